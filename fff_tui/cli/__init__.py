@@ -1,0 +1,1 @@
+"""The command line: arguments, scripted searches and starting the screen."""

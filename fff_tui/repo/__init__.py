@@ -1,0 +1,1 @@
+"""What Git and the disk say about a worktree."""

@@ -1,0 +1,1 @@
+"""Queries, matching, ranking and paging, for the screen and for scripts alike."""

@@ -1,0 +1,12 @@
+"""The bundled MCP server. It imports only the standard library, so that it starts quickly."""
+
+import os
+import sys
+
+ENGINE_VERSION = "0.11.0"
+SERVER_NAME = "fff-tui-server"
+LIBRARY = os.path.join(
+    os.path.dirname(__file__),
+    "native",
+    {"darwin": "libfff_c.dylib", "win32": "fff_c.dll"}.get(sys.platform, "libfff_c.so"),
+)

@@ -1,0 +1,67 @@
+"""The `fff-tui-server` command."""
+
+import argparse
+import os
+import queue
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from typing import NoReturn
+
+from fff_tui import __version__
+from fff_tui.server import ENGINE_VERSION, SERVER_NAME
+from fff_tui.server.engine import Engine, EngineError
+from fff_tui.server.protocol import Protocol
+
+LAST_REPLY_SECONDS = 2.0
+
+
+def run() -> NoReturn:
+    parser = argparse.ArgumentParser(prog=SERVER_NAME, description="An MCP file search server, on stdio.")
+    parser.add_argument("root", nargs="?", default=".", help="the folder to index (default: this one)")
+    parser.add_argument("--any-dir", action="store_true", help="allow the home directory and /")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__} (FFF {ENGINE_VERSION})")
+    arguments = parser.parse_args()
+    try:
+        engine = Engine(os.path.realpath(arguments.root, strict=True), any_dir=arguments.any_dir)
+    except (OSError, EngineError) as error:
+        parser.exit(2, f"{SERVER_NAME}: {error}\n")
+
+    protocol = Protocol(engine, sys.stdout.buffer)
+    requests: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+
+    def answer() -> None:
+        for request in iter(requests.get, None):
+            protocol.handle(request)
+
+    _start(protocol.monitor.run)
+    worker = _start(answer)
+    # This thread only reads, so the end of input ends the process even while the engine hangs.
+    try:
+        for line in sys.stdin.buffer:
+            if line.strip():
+                requests.put(line)
+        requests.put(None)
+        worker.join(LAST_REPLY_SECONDS)
+    finally:
+        os._exit(0)
+
+
+def _start(job: Callable[[], object]) -> threading.Thread:
+    """Runs a job whose failure ends the process: a client can restart a dead server, not a deaf one."""
+
+    def guarded() -> None:
+        try:
+            job()
+        except BaseException:
+            traceback.print_exc()
+            os._exit(1)
+
+    thread = threading.Thread(target=guarded, daemon=True)
+    thread.start()
+    return thread
+
+
+if __name__ == "__main__":
+    run()

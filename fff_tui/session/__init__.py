@@ -1,0 +1,1 @@
+"""The MCP session with a search server. Only this package imports `mcp` and `httpx`."""
