@@ -1,0 +1,150 @@
+"""Runs Git, in ways that never lock the index or write to the repository."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+from fff_tui.errors import UserError
+
+TIMEOUT_SECONDS = 120
+# These say where the user's own settings are. Any other GIT_* variable could redirect Git to another repository.
+KEPT_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
+READ_ONLY = (
+    "--no-optional-locks", "--literal-pathspecs", "-c", "diff.autoRefreshIndex=false",
+    "-c", "core.fsmonitor=false", "-c", "core.quotePath=false",
+)  # fmt: skip
+PLAIN_DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-renames")
+UNTRACKED = "??"
+UNBORN = "(initial)"
+
+
+class GitError(UserError):
+    pass
+
+
+class Index(NamedTuple):
+    files: list[str]
+    submodules: list[str]
+    unchecked: list[str]  # assume-unchanged or skip-worktree: `git status` never looks at them
+
+
+class Status(NamedTuple):
+    head: str
+    marks: dict[str, str]  # two letters, index then worktree, with `.` for unchanged
+    nested: list[str]
+    ignored: list[str]  # an ignored folder stands for its contents
+    unreadable: list[str]
+
+
+def _run(folder: Path, *arguments: str, fine: tuple[int, ...] = (0,)) -> subprocess.CompletedProcess[bytes]:
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k in KEPT_VARIABLES}
+    try:
+        done = subprocess.run(
+            ["git", *READ_ONLY, "-C", folder, *arguments],
+            env=environment | {"LC_ALL": "C"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=TIMEOUT_SECONDS,
+        )
+    except OSError as error:
+        raise GitError(f"Git could not be run ({error.strerror}). Install it, or put it on PATH.") from error
+    except subprocess.TimeoutExpired as error:
+        raise GitError(f"git {arguments[0]} gave no answer in {TIMEOUT_SECONDS} s.") from error
+    if done.returncode not in fine:
+        raise GitError(f"git {arguments[0]}: {os.fsdecode(done.stderr).strip()}")
+    return done
+
+
+def _line(folder: Path, *arguments: str, fine: tuple[int, ...] = (0,)) -> str:
+    return os.fsdecode(_run(folder, *arguments, fine=fine).stdout).removesuffix("\n")
+
+
+def _records(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def version() -> str:
+    return _line(Path(os.sep), "--version").removeprefix("git version ")
+
+
+def worktree_top(folder: Path) -> Path | None:
+    try:
+        return Path(_line(folder, "rev-parse", "--show-toplevel")).resolve()
+    except GitError as error:
+        if "not a git repository (or any" in str(error):
+            return None
+        raise
+
+
+def private_file(top: Path, name: str) -> Path:
+    """Where one of Git's own files is; in submodules and linked worktrees that is not under `.git/`."""
+    return top / _line(top, "rev-parse", "--git-path", name)
+
+
+def global_ignore_file(top: Path) -> Path:
+    default = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git", "ignore")
+    return top / (_line(top, "config", "--path", "core.excludesFile", fine=(0, 1)) or default)
+
+
+def index(top: Path) -> Index:
+    found = Index([], [], [])
+    output = _run(top, "ls-files", "-z", "-v", "--stage").stdout
+    start = 0
+    while start < len(output):  # in slices, so that a large index neither doubles in memory nor holds the GIL
+        end = output.find(b"\0", start + 2**18) + 1 or len(output)
+        for record in _records(output[start:end]):
+            path = record[record.index("\t") + 1 :]
+            if record.startswith("H 10"):
+                found.files.append(path)
+            elif record.startswith("160000", 2):
+                found.submodules.append(path)
+            elif found.files[-1:] != [path]:  # a conflict lists its path up to three times
+                found.files.append(path)
+                if record[0] not in "HM":
+                    found.unchecked.append(path)
+        start = end
+    return found
+
+
+def status(top: Path) -> Status:
+    done = _run(
+        top, "status", "-z", "--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames",
+        "--untracked-files=all", "--ignored=matching", "--ignore-submodules=all",
+    )  # fmt: skip
+    unreadable = re.findall(r"could not open directory '(.*)'", os.fsdecode(done.stderr))
+    found = Status(UNBORN, {}, [], [], unreadable)
+    for record in _records(done.stdout):
+        kind, rest = record[0], record[2:]
+        if kind == "1":
+            found.marks[rest.split(" ", 7)[7]] = rest[:2]
+        elif kind == "u":
+            found.marks[rest.split(" ", 9)[9]] = "UU"
+        elif kind == "?" and rest.endswith("/"):
+            found.nested.append(rest[:-1])
+        elif kind == "?":
+            found.marks[rest] = UNTRACKED
+        elif kind == "!":
+            found.ignored.append(rest)
+        elif rest.startswith("branch.oid "):
+            found = found._replace(head=rest.removeprefix("branch.oid "))
+    return found
+
+
+def changed_between(top: Path, old: str, new: str) -> list[str]:
+    old, new = (_empty_tree(top) if commit == UNBORN else commit for commit in (old, new))
+    return _records(_run(top, *PLAIN_DIFF, "-z", "--name-only", old, new, "--").stdout)
+
+
+def diff(file: Path, *, tracked: bool, context: int) -> bytes:
+    """The file's changes since the last commit of the repository that holds it, staged or not."""
+    folder, options = file.parent, (*PLAIN_DIFF, f"--unified={context}")
+    if not tracked:
+        return _run(folder, *options, "--no-index", "--", os.devnull, f"./{file.name}", fine=(0, 1)).stdout
+    base = _line(folder, "rev-parse", "--quiet", "--verify", "HEAD", fine=(0, 1)) or _empty_tree(folder)
+    return _run(folder, *options, base, "--", file.name).stdout
+
+
+def _empty_tree(top: Path) -> str:
+    return _line(top, "hash-object", "-t", "tree", "--stdin")

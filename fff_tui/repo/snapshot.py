@@ -1,0 +1,60 @@
+"""The searchable files and their Git state at one moment."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fff_tui.repo.disk import Stamp
+
+
+class FileSet:
+    """Paths relative to the root, with `/` between folders, in sorted order."""
+
+    def __init__(self, paths: list[str]) -> None:
+        self.paths = sorted(paths)
+        self.members = dict.fromkeys(self.paths).keys()  # half the size of a set
+        self._folders: set[str] = set()
+        for folder in {path.rpartition("/")[0] for path in paths}:
+            while folder and folder not in self._folders:
+                self._folders.add(folder)
+                folder = folder.rpartition("/")[0]
+        self._folder_names = {folder.rpartition("/")[2] for folder in self._folders}
+
+    def has_folder(self, folder: str) -> bool:
+        """As in `.gitignore`, a bare name counts at any depth."""
+        return folder in self._folder_names or folder.removeprefix("./").lstrip("/") in self._folders
+
+
+NO_FILES = FileSet([])
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    files: FileSet
+    marks: dict[str, str] = field(default_factory=dict)
+    # The files that differ from their commit, or whose changes Git would not notice.
+    stamps: dict[str, Stamp | None] = field(default_factory=dict)
+    # Git's own files: when one changes, it is time to ask Git again.
+    sentinels: dict[Path, Stamp | None] = field(default_factory=dict)
+    ignore_rules: dict[Path, Stamp | None] = field(default_factory=dict)
+    ignored: list[str] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)  # folders that could not be listed, and why
+
+
+def walk_unlisted(root: Path, files: FileSet) -> Iterator[str]:
+    """Every other file under the root, which is to say the ignored ones."""
+    folders = [""]
+    while folders:
+        folder = folders.pop()
+        try:
+            entries = list(os.scandir(root / folder))
+        except OSError:
+            continue
+        for entry in entries:
+            if entry.name == ".git":
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                folders.append(f"{folder}{entry.name}/")
+            elif (path := folder + entry.name) not in files.members:
+                yield path
