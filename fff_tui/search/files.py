@@ -1,0 +1,141 @@
+"""File search: the server and the name index propose paths, and the app ranks them."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import suppress
+from itertools import chain
+
+from fff_tui.repo.snapshot import NO_FILES, Snapshot
+from fff_tui.search import ranking
+from fff_tui.search.filters import Filter, path_test
+from fff_tui.search.options import Options
+from fff_tui.search.pacing import gather, slices
+from fff_tui.search.ranking import FileMatcher, Scored
+from fff_tui.search.rows import Progress
+from fff_tui.search.terms import Tier
+from fff_tui.search.workspace import Workspace
+from fff_tui.session.replies import Page
+from fff_tui.session.status import CursorLost
+
+SERVER_WAIT_SECONDS = 0.04
+RANKED_TOGETHER = 1500
+MAX_BOOSTED = 2000
+SENT_CHARACTERS = 60
+RANKING_SLICE = 50
+
+
+class FileSearch:
+    def __init__(
+        self,
+        workspace: Workspace,
+        snapshot: Snapshot,
+        matcher: FileMatcher,
+        filters: list[Filter],
+        options: Options,
+        progress: Progress,
+    ) -> None:
+        self._workspace = workspace
+        self._snapshot = snapshot
+        self._matcher = matcher
+        self._is_filtered = bool(filters or matcher.unwanted)
+        self._passes = path_test(filters, snapshot.marks)
+        self._options = options
+        self._progress = progress
+        self._ignored = NO_FILES
+        self._boosts: dict[str, float] = {}
+        self._seen: set[str] = set()
+        progress.skipped |= snapshot.skipped
+
+    async def paths(self, *, in_order: bool, least: float, frecency: dict[str, float]) -> AsyncIterator[list[str]]:
+        """`in_order` ranks all matches together instead of page by page. Scores under `least` are left out."""
+        if self._options.no_ignore:
+            self._ignored = await self._workspace.ignored_files()
+        if not self._matcher.wanted:
+            async for paths in self._listing(frecency):
+                yield paths
+            return
+        self._boosts = ranking.boosts(frecency, self._snapshot.marks)
+        kept: list[Scored] = []
+        async for page in self._pages(patient=in_order):
+            kept += [scored for scored in page if -scored[0] >= least]
+            if kept and not in_order:
+                yield [path for *_, path in sorted(kept)]
+                kept = []
+        yield [path for *_, path in sorted(kept)]
+
+    async def _listing(self, frecency: dict[str, float]) -> AsyncIterator[list[str]]:
+        """Recent picks, changed files, then the rest. No server is needed for that."""
+        snapshot = self._snapshot
+        changed = sorted(snapshot.marks, key=lambda path: -(found.modified if (found := snapshot.stamps[path]) else 0))
+        leading = dict.fromkeys(path for path in (*frecency, *changed) if self._exists(path))
+        if not self._is_filtered:
+            self._progress.total = len(snapshot.files.paths) + len(self._ignored.paths)
+        size = max(self._options.page_size, RANKED_TOGETHER)
+        rest = chain(slices(snapshot.files.paths, size), slices(self._ignored.paths, size))
+        parts = chain(slices(list(leading), size), ([path for path in part if path not in leading] for part in rest))
+        if self._is_filtered:
+            parts = chain([path for *_, path in self._matcher.rank(filter(self._passes, part), {})] for part in parts)
+        while paths := await gather(parts, enough=size):
+            self._progress.pages += 1
+            yield paths
+
+    async def _pages(self, *, patient: bool) -> AsyncIterator[list[Scored]]:
+        session = self._workspace.session
+        asking = asyncio.create_task(self._ask(None))
+        try:
+            await asyncio.sleep(0)  # lets the request leave, so that the server works while the app does
+            indexes = [await self._workspace.names(files) for files in (self._snapshot.files, self._ignored)]
+            sweep = chain.from_iterable(index.possible(self._matcher) for index in indexes)
+            likely = chain.from_iterable(index.likely(self._matcher, self._is_wanted) for index in indexes)
+            first = await self._rank(chain(likely, slices(list(self._boosts)[-MAX_BOOSTED:], RANKING_SLICE)))
+
+            # The first rows do not wait for a server that is starting or busy.
+            await asyncio.wait([asking], timeout=None if patient else SERVER_WAIT_SECONDS * session.is_connected)
+            is_answered = asking.done() and not asking.exception()
+            first += await self._rank(slices(asking.result().paths, RANKING_SLICE)) if is_answered else []
+            if not first or -min(first)[0] < (Tier.TYPO if is_answered else Tier.SQUASHED_PREFIX):
+                first += await self._rank(sweep, enough=RANKED_TOGETHER)
+            self._progress.pages = 1
+            yield first
+            if not is_answered:
+                yield await self._rank(sweep, enough=RANKED_TOGETHER)
+
+            with suppress(CursorLost):
+                page = await asking
+                while page.cursor and self._is_mostly_matches(page):
+                    yield await self._rank(slices(page.paths, RANKING_SLICE))
+                    page = await self._ask(page.cursor)
+                    self._progress.pages += 1
+            # Whatever the server lost, cannot see or was not asked for.
+            while ranked := await self._rank(sweep, enough=RANKED_TOGETHER):
+                yield ranked
+        finally:
+            if not asking.cancel():
+                asking.exception()
+
+    async def _ask(self, cursor: str | None) -> Page:
+        # Only plain lower-case words: the engine reads anything else as syntax of its own.
+        words = ("".join(c for c in term.word.lower() if c.isalnum() or c in "._-/") for term in self._matcher.wanted)
+        query = " ".join(word.strip("/") for word in words)[-SENT_CHARACTERS:]
+        known = self._snapshot.files.members
+        return await self._workspace.session.find_files(query, self._options.page_size, cursor, known)
+
+    def _is_mostly_matches(self, page: Page) -> bool:
+        """The engine's list trails off into thousands of paths that have little to do with the query."""
+        last = page.paths[-10:]
+        return len(self._matcher.rank(filter(self._is_wanted, last), {})) * 2 > len(last)
+
+    async def _rank(self, batches: Iterable[list[str]], enough: float = float("inf")) -> list[Scored]:
+        return await gather(self._ranked(batches), enough)
+
+    def _ranked(self, batches: Iterable[list[str]]) -> Iterator[list[Scored]]:
+        for batch in batches:
+            new = [path for path in batch if path not in self._seen]
+            self._seen.update(new)
+            yield self._matcher.rank(filter(self._is_wanted, new), self._boosts) if new else []
+
+    def _exists(self, path: str) -> bool:
+        return path in self._snapshot.files.members or path in self._ignored.members
+
+    def _is_wanted(self, path: str) -> bool:
+        return self._exists(path) and self._passes(path)

@@ -1,0 +1,49 @@
+"""How a query is to be searched."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from fff_tui.errors import UserError
+
+MAX_QUERY_CHARACTERS = 4096
+MAX_CONTEXT = 20
+
+
+class QueryError(UserError):
+    """The query itself is at fault."""
+
+
+class Mode(StrEnum):
+    FILES = "files"
+    TEXT = "text"
+    REGEX = "regex"
+    ANY = "any"
+    FUZZY = "fuzzy"
+    SMART = "smart"
+
+
+class Case(StrEnum):
+    SMART = "smart"
+    SENSITIVE = "sensitive"
+    IGNORE = "ignore"
+
+
+class Output(StrEnum):
+    LINES = "lines"
+    FILES = "files"
+    COUNT = "count"
+
+
+@dataclass(frozen=True)
+class Options:
+    mode: Mode = Mode.FILES
+    case: Case = Case.SMART
+    word: bool = False
+    verbatim: bool = False
+    globs: tuple[str, ...] = ()
+    excludes: tuple[str, ...] = ()
+    folder: str = ""  # only what lies below it
+    no_ignore: bool = False
+    context: int = 0
+    output: Output = Output.LINES
+    page_size: int = 200

@@ -1,0 +1,68 @@
+"""The rows of one search that are loaded so far."""
+
+import asyncio
+from array import array
+from collections.abc import AsyncGenerator
+from typing import TYPE_CHECKING
+
+from fff_tui.errors import UserError
+from fff_tui.search.rows import Kind, Row
+
+if TYPE_CHECKING:
+    from fff_tui.search.search import Search
+
+MAX_ROWS = 1_000_000
+
+
+class Results:
+    def __init__(self, search: "Search | None" = None, stream: AsyncGenerator[list[Row]] | None = None) -> None:
+        self.search = search
+        self.rows: list[Row] = []
+        self.picks = array("L")  # the indexes of the rows that are not context
+        self.done = stream is None
+        self.shortfall = ""  # why the list ends before the matches do
+        self.is_suggestion = False
+        self._stream = stream
+
+    def __len__(self) -> int:
+        return len(self.picks)
+
+    def pick(self, number: int) -> Row:
+        return self.rows[self.picks[number]]
+
+    @property
+    def total(self) -> int | None:
+        if self.done:
+            return None if self.shortfall else len(self)
+        return self.search.progress.total if self.search else None
+
+    async def load_more(self) -> None:
+        assert self._stream
+        try:
+            rows = await anext(self._stream, None)
+        except UserError as error:
+            self.end(str(error))
+            return
+        if rows is None:
+            self.end()
+            return
+        room = MAX_ROWS - len(self.rows)
+        numbered = enumerate(rows[:room], len(self.rows))
+        self.picks.extend(index for index, row in numbered if row.kind is not Kind.CONTEXT)
+        self.rows += rows[:room]
+        if len(rows) > room:
+            self.end(f"The list ends at its limit of {MAX_ROWS:,} rows. Narrow the query, or use --filter.")
+        await asyncio.sleep(0)  # a stream that never waits would otherwise starve the screen
+
+    def end(self, shortfall: str = "") -> None:
+        if not self.done:
+            self.done, self.shortfall, self._stream = True, shortfall, None
+
+    def find(self, row: Row) -> int | None:
+        """The row's place after a change on disk: its line may have moved, been edited or gone."""
+        same_file = [
+            (other.text != row.text, abs(other.line - row.line), number)
+            for number, index in enumerate(self.picks)
+            if (other := self.rows[index]).path == row.path and other.kind is row.kind
+        ]
+        return min(same_file)[2] if same_file else None
