@@ -1,5 +1,6 @@
-"""Where fff-tui keeps its files."""
+"""Where fff-tui keeps its files, and how paths are spelled for the user."""
 
+import os
 from pathlib import Path
 
 import platformdirs
@@ -28,3 +29,10 @@ def abbreviate(path: Path) -> str:
     """The path with `~` for the home directory."""
     home = Path.home()
     return str("~" / path.relative_to(home)) if path.is_relative_to(home) else str(path)
+
+
+def from_working_directory(root: Path, path: str) -> str:
+    try:
+        return os.path.relpath(f"{root}/{path}")
+    except (OSError, ValueError):  # the working directory is gone, or on another drive
+        return str(root / path)

@@ -40,6 +40,7 @@ class Picker:
         self.hint = ""  # shown in place of rows when nothing was searched
         self.problem = ""  # why the rows are still those of an earlier query
         self.settled = asyncio.Event()  # set while the rows answer the request
+        self.all_loaded = asyncio.Event()
         self.is_loading = False
         self.last_change: tuple[set[str], float] | None = None
         self.on_update: Callable[[], None] = lambda: None
@@ -97,6 +98,7 @@ class Picker:
             self.problem = "" if self.settled.is_set() else "The server was stopped before it answered."
             self.is_loading = self._is_refreshing = False
             self.settled.set()
+            self.all_loaded.set()
         await self.workspace.session.stop()
         self.on_update()
 
@@ -130,6 +132,7 @@ class Picker:
         if self._task:
             self._task.cancel()
         self._is_outdated, self._is_refreshing, self.is_loading = False, is_refresh, True
+        self.all_loaded.clear()
         self._task = asyncio.create_task(self._run(is_refresh))
         self._task.add_done_callback(self._report_crash)
 
@@ -150,6 +153,8 @@ class Picker:
 
         while not self._is_outdated:
             self.is_loading = not results.done and len(results) < self._wanted
+            if results.done:
+                self.all_loaded.set()
             self.on_update()
             if self.is_loading:
                 await results.load_more()
@@ -225,6 +230,8 @@ class Picker:
             await results.load_more()
         if results or self.results.is_suggestion:
             self.results = results
+            if not results.done:
+                self.all_loaded.clear()
             self.select(self.selected)
         return results
 

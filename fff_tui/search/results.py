@@ -2,6 +2,7 @@
 
 import asyncio
 from array import array
+from bisect import bisect_left
 from collections.abc import AsyncGenerator
 from typing import TYPE_CHECKING
 
@@ -29,6 +30,12 @@ class Results:
 
     def pick(self, number: int) -> Row:
         return self.rows[self.picks[number]]
+
+    def pick_near(self, index: int) -> int:
+        """The number of the match that a row is, or is context for."""
+        after = bisect_left(self.picks, index)
+        numbers = [number for number in (after, after - 1) if 0 <= number < len(self)]
+        return min(numbers, key=lambda number: abs(self.picks[number] - index), default=0)
 
     @property
     def total(self) -> int | None:

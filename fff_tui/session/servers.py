@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fff_tui import __version__
+from fff_tui.config.settings import SERVERS
 from fff_tui.repo.root import Root
 from fff_tui.server import ENGINE_VERSION, LIBRARY, SERVER_NAME
 from fff_tui.session import release
 from fff_tui.session.status import SessionError
 
-CHOICES = ("auto", "bundled", "official")
 UNDERSTOOD = (0, 10)
 VERSION_SECONDS = 5
 # Nothing else is passed on: the user's FFF_* variables would lift the server's own safety limits.
@@ -61,7 +61,7 @@ def environment(root: Root) -> dict[str, str]:
 
 def choose_server(choice: str) -> Server:
     """Starts no index and downloads nothing."""
-    if choice not in CHOICES:
+    if choice not in SERVERS:
         return _named(choice)
     has_library = os.path.exists(LIBRARY)
     if choice == "bundled":
@@ -92,7 +92,7 @@ def _bundled(reason: str) -> Server:
 def _named(choice: str) -> Server:
     path = shutil.which(os.path.expanduser(choice))
     if path is None:
-        raise SessionError(f"The server {choice} is not an executable file. Use {', '.join(CHOICES)} or a path.")
+        raise SessionError(f"The server {choice} is not an executable file. Use {', '.join(SERVERS)} or a path.")
     name, version = _identify(path)
     if name != SERVER_NAME and _series(version) < UNDERSTOOD:
         raise SessionError(

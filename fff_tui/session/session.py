@@ -50,6 +50,7 @@ class Session:
         self.status = Status()
         self.server: Server | None = None
         self.child: Child | None = None
+        self.faulted_at = 0.0
         self.on_status: Callable[[], None] = lambda: None
         self.on_events: Callable[[list[str]], None] = lambda paths: None
         self._root = root
@@ -136,6 +137,7 @@ class Session:
         try:
             await self._serve(server, child)
         except ServerFault as fault:
+            self.faulted_at = time.monotonic()
             cause = await child.explain(str(fault))
         finally:
             self.child = None

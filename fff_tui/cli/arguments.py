@@ -1,0 +1,123 @@
+"""The command line's grammar."""
+
+import argparse
+import re
+from pathlib import Path
+from typing import NoReturn
+
+from fff_tui import __version__
+from fff_tui.config.settings import LAYOUTS, SERVERS, THEMES, Settings
+from fff_tui.config.sources import Sources
+from fff_tui.errors import UserError
+from fff_tui.search.options import Case, Mode, Options, Output
+
+SHELLS = ("bash", "zsh", "fish")
+SETTING_FLAGS = ("server", "mode", "case", "word", "page_size", "context", "excludes", "theme", "layout", "history")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UserError(f"{message}. See fff-tui --help.")
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def _height(text: str) -> str:
+    if not re.fullmatch(r"[1-9]\d{0,3}%?", text):
+        raise argparse.ArgumentTypeError(f"{text!r} is neither a number of lines nor a percentage")
+    return text
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="fff-tui",
+        usage="%(prog)s [QUERY] [options]\n       %(prog)s --filter QUERY [options]",
+        description="Find, search, preview and open the files of a Git repository.",
+        epilog="Exit codes: 0 picked, 1 no match, 2 error or incomplete result, 130 cancelled. F1 shows the keys.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("query", nargs="*", metavar="QUERY", help="what to search for first")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+
+    add = parser.add_argument_group("where").add_argument
+    add("--repo", metavar="DIR", default=".", help="search the repository that holds DIR")
+    add("--any-dir", action="store_true", help="allow a directory outside Git, your home or /")
+    add("--glob", metavar="G", action="append", default=[], help="only files that match G; may be repeated")
+    add("--exclude", metavar="G", action="append", dest="excludes", help="no files that match G; may be repeated")
+    add("--no-ignore", action="store_true", help="add ignored files")
+
+    add = parser.add_argument_group("how").add_argument
+    add("--mode", choices=[mode.value for mode in Mode], help="how to read the query (default: files)")
+    add("--case", choices=[case.value for case in Case], help="how to match case (default: smart)")
+    add("--word", action="store_true", default=None, help="match whole words")
+    add("--verbatim", action="store_true", help="read no filters or operators in the query")
+    add("--context", metavar="N", type=int, help="show N lines around each match, up to 20")
+    add("--page-size", metavar="N", type=int, help="ask the server for N files at a time (default: 200)")
+    add("--server", metavar="SERVER", help=f"{', '.join(SERVERS)}, or the path of fff-mcp")
+
+    add = parser.add_argument_group("output").add_argument
+    add("--filter", metavar="QUERY", help="print all results, with no screen")
+    add("--limit", metavar="N", type=_positive, help="with --filter, stop after N results")
+    add("--print", action="store_true", help="print the pick instead of opening it")
+    add("--print0", action="store_true", help="print, ending each result with NUL")
+    add("--json", action="store_true", help="print, as one JSON object a line")
+    add("--output", choices=[output.value for output in Output], default="lines", help="what a content result is")
+    add("--select-1", action="store_true", help="skip the screen if there is exactly one match")
+
+    add = parser.add_argument_group("screen").add_argument
+    add("--height", metavar="N", type=_height, help="draw N lines, or N%% of them, below the prompt")
+    add("--theme", metavar="NAME", choices=THEMES, help="dark, light, terminal, or another from the palette")
+    add("--layout", choices=LAYOUTS, help="where the preview goes")
+
+    group = parser.add_argument_group("set-up")
+    add = group.add_mutually_exclusive_group().add_argument
+    add("--config", metavar="FILE", help="read FILE instead of your configuration")
+    add("--no-config", action="store_true", help="read no configuration file")
+    add = group.add_argument
+    add("--no-history", action="store_false", dest="history", default=None, help="record no picks or queries")
+    add("--clear-history", action="store_true", help="forget all picks and queries")
+    add("--doctor", action="store_true", help="describe the set-up")
+    add("--shell", choices=SHELLS, help="print completion and a Ctrl+T binding")
+    return parser
+
+
+def parse_arguments(words: list[str]) -> argparse.Namespace:
+    # argparse would take a query such as `->next` for an option.
+    if "--filter" in words[:-1]:
+        at = words.index("--filter")
+        if not (words[at + 1].startswith("--") and words[at + 1] in build_parser()._option_string_actions):
+            words = [*words[:at], f"--filter={words[at + 1]}", *words[at + 2 :]]
+    after_dashes = words[words.index("--") + 1 :] if "--" in words else []
+    parser = build_parser()
+    arguments = parser.parse_intermixed_args(words[: words.index("--")] if "--" in words else words)
+    arguments.query = " ".join([*arguments.query, *after_dashes])
+    if arguments.filter is not None and arguments.query:
+        parser.error("--filter takes the whole query as one argument, so quote it")
+    if arguments.limit and arguments.filter is None:
+        parser.error("--limit goes with --filter")
+    return arguments
+
+
+def sources_of(arguments: argparse.Namespace) -> Sources:
+    flags = {name: value for name in SETTING_FLAGS if (value := getattr(arguments, name)) is not None}
+    named = Path(arguments.config).expanduser() if arguments.config else None
+    return Sources(flags, named, use_files=not arguments.no_config)
+
+
+def options_of(arguments: argparse.Namespace, settings: Settings) -> Options:
+    return Options(
+        mode=Mode(settings.mode),
+        case=Case(settings.case),
+        word=settings.word,
+        verbatim=arguments.verbatim,
+        globs=tuple(arguments.glob),
+        excludes=settings.excludes,
+        no_ignore=arguments.no_ignore,
+        context=settings.context,
+        output=Output(arguments.output),
+        page_size=settings.page_size,
+    )

@@ -1,0 +1,111 @@
+"""Reads what there is to show of one file."""
+
+import os
+import re
+import stat
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from fff_tui.errors import UserError
+from fff_tui.preview.document import Document
+from fff_tui.repo import disk, git
+
+if TYPE_CHECKING:
+    from fff_tui.preview.picture import Picture
+
+MAX_PREVIEW_BYTES = 64 * disk.MIB
+MAX_DIFFED_BYTES = 10 * disk.MIB
+IMAGE_TYPES = {"png", "jpg", "jpeg", "gif", "webp", "bmp", "ico", "tif", "tiff", "avif"}
+HUNK = re.compile(rb"^@@ -\d+(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+ADDED, CHANGED, REMOVED = "+", "~", "_"
+
+
+class Subject(NamedTuple):
+    root: Path
+    path: str
+    mark: str  # Git's two letters, if the file has changed
+    as_diff: bool
+
+
+@dataclass
+class Preview:
+    subject: Subject
+    size: int | None = None
+    note: str = ""  # why there is nothing else to show
+    document: Document | None = None
+    picture: "Picture | None" = None
+    diff_numbers: list[int] = field(default_factory=list)  # each diff line's place in the new file; 0 for none
+
+
+def load_preview(subject: Subject) -> Preview:
+    preview, file = Preview(subject), subject.root / subject.path
+    try:
+        if subject.as_diff:
+            _load_diff(preview)
+            return preview
+        target = Path(os.path.realpath(file))
+        if not target.is_relative_to(subject.root):
+            raise disk.NoText(f"A link that leads out of the repository, to {target}")
+        if (found := disk.stamp(target)) and stat.S_ISREG(found.mode):
+            preview.size = found.size
+        _load_content(preview, target)
+    except (disk.NoText, UserError) as error:
+        preview.note = str(error)
+    return preview
+
+
+def _load_content(preview: Preview, file: Path) -> None:
+    try:
+        preview.document = Document(disk.read_text(file, MAX_PREVIEW_BYTES))
+    except disk.NoText as error:
+        kind = file.suffix.lower().removeprefix(".")
+        if kind not in IMAGE_TYPES or preview.size is None or isinstance(error, disk.Skipped):
+            raise
+        preview.note = f"{kind.upper()} image, {disk.human_size(preview.size)}"
+        with suppress(ImportError):  # Pillow comes with the `images` extra
+            from fff_tui.preview.picture import Picture
+
+            preview.picture = Picture.load(file) if preview.size <= MAX_PREVIEW_BYTES else None
+    else:
+        preview.note = "" if preview.document.line_count else "Empty file"
+
+
+def _diff(subject: Subject, context: int) -> bytes:
+    file = subject.root / subject.path
+    found = disk.stamp(file)
+    if not found or not stat.S_ISREG(found.mode):  # Git would wait on a FIFO
+        raise disk.NoText("Not a regular file" if found else "The file is gone")
+    if found.size > MAX_DIFFED_BYTES:
+        raise disk.NoText(f"Too large to diff: over {disk.human_size(MAX_DIFFED_BYTES)}")
+    return git.diff(file, tracked=subject.mark != git.UNTRACKED, context=context)
+
+
+def _load_diff(preview: Preview) -> None:
+    if not preview.subject.mark or not (diff := _diff(preview.subject, context=3)):
+        raise disk.NoText("No changes since the last commit")
+    if not (first := HUNK.search(diff)):
+        raise disk.NoText("Changed, but not in lines of text")
+    body = diff[first.start() :]
+    preview.document = Document(body)
+    number = 0
+    for line in body.split(b"\n"):
+        if hunk := HUNK.match(line):
+            number = int(hunk[2])
+        is_in_file = line[:1] in (b" ", b"+")
+        preview.diff_numbers.append(number if is_in_file else 0)
+        number += is_in_file
+
+
+def changed_lines(subject: Subject) -> dict[int, str]:
+    """A sign for each line that differs from the last commit."""
+    signs: dict[int, str] = {}
+    with suppress(disk.NoText, UserError):
+        for hunk in HUNK.finditer(_diff(subject, context=0)):
+            removed, start, added = (int(number or 1) for number in hunk.groups())
+            if added:
+                signs |= dict.fromkeys(range(start, start + added), CHANGED if removed else ADDED)
+            else:
+                signs.setdefault(max(start, 1), REMOVED)
+    return signs

@@ -1,0 +1,112 @@
+"""Syntax colours, worked out only as far as the reader has got."""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache, lru_cache
+
+from pygments.lexer import Lexer
+from pygments.lexers import find_lexer_class_for_filename, get_lexer_by_name
+from pygments.token import Token, _TokenType
+from pygments.util import ClassNotFound
+
+from fff_tui.preview.document import Document
+
+# Lexing from the top is the only way to be right inside a long string or comment; further down it takes too long.
+FROM_THE_TOP_LINES = 1500
+LEAD_IN_LINES = 200
+RUN_LINES = 4000
+LEXED_COLUMNS = 500
+STEP_SECONDS = 0.01
+ROLES = (
+    (Token.Comment.Preproc, "keyword"),
+    (Token.Comment.PreprocFile, "string"),
+    (Token.Comment, "comment"),
+    (Token.Keyword.Type, "type"),
+    (Token.Keyword.Constant, "constant"),
+    (Token.Keyword, "keyword"),
+    (Token.Operator.Word, "keyword"),
+    (Token.String, "string"),
+    (Token.Number, "constant"),
+    (Token.Name.Constant, "constant"),
+    (Token.Name.Function, "function"),
+    (Token.Name.Decorator, "function"),
+    (Token.Name.Attribute, "function"),
+    (Token.Name.Class, "type"),
+    (Token.Name.Builtin, "type"),
+    (Token.Name.Exception, "type"),
+    (Token.Name.Tag, "keyword"),
+    (Token.Generic.Heading, "function"),
+    (Token.Generic.Subheading, "function"),
+    (Token.Generic.Inserted, "added"),
+    (Token.Generic.Deleted, "removed"),
+)
+
+Colours = list[tuple[int, int, str]]  # start, end and role
+
+
+@cache
+def _role(token: _TokenType) -> str:
+    return next((role for parent, role in ROLES if token[: len(parent)] == parent), "")
+
+
+@lru_cache(maxsize=256)
+def _lexer(name: str, first_line: str) -> Lexer | None:
+    if kind := find_lexer_class_for_filename(name):
+        return kind(stripnl=False)
+    if first_line.startswith("#!"):
+        with suppress(ClassNotFound, StopIteration):
+            words = (word.rpartition("/")[2] for word in first_line[2:].split())
+            program = next(word for word in words if word != "env" and not word.startswith("-"))
+            return get_lexer_by_name(program.rstrip("0123456789."), stripnl=False)
+    return None
+
+
+class Highlighter:
+    def __init__(self, name: str, document: Document) -> None:
+        self.colours: dict[int, Colours] = {}
+        self._name = name
+        self._document = document
+        self._lines: Iterator[tuple[int, Colours]] = iter(())
+        self._reached = 0
+
+    def advance(self, first: int, last: int) -> bool:
+        """Works for a moment on a range of lines. Returns whether there is more to do."""
+        missing = next((number for number in range(first, last + 1) if number not in self.colours), None)
+        if missing is None:
+            return False
+        if not (self._reached and 0 < missing - self._reached <= FROM_THE_TOP_LINES):
+            self._restart(missing)
+        deadline = time.monotonic() + STEP_SECONDS
+        for number, colours in self._lines:
+            self._reached, self.colours[number] = number, colours
+            if number >= last or time.monotonic() > deadline:
+                return True
+        self._reached = 0
+        return True
+
+    def _restart(self, near: int) -> None:
+        line, start = self._document.line, 1
+        if near > FROM_THE_TOP_LINES:
+            # An unindented line after a blank one is seldom inside anything.
+            lead_in = range(near - LEAD_IN_LINES, near)
+            start = next((n for n in lead_in if line(n)[:1].strip() and not line(n - 1)), lead_in[0])
+        if len(self.colours) > 4 * RUN_LINES:
+            self.colours = {}
+        self._lines = self._lex(start, min(self._document.line_count, start + RUN_LINES))
+
+    def _lex(self, number: int, last: int) -> Iterator[tuple[int, Colours]]:
+        line = self._document.line
+        if lexer := _lexer(self._name, line(1)[:100]):
+            text = "".join(line(n)[:LEXED_COLUMNS].replace("\r", " ") + "\n" for n in range(number, last + 1))
+            column = 0
+            colours: Colours = []
+            for token, value in lexer.get_tokens(text):
+                for index, piece in enumerate(value.split("\n")):
+                    if index:
+                        yield number, colours
+                        number, column, colours = number + 1, 0, []
+                    if piece and (role := _role(token)):
+                        colours.append((column, column + len(piece), role))
+                    column += len(piece)
+        yield from ((rest, []) for rest in range(number, last + 1))

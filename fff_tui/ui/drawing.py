@@ -1,0 +1,119 @@
+"""Turns outside text into styled cells. Everything on screen goes through `paint` or `Canvas.text`."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+from rich.cells import cell_len
+from rich.segment import Segment
+from rich.style import Style
+from textual.content import Content
+from textual.strip import Strip
+from textual.widget import Widget
+
+from fff_tui.text import visible
+
+ELLIPSIS = "…"
+Layer = tuple[int, int, Style]
+
+
+class Canvas(Widget):
+    """Draws a line at a time, with the styles that the style sheet gives its component classes."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._inks: dict[tuple[str, ...], Style] = {}
+        self._titles = ("", "")
+        self.auto_links = False
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._inks = {}
+
+    def ink(self, *names: str) -> Style:
+        """The widget's own style with these components laid over it."""
+        if (style := self._inks.get(names)) is None:
+            style = self._inks[names] = sum(map(self.overlay, filter(None, names)), self.rich_style)
+        return style
+
+    def overlay(self, name: str) -> Style:
+        """Only what the component sets, so that it can lie over any other."""
+        if (style := self._inks.get(("+", name))) is None:
+            own, blended = (self.get_component_rich_style(name, partial=partial) for partial in (True, False))
+            rules = self.get_component_styles(name)
+            colours = Style(
+                color=blended.color if rules.has_rule("color") else None,
+                bgcolor=blended.bgcolor if rules.has_rule("background") else None,
+            )
+            style = self._inks["+", name] = own.without_color + colours
+        return style
+
+    def text(self, text: str, *inks: str) -> Segment:
+        return Segment(visible(text).replace("\t", " "), self.ink(*inks))
+
+    def line(self, left: Iterable[Segment], right: Iterable[Segment] = (), *inks: str) -> Strip:
+        """A full line; the right part wins where there is no room for both."""
+        width, tail = self.size.width, Strip(right)
+        head = Strip(left).adjust_cell_length(max(0, width - tail.cell_length), self.ink(*inks))
+        return Strip([*head, *tail]).crop(0, width) if tail.cell_length else head
+
+    def set_titles(self, title: str, subtitle: str = "") -> None:
+        if (title, subtitle) != self._titles:
+            self._titles = title, subtitle
+            # As `Content`, or brackets in a file name would be read as markup.
+            self.border_title, self.border_subtitle = (
+                Content(visible(each)) if each else None for each in self._titles
+            )
+
+
+def paint(text: str, base: Style, layers: Iterable[Layer] = (), *, tab_cells: int = 1) -> list[Segment]:
+    """Layers may reach past either end of the text; later ones lie over earlier ones."""
+    text = visible(text)
+    styles = [base] * len(text)
+    for start, end, style in layers:
+        on_base = base + style
+        for at in range(max(0, start), min(end, len(text))):
+            styles[at] = on_base if styles[at] is base else styles[at] + style
+    segments, start, column = [], 0, 0
+    has_tabs = "\t" in text
+    for _, run in groupby(styles, key=id):
+        end = start + len(list(run))
+        piece = text[start:end]
+        if has_tabs:
+            piece = (" " * column + piece).expandtabs(tab_cells)[column:]
+            column = (column + cell_len(piece)) % tab_cells
+        segments.append(Segment(piece, styles[start]))
+        start = end
+    return segments
+
+
+def cut_middle(path: str, width: int) -> tuple[int, int]:
+    """The stretch of a path to replace with an ellipsis so that it fits. The file name goes last."""
+    excess = cell_len(path) - width
+    if excess <= 0:
+        return 0, 0
+    folders = path.rfind("/") if "/" in path else len(path)
+    start = max(0, (folders - excess - 1) // 2)
+    return start, min(start + excess + 1, max(folders, 0))
+
+
+def shortened(path: str, width: int) -> str:
+    start, end = cut_middle(path, width)
+    return path[:start] + ELLIPSIS + path[end:] if end > start + 1 else path
+
+
+def paint_path(path: str, width: int, base: Style, layers: list[Layer]) -> list[Segment]:
+    start, end = cut_middle(path, width)
+    if end <= start + 1:
+        return paint(path, base, layers)
+    after = [(first - end, last - end, style) for first, last, style in layers]
+    return [*paint(path[:start] + ELLIPSIS, base, layers), *paint(path[end:], base, after)]
+
+
+def window_start(text: str, match: tuple[int, int], width: int, origin: int = 0) -> int:
+    """Where to start showing a line so that its match is in view."""
+    start, end = match
+    if end - origin <= width and cell_len(text[origin:end].expandtabs(4)) <= width:
+        return origin
+    return max(origin, start - max(0, min(width // 3, (width - (end - start)) // 2)))
