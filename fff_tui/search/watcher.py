@@ -53,7 +53,17 @@ class Watcher:
     def check_now(self) -> None:
         self._wake.set()
 
-    async def run(self) -> NoReturn:
+    async def run(self) -> None:
+        # Apart, so that a server that hangs does not keep the app from seeing the disk.
+        await asyncio.gather(self._follow_disk(), self._follow_server())
+
+    async def _follow_server(self) -> NoReturn:
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            if snapshot := self._workspace.latest:
+                await self._poll_server(snapshot)
+
+    async def _follow_disk(self) -> NoReturn:
         while True:
             with suppress(TimeoutError):
                 async with asyncio.timeout(POLL_SECONDS):
@@ -61,7 +71,6 @@ class Watcher:
             if not (snapshot := self._workspace.latest):
                 self._wake.clear()
                 continue
-            await self._poll_server(snapshot)
             self._poll_disk(snapshot)
             if self._wake.is_set() or self._is_git_due():
                 self._wake.clear()

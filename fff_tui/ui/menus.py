@@ -31,7 +31,7 @@ QUERY_HELP = [
     Section(
         "Marks",
         [
-            ("M  S  A  ?  U", "Modified, staged, added, untracked, conflict"),
+            ("M  S  A  ?  U", "Modified, staged, added, new, conflict"),
             ("+  ~  _", "Line added, changed, removed below"),
         ],
     ),

@@ -1,0 +1,32 @@
+"""Builds real Git repositories."""
+
+import os
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+
+IDENTITY = ("-c", "user.name=Tests", "-c", "user.email=tests@example.invalid")
+
+
+def git(root: Path, *arguments: str | Path) -> str:
+    command = ["git", *IDENTITY, "-c", "protocol.file.allow=always", "-c", "gc.auto=0", "-C", root, *arguments]
+    return os.fsdecode(subprocess.run(command, check=True, capture_output=True).stdout)
+
+
+def write(root: Path, files: Mapping[str, str | bytes]) -> None:
+    for name, content in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def commit(root: Path) -> None:
+    git(root, "add", "--all")
+    git(root, "commit", "--quiet", "--allow-empty", "--message", "Change")
+
+
+def make_repo(root: Path, files: Mapping[str, str | bytes], *options: str) -> Path:
+    root.mkdir(parents=True, exist_ok=True)
+    git(root, "init", "--quiet", "--initial-branch=main", *options)
+    write(root, files)
+    commit(root)
+    return root.resolve()

@@ -1,0 +1,258 @@
+"""Content search on inputs that break other pickers, with ripgrep as the oracle."""
+
+import asyncio
+import os
+
+import pytest
+
+from fff_tui.preview.loading import Subject, load_preview
+from fff_tui.search import results, scan
+from fff_tui.search.coverage import Coverage
+from fff_tui.search.options import Case, Output
+from fff_tui.search.rows import Kind
+from tests.conftest import needs
+from tests.support.oracle import ripgrep
+from tests.support.repos import commit, git, write
+
+AWKWARD = {
+    "a.c": "arr[0] = 1;\narr0\n}{\nif !ready\nif ready\n// TODO\na  b\na b\nprint('\\n')\nf(**kwargs)\n",
+    "b.js": "get('/api/users')\nTODO\nreturn\tx\nreturn  x\ntrailing  \n\ndef f\n*.py x\nnaïve zq\n",
+    "crlf.txt": "foo\r\nfoo bar\r\n\r\nend foo",
+    "fr.txt": "École\nſtrange Kelvin\n",
+    "latin1.txt": b"caf\xe9 au lait\n",
+    "bom.txt": "\ufefffoo first\n",
+    # The content index leaves out pairs of letters that few files have, so these give it something to get wrong.
+    **{f"fill/{n}.txt": ("return zq naive x\n" if n % 3 == 0 else f"other {n}\n") for n in range(150)},
+}
+LITERALS = [
+    "arr[0]", "}{", "if !ready", "// TODO", "a  b", "\\n", "**kwargs", "/api/users", "école", "École", "strange",
+    "kelvin", " ", "trailing  ", "au lait", "!ready now", "*.py", "todo", "x" * 3000,
+]  # fmt: skip
+REGEXES = [
+    r"return\s+x", r"\s+$", "foo$", "^$", "^foo", "na(ï|i)ve zq", r"caf.", r"caf\W", r"[^a-z ]{3}", r"\bfoo\b",
+    r"(?i)RETURN\tX", r"[[:upper:]]{4}", r"[a-z&&[^aeiou]]{4}", r"\p{Lu}c", r"a++", r"(?x) if \  ready # note",
+    r"r(.*x|q)$", r"(?P<n>re)turn[\t ]{2}x", r"\x{e9}cole", r"(?U)r.*r", r"\Wready|^\}",
+]  # fmt: skip
+
+
+@needs("rg")
+def test_awkward_queries_find_what_ripgrep_finds(drive, repo):
+    root = repo(AWKWARD)
+    driver = drive(root)
+    driver.warm_up()
+    for text in LITERALS:
+        assert driver.lines(text) == ripgrep(root, [text], "-F"), text
+    for pattern in REGEXES:
+        assert driver.lines(pattern, "regex") == ripgrep(root, [pattern]), pattern
+    assert driver.lines("TODO def", "any") == ripgrep(root, ["TODO", "def"], "-F")
+    assert driver.lines('"if !ready" don\'t }{', "any") == ripgrep(root, ["if !ready", "don't", "}{"], "-F")
+    assert driver.lines("arr", word=True) == ripgrep(root, ["arr"], "-w") != ripgrep(root, ["arr"])
+    assert driver.lines("todo", case=Case.SENSITIVE) == []
+    assert driver.lines("ToDo", case=Case.IGNORE) == ripgrep(root, ["TODO"])
+
+
+def test_every_line_comes_once_across_pages(drive, repo):
+    driver = drive(repo({"many.txt": "TODO\n" * 14} | {f"one/{n}.txt": "TODO\n" for n in range(200)}))
+    rows = driver.search("TODO", "text", page_size=20)
+    assert len(rows) == len({row.key for row in rows}) == 214
+    assert driver.picker.results.search.progress.pages > 1
+
+
+def test_later_pages_load_only_as_the_selection_nears_the_end_and_go_below(drive, repo):
+    driver = drive(repo({f"{n}.txt": "needle\n" for n in range(1000)}))
+    driver.first_rows("needle", "text", page_size=100)
+    driver.until(lambda: not driver.picker.is_loading)
+    first = list(driver.rows)
+    assert len(first) < 300
+    assert driver.picker.results.total is None
+    driver.call(lambda: driver.picker.select(len(first) - 1))
+    driver.until(lambda: len(driver.rows) > len(first))
+    assert driver.rows[: len(first)] == first
+
+
+def test_files_that_the_engine_cannot_see_are_found(drive, repo):
+    line = "a needle é\n"
+    hidden = {
+        "utf16le.txt": line.encode("utf-16"),
+        "utf16be.txt": b"\xfe\xff" + line.encode("utf-16-be"),
+        "bom.txt": line.encode("utf-8-sig"),
+        "crlf.txt": line.replace("\n", "\r\n"),
+        "unended.txt": line.strip(),
+        "x.db": line,
+        "big.log": line + "filler line\n" * 1_000_000,
+        os.fsdecode(b"caf\xe9.txt"): line,
+        "new\nline.txt": line,
+        "build/tracked.txt": line,
+    }
+    root = repo(hidden | {"binary.txt": line + "x" * 100_000 + "\0"})
+    write(root, {".gitignore": "build/\n*.gen\n", "build/untracked.txt": line})
+    git(root, "submodule", "add", repo({"inner.gen": line}, name="library"), "sub")
+    repo({"deep.gen": line}, name="repo/nested")
+    driver = drive(root)
+    driver.warm_up()
+    expected = sorted([*hidden, "sub/inner.gen", "nested/deep.gen"])
+    assert driver.lines("needle") == [(path, 1, 3, "a needle é") for path in expected]
+
+
+def test_the_first_rows_do_not_wait_for_the_files_that_the_engine_cannot_see(drive, repo, monkeypatch):
+    gate, real = asyncio.Event(), Coverage.blind_spots
+
+    async def held_back(*arguments):
+        await gate.wait()
+        return await real(*arguments)
+
+    monkeypatch.setattr(Coverage, "blind_spots", held_back)
+    driver = drive(repo({"a.db": "needle\n", "z.txt": "needle\n"}))
+    assert [row.path for row in driver.first_rows("needle", "text")] == ["z.txt"]
+    gate.set()
+    assert [row.path for row in driver.to_the_end()] == ["z.txt", "a.db"]
+
+
+def test_excluded_files_and_links_out_of_the_root_are_never_searched(drive, repo, home, tmp_path):
+    write(home, {".config/git/ignore": "*.secret\n", "outside/key.txt": "needle\n"})
+    root = repo({"plain.txt": "needle\n", ".ignore": "vendor/\n", "vendor/lib.txt": "needle\n"})
+    write(root, {".git/info/exclude": "private\n", "private": "needle\n", "a.secret": "needle\n"})
+    (root / "link").symlink_to(home / "outside/key.txt")
+    (root / "folder").symlink_to(home / "outside")
+    driver = drive(root)
+    driver.warm_up()
+    assert driver.paths("needle", "text") == ["plain.txt"]
+    (root / "late").symlink_to(home / "outside/key.txt")
+    driver.until(lambda: "late" in driver.workspace.latest.files.members)
+    assert driver.paths("needle", "text") == ["plain.txt"]
+    assert driver.paths("needle", "text", no_ignore=True) == ["plain.txt", "a.secret", "private", "vendor/lib.txt"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "options", "expected"),
+    [
+        ("*.rs TODO", {}, []),
+        ("*.py !tests/ def main", {}, ["src/models/profile.py"]),
+        ("*.{md,js} TODO", {}, ["README.md", "web/app.js"]),
+        ("*.md *.js TODO", {}, ["README.md", "web/app.js"]),
+        ("*.js src/ TODO", {}, []),
+        ("models/ def", {}, ["src/models/profile.py"]),
+        ("src/*.py def", {}, ["src/profile_controller.py"]),
+        ("**/test_* def", {}, ["tests/test_profile.py"]),
+        ("git:modified def", {}, ["src/models/profile.py", "tests/test_profile.py"]),
+        ("git:staged def", {}, ["tests/test_profile.py"]),
+        ("git:untracked def", {}, ["new.py"]),
+        ("!git:modified !git:untracked def", {}, ["src/profile_controller.py"]),
+        ("*.py x", {"verbatim": True}, ["new.py"]),
+        ("\\*.py x", {}, ["new.py"]),
+        ("TODO", {"globs": ("*.md", "web/"), "excludes": ("*.js",)}, ["README.md"]),
+        ("*.js TODO", {"globs": ("*.md",)}, []),
+        ("def", {"folder": "src/models"}, ["src/models/profile.py"]),
+    ],
+)
+def test_filters(drive, project, typed, options, expected):
+    write(project, {"src/models/profile.py": "def main(): 1\n", "tests/test_profile.py": "def main(): 2\n"})
+    write(project, {"new.py": "def new(): '*.py x'\n"})
+    git(project, "add", "tests")
+    assert sorted(drive(project).paths(typed, "text", **options)) == expected
+
+
+def test_filters_over_many_files_go_through_the_server(drive, repo):
+    files = {f"{n}.{kind}": "needle\n" * (n % 100 == 0) for n in range(600) for kind in ("c", "h")}
+    driver = drive(repo(files))
+    assert sorted(driver.paths("*.c needle", "text")) == [f"{n}.c" for n in range(0, 600, 100)]
+    assert driver.picker.results.search.progress.pages == 1
+
+
+def test_context_and_other_outputs(drive, repo):
+    lines = ["x"] * 40_000
+    lines[0] = lines[3] = lines[32_768] = "hit"  # the last one is at the seam between two blocks
+    driver = drive(repo({"a.txt": "\n".join(lines)}))
+    rows = driver.search("hit", "text", context=2)
+    assert [row.line for row in rows] == [1, 2, 3, 4, 5, 6, *range(32_767, 32_772)]
+    assert [row.line for row in rows if row.kind is Kind.MATCH] == [1, 4, 32_769]
+    assert len(driver.picker.results) == 3
+    assert [(row.kind, row.matches) for row in driver.search("hit", "text", output=Output.COUNT)] == [(Kind.FILE, 3)]
+    assert [(row.line, row.matches) for row in driver.search("hit", "text", output=Output.FILES)] == [(1, 0)]
+
+
+def test_a_catastrophic_regex_takes_linear_time(drive, repo):
+    driver = drive(repo({"a.txt": "a" * 50 + "!\n" + "x" * 50 + "!\nbaa\n"}))
+    assert [row.line for row in driver.search("(a+)+$", "regex")] == [3]
+    assert driver.search(r"^(x|xx|\w)+$y", "regex") == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [("foo(", "unclosed group"), ("(?<=a)b", "look-around"), (r"a\nb", "one line"), ("x" * 5000, "limit is 4,096")],
+)
+def test_a_bad_query_names_its_fault_and_keeps_the_last_rows(drive, project, typed, cause):
+    driver = drive(project)
+    rows = driver.search("TODO", "regex")
+    assert driver.first_rows(typed, "regex") == rows
+    assert cause in driver.picker.problem
+    assert driver.picker.chosen == []
+
+
+@pytest.mark.parametrize(("pattern", "is_hint"), [(".*", True), ("^", True), ("x?", True), ("^$", False), (".", False)])
+def test_a_pattern_that_matches_every_line_gets_a_hint(drive, project, pattern, is_hint):
+    driver = drive(project)
+    assert bool(driver.search(pattern, "regex")) != is_hint
+    assert ("every line" in driver.picker.hint) == is_hint
+
+
+def test_fuzzy_finds_words_with_typos(drive, project):
+    driver = drive(project)
+    for typed in ("ProfileControler", "porfilecontorller", "fecth", "retrun todo"):
+        (row,) = driver.search(typed, "fuzzy")
+        assert driver.picker.results.search.is_approximate
+        assert row.text[row.start : row.end] in ("ProfileController", "fetch", "return")
+
+
+def test_suggestions_come_only_when_nothing_is_exact(drive, project):
+    driver = drive(project)
+    assert driver.search("ProfileControler", "text") == []
+    driver.until(lambda: driver.picker.results.is_suggestion)
+    assert [row.text for row in driver.picker.results.rows] == ["class ProfileController:"]
+    assert len(driver.search("Profile", "text")) == 1
+    assert not driver.picker.results.is_suggestion
+
+
+def test_smart_mode(drive, project):
+    driver = drive(project)
+
+    def kinds(typed):
+        return [(row.kind, row.path) for row in driver.search(typed, "smart")]
+
+    assert kinds("app.js") == kinds("*.js") == kinds("web/app") == [(Kind.FILE, "web/app.js")]
+    assert kinds("TODO p.rt") == kinds("fetch('") == kinds("fet+ch") == [(Kind.MATCH, "web/app.js")]
+    assert kinds("controller") == [(kind, "src/profile_controller.py") for kind in (Kind.FILE, Kind.MATCH)]
+
+
+def test_a_second_query_narrows_the_rows(drive, project):
+    driver = drive(project)
+    assert driver.paths("TODO", "text", narrow="port") == ["web/app.js"]
+    assert driver.paths("TODO", "text", narrow="contorller") == ["src/profile_controller.py"]
+    assert sorted(driver.paths("TODO", "text", narrow="!port")) == ["README.md", "src/profile_controller.py"]
+    assert driver.paths("profile", narrow="test") == ["tests/test_profile.py"]
+
+
+def test_limits_are_reported(drive, repo, monkeypatch):
+    monkeypatch.setattr(scan, "MAX_SEARCH_BYTES", 1000)
+    monkeypatch.setattr(results, "MAX_ROWS", 10)
+    driver = drive(repo({"big.txt": "needle\n" * 200, "small.txt": "needle\n" + "x\n" * 20}))
+    assert driver.paths("needle", "text") == ["small.txt"]
+    assert driver.picker.results.search.progress.skipped == {"big.txt": "Too large: 1.4 KiB, over the limit of 1000 B"}
+    driver.begin("x", "text")
+    assert len(driver.to_the_end()) == 10
+    assert "limit of 10 rows" in driver.picker.results.shortfall
+
+
+def test_searching_writes_nothing_in_the_repository(drive, project):
+    commit(project)
+    (project / "README.md").touch()  # now Git would like to refresh its index
+
+    def state():
+        return {path: path.lstat().st_ctime_ns for path in [project, *project.rglob("*")]}
+
+    before, driver = state(), drive(project)
+    driver.warm_up()
+    driver.search("git:modified TODO", "text")
+    driver.search("TODO", "text")
+    load_preview(Subject(project, "README.md", ".M", as_diff=True))
+    assert state() == before

@@ -1,0 +1,210 @@
+"""Which files exist, and which of them a query finds first."""
+
+import os
+import unicodedata
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fff_tui.repo.lister import Lister
+from fff_tui.search.names import NameIndex
+from fff_tui.search.options import Case
+from fff_tui.search.ranking import FileMatcher
+from tests.support.oracle import git_files
+from tests.support.repos import commit, git, write
+
+ODD_NAMES = [
+    "app/[id]/page.tsx", "x[/oops]y", "a:12", "-x", "+3", "sp ace", "cursor: 1", "a git:modified", "new\nline",
+    "esc\x1b[2Jape", os.fsdecode(b"caf\xe9"),
+]  # fmt: skip
+TREE = [
+    "README.md", "docs/readme_old.txt", "cmd/main.go", "cmd/main_test.go", "kernel/sched/fair.c", "kernel/sched/core.c",
+    "kernel/fairness.c", "net/core/sock.c", "net/ipv4/tcp_ipv4.c", "src/UserAccountService.java", "src/profile.py",
+    "src/profile_controller.py", "xt_DSCP.c", "xt_dscp.c", unicodedata.normalize("NFD", "über.md"),
+]  # fmt: skip
+FIRST = {
+    "Readme": "README.md",
+    "main": "cmd/main.go",
+    "schedfair": "kernel/sched/fair.c",
+    "sched fair": "kernel/sched/fair.c",
+    "sched/core": "kernel/sched/core.c",
+    "fiar.c": "kernel/sched/fair.c",
+    "tcpipv4": "net/ipv4/tcp_ipv4.c",
+    "tcp ipv4": "net/ipv4/tcp_ipv4.c",
+    "profle": "src/profile.py",
+    "porfile_cont": "src/profile_controller.py",
+    "uas": "src/UserAccountService.java",
+    "usracctsvc": "src/UserAccountService.java",
+    "xt_DSCP": "xt_DSCP.c",
+    "xt_dscp": "xt_dscp.c",
+    "über": TREE[-1],
+    "./cmd/main.go": "cmd/main.go",
+}
+
+
+def test_the_intended_file_comes_first(drive, repo):
+    root = repo(dict.fromkeys(TREE + ODD_NAMES, ""))
+    driver = drive(root)
+    for is_warm in (False, True):
+        for typed, path in FIRST.items():
+            assert driver.first_rows(typed)[0].path == path, (typed, is_warm)
+        driver.warm_up()
+    for name in ODD_NAMES:
+        assert driver.paths(name, verbatim="git:" in name)[0] == name
+        assert driver.paths(f"{root}/{name}", verbatim="git:" in name)[0] == name
+
+
+def test_locations(drive, repo):
+    root = repo(dict.fromkeys([*TREE, "a:12", "a"], ""))
+    driver = drive(root)
+    for typed, place in {
+        "main.go:80:13": ("cmd/main.go", 80, 13),
+        "main.go:80:": ("cmd/main.go", 80, 1),
+        "main.go#L80": ("cmd/main.go", 80, 1),
+        f"{root}/cmd/main.go:7": ("cmd/main.go", 7, 1),
+        "a:12": ("a:12", 0, 1),
+    }.items():
+        row = driver.search(typed)[0]
+        assert (row.path, row.line, row.column) == place
+
+
+def test_operators_and_filters(drive, repo):
+    driver = drive(repo(dict.fromkeys(TREE, "")))
+    for typed, expected in {
+        "'fair": ["kernel/fairness.c", "kernel/sched/fair.c"],
+        "^net": ["net/core/sock.c", "net/ipv4/tcp_ipv4.c"],
+        "^README.md$": ["README.md"],
+        ".go$ !test": ["cmd/main.go"],
+        "core sched/": ["kernel/sched/core.c"],
+        "*.go": ["cmd/main.go", "cmd/main_test.go"],
+        "*_test* main": ["cmd/main_test.go"],
+        "!*.c !src/ !cmd/ !.md": ["docs/readme_old.txt"],
+        "sched profile qqzzjj": [],
+        "xt": ["docs/readme_old.txt", "xt_DSCP.c", "xt_dscp.c"],
+    }.items():
+        assert sorted(driver.paths(typed)) == expected, typed
+    assert driver.paths("DSCP", case=Case.SENSITIVE) == ["xt_DSCP.c"]
+
+
+def test_paging_reaches_every_match_once(drive, repo):
+    names = [f"pkg{n % 9}/module{n}.py" for n in range(900)]
+    driver = drive(repo(dict.fromkeys([*names, "other.txt"], "")))
+    driver.warm_up()
+    assert sorted(driver.paths("module", page_size=50)) == sorted(names)
+    assert driver.picker.results.search.progress.pages > 1
+
+
+def test_picks_and_changes_rank_higher_but_do_not_bury_a_better_match(drive, repo):
+    root = repo(dict.fromkeys(["a/config.py", "b/config.py", "c/config.py", "configure_everything.py"], ""))
+    write(root, {"b/config.py": "changed"})
+    driver = drive(root)
+    driver.picker.frecency = {"configure_everything.py": 100.0, "c/config.py": 1.0, "gone.py": 5.0}
+    assert driver.paths("config") == ["c/config.py", "b/config.py", "a/config.py", "configure_everything.py"]
+    assert driver.paths("conf")[0] == "configure_everything.py"
+    assert driver.paths("") == ["configure_everything.py", "c/config.py", "b/config.py", "a/config.py"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "path", "marked"),
+    [
+        ("schedfair", "kernel/sched/fair.c", "schedfair"),
+        ("porfile", "src/profile.py", "profile"),
+        ("uas", "us/UserAccountService.java", "UAS"),
+        ("core net", "net/core/core.c", "netcore"),
+        ("ctrl", "c/t/r/l/controller.py", "ctrl"),
+    ],
+)
+def test_highlights_explain_the_match(typed, path, marked):
+    assert "".join(path[start:end] for start, end in sorted(FileMatcher(typed).spans(path))) == marked
+
+
+@settings(max_examples=300, derandomize=True, database=None, deadline=None)
+@given(st.lists(st.text("abcAé_./\n", min_size=1, max_size=18), min_size=1, max_size=30), st.data())
+def test_the_name_index_misses_no_match(paths, data):
+    letters = list(data.draw(st.sampled_from(paths)))
+    for _ in range(data.draw(st.integers(0, 2))):
+        at = data.draw(st.integers(0, max(0, len(letters) - 1)))
+        letters[at : at + 2] = data.draw(st.sampled_from([letters[at : at + 2][::-1], letters[at + 1 : at + 2], ["c"]]))
+    matcher = FileMatcher("".join(letters))
+    proposed = {path for batch in NameIndex(paths).possible(matcher) for path in batch}
+    assert {path for *_, path in matcher.rank(paths, {})} <= proposed
+
+
+def test_the_empty_query_lists_exactly_what_git_does(drive, repo):
+    root = repo(dict.fromkeys([*ODD_NAMES, "kept.log", "deleted", "uncached", *(f"f{n}" for n in range(2000))], ""))
+    git(root, "submodule", "add", repo({"inner": ""}, name="library"), "sub")
+    git(root, "rm", "--cached", "uncached")
+    write(root, {".gitignore": "*.log\n", "dropped.log": "", "sub/new": "", "fresh/file": ""})
+    (root / "deleted").unlink()
+    (root / "link").symlink_to("/")
+    listed = drive(root).paths("")
+    assert sorted(listed) == sorted(git_files(root))
+    assert {"kept.log", "uncached", "link", "sub/inner", "sub/new"} <= set(listed)
+
+
+def test_dot_ignore_files(repo):
+    names = ["a.log", "keep.log", "x/a.log", "x/b.tmp", "b.tmp", "out/keep.log", "y/out", "doc/a/b.md", "y/doc/c.md"]
+    root = repo(dict.fromkeys(names, "") | {".gitignore": "x/.ignore\n"})
+    write(
+        root, {".ignore": "\ufeff# note\r\n*.log  \r\n!keep.log\r\nout/\r\n/doc/**\r\n", "x/.ignore": "*.tmp\n!a.log"}
+    )
+    expected = [".gitignore", ".ignore", "b.tmp", "keep.log", "x/a.log", "y/doc/c.md", "y/out"]
+    assert Lister(root).read()[0].files.paths == expected
+
+
+@pytest.mark.parametrize("kind", ["split index", "linked worktree", "submodule", "sha256"])
+def test_git_marks(repo, tmp_path, drive, kind):
+    root = inner = repo(
+        dict.fromkeys(["clean", "edited", "staged"], "old\n"), *["--object-format=sha256"] * (kind == "sha256")
+    )
+    if kind == "split index":
+        git(root, "update-index", "--split-index")
+    elif kind == "linked worktree":
+        git(root, "worktree", "add", root := tmp_path / "linked")
+        inner = root
+    elif kind == "submodule":
+        root = repo({}, name="outer")
+        git(root, "submodule", "add", inner, "sub")
+        commit(root)
+        inner = root / "sub"
+    write(inner, dict.fromkeys(["edited", "staged", ".new"], "needle\n"))
+    git(inner, "add", "staged")
+    driver, prefix = drive(root), "sub/" * (kind == "submodule")
+    expected = {f"{prefix}.new": "??", f"{prefix}edited": ".M", f"{prefix}staged": "M."}
+    assert sorted(driver.paths("needle", "text")) == list(expected)
+    assert driver.workspace.latest.marks == expected
+
+
+def test_sparse_checkouts_and_conflicts(repo):
+    root = repo({"in/a": "1\n", "out/b": ""})
+    git(root, "checkout", "-b", "other")
+    write(root, {"in/a": "2\n"})
+    commit(root)
+    git(root, "checkout", "main")
+    write(root, {"in/a": "3\n"})
+    commit(root)
+    git(root, "sparse-checkout", "set", "--sparse-index", "in")
+    with pytest.raises(Exception, match="merge"):
+        git(root, "merge", "other")
+    snapshot, _ = Lister(root).read()
+    assert (snapshot.files.paths, snapshot.marks) == (["in/a"], {"in/a": "UU"})
+
+
+def test_ignored_files_on_request(drive, repo):
+    root = repo({".gitignore": ".env\nnode_modules\n", "env.py": ""})
+    write(root, {".env": "", "node_modules/env/index.js": ""})
+    driver = drive(root)
+    assert driver.paths("env") == ["env.py"]
+    assert sorted(driver.paths("env", no_ignore=True)) == [".env", "env.py", "node_modules/env/index.js"]
+    assert driver.paths("node_modules/", no_ignore=True) == ["node_modules/env/index.js"]
+
+
+def test_outside_git_the_files_are_the_servers(drive, tmp_path):
+    write(folder := tmp_path / "plain", {"a.txt": "needle\n", "deep/b.db": "needle\n", ".hidden": "needle\n"})
+    driver = drive(folder, any_dir=True)
+    assert (driver.search(""), driver.session.child) == ([], None)
+    assert sorted(driver.paths("needle", "text")) == ["a.txt", "deep/b.db"]
+    write(folder, {"c.txt": "needle\n"})
+    driver.until(lambda: len(driver.rows) == 3)
+    assert driver.paths("") == ["a.txt", "c.txt", "deep/b.db"]

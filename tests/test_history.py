@@ -1,0 +1,94 @@
+"""The file of picks and queries."""
+
+import os
+import sqlite3
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from fff_tui import locations
+from fff_tui.history import HALF_LIFE_SECONDS, History
+from tests.conftest import run
+
+ROOT = Path("/proj")
+
+
+@pytest.fixture
+def history():
+    return History(locations.history_file(), recording=True)
+
+
+def execute(file, script):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with closing(sqlite3.connect(file)) as database:
+        database.executescript(script)
+
+
+def test_picks_add_up_per_repository_in_a_private_file(history):
+    history.record(ROOT, ["a", "b"], "text", "one")
+    history.record(ROOT, ["a"], "files", "two")
+    history.record(Path("/other"), ["c"])
+    assert history.frecency(ROOT) == pytest.approx({"a": 2, "b": 1}, abs=0.01)
+    assert history.queries(ROOT) == [("files", "two"), ("text", "one")]
+    assert history.roots() == [Path("/other"), ROOT]
+    assert (history.file.stat().st_mode & 0o777, history.file.parent.stat().st_mode & 0o777) == (0o600, 0o700)
+
+
+def test_format_1_opens_whole_and_old_picks_fade(history, monkeypatch):
+    execute(history.file, Path(__file__).with_name("history_v1.sql").read_text())
+    monkeypatch.setattr(time, "time", lambda: 1798000000 + HALF_LIFE_SECONDS)
+    history.record(ROOT, ["src/a.py"])
+    assert history.frecency(ROOT) == pytest.approx({"src/a.py": 3, os.fsdecode(b"caf\xe9"): 0.5})
+    assert (history.queries(ROOT), history.roots(), history.warning) == ([("regex", "^def ")], [ROOT], "")
+
+
+def test_several_pickers_at_once_lose_nothing(history):
+    def pick(_):
+        own = History(history.file, recording=True)
+        own.record(ROOT, ["a"])
+        return own.warning
+
+    with ThreadPoolExecutor(6) as pool:
+        assert set(pool.map(pick, range(30))) == {""}
+    assert history.frecency(ROOT)["a"] == pytest.approx(30, abs=0.01)
+
+
+@pytest.mark.parametrize("damage", ["garbage", "one byte", "truncated", "scrambled", "newer", "foreign"])
+def test_an_unusable_file_is_named_and_never_overwritten(history, project, damage):
+    history.record(project, [f"file{n}" for n in range(500)])
+    whole = history.file.read_bytes()
+    if damage in ("newer", "foreign"):
+        execute(history.file, f"PRAGMA user_version = {99 if damage == 'newer' else 0}")
+    else:
+        scrambled = whole[:4096] + b"\xff" * 4096 + whole[8192:]
+        contents = {"garbage": b"not a database" * 50, "one byte": b"x", "truncated": whole[:5000]}
+        history.file.write_bytes(contents.get(damage, scrambled))
+    before = history.file.read_bytes()
+    history.record(project, ["a"], "files", "a")
+    assert not history.clear()
+    assert str(history.file) in history.warning
+    assert run(project, "--filter", "readme")[:2] == (0, "README.md\n")
+    assert history.file.read_bytes() == before
+
+
+def test_a_read_only_file_is_still_read(history, monkeypatch):
+    history.record(ROOT, ["a"])
+    # Permissions do not bind root, so the connection itself is made read-only.
+    connect = sqlite3.connect
+    monkeypatch.setattr(sqlite3, "connect", lambda file, **more: connect(f"file:{file}?mode=ro", uri=True, **more))
+    history.record(ROOT, ["b"])
+    assert list(history.frecency(ROOT)) == ["a"]
+    assert str(history.file) in history.warning
+
+
+def test_recording_can_be_turned_off_and_the_history_cleared(history, project):
+    assert run(project, "--select-1", "--no-history", "readme")[0] == 0
+    assert not history.file.exists()
+    run(project, "--select-1", "--mode", "text", "/api/users")
+    assert list(history.frecency(project)) == ["web/app.js"]
+    assert run(project, "--clear-history") == (0, "", "")
+    assert history.frecency(project) == {}
+    assert b"/api/users" not in history.file.read_bytes()

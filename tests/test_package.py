@@ -1,0 +1,73 @@
+"""The wheel, and the rules on what imports what."""
+
+import ast
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import hatch_build
+from tests.conftest import REAL_ENVIRONMENT
+
+CHECKOUT = Path(__file__).parents[1]
+LAYERS = ["cli", "ui", "preview", "search", "session", "server"]
+
+
+def imports(file):
+    for node in ast.walk(ast.parse(file.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield node.module
+
+
+def test_imports_run_one_way():
+    for file in (CHECKOUT / "fff_tui").rglob("*.py"):
+        layer = file.parent.name
+        for module in imports(file):
+            top, inner, *_ = [*module.split("."), ""]
+            assert layer == {"textual": "ui", "mcp": "session", "httpx": "session"}.get(top, layer), (file, module)
+            assert layer != "server" or top in {*sys.stdlib_module_names, "fff_tui"}, (file, module)
+            if top == "fff_tui" and layer in LAYERS and inner in LAYERS:
+                assert LAYERS.index(inner) >= LAYERS.index(layer), (file, module)
+
+
+def build(tmp_path, environment, left_out=()):
+    source = tmp_path / "source"
+    shutil.copytree(CHECKOUT, source, ignore=shutil.ignore_patterns(".venv", ".git", ".*_cache", *left_out))
+    command = [sys.executable, "-m", "hatchling", "build", "--target", "wheel"]
+    subprocess.run(command, cwd=source, env=environment, check=True, capture_output=True)
+    (wheel,) = source.glob("dist/*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(tmp_path / "site")
+        return wheel.name, archive.namelist()
+
+
+def test_the_wheel_runs_away_from_the_checkout_with_its_styles_and_engine(tmp_path, launch, project):
+    name, members = build(tmp_path, REAL_ENVIRONMENT)
+    assert "-any.whl" not in name
+    assert any(member.endswith("licenses/FFF.txt") for member in members)
+    command = [sys.executable, "-P", "-m", "fff_tui"]
+    app = launch(project, "--mode", "text", "fetch", command=command, env={"PYTHONPATH": str(tmp_path / "site")})
+    app.see("● connected", "╭─ 1 of 1")
+    assert str(tmp_path / "site") in app.servers()[0].cmdline()
+
+
+def test_the_build_succeeds_without_the_library(tmp_path):
+    (broken := tmp_path / "npm").write_text("#!/bin/sh\nexit 1\n")
+    broken.chmod(0o755)
+    name, members = build(tmp_path, os.environ | {"PATH": f"{tmp_path}:/usr/bin:/bin"}, ["native"])
+    assert name.endswith("py3-none-any.whl")
+    assert "fff_tui/styles/picker.tcss" in members
+    assert not any("native" in member for member in members)
+
+
+def test_a_library_with_another_hash_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(hatch_build, "fetch_library", lambda target: b"something else")
+    with pytest.raises(ValueError, match="SHA-256"):
+        hatch_build.provide_library(tmp_path / "library", "linux-x64-gnu")
+    assert not (tmp_path / "library").exists()

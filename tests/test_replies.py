@@ -1,0 +1,66 @@
+"""Reply parsing, on replies recorded from the official server."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from fff_tui.session.replies import Page, Reply, parse_counts, parse_files
+from fff_tui.session.status import ServerFault
+
+RECORDED = json.loads(Path(__file__).with_name("recorded_replies.json").read_text())
+FILES = set(RECORDED["files"])
+PROFILES = ["src/profiler.py", "src/models/profile.py", "src/profile_controller.py"]
+ODD = [" lead.txt", "0 matches.", "cursor: 1", "new\nline.txt", "né.txt", "t git:clean", "x: 3", "z - hot", "→ Read me"]
+
+
+def modules(start, stop):
+    return [f"pkg/m{number:02}.py" for number in range(start, stop)]
+
+
+EXPECTED = [
+    Page(PROFILES),
+    Page(["README.md"]),
+    Page(modules(0, 8), "2", 20),
+    Page(modules(8, 16), "3", 20),
+    Page(modules(16, 20)),
+    Page(modules(0, 8), "4", 20),
+    Page(list(FILES)),
+    Page([], None, 0),
+    Page(PROFILES),
+    Page(modules(0, 9), "5"),
+    Page(modules(9, 18), "6"),
+    Page(modules(18, 20)),
+    Page(["todo.txt"]),
+    Page(ODD),
+    *[Page([])] * 5,
+]
+
+
+@pytest.mark.parametrize(
+    ("call", "expected"),
+    list(zip(RECORDED["calls"], EXPECTED, strict=True)),
+    ids=[c["about"] for c in RECORDED["calls"]],
+)
+def test_recorded_reply(call, expected):
+    page = (parse_files if call["tool"] == "find_files" else parse_counts)(Reply(call["text"]), FILES)
+    assert (sorted(page.paths), page.cursor, page.total) == (sorted(expected.paths), expected.cursor, expected.total)
+
+
+def test_names_that_look_like_the_reply_itself():
+    known = {"cursor", "0 matches.", "0 content matches. x", "a.py"}
+    assert parse_counts(Reply("a.py: 2\ncursor: 1"), known) == Page(["a.py", "cursor"])
+    assert parse_counts(Reply("0 matches.: 1"), known) == Page(["0 matches."])
+    assert parse_counts(Reply("0 content matches. x: 1"), known) == Page(["0 content matches. x"])
+
+
+def test_heat_and_rows_without_a_git_status():
+    reply = Reply("a.py - hot git:modified\nconflict.py\nb.py git:clean")
+    assert parse_files(reply, {"a.py", "b.py", "conflict.py"}).paths == ["a.py", "conflict.py", "b.py"]
+
+
+@pytest.mark.parametrize("parse", [parse_files, parse_counts])
+@pytest.mark.parametrize("reply", [Reply(""), Reply("Sorry."), Reply("", {"paths": [1]}), Reply("", [])])
+def test_an_unknown_shape_is_a_fault_and_not_an_empty_page(parse, reply):
+    with pytest.raises(ServerFault, match="no known shape"):
+        parse(reply, FILES)
