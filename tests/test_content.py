@@ -61,7 +61,7 @@ def test_every_line_comes_once_across_pages(drive, repo):
 def test_later_pages_load_only_as_the_selection_nears_the_end_and_go_below(drive, repo):
     driver = drive(repo({f"{n}.txt": "needle\n" for n in range(1000)}))
     driver.first_rows("needle", "text", page_size=100)
-    driver.until(lambda: not driver.picker.is_loading)
+    driver.until(driver.picker.caught_up.is_set)
     first = list(driver.rows)
     assert len(first) < 300
     assert driver.picker.results.total is None

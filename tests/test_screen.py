@@ -261,7 +261,7 @@ def test_switching_repository_and_server(launch, project, repo, tmp_path):
     (first,) = app.servers()
     palette(app, "switch repo")
     app.send(f"{tmp_path}/oth\t")
-    app.see(f"❯ {other}/")
+    app.until(lambda: app.text.count(f"/{other.name}/") == 2, "the completion in the field and the list")
     app.press("enter")
     app.see("elsewhere.txt:1", "1 of 1")
     assert not first.is_running()
@@ -321,7 +321,7 @@ def test_the_terminals_palette_and_no_color(launch, project, flags, environment)
     app.press("ctrl+c")
     app.see("● ", "▌", "1 marked")
     assert not re.search(rb"[\[;][34]8;[25];", app.output)
-    assert bool(re.search(rb"[\[;][39][0-7][;m]", app.output)) == (not environment)
+    assert bool(re.search(rb"[\[;][39][0-7](;[\d;]*)?m", app.output)) == (not environment)
 
 
 def test_themes_can_be_switched(launch, project):

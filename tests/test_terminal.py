@@ -53,7 +53,7 @@ def test_enter_lands_vim_on_the_match_and_comes_back_to_a_warm_list(launch, repo
     app.see("2L")
     app.send(":echo expand('%:t') line('.') col('.') expand('<cword>')\r")
     app.see("+3 2 8 needle")
-    app.send("Oa needle\x03:wq\r")
+    app.send(":call append(0, 'a needle') | wq\r")
     app.see("2 of 3", "● connected")
     assert app.servers() == [child]
     app.press("esc")
@@ -180,7 +180,7 @@ def test_ctrl_z_and_fg(shell, project, flags):
     terminal.send("echo $((6 * 7))in-shell\r")
     terminal.see("42in-shell")
     terminal.send("fg\r")
-    terminal.until(lambda: terminal.output.rfind(b"?2004h") > terminal.output.rfind(b"fg") and "❯" in terminal.text)
+    terminal.until(lambda: b"F1 help" in terminal.output.rpartition(b"42in-shell")[2])
     terminal.send("\x15app.js")
     terminal.see("fetch(")
 

@@ -1,5 +1,7 @@
 """Completion and the Ctrl+T binding for bash, zsh and fish."""
 
+import shlex
+
 import shtab
 
 from fff_tui.cli.arguments import build_parser
@@ -49,7 +51,7 @@ bind -M insert \ct __fff_tui_insert
 """,
 }
 ZSH_COMPLETION_SYSTEM = "(( $+functions[compdef] )) || { autoload -Uz compinit && compinit -i -D }\n"
-COMPLETED_AS = {"repo": shtab.DIRECTORY, "config": shtab.FILE, "server": shtab.FILE}
+COMPLETED_AS = {"query": shtab.FILE, "repo": shtab.DIRECTORY, "config": shtab.FILE, "server": shtab.FILE}
 
 
 def integration(shell: str) -> str:
@@ -57,5 +59,7 @@ def integration(shell: str) -> str:
     for action in parser._actions:
         if action.dest in COMPLETED_AS:
             action.complete = COMPLETED_AS[action.dest]  # type: ignore[attr-defined]
-    prelude = ZSH_COMPLETION_SYSTEM if shell == "zsh" else ""
-    return prelude + shtab.complete(parser, shell) + BINDINGS[shell].replace("PICK", PICK)
+    completion = shtab.complete(parser, shell)
+    if shell == "zsh":  # it registers itself only inside `eval`, and people also use `source`
+        completion = f"{ZSH_COMPLETION_SYSTEM}eval {shlex.quote(completion)}\n"
+    return completion + BINDINGS[shell].replace("PICK", PICK)

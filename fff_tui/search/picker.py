@@ -40,8 +40,7 @@ class Picker:
         self.hint = ""  # shown in place of rows when nothing was searched
         self.problem = ""  # why the rows are still those of an earlier query
         self.settled = asyncio.Event()  # set while the rows answer the request
-        self.all_loaded = asyncio.Event()
-        self.is_loading = False
+        self.caught_up = asyncio.Event()  # set while all the rows that are wanted are loaded
         self.last_change: tuple[set[str], float] | None = None
         self.on_update: Callable[[], None] = lambda: None
         self.on_disk_change: Callable[[set[str]], None] = lambda paths: None
@@ -96,9 +95,9 @@ class Picker:
             self._task.cancel()
             self.results.end("The server was stopped before the list was complete.")
             self.problem = "" if self.settled.is_set() else "The server was stopped before it answered."
-            self.is_loading = self._is_refreshing = False
+            self._is_refreshing = False
             self.settled.set()
-            self.all_loaded.set()
+            self.caught_up.set()
         await self.workspace.session.stop()
         self.on_update()
 
@@ -115,7 +114,9 @@ class Picker:
     def want(self, number: int) -> None:
         """Loads the rows up to this one, and some beyond."""
         self._wanted = max(self._wanted, number + max(LEAST_AHEAD, self.request.options.page_size // 2))
-        self._stirred.set()
+        if not (self.results.done or self.problem) and len(self.results) < self._wanted:
+            self.caught_up.clear()
+            self._stirred.set()
 
     def want_all(self) -> None:
         self.want(MAX_ROWS)
@@ -131,8 +132,8 @@ class Picker:
     def _restart(self, *, is_refresh: bool) -> None:
         if self._task:
             self._task.cancel()
-        self._is_outdated, self._is_refreshing, self.is_loading = False, is_refresh, True
-        self.all_loaded.clear()
+        self._is_outdated, self._is_refreshing = False, is_refresh
+        self.caught_up.clear()
         self._task = asyncio.create_task(self._run(is_refresh))
         self._task.add_done_callback(self._report_crash)
 
@@ -152,11 +153,10 @@ class Picker:
         self.settled.set()
 
         while not self._is_outdated:
-            self.is_loading = not results.done and len(results) < self._wanted
-            if results.done:
-                self.all_loaded.set()
+            if results.done or len(results) >= self._wanted:
+                self.caught_up.set()
             self.on_update()
-            if self.is_loading:
+            if not self.caught_up.is_set():
                 await results.load_more()
             elif self._could_suggest(results):
                 results = await self._suggest()
@@ -230,8 +230,6 @@ class Picker:
             await results.load_more()
         if results or self.results.is_suggestion:
             self.results = results
-            if not results.done:
-                self.all_loaded.clear()
             self.select(self.selected)
         return results
 

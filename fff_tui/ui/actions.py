@@ -3,6 +3,7 @@
 import asyncio
 import posixpath
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -18,6 +19,7 @@ from fff_tui.ui.line_editor import LineEditor
 if TYPE_CHECKING:
     from fff_tui.ui.app import PickerApp
 
+NEXT_PAGE_SECONDS = 0.15
 Member = TypeVar("Member")
 
 
@@ -55,23 +57,23 @@ class Actions:
         self._app.finish(Outcome(PICKED if self._app.picks.has_opened else CANCELLED))
 
     def suspend(self) -> None:
-        self._app.action_suspend_process()
+        self._app.jobs.suspend()
 
-    def up(self) -> None:
-        self._move(-1)
+    async def up(self) -> None:
+        await self._move(-1)
 
-    def down(self) -> None:
-        self._move(1)
+    async def down(self) -> None:
+        await self._move(1)
 
-    def page_up(self) -> None:
-        self._move(-self._page())
+    async def page_up(self) -> None:
+        await self._move(-self._page())
 
-    def page_down(self) -> None:
-        self._move(self._page())
+    async def page_down(self) -> None:
+        await self._move(self._page())
 
-    def mark(self) -> None:
+    async def mark(self) -> None:
         self._app.picker.toggle_mark()
-        self._move(1)
+        await self._move(1)
 
     def clear_marks(self) -> None:
         self._app.picker.marks.clear()
@@ -172,8 +174,13 @@ class Actions:
         await self._app.picker.close()
         self._app.adopt(Picker(Workspace(root, self._app.setup.settings.server), request))
 
-    def _move(self, count: int) -> None:
-        self._app.picker.select(self._app.picker.selected + count)
+    async def _move(self, count: int) -> None:
+        picker = self._app.picker
+        if picker.selected + count >= len(picker.results):  # keys can outrun the loading of pages
+            picker.want(picker.selected + count)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(picker.caught_up.wait(), NEXT_PAGE_SECONDS)
+        picker.select(picker.selected + count)
 
     def _page(self) -> int:
         lines_per_match = 1 + 2 * self._app.picker.request.options.context

@@ -1,10 +1,8 @@
 """Composes the panes, routes events, and ends cleanly."""
 
 import asyncio
-import signal
 import sys
 from collections.abc import Coroutine
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,6 +18,7 @@ from fff_tui.search.workspace import Workspace
 from fff_tui.ui import wording
 from fff_tui.ui.actions import Actions
 from fff_tui.ui.banner import Banner
+from fff_tui.ui.job_control import JobControl
 from fff_tui.ui.keyboard import Keyboard
 from fff_tui.ui.panes import Panes
 from fff_tui.ui.picks import Picks
@@ -28,7 +27,7 @@ from fff_tui.ui.query_bar import QueryBar
 from fff_tui.ui.result_list import ResultList
 from fff_tui.ui.setup import Setup
 from fff_tui.ui.status_line import StatusLine
-from fff_tui.ui.themes import OWN_THEMES, usable_theme
+from fff_tui.ui.themes import OWN_THEMES, is_colourless, usable_theme
 
 if TYPE_CHECKING:
     from fff_tui.ui.menus import Menus
@@ -40,7 +39,6 @@ CLOCK_SECONDS = 5
 BARS_HEIGHT = 3
 TINY_HEIGHT = 6
 LEAST_INLINE_HEIGHT = 3
-HANGUP_SECONDS = 2
 
 
 class PickerApp(App[Outcome], inherit_bindings=False):
@@ -50,11 +48,12 @@ class PickerApp(App[Outcome], inherit_bindings=False):
     AUTO_FOCUS = None
 
     def __init__(self, workspace: Workspace, setup: Setup) -> None:
-        super().__init__()
+        super().__init__(ansi_color=True if is_colourless() else None)  # or NO_COLOR paints black on black
         self.setup = setup
         self.keymap = setup.settings.keymap
         self.picker = Picker(workspace, Request(setup.query, setup.options_for(setup.settings)))
         self.actions, self.picks, self.keyboard = Actions(self), Picks(self), Keyboard(self)
+        self.jobs = JobControl(self)
         self.query_bar = QueryBar(self.picker)
         self.results = ResultList(self.picker, self.keymap)
         self.preview = PreviewPane(self.picker, wrap=setup.settings.wrap)
@@ -62,7 +61,7 @@ class PickerApp(App[Outcome], inherit_bindings=False):
         self.banner = Banner()
         self.status_line = StatusLine(self.picker, self.keymap)
         self.is_ending = False
-        self._jobs: set[asyncio.Task[Any]] = set()
+        self._tasks: set[asyncio.Task[Any]] = set()
         for theme in OWN_THEMES:
             self.register_theme(theme)
         self.theme = usable_theme(setup.settings.theme)
@@ -74,9 +73,7 @@ class PickerApp(App[Outcome], inherit_bindings=False):
         return Menus(self)
 
     async def run_picker(self) -> Outcome:
-        if sys.platform != "win32":
-            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
-                asyncio.get_running_loop().add_signal_handler(number, self._on_signal, number)
+        self.jobs.handle_signals()
         try:
             outcome = await self.run_async(inline=self.setup.height is not None)
         finally:
@@ -99,6 +96,7 @@ class PickerApp(App[Outcome], inherit_bindings=False):
 
     def on_ready(self) -> None:
         """Everything that can wait for the first paint does."""
+        self.jobs.take_over_stop_signals()
         self.spawn(self.keyboard.serve())
         self.spawn(self.preview.previewer.run())
         self.set_interval(CLOCK_SECONDS, self.status_line.redraw)
@@ -106,8 +104,8 @@ class PickerApp(App[Outcome], inherit_bindings=False):
 
     async def on_unmount(self) -> None:
         self.is_ending = True
-        for job in self._jobs:
-            job.cancel()
+        for task in self._tasks:
+            task.cancel()
         await self.picker.close()
 
     async def on_event(self, event: events.Event) -> None:
@@ -156,8 +154,8 @@ class PickerApp(App[Outcome], inherit_bindings=False):
 
     def spawn(self, job: Coroutine[Any, Any, Any]) -> None:
         task = asyncio.create_task(job)
-        self._jobs.add(task)
-        task.add_done_callback(self._end_job)
+        self._tasks.add(task)
+        task.add_done_callback(self._end_task)
 
     def finish(self, outcome: Outcome) -> None:
         if not self.is_ending:
@@ -165,12 +163,7 @@ class PickerApp(App[Outcome], inherit_bindings=False):
             self.spawn(self._exit_after_editor(outcome))
 
     async def _exit_after_editor(self, outcome: Outcome) -> None:
-        """The terminal can be put back only once the editor has given it up."""
-        if editor := self.picks.foreground:
-            with suppress(ProcessLookupError):
-                editor.terminate()
-            while self.picks.foreground:
-                await asyncio.sleep(0.01)
+        await self.jobs.take_terminal_back()
         self.exit(outcome)
 
     async def _record_visit(self, root: Path) -> None:
@@ -182,8 +175,8 @@ class PickerApp(App[Outcome], inherit_bindings=False):
         if (row := self.picker.row) and (row.path in paths or self.preview.as_diff):
             self.preview.previewer.reload()
 
-    def _end_job(self, task: asyncio.Task[Any]) -> None:
-        self._jobs.discard(task)
+    def _end_task(self, task: asyncio.Task[Any]) -> None:
+        self._tasks.discard(task)
         if not task.cancelled() and (error := task.exception()):
             self._crash(error)
 
@@ -191,13 +184,6 @@ class PickerApp(App[Outcome], inherit_bindings=False):
         import traceback
 
         self.finish(Outcome(ERROR, message="an internal error:\n" + "".join(traceback.format_exception(error))))
-
-    def _on_signal(self, number: int) -> None:
-        if number in (signal.SIGINT, signal.SIGQUIT) and self.picks.foreground:
-            return  # typed at the editor
-        if number == signal.SIGHUP:
-            signal.alarm(HANGUP_SECONDS)  # writing to a terminal that is gone can block for good
-        self.finish(Outcome(128 + number))
 
     def _build_driver(self, headless: bool, inline: bool, mouse: bool, size: tuple[int, int] | None) -> Driver:
         if headless or sys.platform == "win32":

@@ -93,9 +93,15 @@ def cut_middle(path: str, width: int) -> tuple[int, int]:
     excess = cell_len(path) - width
     if excess <= 0:
         return 0, 0
-    folders = path.rfind("/") if "/" in path else len(path)
-    start = max(0, (folders - excess - 1) // 2)
-    return start, min(start + excess + 1, max(folders, 0))
+    name_at = path.rstrip("/").rfind("/") + 1
+    if name_at <= 0:
+        start = max(0, (len(path) - excess - 1) // 2)
+        return start, start + excess + 1
+    # Whole folders go, the second one first.
+    for start in (path.find("/") + 1, 0):
+        if 0 <= (end := path.find("/", start + excess + 1)) < name_at:
+            return start, end
+    return 0, name_at - 1
 
 
 def shortened(path: str, width: int) -> str:

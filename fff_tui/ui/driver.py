@@ -6,15 +6,19 @@ import select
 import time
 from contextlib import suppress
 
+from rich.control import Control
 from textual import events
 from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
 from textual.drivers.linux_inline_driver import LinuxInlineDriver
+from textual.geometry import Offset
+from textual.message import Message
 
 # Just after input, a lone Esc is about to be recognised or the app is about to end.
 ALERT_SECONDS = 0.25
 ALERT_POLL_SECONDS = 0.003
 IDLE_POLL_SECONDS = 0.1
+CLEAR_SCREEN, CLEAR_BELOW, ASK_POSITION = "\x1b[2J", "\x1b[J", "\x1b[6n"
 
 
 def _read_input(driver: LinuxDriver | LinuxInlineDriver) -> None:
@@ -33,10 +37,7 @@ def _read_input(driver: LinuxDriver | LinuxInlineDriver) -> None:
                 return
             text, last_input = decode(data), time.monotonic()
         for event in (*(parser.feed(text) if text else ()), *parser.tick()):
-            if isinstance(event, events.CursorPosition):
-                driver.cursor_origin = (event.x, event.y) if driver.is_inline else None
-            else:
-                driver.process_message(event)
+            driver.process_message(event)
 
 
 class FullScreenDriver(LinuxDriver):
@@ -45,9 +46,44 @@ class FullScreenDriver(LinuxDriver):
 
 
 class InlineDriver(LinuxInlineDriver):
+    """Textual asks for the cursor's position on every frame, and a late answer would land on the shell's prompt."""
+
+    _needs_position = True
+    _unanswered = 0
+
     def run_input_thread(self) -> None:
         _read_input(self)
 
     def write(self, data: str) -> None:
-        # On a resize Textual clears the whole screen, and with it what stood above the prompt.
-        super().write("\x1b[J" if data == "\x1b[2J" else data)
+        if data == CLEAR_SCREEN:  # sent on a resize; it would take what stands above the prompt too
+            data, self._needs_position = CLEAR_BELOW, True
+        elif ASK_POSITION in data and self._needs_position:
+            self._needs_position = False
+            self._unanswered += 1
+        else:
+            data = data.replace(ASK_POSITION, "")
+        super().write(data)
+
+    def process_message(self, message: Message) -> None:
+        if isinstance(message, events.CursorPosition):
+            self.cursor_origin = (message.x, message.y)
+            self._unanswered -= 1
+        else:
+            super().process_message(message)
+
+    def disable_input(self) -> None:
+        deadline = time.monotonic() + ALERT_SECONDS
+        while self._unanswered > 0 and time.monotonic() < deadline:
+            time.sleep(ALERT_POLL_SECONDS)
+        super().disable_input()
+
+    @property
+    def can_suspend(self) -> bool:
+        return True
+
+    def suspend_application_mode(self) -> None:
+        app = self._app
+        x, y = app._previous_cursor_position
+        self.write(Control.move(-x, -y - app.INLINE_PADDING).segment.text)
+        app._previous_cursor_position, self._needs_position = Offset(), True
+        super().suspend_application_mode()

@@ -36,7 +36,6 @@ class Picks:
 
     def __init__(self, app: "PickerApp") -> None:
         self.has_opened = False
-        self.foreground: asyncio.subprocess.Process | None = None  # what has the terminal now
         self._app = app
 
     async def accept(self) -> None:
@@ -57,7 +56,7 @@ class Picks:
         editor, rows = Editor(app.setup.settings.editor), list(picker.marks.values())
         if not rows and not picker.problem:
             picker.want_all()
-            if not await app.keyboard.wait_for(picker.all_loaded):
+            if not await app.keyboard.wait_for(picker.caught_up):
                 return
             if picker.results.shortfall:
                 raise UserError(f"Nothing was sent, because the list is incomplete. {picker.results.shortfall}")
@@ -107,14 +106,9 @@ class Picks:
         elif not command.needs_terminal:
             app.spawn(self._reporting(run_command(command)))
         else:
-            with app.batch_update(), app.suspend():  # an exception must not leave this block, or it never resumes
-                await self._reporting(run_command(command, self._note_foreground))
-                self.foreground = None
+            await self._reporting(app.jobs.run_in_foreground(command))
             app.picker.watcher.check_now()
             app.preview.previewer.reload()
-
-    def _note_foreground(self, process: asyncio.subprocess.Process) -> None:
-        self.foreground = process
 
     async def _reporting(self, running: Coroutine[Any, Any, None]) -> None:
         try:

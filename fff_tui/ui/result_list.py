@@ -152,7 +152,7 @@ class ResultList(Canvas):
     def _content(self, row: Row, ground: str) -> list[Segment]:
         width, is_context = self.size.width - GUTTER, row.kind is Kind.CONTEXT
         name = [] if is_context else [(row.path.rfind("/") + 1, len(row.path), self.ink(ground))]
-        segments = paint_path(row.path, int(width * PATH_SHARE) - 4, self.ink(ground, "muted"), name)
+        segments = paint_path(row.path, int(width * PATH_SHARE), self.ink(ground, "muted"), name)
         segments.append(
             self.text(f"-{row.line} " if is_context else f":{row.line} ", ground, "muted" if is_context else "number")
         )

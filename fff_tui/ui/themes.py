@@ -20,6 +20,10 @@ OWN_THEMES = (
 )  # fmt: skip
 
 
+def is_colourless() -> bool:
+    return bool(os.environ.get("NO_COLOR"))
+
+
 def usable_theme(name: str) -> str:
     """With NO_COLOR, any theme but the terminal's own would still paint grey backgrounds."""
-    return "terminal" if os.environ.get("NO_COLOR") else name
+    return "terminal" if is_colourless() else name

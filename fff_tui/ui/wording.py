@@ -38,7 +38,7 @@ def list_title(picker: Picker, *, is_slow: bool) -> str:
     if (pages := results.search.progress.pages) > 1 or not results.done:
         parts.append(f"page {max(1, pages)}")
     if not results.done:
-        parts.append("searching…" if picker.is_loading else "more ↓")
+        parts.append("more ↓" if picker.caught_up.is_set() else "searching…")
     return " · ".join(parts + ["incomplete"] * bool(results.shortfall))
 
 

@@ -69,7 +69,7 @@ class Driver:
     def to_the_end(self) -> list[Row]:
         self.until(self.picker.settled.is_set)
         self.picker.want_all()
-        self.until(self.picker.all_loaded.is_set)
+        self.until(self.picker.caught_up.is_set)
         return self.rows
 
     def search(self, text: str, mode: str = "files", **options: Any) -> list[Row]:

@@ -12,6 +12,7 @@ import termios
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ KEYS = {
 }  # fmt: skip
 # pyte would print the ends of these: keyboard protocols, mode queries and device control strings.
 UNKNOWN_TO_PYTE = re.compile(rb"\x1b\[[<>=?][\d;]*[umq]|\x1b\[\??\d+\$p|\x1bP.*?\x1b\\", re.DOTALL)
+UNFINISHED = re.compile(rb"\x1b(?:\[[<>=?\d;$]*)?\Z")
 # The child opens its terminal by name, which makes that its controlling terminal.
 TAKE_TERMINAL = ("sh", "-c", 'exec <"$0" >"$0" 2>"$0"; exec "$@"')
 
@@ -53,7 +55,8 @@ class Terminal:
         self.screen = Screen(*size)
         self.screen.write_process_input = self.send
         self.stream = pyte.ByteStream(self.screen)
-        self.output = b""
+        self.output = bytearray()
+        self._unfinished = b""
         self.resize(*size)
         self.original_modes = termios.tcgetattr(self.slave)
         os.set_blocking(self.master, False)
@@ -75,7 +78,7 @@ class Terminal:
         self.hang_up()
         os.close(self.slave)
 
-    @property
+    @cached_property
     def lines(self) -> list[str]:
         buffer, columns = self.screen.buffer, range(self.screen.columns)
         return ["".join(buffer[y][x].data for x in columns) for y in range(self.screen.lines)]
@@ -112,8 +115,14 @@ class Terminal:
         return data
 
     def feed(self, data: bytes) -> None:
-        self.output += data
-        self.stream.feed(UNKNOWN_TO_PYTE.sub(b"", data))
+        if data:
+            self.output += data
+            # A sequence that the read cut in two waits for its other half.
+            data = self._unfinished + data
+            cut = UNFINISHED.search(data, max(0, len(data) - 20))
+            data, self._unfinished = (data[: cut.start()], cut[0]) if cut else (data, b"")
+            self.stream.feed(UNKNOWN_TO_PYTE.sub(b"", data))
+            self.__dict__.pop("lines", None)
 
     def pump(self, timeout: float) -> None:
         self.feed(self.read(timeout))

@@ -1,0 +1,54 @@
+"""Seeded queries with one known right row, cut from a C source tree."""
+
+import random
+import re
+import subprocess
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from tests.support.repos import git
+
+FUNCTION = re.compile(r"^static \w+ \*?([a-z][a-z0-9_]{15,30})\(", re.MULTILINE)
+MOST_LINES = 15  # all of them fit on the screen
+
+
+class Timed(NamedTuple):
+    query: str
+    row: str  # text that only the wanted row shows
+
+
+def tracked_files(root: Path) -> list[str]:
+    return git(root, "ls-files", "-z").split("\0")[:-1]
+
+
+def file_queries(root: Path, chance: random.Random, count: int) -> list[Timed]:
+    names = Counter(path.rpartition("/")[2] for path in tracked_files(root))
+    unique = sorted(name for name, number in names.items() if number == 1 and re.fullmatch(r"[\w-]{8,24}\.c", name))
+    return [Timed(name.removesuffix(".c"), name) for name in chance.sample(unique, count)]
+
+
+def with_literal_part(name: str) -> str:
+    return rf"\b\w+{name[4:]}\s*\("
+
+
+def with_no_literal(name: str) -> str:
+    """Each letter becomes a class too wide for a regex engine to turn back into literals."""
+    return "".join("[^a-z ]" if not c.isalpha() else "[a-m]" if c < "n" else "[n-z]" for c in name) + "[^a-z0-9_]"
+
+
+def content_queries(root: Path, chance: random.Random, count: int, as_query: Callable[[str], str]) -> list[Timed]:
+    sources = [path for path in tracked_files(root) if path.endswith(".c")]
+    found: dict[str, Timed] = {}
+    while len(found) < count:
+        path = chance.choice(sources)
+        if not (names := FUNCTION.findall((root / path).read_text(errors="replace"))):
+            continue
+        query = as_query(chance.choice(names))
+        command = ["rg", "--line-number", "--smart-case", "--regexp", query]
+        lines = subprocess.run(command, cwd=root, stdin=subprocess.DEVNULL, capture_output=True).stdout.splitlines()
+        own = [line.split(b":")[1].decode() for line in lines if line.startswith(f"{path}:".encode())]
+        if own and len(lines) <= MOST_LINES:
+            found[query] = Timed(query, f"{path.rpartition('/')[2]}:{own[0]}")
+    return list(found.values())

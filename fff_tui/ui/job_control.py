@@ -1,0 +1,81 @@
+"""Signals, and lending the terminal to an editor or to the shell."""
+
+import asyncio
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
+
+from fff_tui.editor import Command
+from fff_tui.errors import UserError
+from fff_tui.launch import run_command
+from fff_tui.outcome import Outcome
+
+if TYPE_CHECKING:
+    from fff_tui.ui.app import PickerApp
+
+IS_POSIX = sys.platform != "win32"
+HANGUP_SECONDS = 2
+
+
+class JobControl:
+    def __init__(self, app: "PickerApp") -> None:
+        self._app = app
+        self._foreground: asyncio.subprocess.Process | None = None
+        self._is_back = asyncio.Event()
+        self._is_back.set()
+        # Inside `$(...)` the shell ignores Ctrl+Z, and would wait for ever on an app that stopped.
+        self._inherited_stop = signal.getsignal(signal.SIGTSTP) if IS_POSIX else None
+
+    def handle_signals(self) -> None:
+        if IS_POSIX:
+            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
+                asyncio.get_running_loop().add_signal_handler(number, self._on_signal, number)
+
+    def take_over_stop_signals(self) -> None:
+        """From Textual, whose handlers stop this process alone, and only in full-screen mode."""
+        if IS_POSIX:
+            signal.signal(signal.SIGCONT, signal.SIG_DFL)
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTSTP, self._app.keyboard.send, "suspend")
+
+    def suspend(self) -> None:
+        if IS_POSIX and self._inherited_stop is not signal.SIG_IGN:
+            with self._terminal_lent():
+                os.killpg(0, signal.SIGTSTP)  # the whole job, as the terminal itself would
+
+    async def run_in_foreground(self, command: Command) -> None:
+        """The server and its index live on meanwhile."""
+        failure = None
+        with self._terminal_lent():
+            try:
+                await run_command(command, lambda process: setattr(self, "_foreground", process))
+            except UserError as error:  # Textual never resumes if an exception leaves the block
+                failure = error
+            self._foreground = None
+        if failure:
+            raise failure
+
+    async def take_terminal_back(self) -> None:
+        if self._foreground:
+            with suppress(ProcessLookupError):
+                self._foreground.terminate()
+        await self._is_back.wait()
+
+    @contextmanager
+    def _terminal_lent(self) -> Iterator[None]:
+        self._is_back.clear()
+        with self._app.batch_update(), self._app.suspend():
+            if IS_POSIX:
+                signal.signal(signal.SIGTSTP, self._inherited_stop)
+            yield
+        self.take_over_stop_signals()
+        self._is_back.set()
+
+    def _on_signal(self, number: int) -> None:
+        if number in (signal.SIGINT, signal.SIGQUIT) and not self._is_back.is_set():
+            return  # typed at the editor
+        if number == signal.SIGHUP:
+            signal.alarm(HANGUP_SECONDS)  # writing to a terminal that is gone can block for good
+        self._app.finish(Outcome(128 + number))
