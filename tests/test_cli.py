@@ -93,7 +93,7 @@ def test_a_failing_server_is_an_error_with_its_log(project, tmp_path):
 
 def test_a_skipped_file_makes_the_result_incomplete(project):
     with (project / "huge.log").open("w") as file:
-        file.write("x" * 100_000)
+        file.write("x" * 200_000)
         file.truncate(513 * 1024 * 1024)
     code, output, message = run(project, "--mode", "text", "--filter", "fetch")
     assert (code, output.count("\n")) == (2, 1)

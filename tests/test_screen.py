@@ -303,7 +303,7 @@ def test_a_damaged_history_is_named_and_search_goes_on(launch, project, home):
 
 def test_skipped_files_are_counted(launch, project):
     with (project / "huge.log").open("w") as file:
-        file.write("x" * 100_000)
+        file.write("x" * 200_000)
         file.truncate(513 * 1024 * 1024)
     git(project, "config", "core.bigFileThreshold", "1m")
     app = launch(project, "--mode", "text", "fetch")

@@ -21,7 +21,7 @@ from fff_tui.outcome import PICKED, Outcome
 from fff_tui.search.workspace import Workspace
 
 # Textual reads these when it is imported. Its defaults cost a frame on each key and 100 ms on Esc.
-TEXTUAL_TUNING = {"TEXTUAL_FPS": "250", "ESCDELAY": "30"}
+TEXTUAL_TUNING = {"TEXTUAL_FPS": "500", "ESCDELAY": "30"}
 
 
 async def pick(
@@ -36,6 +36,9 @@ async def pick(
     notice = terminal.PIPE_NOTICE if terminal.has_piped_input() else ""
     outcome = await _sole_match(arguments, workspace, settings, history, prints) if arguments.select_1 else None
     if outcome is None:
+        if arguments.query:
+            workspace.begin_listing()  # Git works while Textual is imported
+            await asyncio.sleep(0)
         with terminal.attached():
             unset = {name: value for name, value in TEXTUAL_TUNING.items() if name not in os.environ}
             os.environ.update(unset)

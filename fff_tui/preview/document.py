@@ -1,6 +1,7 @@
 """A text whose lines are decoded only when they are looked at."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
 
 from fff_tui.repo import disk
 
@@ -17,6 +18,9 @@ class Document:
         for start, end in self._blocks:
             self._first_lines.append(self.line_count + 1)
             self.line_count += content.count(b"\n", start, end - 1) + 1
+
+    def blocks(self) -> Iterator[bytes]:
+        return (self.content[start:end] for start, end in self._blocks)
 
     def line(self, number: int) -> str:
         """Lines count from 1."""

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from fff_tui.preview.picture import Picture
 
 MAX_PREVIEW_BYTES = 64 * disk.MIB
+QUICK_BYTES = 512 * 1024
 MAX_DIFFED_BYTES = 10 * disk.MIB
 IMAGE_TYPES = {"png", "jpg", "jpeg", "gif", "webp", "bmp", "ico", "tif", "tiff", "avif"}
 HUNK = re.compile(rb"^@@ -\d+(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
@@ -39,6 +40,18 @@ class Preview:
     diff_numbers: list[int] = field(default_factory=list)  # each diff line's place in the new file; 0 for none
 
 
+def is_quick_to_load(subject: Subject) -> bool:
+    if subject.as_diff or _image_type(subject.path):
+        return False
+    found = disk.stamp(subject.root / subject.path)
+    return found is not None and stat.S_ISREG(found.mode) and found.size <= QUICK_BYTES
+
+
+def _image_type(path: str) -> str:
+    extension = path.rpartition(".")[2].lower()
+    return extension if extension in IMAGE_TYPES else ""
+
+
 def load_preview(subject: Subject) -> Preview:
     preview, file = Preview(subject), subject.root / subject.path
     try:
@@ -60,8 +73,8 @@ def _load_content(preview: Preview, file: Path) -> None:
     try:
         preview.document = Document(disk.read_text(file, MAX_PREVIEW_BYTES))
     except disk.NoText as error:
-        kind = file.suffix.lower().removeprefix(".")
-        if kind not in IMAGE_TYPES or preview.size is None or isinstance(error, disk.Skipped):
+        kind = _image_type(file.name)
+        if not kind or preview.size is None or isinstance(error, disk.Skipped):
             raise
         preview.note = f"{kind.upper()} image, {disk.human_size(preview.size)}"
         with suppress(ImportError):  # Pillow comes with the `images` extra

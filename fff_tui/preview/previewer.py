@@ -5,7 +5,7 @@ import importlib
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NoReturn
 
-from fff_tui.preview.loading import Preview, Subject, changed_lines, load_preview
+from fff_tui.preview.loading import Preview, Subject, changed_lines, is_quick_to_load, load_preview
 from fff_tui.search.pacing import in_thread
 
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 # While a key is held down, each file is gone before its colours could be seen.
 DETAIL_DELAY_SECONDS = 0.04
+LIST_FIRST_SECONDS = 0.008  # new rows are painted before their preview
 
 
 class Previewer:
@@ -33,10 +34,13 @@ class Previewer:
     def is_current(self) -> bool:
         return (self.preview and self.preview.subject) == self._wanted
 
-    def want(self, subject: Subject | None) -> None:
+    def want(self, subject: Subject | None, *, at_once: bool) -> None:
         if subject != self._wanted:
             self._wanted = subject
-            self._must_load.set()
+            if subject is None or (at_once and is_quick_to_load(subject)):
+                self._show(subject and load_preview(subject))  # in time for the frame that moves the selection
+            else:
+                self._must_load.set()
 
     def reload(self) -> None:
         self._must_load.set()
@@ -62,7 +66,7 @@ class Previewer:
             return sorted(line for line in self.signs if line - 1 not in self.signs)
         from fff_tui.search.scan import matching_rows
 
-        return [row.line async for rows in in_thread(matching_rows("", document.content, matcher)) for row in rows]
+        return [row.line async for rows in in_thread(matching_rows("", document.blocks(), matcher)) for row in rows]
 
     async def run(self) -> None:
         await asyncio.gather(self._keep_loading(), self._keep_detailing())
@@ -70,14 +74,19 @@ class Previewer:
     async def _keep_loading(self) -> NoReturn:
         while True:
             await self._must_load.wait()
+            await asyncio.sleep(LIST_FIRST_SECONDS)
             self._must_load.clear()
-            old, subject = self.preview, self._wanted
-            new = await asyncio.to_thread(load_preview, subject) if subject else None
-            if _text_of(old) != _text_of(new):
-                self._highlighter, self.signs = None, {}
-            self.preview, self._has_signs = new, False
-            self._must_detail.set()
-            self._on_load()
+            subject = self._wanted
+            preview = await asyncio.to_thread(load_preview, subject) if subject else None
+            if subject is self._wanted:
+                self._show(preview)
+                self._on_load()
+
+    def _show(self, preview: Preview | None) -> None:
+        if _text_of(self.preview) != _text_of(preview):
+            self._highlighter, self.signs = None, {}
+        self.preview, self._has_signs = preview, False
+        self._must_detail.set()
 
     async def _keep_detailing(self) -> NoReturn:
         while True:

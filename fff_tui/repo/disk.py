@@ -2,6 +2,7 @@
 
 import codecs
 import errno
+import io
 import os
 import stat
 from collections.abc import Iterator
@@ -9,8 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 MIB = 1024 * 1024
-HEAD_BYTES = 64 * 1024
-BLOCK_BYTES = 64 * 1024
+BLOCK_BYTES = 120 * 1024
 UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 OPEN_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NONBLOCK", "O_NOFOLLOW", "O_BINARY"))
 
@@ -49,24 +49,27 @@ def human_size(size: float) -> str:
     return f"{size:.1f} GiB"
 
 
-def read_bytes(path: str | Path, limit: int) -> tuple[bytes, os.stat_result]:
-    """A text file's bytes as they are on disk."""
+def raw_blocks(path: str | Path, limit: int) -> Iterator[bytes]:
+    """A text file's bytes as they are on disk, in whole lines. Any block may reveal that it is binary."""
     try:
         descriptor = os.open(path, OPEN_FLAGS)
         try:
             info = os.fstat(descriptor)
             if not stat.S_ISREG(info.st_mode):
                 raise NoText("Not a regular file")
-            content = os.read(descriptor, HEAD_BYTES)
-            _refuse_binary(content, info.st_size)
+            block = os.read(descriptor, min(BLOCK_BYTES, info.st_size))
+            is_utf16 = block.startswith(UTF16_MARKS)
+            _refuse_binary(b"" if is_utf16 else block, info.st_size)
             if info.st_size > limit:
                 raise Skipped(f"Too large: {human_size(info.st_size)}, over the limit of {human_size(limit)}")
-            if len(content) < info.st_size:
-                with open(descriptor, "rb", buffering=0, closefd=False) as file:
-                    file.seek(0)
-                    content = file.readall()
-                _refuse_binary(content, info.st_size)
-            return content, info
+            if len(block) == info.st_size:
+                yield block
+                return
+            with open(descriptor, "rb", closefd=False) as file:
+                while block := block + (file.read() if is_utf16 else file.readline()):
+                    _refuse_binary(b"" if is_utf16 else block, info.st_size)
+                    yield block
+                    block = file.read(BLOCK_BYTES)
         finally:
             os.close(descriptor)
     except (FileNotFoundError, NotADirectoryError) as error:
@@ -77,18 +80,25 @@ def read_bytes(path: str | Path, limit: int) -> tuple[bytes, os.stat_result]:
         raise Skipped(f"Cannot be read: {error.strerror}") from error
 
 
+def text_blocks(path: str | Path, limit: int) -> Iterator[bytes]:
+    """The same as UTF-8 without a byte order mark. Bytes that are not valid UTF-8 stay as they are."""
+    for number, block in enumerate(raw_blocks(path, limit)):
+        if number == 0 and block.startswith(UTF16_MARKS):
+            content = block.decode("utf-16", "replace").encode()
+            _refuse_binary(content, len(block))
+            yield from (content[start:end] for start, end in blocks(content))
+        elif text := block if number else block.removeprefix(codecs.BOM_UTF8):
+            yield text
+
+
 def read_text(path: str | Path, limit: int) -> bytes:
-    """A text file as UTF-8 without a byte order mark. Bytes that are not valid UTF-8 stay as they are."""
-    content, _ = read_bytes(path, limit)
-    if content.startswith(UTF16_MARKS):
-        content = content.decode("utf-16", "replace").encode()
-        _refuse_binary(content, len(content))
-        return content
-    return content.removeprefix(codecs.BOM_UTF8)
+    content = io.BytesIO()  # unlike joining the blocks, this never holds the file twice
+    content.writelines(text_blocks(path, limit))
+    return content.getvalue()
 
 
 def _refuse_binary(content: bytes, size: int) -> None:
-    if b"\0" in content and not content.startswith(UTF16_MARKS):
+    if b"\0" in content:
         raise NoText(f"Binary file, {human_size(size)}")
 
 

@@ -94,18 +94,24 @@ def index(top: Path) -> Index:
     start = 0
     while start < len(output):  # in slices, so that a large index neither doubles in memory nor holds the GIL
         end = output.find(b"\0", start + 2**18) + 1 or len(output)
-        for record in _records(output[start:end]):
-            path = record[record.index("\t") + 1 :]
-            if record.startswith("H 10"):
-                found.files.append(path)
-            elif record.startswith("160000", 2):
-                found.submodules.append(path)
-            elif found.files[-1:] != [path]:  # a conflict lists its path up to three times
-                found.files.append(path)
-                if record[0] not in "HM":
-                    found.unchecked.append(path)
+        records = _records(output[start:end])
+        path_at = records[0].index("\t") + 1  # the same in every record
+        if output.count(b"\0H 10", start, end) + records[0].startswith("H 10") == len(records):
+            found.files.extend([record[path_at:] for record in records])  # only plain files, as is usual
+        else:
+            for record in records:
+                _file_record(found, record[0], record[2:8], record[path_at:])
         start = end
     return found
+
+
+def _file_record(index: Index, tag: str, mode: str, path: str) -> None:
+    if mode == "160000":
+        index.submodules.append(path)
+    elif index.files[-1:] != [path]:  # a conflict lists its path up to three times
+        index.files.append(path)
+        if tag not in "HM":
+            index.unchecked.append(path)
 
 
 def status(top: Path) -> Status:

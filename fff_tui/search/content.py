@@ -48,7 +48,8 @@ class ContentSearch:
                 yield rows
 
     async def _groups(self, listed_before: Sequence[str]) -> AsyncIterator[list[str]]:
-        yield self._new(listed_before)
+        if listed_before:
+            yield self._new(listed_before)
         query = self._matcher.engine_query
         passing = await self._passing(self._files.paths, enough=FEW_FILES) if self._is_filtered else None
         if passing is not None and len(passing) < FEW_FILES:

@@ -104,17 +104,18 @@ class Coverage:
         root = f"{self._root}/"
         for path in paths:
             try:
-                content, info = disk.read_bytes(root + path, ENGINE_MAX_BYTES)
+                is_confusing = sum(map(_confuses_engine, disk.raw_blocks(root + path, ENGINE_MAX_BYTES)))
             except disk.NoText as error:
                 yield [(path, True)] if isinstance(error, disk.Skipped) else []
                 continue
-            if "\n" in path or path.rpartition(".")[2] in UNREAD_EXTENSIONS or _confuses_engine(content):
+            if is_confusing or "\n" in path or path.rpartition(".")[2] in UNREAD_EXTENSIONS:
                 yield [(path, True)]
             else:
-                yield [(path, False)] if info.st_ctime_ns >= since_ns - CLOCK_SLACK_NS else []
+                found = disk.stamp(root + path)
+                yield [(path, False)] if found and found.changed >= since_ns - CLOCK_SLACK_NS else []
 
 
-def _confuses_engine(content: bytes) -> bool:
-    if content.isascii():
+def _confuses_engine(block: bytes) -> bool:
+    if block.isascii():
         return False
-    return content.startswith(disk.UTF16_MARKS) or any(letter in content for letter in ASCII_LOOKALIKES)
+    return block.startswith(disk.UTF16_MARKS) or any(letter in block for letter in ASCII_LOOKALIKES)

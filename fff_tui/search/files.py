@@ -42,6 +42,7 @@ class FileSearch:
         self._options = options
         self._progress = progress
         self._ignored = NO_FILES
+        self._best = 0.0  # the best score so far, less its boost
         self._boosts: dict[str, float] = {}
         self._seen: set[str] = set()
         progress.skipped |= snapshot.skipped
@@ -80,38 +81,38 @@ class FileSearch:
             yield paths
 
     async def _pages(self, *, patient: bool) -> AsyncIterator[list[Scored]]:
-        session = self._workspace.session
-        asking = asyncio.create_task(self._ask(None))
-        try:
-            await asyncio.sleep(0)  # lets the request leave, so that the server works while the app does
-            indexes = [await self._workspace.names(files) for files in (self._snapshot.files, self._ignored)]
-            sweep = chain.from_iterable(index.possible(self._matcher) for index in indexes)
-            likely = chain.from_iterable(index.likely(self._matcher, self._is_wanted) for index in indexes)
-            first = await self._rank(chain(likely, slices(list(self._boosts)[-MAX_BOOSTED:], RANKING_SLICE)))
+        session, matcher = self._workspace.session, self._matcher
+        indexes = [await self._workspace.names(files) for files in (self._snapshot.files, self._ignored) if files.paths]
+        likely = chain.from_iterable(index.likely(matcher, self._is_wanted) for index in indexes)
+        initials = chain.from_iterable(index.by_initials(matcher) for index in indexes)
+        sweep = chain.from_iterable(index.possible(matcher) for index in indexes)
 
-            # The first rows do not wait for a server that is starting or busy.
-            await asyncio.wait([asking], timeout=None if patient else SERVER_WAIT_SECONDS * session.is_connected)
-            is_answered = asking.done() and not asking.exception()
-            first += await self._rank(slices(asking.result().paths, RANKING_SLICE)) if is_answered else []
-            if not first or -min(first)[0] < (Tier.TYPO if is_answered else Tier.SQUASHED_PREFIX):
-                first += await self._rank(sweep, enough=RANKED_TOGETHER)
-            self._progress.pages = 1
-            yield first
-            if not is_answered:
-                yield await self._rank(sweep, enough=RANKED_TOGETHER)
+        # Each source is consulted for the first page only while it could still have the best match.
+        page = None
+        first = await self._rank(chain(likely, slices(list(self._boosts)[-MAX_BOOSTED:], RANKING_SLICE)))
+        if self._best < Tier.WORD_IN_NAME:
+            first += await self._rank(initials, enough=self._options.page_size)
+        if patient or (session.is_connected and self._best < Tier.SQUASHED_PREFIX):
+            with suppress(TimeoutError):  # it may be busy with a search that cannot be cancelled
+                page = await asyncio.wait_for(self._ask(None), None if patient else SERVER_WAIT_SECONDS)
+                first += await self._rank(slices(page.paths, RANKING_SLICE))
+        if self._best < (Tier.TYPO if page else Tier.SQUASHED_PREFIX):
+            first += await self._rank(sweep, enough=RANKED_TOGETHER)
+        self._progress.pages = 1
+        yield first
+        if not session.is_connected:
+            yield await self._rank(sweep, enough=RANKED_TOGETHER)
 
-            with suppress(CursorLost):
-                page = await asking
-                while page.cursor and self._is_mostly_matches(page):
-                    yield await self._rank(slices(page.paths, RANKING_SLICE))
-                    page = await self._ask(page.cursor)
-                    self._progress.pages += 1
-            # Whatever the server lost, cannot see or was not asked for.
-            while ranked := await self._rank(sweep, enough=RANKED_TOGETHER):
-                yield ranked
-        finally:
-            if not asking.cancel():
-                asking.exception()
+        with suppress(CursorLost):
+            page = page or await self._ask(None)
+            yield await self._rank(slices(page.paths, RANKING_SLICE))
+            while page.cursor and self._is_mostly_matches(page):
+                page = await self._ask(page.cursor)
+                self._progress.pages += 1
+                yield await self._rank(slices(page.paths, RANKING_SLICE))
+        # Whatever the server lost, cannot see or was not asked for.
+        while ranked := await self._rank(sweep, enough=RANKED_TOGETHER):
+            yield ranked
 
     async def _ask(self, cursor: str | None) -> Page:
         # Only plain lower-case words: the engine reads anything else as syntax of its own.
@@ -126,11 +127,13 @@ class FileSearch:
         return len(self._matcher.rank(filter(self._is_wanted, last), {})) * 2 > len(last)
 
     async def _rank(self, batches: Iterable[list[str]], enough: float = float("inf")) -> list[Scored]:
-        return await gather(self._ranked(batches), enough)
+        ranked = await gather(self._ranked(batches), enough)
+        self._best = max([self._best, *(-score - self._boosts.get(path, 0) for score, _, path in ranked)])
+        return ranked
 
     def _ranked(self, batches: Iterable[list[str]]) -> Iterator[list[Scored]]:
         for batch in batches:
-            new = [path for path in batch if path not in self._seen]
+            new = [path for path in dict.fromkeys(batch) if path not in self._seen] if batch else batch
             self._seen.update(new)
             yield self._matcher.rank(filter(self._is_wanted, new), self._boosts) if new else []
 

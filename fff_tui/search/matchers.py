@@ -11,7 +11,7 @@ from fff_tui.repo import disk
 from fff_tui.search import typos
 from fff_tui.search.options import Case, Mode, Options, QueryError
 from fff_tui.search.query import split_literals
-from fff_tui.search.regex_syntax import Translation, engine_alternation
+from fff_tui.search.regex_syntax import Spelling, Translation, engine_alternation
 from fff_tui.search.rows import Span
 from fff_tui.search.rust_regex import compile_test, escape
 from fff_tui.session.session import MAX_QUERY_BYTES
@@ -20,13 +20,18 @@ INVALID_BYTE = re.compile("[\ud800-\udfff]")
 BARE_WORD = re.compile(r"\w+", re.ASCII)
 # The engine's parser passes on a word that starts with a backslash untouched.
 ENGINE_PREFIX = r"\x00{0}"
+TELLING_LETTERS = 5
 POSITION_SECONDS = 1.0
 HIGHLIGHT_SECONDS = 0.005
 SAMPLE_LINES = ("", *string.printable[:95], string.printable[:95], "zq  é\t日 09")
 
 
 def _matchable(text: str) -> str:
-    return text if text.isascii() else INVALID_BYTE.sub("\0", text)
+    try:
+        text.isascii() or text.encode()  # many times quicker than looking for what is seldom there
+    except UnicodeEncodeError:
+        return INVALID_BYTE.sub("\0", text)
+    return text
 
 
 class Matcher:
@@ -43,7 +48,7 @@ class Matcher:
                 translation = Translation(pattern, ignore_case=True)
         except RecursionError:
             raise QueryError("Invalid regex: its groups are nested too deeply") from None
-        rust, python, _ = translation.whole
+        rust, python, *_ = translation.whole
         if word:
             rust, python = rf"\b{{start-half}}{rust}\b{{end-half}}", rf"(?<!\w){python}(?!\w)"
         flag = "i" * ignore_case
@@ -60,13 +65,15 @@ class Matcher:
     def matches_every_line(self) -> bool:
         return all(map(self._test, SAMPLE_LINES))
 
+    def may_match(self, block: bytes) -> bool:
+        return self._test(_matchable(block.decode(errors="surrogateescape")))
+
     def matching_lines(self, block: bytes) -> Iterator[tuple[int, str, Span]]:
         """Each matching line's index in the block, its text, and its first match."""
-        text = block.decode(errors="surrogateescape")
-        if not self._test(matchable := _matchable(text)):
+        if not self.may_match(block):
             return
         lines = disk.split_lines(block)
-        tested = lines if matchable == text else map(_matchable, lines)
+        tested = lines if block.isascii() else map(_matchable, lines)
         for index, is_match in enumerate(map(self._test, tested)):
             if is_match and (span := self._first_span(lines[index])):
                 yield index, lines[index], span
@@ -130,17 +137,24 @@ def _lacks_capitals(letters: str) -> bool:
     return bool(letters) and not any(letter.isupper() for letter in letters)
 
 
+def _from_longest_literal(parts: list[Spelling]) -> list[Spelling]:
+    literals = "".join("x" if part.is_plain else " " for part in parts)
+    longest = max(literals.split(" "), key=len)
+    return parts[literals.index(longest) :] if len(longest) >= TELLING_LETTERS else parts
+
+
 def _engine_query(translation: Translation) -> str | None:
     """A request for a superset of the matching files, or None if none fits the server's limit.
 
-    What holds a match also holds a match of its start, so a long branch can be cut short.
+    What holds a match also holds a match of any stretch of it. So a long branch can be cut short, and one
+    can begin at its literal part, which the engine then finds many times faster.
     """
     prefix = ENGINE_PREFIX + ("(?Ri)" if translation.ignores_case_anywhere else "(?R-i)")
     share = (MAX_QUERY_BYTES - len(prefix) - len("(?:)")) // len(translation.branches) - len("|()")
     branches = []
     for parts in translation.branches:
         kept = ""
-        for part in parts:
+        for part in _from_longest_literal(parts):
             if len(kept) + len(part.engine) > share:
                 break
             kept += part.engine

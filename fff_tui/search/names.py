@@ -1,13 +1,13 @@
 """Looks through all paths quickly, for the matches that a server ranks too low or does not have."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from itertools import compress, islice
 
 from fff_tui.search import typos
 from fff_tui.search.pacing import slices
 from fff_tui.search.ranking import FileMatcher
 from fff_tui.search.rust_regex import compile_test, escape
-from fff_tui.search.terms import SEPARATORS, WORD_START, Term, stem_of
+from fff_tui.search.terms import SEPARATORS, Term, stem_of
 
 SHARD_PATHS = 256
 HITS_PER_PROBE = 40
@@ -30,14 +30,9 @@ class _Shard:
     def __init__(self, paths: list[str]) -> None:
         self.paths = paths
         self.whole = _as_lines("\0".join(paths))
-        self.stems = _as_lines("\0".join(self._stems()))
-
-    @cached_property
-    def initials(self) -> str:
-        return _as_lines("\0".join("".join(WORD_START.findall(stem)) for stem in self._stems()))
-
-    def _stems(self) -> list[str]:
-        return [stem_of(path.rpartition("/")[2]) for path in self.paths]
+        stems = "\0".join(map(stem_of, [path.rpartition("/")[2] for path in paths]))
+        self.stems = _as_lines(stems)
+        self.raw_stems = stems.encode(errors="replace").decode().replace("\n", " ").replace("\0", "\n")
 
     def holding(self, lines: str, needle: str) -> Iterator[str]:
         at = lines.find(needle)
@@ -56,29 +51,35 @@ class NameIndex:
 
     def likely(self, matcher: FileMatcher, passes: Callable[[str], bool]) -> Iterator[list[str]]:
         """The first few paths for each of the best ways to match."""
-        others = [_as_needle(term) for term in matcher.wanted[:-1]]
-        probes: list[tuple[str, str, list[str]]] = []
-        for term, required in [(term, others) for term in matcher.wanted[-1:]] + [(matcher.joined, [])]:
-            if term and (word := _as_needle(term)):
-                kinds = [
-                    ("stems", f"\n{word}\n"),
-                    ("stems", f"\n{word}"),
-                    ("whole", f"{word}\n"),
-                    ("whole", word),
-                ]
-                if 1 < len(word) <= LONGEST_INITIALS and not term.is_exact:
-                    kinds.append(("initials", f"\n{word}\n"))
-                probes += [(form, needle, required) for form, needle in kinds]
-        for form, needle, required in probes:
-            wanted = HITS_PER_PROBE
+        *others, last = map(_as_needle, matcher.wanted)
+        yield from self._probe(last, others, passes)
+        if matcher.joined:
+            yield from self._probe(_as_needle(matcher.joined), [], passes)
+
+    def _probe(self, word: str, others: list[str], passes: Callable[[str], bool]) -> Iterator[list[str]]:
+        # The name itself, its start, the path's end, and anywhere: each with a quota of its own.
+        needles = (f"\n{word}\n", f"\n{word}", f"{word}\n", word)
+        quotas = [HITS_PER_PROBE] * len(needles)
+        for shard in self._shards if word else ():
+            hits: list[str] = []
+            if word in shard.whole and all(other in shard.whole for other in others):
+                for kind, lines in enumerate((shard.stems, shard.stems, shard.whole, shard.whole)):
+                    found = filter(passes, shard.holding(lines, needles[kind]))
+                    complete = (path for path in found if all(other in _as_lines(path) for other in others))
+                    hits += (taken := list(islice(complete, quotas[kind])))
+                    quotas[kind] -= len(taken)
+            yield hits
+
+    def by_initials(self, matcher: FileMatcher) -> Iterator[list[str]]:
+        word = matcher.wanted[-1].word
+        if 1 < len(word) <= LONGEST_INITIALS and word.isascii() and word.isalnum():
+            gap, rest = r"[[:punct:]\x20]", r"[^[:punct:]\x20\n]*"
+            later = "".join(f"(?:{gap}+(?i:{letter})|{letter.upper()}){rest}" for letter in word[1:])
+            test = compile_test(f"(?m)^{gap}*(?i:{word[0]}){rest}{later}{gap}*$")
             for shard in self._shards:
-                if all(word in shard.whole for word in required):
-                    hits = [path for path in shard.holding(getattr(shard, form), needle) if passes(path)]
-                    if required:
-                        hits = [path for path in hits if all(word in _as_lines(path) for word in required)]
-                    yield hits[:wanted]
-                    if (wanted := wanted - len(hits)) <= 0:
-                        break
+                yield (
+                    list(compress(shard.paths, map(test, shard.raw_stems.split("\n")))) if test(shard.raw_stems) else []
+                )
 
     def possible(self, matcher: FileMatcher) -> Iterator[list[str]]:
         """Every path that can match."""

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 LEAST_AHEAD = 60  # rows kept loaded below the selection: more than a tall terminal shows
 SUGGESTION_PAUSE_SECONDS = 0.3
 SUGGESTED_ROWS = 50
+# The first rows are painted before more are looked for, and before a file query sets the server to work.
+PAINT_SECONDS = 0.02
 
 
 class Request(NamedTuple):
@@ -78,7 +80,7 @@ class Picker:
         self.request = request
         self._ranked_by = self.frecency  # a pick must not reorder the list that it was made in
         self.settled.clear()
-        if request.text.strip():
+        if request.text.strip() and request.options.mode is not Mode.FILES:
             self.workspace.session.start()
         self._restart(is_refresh=False)
 
@@ -151,6 +153,11 @@ class Picker:
             await self._show_first_rows(results, hint, is_refresh)
         self._is_refreshing = False
         self.settled.set()
+        if not is_refresh:
+            self.on_update()
+            await asyncio.sleep(PAINT_SECONDS)
+            if self.request.text.strip():
+                self.workspace.session.start()
 
         while not self._is_outdated:
             if results.done or len(results) >= self._wanted:
@@ -180,14 +187,14 @@ class Picker:
         return Results(search, search.rows(frecency=self._ranked_by, listed_before=listed)), ""
 
     async def _prepare(self, options: Options) -> "Search":
-        reading = asyncio.ensure_future(self.workspace.snapshot())
-        reading.add_done_callback(lambda task: task.cancelled() or task.exception())
+        if not self.workspace.latest:
+            self.workspace.begin_listing()
         if not self.results.search:
             # The matching libraries load while Git works, and not ahead of the first paint.
             await asyncio.to_thread(importlib.import_module, "fff_tui.search.search")
         from fff_tui.search.search import Search
 
-        snapshot = self.workspace.latest or await reading
+        snapshot = await self.workspace.snapshot()
         return Search(self.workspace, snapshot, self.request.text, options, self.request.narrow)
 
     async def _show_first_rows(self, results: Results, hint: str, is_refresh: bool) -> None:

@@ -23,6 +23,7 @@ class Spelling(NamedTuple):
     rust: str
     python: str
     engine: str
+    is_plain: bool = False  # a printable ASCII literal
 
 
 LINE_START = Spelling("^", r"(?<![^\r])", r"(?:^|(?u:\x{feff}))")
@@ -111,8 +112,8 @@ class Translation:
         if character in "\n\r\0":
             raise QueryError("A search stays within one line of text, so it cannot hold a line break or a NUL.")
         escaped = escape(character)
-        engine = escaped if " " <= character <= "~" else _fenced(f"(?u:{escaped})")
-        return Spelling(self._cased(escaped), self._cased(escaped), engine)
+        is_plain, cased = " " <= character <= "~", self._cased(escaped)
+        return Spelling(cased, cased, escaped if is_plain else _fenced(f"(?u:{escaped})"), is_plain)
 
     @property
     def _case_flag(self) -> str:
@@ -165,7 +166,9 @@ def _fenced(source: str) -> str:
 
 
 def _alternation(branches: list[list[Spelling]]) -> Spelling:
-    rust, python, engine = (["".join(part[dialect] for part in branch) for branch in branches] for dialect in range(3))
+    rust = ["".join(part.rust for part in branch) for branch in branches]
+    python = ["".join(part.python for part in branch) for branch in branches]
+    engine = ["".join(part.engine for part in branch) for branch in branches]
     return Spelling(f"(?:{'|'.join(rust)})", f"(?:{'|'.join(python)})", engine_alternation(engine))
 
 

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from itertools import tee
 from pathlib import Path
 
 from fff_tui.repo import disk
@@ -18,28 +19,36 @@ def scan_files(
     """Yields after each small piece of work, often nothing, so that the caller can pause or give up."""
     for path in paths:
         try:
-            content = disk.read_text(f"{root}/{path}", MAX_SEARCH_BYTES)
-        except disk.NoText as error:
-            if isinstance(error, disk.Skipped):
-                skipped[path] = str(error)
+            yield from _scan_file(f"{root}/{path}", path, matcher, options)
+        except disk.Skipped as error:
+            skipped[path] = str(error)
+        except disk.NoText:
             yield []
-            continue
-        if options.output is not Output.LINES:
-            yield from _summary(matching_rows(path, content, matcher), counted=options.output is Output.COUNT)
-        elif options.context:
-            yield from _with_context(path, content, matcher, options.context)
-        else:
-            yield from matching_rows(path, content, matcher)
 
 
-def matching_rows(path: str, content: bytes, matcher: Matcher) -> Iterator[list[Row]]:
-    """One list for each of the content's blocks."""
-    counted, first_line = 0, 1
-    for start, end in disk.blocks(content):
-        if found := list(matcher.matching_lines(content[start:end])):
-            first_line += content.count(b"\n", counted, start)
-            counted = start
-        yield [Row(path, Kind.MATCH, first_line + index, text, *span) for index, text, span in found]
+def _scan_file(file: str, path: str, matcher: Matcher, options: Options) -> Iterator[list[Row]]:
+    # A NUL at its very end makes a file binary, so no row leaves before all of it has been seen.
+    may_match, count, block = False, 0, b""
+    for block in disk.text_blocks(file, MAX_SEARCH_BYTES):
+        may_match, count = may_match or matcher.may_match(block), count + 1
+        yield []
+    if not may_match:
+        return
+    blocks = [block] if count == 1 else disk.text_blocks(file, MAX_SEARCH_BYTES)
+    if options.output is not Output.LINES:
+        yield from _summary(matching_rows(path, blocks, matcher), counted=options.output is Output.COUNT)
+    elif options.context:
+        yield from _with_context(path, blocks, matcher, options.context)
+    else:
+        yield from matching_rows(path, blocks, matcher)
+
+
+def matching_rows(path: str, blocks: Iterable[bytes], matcher: Matcher) -> Iterator[list[Row]]:
+    """One list for each block."""
+    first = 1
+    for block in blocks:
+        yield [Row(path, Kind.MATCH, first + index, text, *span) for index, text, span in matcher.matching_lines(block)]
+        first += block.count(b"\n")
 
 
 def _summary(batches: Iterator[list[Row]], *, counted: bool) -> Iterator[list[Row]]:
@@ -54,15 +63,13 @@ def _summary(batches: Iterator[list[Row]], *, counted: bool) -> Iterator[list[Ro
         yield [first._replace(kind=Kind.FILE, matches=count if counted else 0)]
 
 
-def _with_context(path: str, content: bytes, matcher: Matcher, context: int) -> Iterator[list[Row]]:
+def _with_context(path: str, blocks: Iterable[bytes], matcher: Matcher, context: int) -> Iterator[list[Row]]:
     before: deque[tuple[int, str]] = deque(maxlen=context)
     number = shown_until = 0
-    for (start, end), found in zip(disk.blocks(content), matching_rows(path, content, matcher), strict=True):
-        if not found and end == len(content) and shown_until <= number:
-            yield []
-            break
+    blocks, to_match = tee(blocks)
+    for block, found in zip(blocks, matching_rows(path, to_match, matcher), strict=True):
         matches, rows = {row.line: row for row in found}, []
-        for text in disk.split_lines(content[start:end]):
+        for text in disk.split_lines(block):
             number += 1
             if number in matches:
                 rows += [*(Row(path, Kind.CONTEXT, *line) for line in before), matches[number]]

@@ -37,10 +37,13 @@ class Workspace:
 
     async def refresh(self) -> set[str]:
         """Reads the files anew, or joins a reading under way. Returns the paths that changed."""
+        return await asyncio.shield(self.begin_listing())
+
+    def begin_listing(self) -> asyncio.Task[set[str]]:
         if self._reading is None or self._reading.done():
             self._reading = asyncio.create_task(self._read())
             self._reading.add_done_callback(lambda task: task.cancelled() or task.exception())
-        return await asyncio.shield(self._reading)
+        return self._reading
 
     async def ignored_files(self) -> FileSet:
         snapshot = await self.snapshot()

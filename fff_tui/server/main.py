@@ -12,9 +12,11 @@ from typing import NoReturn
 from fff_tui import __version__
 from fff_tui.server import ENGINE_VERSION, SERVER_NAME
 from fff_tui.server.engine import Engine, EngineError
+from fff_tui.server.memory import release_memory
 from fff_tui.server.protocol import Protocol
 
 LAST_REPLY_SECONDS = 2.0
+PAUSE_SECONDS = 0.3
 
 
 def run() -> NoReturn:
@@ -31,8 +33,15 @@ def run() -> NoReturn:
     protocol = Protocol(engine, sys.stdout.buffer)
     requests: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
 
+    def next_request() -> bytes | None:
+        try:
+            return requests.get(timeout=PAUSE_SECONDS)
+        except queue.Empty:
+            release_memory()
+            return requests.get()
+
     def answer() -> None:
-        for request in iter(requests.get, None):
+        for request in iter(next_request, None):
             protocol.handle(request)
 
     _start(protocol.monitor.run)

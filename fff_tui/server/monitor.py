@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from fff_tui.server.engine import Engine
+from fff_tui.server.memory import release_memory
 
 SCAN_POLL_SECONDS = 0.01
 REPORT_SECONDS = 0.1
@@ -28,12 +29,13 @@ class Monitor:
     def run(self) -> NoReturn:
         self._follow_scan()
         self._engine.watch(self._receive)
-        self._report_scan("ready")
         while True:
-            if self._forward_burst():
-                self._engine.rescan()
-                self._follow_scan()
-                self._report_scan("ready")
+            self._report_scan("ready")
+            release_memory()
+            while not self._forward_burst():
+                pass
+            self._engine.rescan()
+            self._follow_scan()
 
     def _receive(self, paths: list[str], lost: bool) -> None:
         # The engine's thread must never wait for the client.

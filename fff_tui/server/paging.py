@@ -4,6 +4,7 @@ The engine pages by offset into lists that it reorders: ties among files are uns
 changes with every save and when the content index becomes ready.
 """
 
+import time
 from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import Generic, NamedTuple, TypeVar
@@ -12,8 +13,11 @@ from fff_tui.server.engine import Engine, Grep, Line
 
 EVERYTHING = 2**31 - 1
 # A grep cannot be cancelled, so a slow one comes in parts; each part wastes a little, so they grow.
-FIRST_BUDGET_MS = 60
-LONGEST_BUDGET_MS = 240
+FIRST_BUDGET_MS = 100
+LONGEST_BUDGET_MS = 500
+# The first match is sent once this time is up. A search of few files is always finished first.
+FIRST_PAGE_MS = 10
+FEW_CANDIDATES = 300
 
 Item = TypeVar("Item")
 
@@ -43,13 +47,21 @@ def line_pages(engine: Engine, grep: Grep, size: int, epoch: Callable[[], int]) 
     """Pages hold whole files. One that ran out of time may be empty and still have a successor."""
     sent: set[str] = set()
     budget, started = FIRST_BUDGET_MS, epoch()
-    page = first = engine.grep(grep, 0, size, budget)
+    due = time.monotonic() + FIRST_PAGE_MS / 1000
+    page = first = engine.grep(grep, 0, 1, budget)
+    held: list[Line] = []
     while page.candidates == first.candidates and epoch() == started:
-        lines = [line for line in page.lines if line.path not in sent]
+        lines = held + [line for line in page.lines if line.path not in sent]
+        left_ms = budget if page.candidates < FEW_CANDIDATES else int((due - time.monotonic()) * 1000)
+        if lines and not (sent or held) and page.next_offset and len(lines) < size and left_ms > 0:
+            held = lines
+            page = engine.grep(grep, page.next_offset, size - len(held), left_ms)
+            continue
         sent.update(line.path for line in lines)
+        held = []
         yield Page(lines, page.next_offset > 0)
         budget = min(budget * 2, LONGEST_BUDGET_MS)
-        page = engine.grep(grep, page.next_offset, size, budget)
+        page = engine.grep(grep, page.next_offset, size if sent else 1, budget)
 
     # The offsets no longer mean what they did: take the rest from one uninterrupted search.
     lines = []

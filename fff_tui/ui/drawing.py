@@ -7,6 +7,7 @@ from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 from textual.content import Content
+from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -25,11 +26,16 @@ class Canvas(Widget):
         super().__init__()
         self._inks: dict[tuple[str, ...], Style] = {}
         self._titles = ("", "")
+        self.width = 0
         self.auto_links = False
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
         self._inks = {}
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self.width = self.size.width  # asking for the size on every line takes a tenth of a frame
+        return super().render_lines(crop)
 
     def ink(self, *names: str) -> Style:
         """The widget's own style with these components laid over it."""
@@ -54,9 +60,10 @@ class Canvas(Widget):
 
     def line(self, left: Iterable[Segment], right: Iterable[Segment] = (), *inks: str) -> Strip:
         """A full line; the right part wins where there is no room for both."""
-        width, tail = self.size.width, Strip(right)
-        head = Strip(left).adjust_cell_length(max(0, width - tail.cell_length), self.ink(*inks))
-        return Strip([*head, *tail]).crop(0, width) if tail.cell_length else head
+        tail = list(right)
+        room = max(0, self.width - Segment.get_line_length(tail))
+        head = Segment.adjust_line_length(list(left), room, self.ink(*inks))
+        return Strip(Segment.adjust_line_length(head + tail, self.width) if tail else head, self.width)
 
     def set_titles(self, title: str, subtitle: str = "") -> None:
         if (title, subtitle) != self._titles:

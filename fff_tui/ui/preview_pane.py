@@ -40,6 +40,7 @@ class PreviewPane(Canvas):
         self.previewer = Previewer(self.redraw, self.repaint)
         self._preview: Preview | None = None
         self._row: Row | None = None
+        self._search: object = None
         self._matcher: Matcher | None = None
         self._current = 0  # the line that the pointer is on
         self._top = (1, 0)  # a line, and how many of its wrapped rows are above the pane
@@ -51,7 +52,9 @@ class PreviewPane(Canvas):
         snapshot, search = picker.workspace.latest, picker.results.search
         mark = snapshot.marks.get(row.path, "") if row and snapshot else ""
         root = picker.workspace.root.path
-        self.previewer.want(Subject(root, row.path, mark, self.as_diff) if row and self.size.height else None)
+        subject = Subject(root, row.path, mark, self.as_diff) if row and self.size.height else None
+        self.previewer.want(subject, at_once=search is not None and search is self._search)
+        self._search = search
         preview, matcher = self.previewer.preview, search.matcher if search else None
         if not self.previewer.is_current:
             row, matcher = None, None  # they belong to a file that is still being read
@@ -78,7 +81,7 @@ class PreviewPane(Canvas):
         self._lines, self._frame = {}, None
 
     def on_resize(self) -> None:
-        self._lines, self._preview = {}, None
+        self._lines, self._preview, self.width = {}, None, self.size.width
         self.redraw()
 
     def on_mouse_scroll_down(self) -> None:
@@ -192,7 +195,7 @@ class PreviewPane(Canvas):
             self.text(sign, ground, SIGN_INKS.get(sign, "")),
         ]
         indent = sum(segment.cell_length for segment in gutter) + 1
-        width = max(2, self.size.width - indent)
+        width = max(2, self.width - indent)
         length = WRAPPED_CHARACTERS if self.wrap else width
 
         spans = self._spans(number, text, length)

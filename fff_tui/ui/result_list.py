@@ -45,6 +45,7 @@ class ResultList(Canvas):
         self._unsettled_since: float | None = None
         self._is_dimmed = False
         self._strips: dict[object, Strip] = {}
+        self._notice: list[str] = []
         self._drawn: object = None
 
     def paths_in_view(self) -> list[str]:
@@ -70,7 +71,10 @@ class ResultList(Canvas):
         self._selected_line = at - self._top
 
         self.set_titles(wording.list_title(picker, is_slow=is_slow), wording.list_subtitle(picker))
-        shown = min(len(results.rows) - self._top, height) or wording.empty_list(picker, self._keymap)
+        sentences = [] if results else ["", *wording.empty_list(picker, self._keymap)]
+        width = max(1, self.size.width - 4)
+        self._notice = [line for sentence in sentences for line in textwrap.wrap(sentence, width) or [""]]
+        shown = min(len(results.rows) - self._top, height) or self._notice
         git_marks = picker.workspace.latest and picker.workspace.latest.marks
         state = (results, self._top, at, shown, len(picker.marks), self._is_dimmed, git_marks)
         if state != self._drawn:
@@ -114,9 +118,7 @@ class ResultList(Canvas):
         return self._strips[key]
 
     def _notice_line(self, y: int) -> Strip:
-        width = max(1, self.size.width - 4)
-        sentences = wording.empty_list(self.picker, self._keymap)
-        lines = [line for sentence in ["", *sentences] for line in textwrap.wrap(sentence, width) or [""]]
+        lines = self._notice
         return self.line([self.text(f"  {lines[y]}", "" if y == 1 else "muted")] if y < len(lines) else [])
 
     def _row_line(self, row: Row, is_selected: bool, is_marked: bool, mark: str) -> Strip:
@@ -143,14 +145,14 @@ class ResultList(Canvas):
         segments = paint(name, self.ink(ground), [(start - name_at, end - name_at, match) for start, end in spans])
         if row.matches or (row.line and not row.text):
             segments.append(self.text(f" ×{row.matches:,}" if row.matches else f":{row.line}", ground, "number"))
-        room = self.size.width - GUTTER - sum(segment.cell_length for segment in segments) - 3
+        room = self.width - GUTTER - sum(segment.cell_length for segment in segments) - 3
         if folder and room > 2:
             layers: list[Layer] = [(start, end, match) for start, end in spans if start < name_at]
             segments += [self.text("  ", ground), *paint_path(f"{folder}/", room, self.ink(ground, "muted"), layers)]
         return segments
 
     def _content(self, row: Row, ground: str) -> list[Segment]:
-        width, is_context = self.size.width - GUTTER, row.kind is Kind.CONTEXT
+        width, is_context = self.width - GUTTER, row.kind is Kind.CONTEXT
         name = [] if is_context else [(row.path.rfind("/") + 1, len(row.path), self.ink(ground))]
         segments = paint_path(row.path, int(width * PATH_SHARE), self.ink(ground, "muted"), name)
         segments.append(
