@@ -1,5 +1,16 @@
-"""Runs the picker as `python -m fff_tui`."""
+"""The entry point of `fff-tui` and of `python -m fff_tui`."""
 
-from fff_tui.cli.main import run
+from typing import NoReturn
 
-run()
+from fff_tui.startup import begin_startup
+
+
+def main() -> NoReturn:
+    begin_startup()
+    from fff_tui.cli.main import run
+
+    run()
+
+
+if __name__ == "__main__":
+    main()

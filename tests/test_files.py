@@ -150,7 +150,7 @@ def test_dot_ignore_files(repo):
         root, {".ignore": "\ufeff# note\r\n*.log  \r\n!keep.log\r\nout/\r\n/doc/**\r\n", "x/.ignore": "*.tmp\n!a.log"}
     )
     expected = [".gitignore", ".ignore", "b.tmp", "keep.log", "x/a.log", "y/doc/c.md", "y/out"]
-    assert Lister(root).read()[0].files.paths == expected
+    assert list(Lister(root).read()[0].files.paths) == expected
 
 
 @pytest.mark.parametrize("kind", ["split index", "linked worktree", "submodule", "sha256"])
@@ -188,7 +188,7 @@ def test_sparse_checkouts_and_conflicts(repo):
     with pytest.raises(Exception, match="merge"):
         git(root, "merge", "other")
     snapshot, _ = Lister(root).read()
-    assert (snapshot.files.paths, snapshot.marks) == (["in/a"], {"in/a": "UU"})
+    assert (snapshot.files.paths, snapshot.marks) == (("in/a",), {"in/a": "UU"})
 
 
 def test_ignored_files_on_request(drive, repo):

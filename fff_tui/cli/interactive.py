@@ -19,6 +19,7 @@ from fff_tui.history import History
 from fff_tui.launch import run_command
 from fff_tui.outcome import PICKED, Outcome
 from fff_tui.search.workspace import Workspace
+from fff_tui.startup import end_startup
 
 # Textual reads these when it is imported. Its defaults cost a frame on each key and 100 ms on Esc.
 TEXTUAL_TUNING = {"TEXTUAL_FPS": "500", "ESCDELAY": "30"}
@@ -65,6 +66,7 @@ async def _sole_match(
 ) -> Outcome | None:
     from fff_tui.cli.scripted import only_match
 
+    end_startup()
     root, options, row = workspace.root.path, options_of(arguments, settings), None
     with suppress(UserError):  # the screen will show it
         row = await only_match(workspace, arguments.query, options)

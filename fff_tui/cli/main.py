@@ -2,7 +2,6 @@
 
 import argparse
 import asyncio
-import gc
 import os
 import signal
 import sys
@@ -21,16 +20,11 @@ from fff_tui.history import History
 from fff_tui.outcome import CANCELLED, ERROR, PICKED
 from fff_tui.repo.root import Root, find_root
 from fff_tui.search.workspace import Workspace
+from fff_tui.startup import end_startup
 from fff_tui.text import visible
-
-# Starting up makes little garbage, and looking for it would take a fifth of the time.
-GC_ALLOCATIONS = 50_000
-THREAD_SWITCH_SECONDS = 0.001
 
 
 def run() -> NoReturn:
-    gc.set_threshold(GC_ALLOCATIONS)
-    sys.setswitchinterval(THREAD_SWITCH_SECONDS)
     try:
         code = _main(parse_arguments(sys.argv[1:]))
         sys.stdout.flush()
@@ -89,6 +83,7 @@ async def _search(arguments: argparse.Namespace, root: Root, settings: Settings,
             return await pick(arguments, workspace, settings, sources, history, printer)
         from fff_tui.cli.scripted import print_matches
 
+        end_startup()
         if terminal.has_piped_input():
             say(terminal.PIPE_NOTICE)
         if arguments.filter.strip():

@@ -13,7 +13,7 @@ TIMEOUT_SECONDS = 120
 KEPT_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
 READ_ONLY = (
     "--no-optional-locks", "--literal-pathspecs", "-c", "diff.autoRefreshIndex=false",
-    "-c", "core.fsmonitor=false", "-c", "core.quotePath=false",
+    "-c", "core.fsmonitor=false",
 )  # fmt: skip
 PLAIN_DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-renames")
 UNTRACKED = "??"

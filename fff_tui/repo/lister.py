@@ -25,7 +25,9 @@ class _Worktree:
         self._own_files = [git.private_file(self._top, name) for name in ("index", "HEAD")]
         self.exclude_file = git.private_file(self._top, "info/exclude")
         self.sentinels: dict[Path, Stamp | None] = {}
-        self.index = git.Index([], [], [])
+        self.files: tuple[str, ...] = ()
+        self.submodules: list[str] = []
+        self.unchecked: list[str] = []
         self.status = git.Status("", {}, [], [], [])
         self.tracked_ignore_files: list[str] = []
         self.committed: list[str] = []  # what differs between the last two commits seen
@@ -35,14 +37,14 @@ class _Worktree:
         with ThreadPoolExecutor(1) as pool:
             pending = pool.submit(git.status, self._top)
             if sentinels != self.sentinels:
-                self.index = git.Index(*map(self._from_root, git.index(self._top)))
-                self.tracked_ignore_files = _ignore_files(self.index.files)
+                files, self.submodules, self.unchecked = map(self._from_root, git.index(self._top))
+                self.files, self.tracked_ignore_files = tuple(files), _ignore_files(files)
             head, marks, *lists = pending.result()
         moved = self.status.head not in ("", head)
         try:
             self.committed = self._from_root(git.changed_between(self._top, self.status.head, head) if moved else [])
         except git.GitError:  # the old commit is gone, so any file may have changed
-            self.committed = self.index.files
+            self.committed = list(self.files)
         marks = {self.prefix + path: mark for path, mark in marks.items()}
         self.status = git.Status(head, marks, *map(self._from_root, lists))
         self.sentinels = sentinels
@@ -67,7 +69,7 @@ class Lister:
         self._worktrees = {worktree.prefix: worktree for worktree in worktrees}
 
         marks = {path: mark for each in worktrees for path, mark in each.status.marks.items()}
-        unchecked = [path for each in worktrees for path in each.index.unchecked]
+        unchecked = [path for each in worktrees for path in each.unchecked]
         stamps = {path: self._stamp(path) for path in (*marks, *unchecked)}
         gone = {path for path, found in stamps.items() if found is None or marks.get(path, "").endswith("D")}
         untracked = [path for path, mark in marks.items() if mark == git.UNTRACKED]
@@ -78,11 +80,11 @@ class Lister:
         rules = {file: stamp(file) for file in (*rule_files, *(self._root / path for path in ignore_files))}
 
         last = self._last
-        ingredients = ([each.index.files for each in worktrees], untracked, gone, rules)
+        ingredients = ([each.files for each in worktrees], untracked, gone, rules)
         if last and ingredients == self._ingredients:
             files = last.files
         else:
-            paths = [path for each in worktrees for path in each.index.files if path not in gone] + untracked
+            paths = [path for each in worktrees for path in each.files if path not in gone] + untracked
             files = FileSet(self._apply_dot_ignore(paths, ignore_files))
             if last and files.paths == last.files.paths:
                 files = last.files
@@ -102,7 +104,7 @@ class Lister:
         worktree.update()
         skipped |= dict.fromkeys(worktree.status.unreadable, "The folder cannot be read")
         yield worktree
-        for folder in dict.fromkeys(worktree.index.submodules + worktree.status.nested):
+        for folder in dict.fromkeys(worktree.submodules + worktree.status.nested):
             top = self._root / folder
             if not os.path.exists(top / ".git") or top.resolve() != top:
                 continue  # a submodule that is not checked out, or a link in its place

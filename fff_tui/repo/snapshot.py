@@ -12,7 +12,7 @@ class FileSet:
     """Paths relative to the root, with `/` between folders, in sorted order."""
 
     def __init__(self, paths: list[str]) -> None:
-        self.paths = sorted(paths)
+        self.paths = tuple(sorted(paths))  # the garbage collector walks a list every time, a tuple only once
         self.members = dict.fromkeys(self.paths).keys()  # half the size of a set
         self._folders: set[str] = set()
         for folder in {path.rpartition("/")[0] for path in paths}:

@@ -111,7 +111,7 @@ class ContentSearch:
         self._seen.update(new)
         return list(filter(self._passes, new))
 
-    async def _passing(self, paths: list[str], enough: float = float("inf")) -> list[str]:
+    async def _passing(self, paths: Sequence[str], enough: float = float("inf")) -> list[str]:
         return await gather((list(filter(self._passes, part)) for part in slices(paths, 500)), enough)
 
 

@@ -5,8 +5,6 @@ import string
 from collections.abc import Iterator
 from contextlib import suppress
 
-import regex
-
 from fff_tui.repo import disk
 from fff_tui.search import typos
 from fff_tui.search.options import Case, Mode, Options, QueryError
@@ -40,6 +38,8 @@ class Matcher:
     is_approximate = False
 
     def __init__(self, pattern: str, case: Case, *, word: bool = False) -> None:
+        import regex  # slow to import, and file queries never need it
+
         compile_test(pattern)  # the translation relies on a valid pattern
         try:
             translation = Translation(pattern, ignore_case=case is Case.IGNORE)

@@ -1,6 +1,6 @@
 """Looks through all paths quickly, for the matches that a server ranks too low or does not have."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import compress, islice
 
 from fff_tui.search import typos
@@ -27,8 +27,8 @@ def _as_lines(joined: str) -> str:
 class _Shard:
     """A few paths as single strings, so that one search in C rules them all out."""
 
-    def __init__(self, paths: list[str]) -> None:
-        self.paths = paths
+    def __init__(self, paths: Sequence[str]) -> None:
+        self.paths = tuple(paths)
         self.whole = _as_lines("\0".join(paths))
         stems = "\0".join(map(stem_of, [path.rpartition("/")[2] for path in paths]))
         self.stems = _as_lines(stems)
@@ -44,7 +44,7 @@ class _Shard:
 class NameIndex:
     """Yields candidates, shortest first. They are a superset: the matcher decides."""
 
-    def __init__(self, paths: list[str], base: "NameIndex | None" = None) -> None:
+    def __init__(self, paths: Sequence[str], base: "NameIndex | None" = None) -> None:
         self.size: int = len(paths) + (base.size if base else 0)
         self._shards: list[_Shard] = [_Shard(part) for part in slices(sorted(paths, key=len), SHARD_PATHS)]
         self._shards += base._shards if base else []

@@ -5,12 +5,12 @@ It runs in linear time and reads exactly ripgrep's syntax, but says only whether
 
 from collections.abc import Callable
 
-from pydantic_core import SchemaError, SchemaValidator, core_schema
-
 from fff_tui.search.options import QueryError
 
 
 def compile_test(pattern: str) -> Callable[[str], bool]:
+    from pydantic_core import SchemaError, SchemaValidator, core_schema  # most file queries never need it
+
     try:
         schema = core_schema.str_schema(pattern=pattern, regex_engine="rust-regex")
         return SchemaValidator(schema, {"cache_strings": False}).isinstance_python

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
@@ -100,7 +101,7 @@ class Workspace:
             self._names[new] = asyncio.create_task(asyncio.to_thread(_index_names, added, built.result()))
 
 
-def _index_names(paths: list[str], base: "NameIndex | None") -> "NameIndex":
+def _index_names(paths: Sequence[str], base: "NameIndex | None") -> "NameIndex":
     from fff_tui.search.names import NameIndex  # its libraries are not needed for the first paint
 
     return NameIndex(paths, base)

@@ -15,6 +15,7 @@ from textual.screen import Screen
 from fff_tui.outcome import CANCELLED, ERROR, Outcome
 from fff_tui.search.picker import Picker, Request
 from fff_tui.search.workspace import Workspace
+from fff_tui.startup import end_startup
 from fff_tui.ui import wording
 from fff_tui.ui.actions import Actions
 from fff_tui.ui.banner import Banner
@@ -64,7 +65,7 @@ class PickerApp(App[Outcome], inherit_bindings=False):
         self._tasks: set[asyncio.Task[Any]] = set()
         for theme in OWN_THEMES:
             self.register_theme(theme)
-        self.theme = usable_theme(setup.settings.theme)
+        self._start_with_theme(usable_theme(setup.settings.theme))
 
     @cached_property
     def menus(self) -> "Menus":
@@ -96,6 +97,7 @@ class PickerApp(App[Outcome], inherit_bindings=False):
 
     def on_ready(self) -> None:
         """Everything that can wait for the first paint does."""
+        end_startup()
         self.jobs.take_over_stop_signals()
         self.spawn(self.keyboard.serve())
         self.spawn(self.preview.previewer.run())
@@ -161,6 +163,13 @@ class PickerApp(App[Outcome], inherit_bindings=False):
         if not self.is_ending:
             self.is_ending = True
             self.spawn(self._exit_after_editor(outcome))
+
+    def _start_with_theme(self, name: str) -> None:
+        if name == "terminal":
+            self.theme = name
+        else:  # assigning would have every style sheet parsed twice before the first paint
+            self.set_reactive(App.theme, name)
+            self.stylesheet.set_variables(self.get_css_variables())
 
     async def _exit_after_editor(self, outcome: Outcome) -> None:
         await self.jobs.take_terminal_back()

@@ -3,7 +3,7 @@
 import time
 
 from textual.content import Content
-from textual.widgets import Static
+from textual.widget import Widget
 
 from fff_tui.text import visible_lines
 
@@ -11,9 +11,9 @@ FLASH_SECONDS = 2.5
 ERROR_SECONDS = 8.0
 
 
-class Banner(Static):
+class Banner(Widget):
     def __init__(self) -> None:
-        super().__init__(markup=False)
+        super().__init__()
         self._passing = ("", False)
         self._passing_until = 0.0
         self._shown = ("", False)
@@ -24,12 +24,16 @@ class Banner(Static):
         self._passing, self._passing_until = (text, is_error), time.monotonic() + seconds
         return seconds
 
+    def render(self) -> Content:
+        text, is_error = self._shown
+        return Content("✖ " * is_error + visible_lines(text))
+
     def redraw(self, problem: str) -> None:
         text, is_error = self._passing if time.monotonic() < self._passing_until else (problem, bool(problem))
         if problem and is_error and text != problem:
             text = f"{problem}\n{text}"
         if (text, is_error) != self._shown:
             self._shown = text, is_error
-            self.update(Content("✖ " * is_error + visible_lines(text)))
+            self.refresh(layout=True)
             self.set_class(is_error, "-error")
             self.set_class(bool(text), "-shown")

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Awaitable, Callable, Iterable
 from itertools import zip_longest
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -33,8 +33,6 @@ class Section(NamedTuple):
 
 
 class Panel(Canvas):
-    COMPONENT_CLASSES: ClassVar[set[str]] = {"muted", "selected", "pointer", "prompt", "cursor", "heading", "key"}
-
     def move(self, count: int) -> None:
         raise NotImplementedError
 

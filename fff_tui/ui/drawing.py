@@ -7,6 +7,7 @@ from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 from textual.content import Content
+from textual.dom import DOMNode
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
@@ -18,7 +19,7 @@ Layer = tuple[int, int, Style]
 
 
 class Canvas(Widget):
-    """Draws a line at a time, with the styles that the style sheet gives its component classes."""
+    """Draws a line at a time, with the styles that the style sheet gives to class names."""
 
     ALLOW_SELECT = False
 
@@ -38,21 +39,23 @@ class Canvas(Widget):
         return super().render_lines(crop)
 
     def ink(self, *names: str) -> Style:
-        """The widget's own style with these components laid over it."""
+        """The widget's own style with these classes laid over it."""
         if (style := self._inks.get(names)) is None:
             style = self._inks[names] = sum(map(self.overlay, filter(None, names)), self.rich_style)
         return style
 
     def overlay(self, name: str) -> Style:
-        """Only what the component sets, so that it can lie over any other."""
+        """Only what the class sets, so that it can lie over any other."""
         if (style := self._inks.get(("+", name))) is None:
-            own, blended = (self.get_component_rich_style(name, partial=partial) for partial in (True, False))
-            rules = self.get_component_styles(name)
-            colours = Style(
+            # Textual's component classes work like this too, but all of them before the first paint.
+            node = DOMNode(classes=name)
+            node._attach(self)
+            self.app.stylesheet.apply(node, animate=False)
+            rules, blended = node.styles, node.rich_style
+            style = self._inks["+", name] = rules.text_style + Style(
                 color=blended.color if rules.has_rule("color") else None,
                 bgcolor=blended.bgcolor if rules.has_rule("background") else None,
             )
-            style = self._inks["+", name] = own.without_color + colours
         return style
 
     def text(self, text: str, *inks: str) -> Segment:

@@ -1,6 +1,6 @@
 """The selected file: its lines around the match, its diff, or its picture."""
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
 from rich.cells import chop_cells
 from rich.segment import Segment
@@ -21,17 +21,12 @@ if TYPE_CHECKING:
 TAB_CELLS = 4
 WHEEL_LINES = 3
 WRAPPED_CHARACTERS = 4000
-KEPT_LINES = 400
+KEPT_LINES = 150
 SIGN_INKS = {ADDED: "added", CHANGED: "changed", REMOVED: "removed"}
 DIFF_INKS = {"+": ("added-line", "added"), "-": ("removed-line", "removed"), "@": ("", "function"), "\\": ("", "muted")}
 
 
 class PreviewPane(Canvas):
-    COMPONENT_CLASSES: ClassVar[set[str]] = {
-        "muted", "current", "found", "pointer", "added", "changed", "removed", "added-line", "removed-line",
-        "keyword", "string", "comment", "constant", "function", "type",
-    }  # fmt: skip
-
     def __init__(self, picker: Picker, *, wrap: bool) -> None:
         super().__init__()
         self.picker = picker

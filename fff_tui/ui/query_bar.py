@@ -1,7 +1,5 @@
 """The modes, the active filters and the typed query."""
 
-from typing import ClassVar
-
 from rich.cells import cell_len
 from rich.segment import Segment
 from textual import events
@@ -39,8 +37,6 @@ def draw_field(canvas: Canvas, field: LineEditor, width: int, placeholder: str =
 
 
 class QueryBar(Canvas):
-    COMPONENT_CLASSES: ClassVar[set[str]] = {"muted", "active", "chip", "prompt", "cursor"}
-
     class ModeClicked(Message):
         def __init__(self, mode: Mode) -> None:
             super().__init__()

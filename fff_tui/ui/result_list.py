@@ -3,7 +3,6 @@
 import textwrap
 import time
 import unicodedata
-from typing import ClassVar
 
 from rich.segment import Segment
 from rich.style import Style
@@ -23,15 +22,11 @@ SCROLL_MARGIN = 2
 WHEEL_ROWS = 3
 GUTTER = 4
 PATH_SHARE = 0.45
-KEPT_STRIPS = 500
+KEPT_STRIPS = 150
 MARK_INKS = {"M": "changed", "S": "added", "A": "added", "?": "new", "U": "removed"}
 
 
 class ResultList(Canvas):
-    COMPONENT_CLASSES: ClassVar[set[str]] = {
-        "muted", "selected", "pointer", "match", "number", "changed", "added", "new", "removed",
-    }  # fmt: skip
-
     class DoubleClicked(Message):
         pass
 

@@ -1,7 +1,5 @@
 """The connection, the server, the root and what the watcher saw."""
 
-from typing import ClassVar
-
 from rich.cells import cell_len
 from textual.strip import Strip
 
@@ -24,8 +22,6 @@ GAP = "  "
 
 
 class StatusLine(Canvas):
-    COMPONENT_CLASSES: ClassVar[set[str]] = {"muted", "good", "busy", "bad"}
-
     def __init__(self, picker: Picker, keymap: Keymap) -> None:
         super().__init__()
         self.picker = picker

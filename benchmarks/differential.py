@@ -1,0 +1,103 @@
+"""Counts the queries, cut from a repository's own text, on which fff-tui and ripgrep disagree."""
+
+import random
+import re
+import sys
+from collections import Counter
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from benchmarks.common import parser_for, print_table, servers_of
+from fff_tui.search.options import Case
+from tests.support.driving import Driver
+from tests.support.oracle import git_files, ripgrep, text_files
+
+# A query that is frequent in a sample of the files would have millions of lines.
+SAMPLE_FILES = 600
+MOST_IN_SAMPLE = 40
+VARIANTS: list[tuple[list[str], dict[str, Any]]] = [
+    *[([], {})] * 5,
+    (["--ignore-case"], {"case": Case.IGNORE}),
+    (["--case-sensitive"], {"case": Case.SENSITIVE}),
+    (["--word-regexp"], {"word": True}),
+]
+
+
+class Query(NamedTuple):
+    mode: str
+    patterns: list[str]
+    flags: list[str]
+    options: dict[str, Any]
+
+    @property
+    def typed(self) -> str:
+        return " ".join(f'"{pattern}"' for pattern in self.patterns) if self.mode == "any" else self.patterns[0]
+
+
+def cut_text(root: Path, files: list[str], chance: random.Random) -> str:
+    """A stretch of a line. One in ten has a letter beyond ASCII."""
+    wants_unicode = chance.random() < 0.1
+    while True:
+        lines = re.split(r"\r?\n|\r", (root / chance.choice(files)).read_bytes()[:200_000].decode(errors="replace"))
+        line = chance.choice([line for line in lines if line.isascii() != wants_unicode] or [""])
+        start = chance.randrange(len(line) + 1)
+        text = line[start : start + chance.randint(6, 32)]
+        if len(text.strip()) >= 5 and text.isascii() != wants_unicode and "\ufffd" not in text:
+            return text
+
+
+def as_regex(text: str, chance: random.Random) -> str:
+    parts = []
+    for token in re.findall(r"\s+|\d+|[a-zA-Z]+|.", text):
+        literal = re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", token)
+        loose = (
+            [r"\s+", r"[ \t]*"] if token.isspace() else [r"\d+", "[0-9a-f]+"] if token.isdecimal() else [r"\w+", ".*?"]
+        )
+        loose += [f"(?:{literal}|zq)", f"({literal})?", f"[^~]{{{len(token)}}}"]
+        parts.append(chance.choice(loose) if chance.random() < 0.3 else literal)
+    return (
+        chance.choice(["", "", "", "", r"\b", r"^\s*"]) + "".join(parts) + chance.choice(["", "", "", ".*$", r"\S*;$"])
+    )
+
+
+def make_query(root: Path, files: list[str], chance: random.Random) -> Query:
+    mode = chance.choice(["text", "text", "regex", "any"])
+    patterns = [cut_text(root, files, chance) for _ in range(chance.randint(2, 3) if mode == "any" else 1)]
+    patterns = [pattern.lower() if chance.random() < 0.2 else pattern for pattern in patterns]
+    if mode == "regex":
+        patterns = [as_regex(patterns[0], chance)]
+    elif mode == "any":
+        patterns = [pattern.replace('"', "'") for pattern in patterns]
+    flags, options = chance.choice(VARIANTS)
+    return Query(mode, patterns, flags + ["--fixed-strings"] * (mode != "regex"), options)
+
+
+def main() -> None:
+    arguments = parser_for(__doc__, queries=1000).parse_args()
+    root, chance = arguments.corpus, random.Random(arguments.seed)
+    files = text_files(root, git_files(root))
+    sample = chance.sample(files, min(SAMPLE_FILES, len(files)))
+    asked, lines, wrong = Counter[str](), Counter[str](), Counter[tuple[str, str]]()
+    with ExitStack() as stack:
+        drivers = {name: stack.enter_context(Driver(root, server)) for name, server in servers_of(arguments).items()}
+        while asked.total() < arguments.queries:
+            query = make_query(root, files, chance)
+            if len(ripgrep(root, query.patterns, *query.flags, files=sample)) > MOST_IN_SAMPLE:
+                continue
+            expected = ripgrep(root, query.patterns, *query.flags, files=files)
+            asked[query.mode] += 1
+            lines[query.mode] += len(expected)
+            for name, driver in drivers.items():
+                found = driver.lines(query.typed, query.mode, verbatim=True, **query.options)
+                driver.search("")  # or the next turn would begin with suggestions for this query
+                if found != expected:
+                    wrong[name, query.mode] += 1
+                    print(name, query, sorted(set(found) ^ set(expected))[:3], file=sys.stderr, flush=True)
+            print(f"{asked.total()} done", end="\r", file=sys.stderr, flush=True)
+    rows = ([mode, asked[mode], f"{lines[mode]:,}", *(wrong[name, mode] for name in drivers)] for mode in sorted(asked))
+    print_table(["Mode", "Queries", "Lines", *(f"Disagreements, {name}" for name in drivers)], rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,133 @@
+"""How often the intended file is the top row, for queries as people type them."""
+
+import random
+import re
+import string
+import subprocess
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from benchmarks.common import parser_for, print_table, servers_of
+from benchmarks.queries import tracked_files
+from tests.support.driving import Driver
+
+PEERS = {"fzf": ["fzf", "--filter"], "sk --typos": ["sk", "--typos", "--filter"]}
+
+
+def bare(text: str) -> str:
+    return re.sub(r"[\W_]", "", text).lower()
+
+
+class File(NamedTuple):
+    path: str
+    folder: str
+    name: str
+    stem: str
+    words: list[str]
+
+    @classmethod
+    def at(cls, path: str) -> "File":
+        *folders, name = path.split("/")
+        stem = name.rpartition(".")[0] or name
+        words = re.findall(r"[A-Z]+[a-z0-9]*|[a-z0-9]+", stem)
+        return cls(path, folders[-1] if folders else "", name, stem, [word.lower() for word in words])
+
+
+class Tree:
+    """Says whether a query singles out one file. It shares no code with the app's ranking."""
+
+    def __init__(self, paths: list[str]) -> None:
+        self.files = [File.at(path) for path in paths]
+        self._names = Counter(form for f in self.files for form in {bare(f.name), bare(f.stem)})
+        self._tails = Counter(bare(f.folder + f.stem) for f in self.files)
+        self._initials = Counter("".join(word[0] for word in f.words) for f in self.files)
+        self._all_names = "".join(f"\n{bare(f.name)}" for f in self.files)
+        self._all_words = "\n" + "\n".join({w for f in self.files for w in (*f.words, *map(bare, f.path.split("/")))})
+        self._stems = [bare(f.stem) for f in self.files]
+
+    def is_one_name(self, query: str) -> bool:
+        return self._names[bare(query)] == 1
+
+    def is_one_tail(self, query: str) -> bool:
+        return self._tails[bare(query)] == 1 and not self._names[bare(query)]
+
+    def is_one_prefix(self, query: str) -> bool:
+        return self._all_names.count(f"\n{bare(query)}") == 1
+
+    def is_one_typo(self, query: str, file: File) -> bool:
+        near = process.extract(bare(query), self._stems, scorer=OSA.distance, score_cutoff=1, limit=2)
+        starting = self._all_names.count(f"\n{bare(query)}") - bare(file.name).startswith(bare(query))
+        return len(near) == 1 and not starting
+
+    def is_one_abbreviation(self, query: str) -> bool:
+        return self._initials[query] == 1 and f"\n{query}" not in self._all_words
+
+
+def generators(tree: Tree, chance: random.Random) -> dict[str, Callable[[File], str | None]]:
+    def when(query: str, singles_out: Callable[[str], bool]) -> str | None:
+        return query if query and singles_out(query) else None
+
+    def typo(change: Callable[[str, int], str]) -> Callable[[File], str | None]:
+        def generate(file: File) -> str | None:
+            stem = file.stem.lower()
+            query = change(stem, chance.randrange(len(stem) - 1)) if len(bare(stem)) >= 5 else stem
+            return query if query != stem and tree.is_one_typo(query, file) else None
+
+        return generate
+
+    return {
+        "name": lambda f: when(f.name.lower(), tree.is_one_name),
+        "name without separators": lambda f: when(bare(f.stem) * (len(f.words) > 1), tree.is_one_name),
+        "dropped letter": typo(lambda s, at: s[:at] + s[at + 1 :]),
+        "swapped letters": typo(lambda s, at: s[:at] + s[at + 1] + s[at] + s[at + 2 :]),
+        "wrong letter": typo(lambda s, at: s[:at] + chance.choice(string.ascii_lowercase) + s[at + 1 :]),
+        "folder and name": lambda f: when(f.folder and f"{f.folder}{chance.choice(' /')}{f.stem}", tree.is_one_tail),
+        "prefix": lambda f: when(f.stem[: max(4, len(f.stem) * 2 // 3)].lower(), tree.is_one_prefix),
+        "initials": lambda f: when("".join(w[0] for w in f.words) * (len(f.words) > 2), tree.is_one_abbreviation),
+        "full path": lambda f: f.path,
+    }
+
+
+def main() -> None:
+    parser = parser_for(__doc__, queries=150)
+    parser.add_argument("--misses", action="store_true", help="list what the bundled server gets wrong")
+    parser.add_argument("--no-peers", action="store_true")
+    arguments = parser.parse_args()
+    paths, chance = tracked_files(arguments.corpus), random.Random(arguments.seed)
+    tree = Tree(paths)
+    cases: list[tuple[str, str, str]] = []
+    for kind, generate in generators(tree, chance).items():
+        made = ((generate(file), file.path) for file in chance.sample(tree.files, len(paths)))
+        usable = ((kind, query, path) for query, path in made if query)
+        cases += [case for _, case in zip(range(arguments.queries), usable, strict=False)]
+
+    tops: dict[str, list[str]] = {}
+    for name, server in servers_of(arguments).items():
+        with Driver(arguments.corpus, server) as driver:
+            driver.warm_up()
+            tops[name] = [rows[0].path if (rows := driver.first_rows(query)) else "" for _, query, _ in cases]
+    listing = "\n".join(paths)
+    for name, (*command, flag) in {} if arguments.no_peers else PEERS.items():
+        runs = (
+            subprocess.run([*command, f"{flag}={q}"], input=listing, capture_output=True, text=True)
+            for _, q, _ in cases
+        )
+        tops[name] = [run.stdout.partition("\n")[0] for run in runs]
+
+    rows = []
+    for kind in [*dict.fromkeys(kind for kind, _, _ in cases), "all"]:
+        chosen = [number for number, case in enumerate(cases) if kind in (case[0], "all")]
+        shares = (sum(top[number] == cases[number][2] for number in chosen) / len(chosen) for top in tops.values())
+        rows.append([kind, f"{len(chosen):,}", *(f"{share:.1%}" for share in shares)])
+    print_table(["Query", "Count", *tops], rows)
+    for (kind, query, path), top in zip(cases, tops["bundled"], strict=True):
+        if arguments.misses and top != path:
+            print(f"{kind}: {query!r} wanted {path}, got {top}")
+
+
+if __name__ == "__main__":
+    main()
