@@ -142,6 +142,18 @@ def test_a_cursor_from_a_dead_child_restarts_the_paging(drive, repo):
     assert sorted(row.path for row in driver.to_the_end()) == sorted(f"f{number}.txt" for number in range(600))
 
 
+def test_paging_survives_any_number_of_forgotten_cursors(drive, repo):
+    names = sorted(f"f{number}.txt" for number in range(1500))
+    driver = drive(repo(dict.fromkeys(names, "needle\n")))
+    driver.first_rows("needle", "text", page_size=50)
+    while not driver.picker.results.done:
+        driver.until(driver.picker.caught_up.is_set)
+        for _ in range(21):  # both servers keep 20
+            driver.run(driver.session.find_files("", 1, None, names))
+        driver.picker.want(len(driver.rows))
+    assert sorted(row.path for row in driver.rows) == names
+
+
 def test_fifty_kills_while_typing_end_with_the_right_rows_and_no_stray_process(server, repo):
     root = repo({f"dir{n % 7}/file{n}.txt": f"needle{n % 10} here\n" for n in range(300)})
     chance, killed = random.Random(4), set()

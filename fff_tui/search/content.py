@@ -64,14 +64,16 @@ class ContentSearch:
 
     async def _from_server(self, query: str) -> AsyncIterator[Iterable[str]]:
         """One child must give the whole answer, because each has blind spots of its own."""
-        for _ in range(MAX_ATTEMPTS):
+        fruitless = 0
+        while fruitless < MAX_ATTEMPTS:
+            seen = len(self._seen)
             try:
                 async for paths in self._from_one_child(query):
                     yield paths
                 return
             except CursorLost:
-                continue
-        raise SessionError("The server keeps going away in the middle of the search.")
+                fruitless = fruitless + 1 if len(self._seen) == seen else 0
+        raise SessionError("The server keeps losing its place in the middle of the search.")
 
     async def _from_one_child(self, query: str) -> AsyncIterator[Iterable[str]]:
         session, coverage, known = self._session, self._workspace.coverage, self._files.members

@@ -10,6 +10,7 @@ from fff_tui.repo.snapshot import FileSet
 from fff_tui.search.pacing import in_thread
 from fff_tui.session.child import Child
 from fff_tui.session.session import Session
+from fff_tui.session.status import CursorLost
 
 ENGINE_MAX_BYTES = 10 * disk.MIB
 # File times come from a clock that can be a few ticks behind.
@@ -63,7 +64,7 @@ class Coverage:
         if child is not self._child:
             self._child = child
             self._survey = asyncio.create_task(self._examine(child, files, self._survey))
-            self._census = asyncio.create_task(self._unlisted(files))
+            self._census = asyncio.create_task(self._unlisted(child, files))
             self._census.add_done_callback(lambda task: task.cancelled() or task.exception())
 
     async def blind_spots(self, child: Child, files: FileSet) -> set[str]:
@@ -80,13 +81,17 @@ class Coverage:
             if task:
                 task.cancel()
 
-    async def _unlisted(self, files: FileSet) -> set[str]:
+    async def _unlisted(self, child: Child, files: FileSet) -> set[str]:
         """Tracked but ignored files, names that are not UTF-8, and wherever else FFF and Git disagree."""
         missing = dict.fromkeys(files.paths)
         size = max(LISTING_PAGE, len(files.paths) // 8)  # the official server sorts anew for every page
-        async for paths in server_listing(self._session, files.members, size, is_search=False):
-            for path in paths:
-                missing.pop(path, None)
+        try:
+            async for paths in server_listing(self._session, files.members, size, is_search=False):
+                for path in paths:
+                    missing.pop(path, None)
+        except CursorLost:
+            self._child = None if self._child is child else self._child  # so that the next search asks again
+            raise
         return set(missing)
 
     async def _examine(self, child: Child, files: FileSet, previous: asyncio.Task[None] | None) -> None:

@@ -170,9 +170,8 @@ class Term:
             start, stem = length - len(tail), tail[: len(tail) - extension]
             if tail.startswith(word):
                 tier = {stem: Tier.SQUASHED_STEM, tail: Tier.SQUASHED_NAME}.get(word, Tier.SQUASHED_PREFIX)
-                best = _better(
-                    best, Hit(tier + 10 * len(word) / len(tail), Shape.SQUASHED_RUN, start, start + len(word))
-                )
+                score = tier + 10 * len(word) / len(tail) - 8 * (tail != path.parts[-1])  # the name alone is likelier
+                best = _better(best, Hit(score, Shape.SQUASHED_RUN, start, start + len(word)))
                 continue
             for target in (stem, tail):
                 distance = OSA.distance(word, target, score_cutoff=2)

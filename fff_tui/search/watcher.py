@@ -17,6 +17,7 @@ from fff_tui.session.status import CursorLost
 
 POLL_SECONDS = 0.4
 POLLED_CHANGES = 100
+MATCHES_NOTHING = "*.fff-tui-count"
 POLLED_RULES = 10  # the first are Git's own exclude files, which no watcher reports
 # Git is asked often while the server's watcher cannot be relied on, then ever less, down to this share of time.
 WATCHER_START_SECONDS = 10
@@ -105,11 +106,11 @@ class Watcher:
         if not session.is_connected or (session.server and session.server.is_bundled):
             return
         with suppress(CursorLost, UserError):
-            pages = [
-                await session.find_files(query, POLLED_CHANGES, None, snapshot.files.members, is_search=False)
-                for query in ("git:modified", "")
-            ]
-            view = [(page.total, set(page.paths)) for page in pages]
+            # The empty query lists the newest files, but each of its cursors pushes out one of the user's.
+            queries = ("git:modified", MATCHES_NOTHING) if self._workspace.root.is_git else ("",)
+            known = snapshot.files.members
+            pages = [await session.find_files(query, POLLED_CHANGES, None, known, is_search=False) for query in queries]
+            view = [(page.total, page.indexed, set(page.paths)) for page in pages]
             new_paths = [path for page in pages for path in page.paths]
             if self._server_view not in (None, view):
                 self._notice([] if self._workspace.root.is_git else set(new_paths) - set(self._server_paths))

@@ -1,7 +1,9 @@
 """One root: its files, its server, and what the two know about each other."""
 
 import asyncio
+import math
 import os
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from fff_tui.search.names import NameIndex
 
 WHOLE_LISTING = 1_000_000
+WALK_LIFETIME = 30
 
 
 class Workspace:
@@ -28,7 +31,8 @@ class Workspace:
         self.latest: Snapshot | None = None
         self._lister = Lister(root.path)
         self._reading: asyncio.Task[set[str]] | None = None
-        self._ignored: tuple[Snapshot, asyncio.Task[FileSet]] | None = None
+        self._ignored: tuple[object, asyncio.Task[FileSet]] | None = None
+        self._ignored_until = 0.0
         self._names: WeakKeyDictionary[FileSet, asyncio.Task[NameIndex]] = WeakKeyDictionary()
 
     async def snapshot(self) -> Snapshot:
@@ -48,9 +52,10 @@ class Workspace:
 
     async def ignored_files(self) -> FileSet:
         snapshot = await self.snapshot()
-        if self._ignored is None or self._ignored[0] is not snapshot:
-            walk = asyncio.to_thread(lambda: FileSet(list(walk_unlisted(self.root.path, snapshot.files))))
-            self._ignored = snapshot, asyncio.create_task(walk)
+        rules = (snapshot.files, snapshot.ignored)
+        if self._ignored is None or self._ignored[0] != rules or time.monotonic() > self._ignored_until:
+            self._ignored_until = math.inf
+            self._ignored = rules, asyncio.create_task(asyncio.to_thread(self._walk_ignored, snapshot.files))
         return await asyncio.shield(self._ignored[1])
 
     async def names(self, files: FileSet) -> "NameIndex":
@@ -92,6 +97,13 @@ class Workspace:
         if old and not changed:
             return old, changed
         return Snapshot(await asyncio.to_thread(FileSet, list(paths))), changed if old else set()
+
+    def _walk_ignored(self, files: FileSet) -> FileSet:
+        """Nothing watches ignored folders, so their list is kept for a time in proportion to its cost."""
+        started = time.monotonic()
+        found = FileSet(list(walk_unlisted(self.root.path, files)))
+        self._ignored_until = time.monotonic() + (time.monotonic() - started) * WALK_LIFETIME
+        return found
 
     def _carry_names_over(self, old: FileSet, new: FileSet, changed: set[str]) -> None:
         """A few new files are added to the name index; paths that are gone can stay, as mere candidates."""

@@ -32,13 +32,14 @@ class Page(NamedTuple):
     paths: list[str]
     cursor: str | None = None
     total: int | None = None
+    indexed: int | None = None  # the official server says this only when nothing matches
 
 
 def parse_files(reply: Reply, known: Container[str]) -> Page:
     if reply.structured is not None:
         return _structured(reply.structured)
-    if NO_FILES.fullmatch(reply.text):
-        return Page([], None, 0)
+    if nothing := NO_FILES.fullmatch(reply.text):
+        return Page([], None, 0, int(nothing[1]))
     header = FILES_HEADER.match(reply.text)
     assert header  # all its parts are optional
     body, cursor = reply.text[header.end() :], None

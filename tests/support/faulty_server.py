@@ -64,7 +64,7 @@ def main():
         if request["method"] == "initialize" and fault != "mute":
             info = {"name": "fff", "version": "0"}
             reply(request, {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": info})
-        elif request["method"] == "tools/call" and request["params"]["arguments"]["query"] in ("", "git:modified"):
+        elif request["method"] == "tools/call" and request["params"]["name"] == "find_files":
             reply(request, text("0 results (0 indexed)"))
         elif request["method"] == "tools/call":
             misbehave(fault, request)
