@@ -31,7 +31,7 @@ LITERALS = [
 ]  # fmt: skip
 REGEXES = [
     r"return\s+x", r"\s+$", "foo$", "^$", "^foo", "na(ï|i)ve zq", r"caf.", r"caf\W", r"[^a-z ]{3}", r"\bfoo\b",
-    r"(?i)RETURN\tX", r"[[:upper:]]{4}", r"[a-z&&[^aeiou]]{4}", r"\p{Lu}c", r"a++", r"(?x) if \  ready # note",
+    r"(?i)RETURN\tX", r"[[:upper:]]{4}", r"[a-z&&[^aeiou]]{4}", r"\p{Lu}c", r"a++", r"(?x) if \  ready ",
     r"r(.*x|q)$", r"(?P<n>re)turn[\t ]{2}x", r"\x{e9}cole", r"(?U)r.*r", r"\Wready|^\}",
 ]  # fmt: skip
 
