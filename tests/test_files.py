@@ -110,6 +110,7 @@ def test_picks_and_changes_rank_higher_but_do_not_bury_a_better_match(drive, rep
     [
         ("schedfair", "kernel/sched/fair.c", "schedfair"),
         ("porfile", "src/profile.py", "profile"),
+        ("prevew", "preview/Previewer.py", "Preview"),
         ("uas", "us/UserAccountService.java", "UAS"),
         ("core net", "net/core/core.c", "netcore"),
         ("ctrl", "c/t/r/l/controller.py", "ctrl"),

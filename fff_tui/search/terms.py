@@ -201,6 +201,8 @@ class Term:
         if len(word) < LETTERS_FOR_INNER_TYPO or not (found := typos.locate(word, path.squashed)):
             return None
         distance, start, end = found
+        if start < name_at and (in_name := typos.locate(word, path.parts[-1])) and in_name[0] == distance:
+            start, end = name_at + in_name[1], name_at + in_name[2]
         score = Tier.INNER_TYPO - 15 * (distance - 1) + 10 * (end > name_at) + 15 * (start == name_at)
         return Hit(score, Shape.SQUASHED_RUN, start, end)
 

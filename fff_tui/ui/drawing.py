@@ -132,4 +132,8 @@ def window_start(text: str, match: tuple[int, int], width: int, origin: int = 0)
     start, end = match
     if end - origin <= width and cell_len(text[origin:end].expandtabs(4)) <= width:
         return origin
-    return max(origin, start - max(0, min(width // 3, (width - (end - start)) // 2)))
+    lead = max(0, min(width // 3, (width - (end - start)) // 2))
+    # Where the rest of the line is short, more of what comes before the match is shown.
+    rest = text[max(0, len(text) - width) :]
+    fills_at = len(text) - width if rest.isascii() and "\t" not in rest else start
+    return max(origin, min(start - lead, fills_at))

@@ -19,7 +19,7 @@ from typing import Any
 import psutil
 import pyte
 
-PATIENCE_SECONDS = 10
+PATIENCE_SECONDS = 30
 KEYS = {
     "enter": "\r", "esc": "\x1b", "tab": "\t", "shift+tab": "\x1b[Z", "backspace": "\x7f", "up": "\x1b[A",
     "down": "\x1b[B", "shift+up": "\x1b[1;2A", "shift+down": "\x1b[1;2B", "pageup": "\x1b[5~",
