@@ -119,15 +119,14 @@ def _with_program(words: list[str], what: str) -> list[str]:
 
 
 def _fill_template(words: list[str], root: Path, rows: Sequence[Row], unit: str) -> list[str]:
-    """A word with `{path}` is repeated for each row; without one, the paths go last."""
+    """The words from the first to the last that name a pick are repeated for each. Paths go last if none does."""
     if not any("{path}" in word for word in words):
         words = [*words, "{path}"]
-    return [
-        argument
-        for word in words
-        for row in (rows if "{path}" in word else rows[:1])
-        for argument in _fill([word], root, row, unit)
-    ]
+    naming = [at for at, word in enumerate(words) if set(PLACEHOLDER.findall(word)) - {"root"}]
+    start, end = naming[0], naming[-1] + 1
+    groups = dict.fromkeys(tuple(_fill(words[start:end], root, row, unit)) for row in rows)
+    before, after = (_fill(part, root, rows[0], unit) for part in (words[:start], words[end:]))
+    return [*before, *(argument for group in groups for argument in group), *after]
 
 
 def _fill(words: Iterable[str], root: Path, row: Row, unit: str) -> list[str]:

@@ -201,7 +201,7 @@ def test_fuzzy_finds_words_with_typos(drive, project):
     driver = drive(project)
     for typed in ("ProfileControler", "porfilecontorller", "fecth", "retrun todo"):
         (row,) = driver.search(typed, "fuzzy")
-        assert driver.picker.results.search.is_approximate
+        assert row.is_approximate
         assert row.text[row.start : row.end] in ("ProfileController", "fetch", "return")
 
 
@@ -222,6 +222,10 @@ def test_smart_mode(drive, project):
 
     assert kinds("app.js") == kinds("*.js") == kinds("web/app") == [(Kind.FILE, "web/app.js")]
     assert kinds("TODO p.rt") == kinds("fetch('") == kinds("fet+ch") == [(Kind.MATCH, "web/app.js")]
+    assert kinds("*.{js,css}") == kinds("web/") == [(Kind.FILE, "web/app.js")]
+    assert kinds("^fetch..'?.api") == kinds("(get|fetch)...api") == [(Kind.MATCH, "web/app.js")]
+    assert driver.paths("controller", "smart", output=Output.FILES) == ["src/profile_controller.py"]
+    assert [row.matches for row in driver.search("controller", "smart", output=Output.COUNT)] == [1]
     assert kinds("controller") == [(kind, "src/profile_controller.py") for kind in (Kind.FILE, Kind.MATCH)]
 
 
@@ -230,6 +234,8 @@ def test_a_second_query_narrows_the_rows(drive, project):
     assert driver.paths("TODO", "text", narrow="port") == ["web/app.js"]
     assert driver.paths("TODO", "text", narrow="contorller") == ["src/profile_controller.py"]
     assert sorted(driver.paths("TODO", "text", narrow="!port")) == ["README.md", "src/profile_controller.py"]
+    assert driver.paths("TODO", "text", narrow="^todo") == ["README.md"]
+    assert driver.paths("TODO", "text", narrow="todo$") == ["src/profile_controller.py"]
     assert driver.paths("profile", narrow="test") == ["tests/test_profile.py"]
 
 

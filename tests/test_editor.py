@@ -53,10 +53,17 @@ def test_templates_keep_a_name_as_one_argument():
     assert Editor("true --at={line}:{column} {path}").open(ROOT, rows).arguments[1:] == [
         "--at=2:1",
         "/r/$(x) {line}",
+        "--at=1:1",
         "/r/b",
     ]
     command = user_command(["true", "{root}", "{path}:{line}"], ROOT, rows, needs_terminal=True)
     assert command.arguments[1:] == ["/r", "/r/$(x) {line}:2", "/r/b:1"]
+
+
+def test_an_action_gets_each_path_once_or_each_with_its_line():
+    rows = [HIT, HIT._replace(line=9)]
+    for template, expected in [([], ["/r/+3"]), (["{path}", "{line}", "end"], ["/r/+3", "7", "/r/+3", "9", "end"])]:
+        assert user_command(["true", *template], ROOT, rows, needs_terminal=True).arguments[1:] == expected
 
 
 def test_other_editors_get_the_files_in_place_of_a_quickfix_list():

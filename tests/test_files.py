@@ -154,6 +154,24 @@ def test_dot_ignore_files(repo):
     assert list(Lister(root).read()[0].files.paths) == expected
 
 
+@pytest.mark.parametrize(
+    ("rules", "expected"),
+    [
+        ("*\n!src/\n!src/**\n", ["src/a/deep.py", "src/a/junk.o"]),
+        ("src/**\n!src/**/\n!*.py", [".ignore", "src/a/deep.py"]),
+    ],
+)
+def test_dot_ignore_rules_for_all_that_is_inside_a_folder(repo, rules, expected):
+    root = repo({".ignore": rules, "src/a/deep.py": "", "src/a/junk.o": ""})
+    assert list(Lister(root).read()[0].files.paths) == expected
+
+
+def test_a_folder_with_brackets_is_a_name_in_a_filter(drive, repo):
+    driver = drive(repo(dict.fromkeys(["app/[id]/page.tsx", "app/i/page.tsx"], "needle")))
+    for glob in ("app/[id]/", "app/[id]/*.tsx"):
+        assert driver.paths(glob) == driver.paths(f"{glob} needle", "text") == ["app/[id]/page.tsx"]
+
+
 @pytest.mark.parametrize("kind", ["split index", "linked worktree", "submodule", "sha256"])
 def test_git_marks(repo, tmp_path, drive, kind):
     root = inner = repo(

@@ -11,7 +11,7 @@ from fff_tui.preview import loading
 from fff_tui.preview.document import Document
 from fff_tui.preview.loading import Subject, changed_lines, load_preview
 from fff_tui.preview.syntax import Highlighter
-from tests.support.repos import write
+from tests.support.repos import git, write
 
 
 def load(root, path, mark="", as_diff=False):
@@ -67,6 +67,15 @@ def test_diffs_and_gutter_signs(repo):
     assert changed_lines(preview.subject) == {2: "~", 3: "_", 5: "+"}
     assert lines_of(load(root, "-new", "??", as_diff=True).document) == ["@@ -0,0 +1 @@", "+x"]
     assert load(root, "clean", as_diff=True).note == "No changes since the last commit"
+
+
+def test_the_users_diff_settings_do_not_move_the_signs(repo):
+    root = repo({"a": "1\n\n3\n4\n5\n"})
+    git(root, "config", "diff.interHunkContext", "10")
+    git(root, "config", "diff.suppressBlankEmpty", "true")
+    write(root, {"a": "one\n\n3\n4\nfive\n"})
+    preview = load(root, "a", ".M", as_diff=True)
+    assert (changed_lines(preview.subject), max(preview.diff_numbers)) == ({1: "~", 5: "~"}, 5)
 
 
 def test_images_are_pictures_with_the_extra_and_a_line_without(repo, monkeypatch):

@@ -205,6 +205,14 @@ def test_help_and_actions_come_from_the_configuration(launch, project, configure
     app.until(lambda: arguments() == ["-L2", f"{project}/web/app.js"])
 
 
+def test_alt_keys_work_in_a_burst_and_can_all_be_bound(launch, project, configure):
+    configure("[keys]\ntoggle_word = 'alt+1'\ntoggle_ignored = 'alt+enter'\ntoggle_verbatim = 'alt+shift+v'")
+    app = launch(project, "--mode", "text", "TODO")
+    app.see("1 of 3")
+    app.press("alt+c", "alt+c", "alt+1", "alt+enter", "alt+V", "down")
+    app.see("ignore case", "whole words", "+ignored", "verbatim", "2 of 3", "❯ TODO ")
+
+
 def test_status_stop_reconnect_and_rescan(launch, project, server):
     app = launch(project, "--server", server, "--mode", "text", "TODO", size=(200, 30))
     app.see("1 of 3", "● connected")

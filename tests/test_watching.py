@@ -21,10 +21,50 @@ def test_a_new_file_appears_below_and_the_selection_stays(drive, repo):
     write(root, {"y.txt": "needle zero\n\nneedle one\nneedle two\n"})
     driver.until(lambda: len(driver.rows) == 5)
     assert (driver.picker.row.line, driver.picker.row.text) == (4, "needle two")
-    assert list(driver.picker.marks) == [("y.txt", 4)]
+    assert [row.key for row in driver.picker.marks.rows] == [("y.txt", 4)]
     (root / "x.txt").unlink()
     driver.until(lambda: len(driver.rows) == 4)
     assert driver.picker.row.text == "needle two"
+
+
+def test_the_selection_stays_among_identical_lines_and_under_a_flood_of_files(drive, repo):
+    root = repo({"a.py": "def a():\n  pass\n" * 3} | {f"m{n:03}.txt": "" for n in range(300)})
+    driver = drive(root)
+    driver.search("pass", "text")
+    driver.call(lambda: driver.picker.select(2))
+    write(root, {"a.py": "\n\n" + "def a():\n  pass\n" * 3})
+    driver.until(lambda: driver.rows[0].line == 4)
+    assert driver.picker.row.line == 8
+    driver.first_rows("")
+    driver.call(lambda: driver.picker.select(101))
+    write(root, {f"aa/f{n}": "" for n in range(2000)})
+    driver.until(lambda: driver.picker.results.total == 2301)
+    assert driver.picker.row.path == "m100.txt"
+
+
+def test_marks_follow_their_lines_under_any_query_or_are_dropped_with_a_notice(drive, repo):
+    root = repo({"a.txt": "needle one\nneedle two\nneedle three\n", "b.txt": "needle\n"})
+    driver, notices = drive(root), []
+    driver.picker.on_notice = notices.append
+    for row in driver.search("needle", "text"):
+        driver.picker.marks.toggle(row)
+    driver.search("other", "text")
+    write(root, {"a.txt": "needle two\nneedle three, edited\n"})
+    (root / "b.txt").unlink()
+    driver.until(lambda: [(row.key, row.text) for row in driver.picker.chosen] == [(("a.txt", 1), "needle two")])
+    assert notices[0].startswith("Dropped ")
+
+
+def test_ignored_files_are_followed_while_they_are_included(drive, repo):
+    root = repo({".gitignore": ".env\nbuild/\n"})
+    write(root, {".env": "", "build/old.o": ""})
+    driver = drive(root)
+    driver.search("needle", "text", no_ignore=True)
+    driver.until(lambda: ".env" in driver.picker.watcher._stamps)
+    write(root, {".env": "needle\n"})
+    driver.until(lambda: listed(driver) == [".env"])
+    write(root, {"build/new.o": "needle\n"})
+    driver.until(lambda: listed(driver) == [".env", "build/new.o"])
 
 
 def test_the_start_screen_follows_the_disk_with_no_server(drive, project):

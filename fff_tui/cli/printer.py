@@ -19,14 +19,12 @@ class Printer:
         self._last: Row | None = None
         self._shown_path = ""
 
-    def write(
-        self, root: Path, rows: Iterable[Row], *, separate_groups: bool = False, approximate: bool = False
-    ) -> None:
+    def write(self, root: Path, rows: Iterable[Row], *, separate_groups: bool = False) -> None:
         lines = []
         for row in rows:
             last, self._last = self._last, row
             if self._as_json:
-                lines.append(_as_json(root, row, approximate))
+                lines.append(_as_json(root, row))
                 continue
             if not last or last.path != row.path:
                 self._shown_path = from_working_directory(root, row.path)
@@ -46,7 +44,7 @@ class Printer:
         return f"{self._shown_path}:{row.matches}" if row.matches else self._shown_path
 
 
-def _as_json(root: Path, row: Row, approximate: bool) -> str:
+def _as_json(root: Path, row: Row) -> str:
     fields: dict[str, object] = {"root": str(root), "path": row.path}
     if row.kind is Kind.MATCH:
         fields |= {"line": row.line, "column": row.column, "text": row.text}
@@ -54,6 +52,6 @@ def _as_json(root: Path, row: Row, approximate: bool) -> str:
         fields |= {"line": row.line, "text": row.text, "context": True}
     elif row.matches:
         fields["count"] = row.matches
-    if approximate:
+    if row.is_approximate:
         fields["approximate"] = True
     return json.dumps(fields)

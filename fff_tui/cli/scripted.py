@@ -42,9 +42,7 @@ async def print_matches(
                 kept.append(row)
                 if row.kind is not Kind.CONTEXT:
                     printed, last = printed + 1, row
-            printer.write(
-                workspace.root.path, kept, separate_groups=options.context > 0, approximate=search.is_approximate
-            )
+            printer.write(workspace.root.path, kept, separate_groups=options.context > 0)
             if is_full or (printed == limit and not options.context):
                 return PICKED
 

@@ -13,7 +13,7 @@ TIMEOUT_SECONDS = 120
 KEPT_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
 READ_ONLY = (
     "--no-optional-locks", "--literal-pathspecs", "-c", "diff.autoRefreshIndex=false",
-    "-c", "core.fsmonitor=false",
+    "-c", "core.fsmonitor=false", "-c", "diff.suppressBlankEmpty=false",
 )  # fmt: skip
 PLAIN_DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-renames")
 UNTRACKED = "??"
@@ -145,7 +145,7 @@ def changed_between(top: Path, old: str, new: str) -> list[str]:
 
 def diff(file: Path, *, tracked: bool, context: int) -> bytes:
     """The file's changes since the last commit of the repository that holds it, staged or not."""
-    folder, options = file.parent, (*PLAIN_DIFF, f"--unified={context}")
+    folder, options = file.parent, (*PLAIN_DIFF, f"--unified={context}", "--inter-hunk-context=0")
     if not tracked:
         return _run(folder, *options, "--no-index", "--", os.devnull, f"./{file.name}", fine=(0, 1)).stdout
     base = _line(folder, "rev-parse", "--quiet", "--verify", "HEAD", fine=(0, 1)) or _empty_tree(folder)

@@ -24,7 +24,7 @@ class Glob:
         self._anchored = "/" in body
         body = body.removeprefix("./").lstrip("/")
         if body.endswith("/**"):
-            body = body[:-1]  # the folder's entries, and through them all the rest
+            body += "/*"  # all that is inside the folder, but not the folder itself
         try:
             expressions, _ = glob.translate(body, flags=FLAGS)
             self._match = re.compile("|".join(expressions) or "(?!)").match

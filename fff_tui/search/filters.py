@@ -8,6 +8,7 @@ from fff_tui.repo.git import UNTRACKED
 from fff_tui.search.options import Options
 
 EXTENSION = re.compile(r"\*\.(?:[\w.+-]+|\{[\w.+,-]+\})")
+GLOB_SIGN = re.compile(r"[*?\[{]")
 GIT_STATES: dict[str, Callable[[str], bool]] = {
     "git:modified": lambda mark: mark != UNTRACKED,
     "git:staged": lambda mark: mark[0] not in ".?U",
@@ -21,6 +22,12 @@ class Filter(NamedTuple):
     kind: str
     pattern: str
     excludes: bool = False
+    literal_length: int = 0  # of the pattern's start, where nothing is a wildcard
+
+    @property
+    def glob(self) -> str:
+        start, rest = self.pattern[: self.literal_length], self.pattern[self.literal_length :]
+        return re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", start) + rest
 
     def __str__(self) -> str:
         return "!" * self.excludes + self.pattern
@@ -28,21 +35,22 @@ class Filter(NamedTuple):
 
 def as_filter(word: str, has_folder: PathTest, *, any_star: bool) -> Filter | None:
     pattern = word.removeprefix("!")
-    literal_start = re.split(r"[*?\[{]", pattern)[0]
-    folder = literal_start.rpartition("/")[0]
+    # The leading folders that exist are names, even with brackets in them.
+    prefixes = (pattern[:at] for at in range(len(pattern) - 1, 0, -1) if pattern[at] == "/")
+    folder = next((prefix for prefix in prefixes if prefix.strip("./") and has_folder(prefix)), "")
+    rest = pattern[len(folder) :]
     if pattern in GIT_STATES:
         kind = "git"
     elif EXTENSION.fullmatch(pattern):
         kind = "extension"
-    elif pattern.endswith("/") and pattern.strip("./") and has_folder(pattern[:-1]):
+    elif folder and rest == "/":
         kind = "folder"
     elif any_star:
         # `app/[id]/page.tsx` is a path here, so only a star makes a glob.
         kind = "glob" if "*" in pattern else ""
     else:
-        is_glob = literal_start != pattern and folder.strip("./") and has_folder(folder)
-        kind = "glob" if is_glob or pattern.startswith("**/") else ""
-    return Filter(kind, pattern, pattern != word) if kind else None
+        kind = "glob" if (folder and GLOB_SIGN.search(rest)) or pattern.startswith("**/") else ""
+    return Filter(kind, pattern, pattern != word, len(folder)) if kind else None
 
 
 def option_filters(options: Options) -> list[Filter]:
@@ -55,8 +63,8 @@ def option_filters(options: Options) -> list[Filter]:
 def path_test(filters: Iterable[Filter], marks: dict[str, str]) -> PathTest:
     """Filters of one kind are alternatives, different kinds must all hold, and exclusions win."""
     groups: dict[tuple[str, bool], list[str]] = {}
-    for kind, pattern, excludes in filters:
-        groups.setdefault((kind, excludes), []).append(pattern)
+    for each in filters:
+        groups.setdefault((each.kind, each.excludes), []).append(each.glob)
     tests = [(_any_of(kind, patterns, marks), excludes) for (kind, excludes), patterns in groups.items()]
 
     def passes(path: str) -> bool:
@@ -75,5 +83,4 @@ def _any_of(kind: str, patterns: list[str], marks: dict[str, str]) -> PathTest:
         return lambda path: path.startswith(patterns[0].removeprefix("./"))
     from fff_tui.repo.globs import any_glob  # slow to import, and most searches never need it
 
-    # An existing folder is a name, even if it has brackets in it.
-    return any_glob(re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", p) if kind == "folder" else p for p in patterns)
+    return any_glob(patterns)

@@ -7,6 +7,7 @@ from fff_tui.errors import UserError
 
 MAX_QUERY_CHARACTERS = 4096
 MAX_CONTEXT = 20
+MAX_SEARCH_BYTES = 512 * 1024 * 1024
 
 
 class QueryError(UserError):

@@ -2,18 +2,21 @@
 
 import asyncio
 import importlib
+import posixpath
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from fff_tui.errors import UserError
+from fff_tui.search.marks import Marks
 from fff_tui.search.options import Mode, Options
 from fff_tui.search.results import MAX_ROWS, Results
 from fff_tui.search.rows import Kind, Row
 from fff_tui.search.watcher import Watcher
 from fff_tui.search.workspace import Workspace
 from fff_tui.session.status import State
+from fff_tui.text import counted
 
 if TYPE_CHECKING:
     from fff_tui.search.search import Search
@@ -21,6 +24,7 @@ if TYPE_CHECKING:
 LEAST_AHEAD = 60  # rows kept loaded below the selection: more than a tall terminal shows
 SUGGESTION_PAUSE_SECONDS = 0.3
 SUGGESTED_ROWS = 50
+WATCHED_PATHS = 100
 # The first rows are painted before more are looked for, and before a file query sets the server to work.
 PAINT_SECONDS = 0.02
 
@@ -37,7 +41,7 @@ class Picker:
         self.request = request
         self.results = Results()
         self.selected = 0
-        self.marks: dict[tuple[str, int], Row] = {}
+        self.marks = Marks(workspace.root.path)
         self.frecency: dict[str, float] = {}
         self.hint = ""  # shown in place of rows when nothing was searched
         self.problem = ""  # why the rows are still those of an earlier query
@@ -46,9 +50,10 @@ class Picker:
         self.last_change: tuple[set[str], float] | None = None
         self.on_update: Callable[[], None] = lambda: None
         self.on_disk_change: Callable[[set[str]], None] = lambda paths: None
+        self.on_notice: Callable[[str], None] = lambda text: None
         self.on_crash: Callable[[BaseException], None] = lambda error: None
         self.on_screen: Callable[[], Iterable[str]] = tuple
-        self.watcher = Watcher(workspace, lambda: self.on_screen(), self._follow_disk)
+        self.watcher = Watcher(workspace, self._watched, self._follow_disk)
         self._wanted = 0
         self._ranked_by: dict[str, float] = {}
         self._stirred = asyncio.Event()
@@ -63,7 +68,7 @@ class Picker:
     @property
     def chosen(self) -> list[Row]:
         """The marks, or else the selection, unless that is left over from an earlier query."""
-        return list(self.marks.values()) or ([self.row] if self.row and not self.problem else [])
+        return self.marks.rows or ([self.row] if self.row and not self.problem else [])
 
     def start(self) -> None:
         self._watching = asyncio.create_task(self.watcher.run())
@@ -124,8 +129,8 @@ class Picker:
         self.want(MAX_ROWS)
 
     def toggle_mark(self) -> None:
-        if (row := self.row) and not self.problem and not self.marks.pop(row.key, None):
-            self.marks[row.key] = row
+        if self.row and not self.problem:
+            self.marks.toggle(self.row)
 
     @property
     def _needs_server(self) -> bool:
@@ -203,29 +208,24 @@ class Picker:
             await results.load_more()
         if is_refresh and self.results.is_suggestion and not results:
             return
-        kept = results.find(self.row) if is_refresh and self.row else None
+        if is_refresh and self.row:
+            await self._load_as_far_as(self.row, results)
+        kept = results.find(self.row, self.results) if is_refresh and self.row else None
         if not is_refresh:
             self._wanted = self.selected = 0
         self.results, self.hint, self.problem = results, hint, ""
-        if is_refresh:
-            self._follow_marks()
         self.select(self.selected if kept is None else kept)
 
-    def _follow_marks(self) -> None:
-        """Marked lines move when lines are added above them."""
-        by_text: dict[tuple[str, str], list[Row]] = {(row.path, row.text): [] for row in self.marks.values()}
-        for row in self.results.rows if by_text else ():
-            if row.kind is Kind.MATCH and (row.path, row.text) in by_text:
-                by_text[row.path, row.text].append(row)
-        marks = {}
-        for mark in self.marks.values():
-            twins = [row for row in by_text[mark.path, mark.text] if row.key not in marks]
-            moved = min(twins, key=lambda row: abs(row.line - mark.line), default=mark)
-            marks[moved.key] = moved
-        self.marks = marks
+    async def _load_as_far_as(self, row: Row, results: Results) -> None:
+        """Many new files can push the selected one far down. Lines need none of this: their files keep their order."""
+        snapshot, looked_at = self.workspace.latest, 0
+        if row.kind is Kind.FILE and not row.text and snapshot and row.path in snapshot.files.members:
+            while not results.done and all(other.path != row.path for other in results.rows[looked_at:]):
+                looked_at = len(results.rows)
+                await results.load_more()
 
     def _could_suggest(self, results: Results) -> bool:
-        found_nothing = results.search is not None and results.total == 0 and not self.hint
+        found_nothing = results.search is not None and results.total == 0 and not (self.hint or self.request.narrow)
         return found_nothing and self.request.options.mode is Mode.TEXT and not results.is_suggestion
 
     async def _suggest(self) -> Results:
@@ -240,10 +240,19 @@ class Picker:
             self.select(self.selected)
         return results
 
+    def _watched(self) -> set[str]:
+        paths = {*self.on_screen(), *(row.path for row in self.marks.rows[:WATCHED_PATHS])}
+        if self.request.options.no_ignore and (snapshot := self.workspace.latest):
+            # Neither Git nor a server reports on ignored files. A folder changes when an entry comes or goes.
+            paths |= {*snapshot.ignored[:WATCHED_PATHS], *(posixpath.dirname(path) for path in paths)} - {""}
+        return paths
+
     def _follow_disk(self, paths: set[str]) -> None:
         if paths:
             earlier, when = self.last_change or (set(), 0.0)
             self.last_change = (paths | earlier if time.monotonic() - when < 2 else paths), time.monotonic()
+        if dropped := self.marks.follow(paths):
+            self.on_notice(f"Dropped {counted(dropped, 'mark')}: the line or file is no longer there.")
         self.on_disk_change(paths)
         status = self.workspace.session.status
         stopped_by_user = status.state is State.STOPPED and not status.cause

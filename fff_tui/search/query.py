@@ -11,8 +11,14 @@ from fff_tui.search.options import MAX_QUERY_CHARACTERS, Mode, Options, QueryErr
 
 LOCATION = re.compile(r"(.+?)(?::(\d{1,9})(?::(\d{1,9}))?:?|#L(\d{1,9})(?:C(\d{1,9}))?(?:-L?[\dC]+)?)")
 QUOTED_OR_BARE = re.compile(r""""([^"]+)"(?!\S)|'([^']+)'(?!\S)|([^ ]+)""")
-REGEX_SIGN = re.compile(r"[\\()|^$+?\[\]{}]|\.\*")
-PATH_SIGN = re.compile(r"/|\.\w+(?::\d+)*$")
+# The first that is found decides. Brackets are in paths too, as in `app/[id]/(shop)/page.tsx`.
+SMART_SIGNS = (
+    (r"[ \\|^$]|\.\*", Mode.REGEX),
+    (r"/", Mode.FILES),
+    (r"[()\[\]{}]", Mode.REGEX),
+    (r"\*|\.\w+(?::\d+)*$", Mode.FILES),
+    (r"[+?]", Mode.REGEX),
+)
 
 
 class Query(NamedTuple):
@@ -28,7 +34,7 @@ def parse_query(typed: str, options: Options, has_folder: PathTest) -> Query:
     if mode is not Mode.FILES and not options.verbatim:
         text = _take_leading_filters(text, filters, has_folder, is_regex=mode in (Mode.REGEX, Mode.SMART))
     if mode is Mode.SMART:
-        mode = _guess_mode(text)
+        mode = _guess_mode(text, has_folder)
     if mode is Mode.FILES and not options.verbatim:
         words = [(word, as_filter(word, has_folder, any_star=True)) for word in text.split(" ")]
         filters += [found for _, found in words if found]
@@ -54,14 +60,10 @@ def _unescape(word: str, has_folder: PathTest) -> str:
     return word[1:] if word.startswith("\\") and as_filter(word[1:], has_folder, any_star=True) else word
 
 
-def _guess_mode(text: str) -> Mode:
-    if " " in text or "\\" in text:
-        return Mode.REGEX
-    if not text or PATH_SIGN.search(text):
+def _guess_mode(text: str, has_folder: PathTest) -> Mode:
+    if not text or (" " not in text and as_filter(text, has_folder, any_star=False)):
         return Mode.FILES
-    if REGEX_SIGN.search(text):
-        return Mode.REGEX
-    return Mode.FILES if "*" in text else Mode.SMART
+    return next((mode for sign, mode in SMART_SIGNS if re.search(sign, text)), Mode.SMART)
 
 
 def split_literals(text: str) -> list[str]:

@@ -51,7 +51,7 @@ class FileMatcher:
             hit = term.match(forms)
             # Scattered letters are in nearly every path, and would hide what the line has to say.
             in_path = hit is not None and (not text or hit.score >= Tier.SCATTERED_IN_NAME)
-            return in_path or bool(term.word in line if term.is_exact else typos.locate(term.word, line))
+            return in_path or term.is_in_line(line)
 
         return all(map(is_found, self.wanted)) and not any(map(is_found, self.unwanted))
 

@@ -7,7 +7,7 @@ from collections.abc import AsyncGenerator
 from typing import TYPE_CHECKING
 
 from fff_tui.errors import UserError
-from fff_tui.search.rows import Kind, Row
+from fff_tui.search.rows import Kind, Row, moved_line
 
 if TYPE_CHECKING:
     from fff_tui.search.search import Search
@@ -65,11 +65,18 @@ class Results:
         if not self.done:
             self.done, self.shortfall, self._stream = True, shortfall, None
 
-    def find(self, row: Row) -> int | None:
-        """The row's place after a change on disk: its line may have moved, been edited or gone."""
-        same_file = [
-            (other.text != row.text, abs(other.line - row.line), number)
+    def find(self, row: Row, earlier: "Results") -> int | None:
+        """The place of one of the earlier rows after a change on disk: its line may have moved or been edited."""
+        now, before = self._in_file_of(row), earlier._in_file_of(row)
+        if not now:
+            return None
+        twins, old_twins = ([line for line, (_, text) in each.items() if text == row.text] for each in (now, before))
+        return now[moved_line(row.line, old_twins, twins or list(now))][0]
+
+    def _in_file_of(self, row: Row) -> dict[int, tuple[int, str]]:
+        """Each line's number in the list, and its text."""
+        return {
+            other.line: (number, other.text)
             for number, index in enumerate(self.picks)
             if (other := self.rows[index]).path == row.path and other.kind is row.kind
-        ]
-        return min(same_file)[2] if same_file else None
+        }

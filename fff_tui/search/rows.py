@@ -23,6 +23,7 @@ class Row(NamedTuple):
     start: int = 0  # of the line's first match, in characters
     end: int = 0
     matches: int = 0  # the number of matching lines, where they were counted
+    is_approximate: bool = False
 
     @property
     def key(self) -> tuple[str, int]:
@@ -36,6 +37,13 @@ class Row(NamedTuple):
     def column(self) -> int:
         """In bytes and from 1, as ripgrep counts."""
         return len(self.before_match.encode(errors="surrogateescape")) + 1
+
+
+def moved_line(line: int, before: list[int], now: list[int]) -> int:
+    """Where a line is after an edit, given where the lines with its text were and are."""
+    if len(before) == len(now) and line in before:
+        return now[before.index(line)]
+    return min(now, key=lambda other: abs(other - line))
 
 
 @dataclass

@@ -7,10 +7,8 @@ from pathlib import Path
 
 from fff_tui.repo import disk
 from fff_tui.search.matchers import Matcher
-from fff_tui.search.options import Options, Output
+from fff_tui.search.options import MAX_SEARCH_BYTES, Options, Output
 from fff_tui.search.rows import Kind, Row
-
-MAX_SEARCH_BYTES = 512 * disk.MIB
 
 
 def scan_files(
@@ -47,7 +45,8 @@ def matching_rows(path: str, blocks: Iterable[bytes], matcher: Matcher) -> Itera
     """One list for each block."""
     first = 1
     for block in blocks:
-        yield [Row(path, Kind.MATCH, first + index, text, *span) for index, text, span in matcher.matching_lines(block)]
+        found = matcher.matching_lines(block)
+        yield [Row(path, Kind.MATCH, first + at, text, *span, 0, matcher.is_approximate) for at, text, span in found]
         first += block.count(b"\n")
 
 

@@ -7,7 +7,7 @@ from fff_tui.repo.snapshot import Snapshot
 from fff_tui.search.content import ContentSearch
 from fff_tui.search.files import FileSearch
 from fff_tui.search.matchers import Matcher, build_matcher
-from fff_tui.search.options import Case, Mode, Options, QueryError
+from fff_tui.search.options import Case, Mode, Options, Output, QueryError
 from fff_tui.search.pacing import gather, slices
 from fff_tui.search.query import from_root, parse_query, split_location
 from fff_tui.search.ranking import FileMatcher
@@ -72,13 +72,15 @@ class Search:
     async def _all_rows(
         self, frecency: dict[str, float], listed_before: Sequence[str], in_order: bool
     ) -> AsyncIterator[list[Row]]:
-        if self.file_matcher:
+        named: set[str] = set()
+        if self.file_matcher and not (self.matcher and self._options.output is Output.COUNT):
             # Ahead of content, scattered letters would bury the lines under thousands of files.
             least = Tier.IN_NAME if self.matcher else 0
             start = max(0, self._column - 1)
             async for paths in self._files.paths(in_order=in_order, least=least, frecency=frecency):
+                named.update(paths if self.matcher else ())
                 for part in slices(paths, ROWS_AT_ONCE):
                     yield [Row(path, Kind.FILE, self._line, "", start, start) for path in part]
         if self.matcher:
             async for rows in self._content.rows(listed_before=listed_before, in_order=in_order):
-                yield rows
+                yield [row for row in rows if row.kind is not Kind.FILE or row.path not in named] if named else rows

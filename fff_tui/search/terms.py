@@ -112,6 +112,11 @@ class Term:
             best = best or self._inside(path)
         return best or self._scattered(path)
 
+    def is_in_line(self, line: str) -> bool:
+        if not self.is_exact:
+            return typos.locate(self.word, line) is not None
+        return re.search(r"^\s*" * self._at_start + re.escape(self.word) + r"\s*$" * self._at_end, line) is not None
+
     def positions(self, path: PathForms, hit: Hit) -> list[int]:
         match hit.shape:
             case Shape.RUN:

@@ -28,18 +28,18 @@ INDEX_MIN_AGE_SECONDS = 15
 
 
 class Watcher:
-    """`on_change` gets the paths that changed; none if only marks or ignored files did."""
+    """`watched` names paths worth polling. `on_change` gets those that changed, or none for a change in Git alone."""
 
     def __init__(
         self,
         workspace: Workspace,
-        on_screen: Callable[[], Iterable[str]],
+        watched: Callable[[], Iterable[str]],
         on_change: Callable[[set[str]], None],
     ) -> None:
         self.problem = ""
         self._workspace = workspace
         self._session = workspace.session
-        self._on_screen = on_screen
+        self._watched = watched
         self._on_change = on_change
         self._wake = asyncio.Event()
         self._stamps: dict[str, Stamp | None] = {}
@@ -81,17 +81,20 @@ class Watcher:
     def _notice(self, paths: Iterable[str]) -> None:
         """What is known to exist is reported at once; Git takes longer to tell what is new."""
         snapshot = self._workspace.latest
-        known = {path for path in paths if not snapshot or path in snapshot.files.members}
+        changed = set(paths)
+        known = {path for path in changed if not snapshot or path in snapshot.files.members}
         self._workspace.coverage.touch(known)
-        if known and snapshot:
-            self._on_change(known)
+        if ignored := changed.intersection(self._watched()) - known:
+            self._workspace.forget_ignored()
+        if snapshot and (known or ignored):
+            self._on_change(known | ignored)
         self._wake.set()
 
     def _poll_disk(self, snapshot: Snapshot) -> None:
         changed_files = list(islice(snapshot.stamps, POLLED_CHANGES))
         # The engine never watches a folder that was made before its watcher started.
         folders = map(posixpath.dirname, ["", *changed_files])
-        paths = {*self._on_screen(), *changed_files, *folders, *self._server_paths}
+        paths = {*self._watched(), *changed_files, *folders, *self._server_paths}
         root, before = self._workspace.root.path, self._stamps
         self._stamps = {path: stamp(f"{root}/{path}") for path in paths}
         if changed := [path for path, now in self._stamps.items() if before.get(path, now) != now]:

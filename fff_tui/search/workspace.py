@@ -58,6 +58,9 @@ class Workspace:
             self._ignored = rules, asyncio.create_task(asyncio.to_thread(self._walk_ignored, snapshot.files))
         return await asyncio.shield(self._ignored[1])
 
+    def forget_ignored(self) -> None:
+        self._ignored = None
+
     async def names(self, files: FileSet) -> "NameIndex":
         if files not in self._names:
             self._names[files] = asyncio.create_task(asyncio.to_thread(_index_names, files.paths, None))

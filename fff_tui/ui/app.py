@@ -132,6 +132,7 @@ class PickerApp(App[Outcome], inherit_bindings=False):
         picker.on_update = picker.workspace.session.on_status = self.redraw
         picker.on_disk_change = self._follow_disk
         picker.on_screen = self.results.paths_in_view
+        picker.on_notice = self.flash
         picker.on_crash = self._crash
         history, root = self.setup.history, picker.workspace.root.path
         picker.frecency = history.frecency(root)

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import select
 import time
 from contextlib import suppress
@@ -18,7 +19,19 @@ from textual.message import Message
 ALERT_SECONDS = 0.25
 ALERT_POLL_SECONDS = 0.003
 IDLE_POLL_SECONDS = 0.1
+ESCAPED_KEY = re.compile(r"\x1b((?![\[O])[\x01-\x1a\x20-\x7f])")
+SHIFT, ALT, CTRL = 1, 2, 4
 CLEAR_SCREEN, CLEAR_BELOW, ASK_POSITION = "\x1b[2J", "\x1b[J", "\x1b[6n"
+
+
+def _spell_out_alt(found: re.Match[str]) -> str:
+    """Textual takes Esc + key for Alt + key only if nothing follows soon, and then only for some keys."""
+    code, modifiers = ord(found[1]), ALT
+    if found[1].isupper():
+        code, modifiers = ord(found[1].lower()), ALT + SHIFT
+    elif code < 0x20 and found[1] not in "\r\t":
+        code, modifiers = code + 0x60, ALT + CTRL
+    return f"\x1b[{code};{1 + modifiers}u"
 
 
 def _read_input(driver: LinuxDriver | LinuxInlineDriver) -> None:
@@ -35,7 +48,7 @@ def _read_input(driver: LinuxDriver | LinuxInlineDriver) -> None:
             if not data:  # the terminal is gone
                 driver.send_message(events.Callback(driver._app.action_quit))
                 return
-            text, last_input = decode(data), time.monotonic()
+            text, last_input = ESCAPED_KEY.sub(_spell_out_alt, decode(data)), time.monotonic()
         for event in (*(parser.feed(text) if text else ()), *parser.tick()):
             driver.process_message(event)
 

@@ -53,7 +53,7 @@ class Picks:
 
     async def quickfix(self) -> None:
         app, picker = self._app, self._app.picker
-        editor, rows = Editor(app.setup.settings.editor), list(picker.marks.values())
+        editor, rows = Editor(app.setup.settings.editor), picker.marks.rows
         if not rows and not picker.problem:
             picker.want_all()
             if not await app.keyboard.wait_for(picker.caught_up):
@@ -62,7 +62,7 @@ class Picks:
                 raise UserError(f"Nothing was sent, because the list is incomplete. {picker.results.shortfall}")
             rows = [row for row in picker.results.rows if row.kind is not Kind.CONTEXT]
         if rows:
-            await self._record(list(picker.marks.values()))
+            await self._record(picker.marks.rows)
             await self._launch(await asyncio.to_thread(editor.quickfix, self._root, rows), then_quit=False)
 
     async def run_user_action(self, name: str) -> None:

@@ -103,7 +103,7 @@ class ResultList(Canvas):
         if self._top + y >= len(rows):
             return self.line([])
         row, snapshot = rows[self._top + y], self.picker.workspace.latest
-        is_marked = row.kind is not Kind.CONTEXT and row.key in self.picker.marks
+        is_marked = row in self.picker.marks
         mark = snapshot.marks.get(row.path, "") if snapshot and row.kind is not Kind.CONTEXT else ""
         key = (self._top + y, y == self._selected_line, is_marked, mark, self._is_dimmed)
         if key not in self._strips:

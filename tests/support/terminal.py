@@ -34,7 +34,7 @@ TAKE_TERMINAL = ("sh", "-c", 'exec <"$0" >"$0" 2>"$0"; exec "$@"')
 
 def key(name: str) -> str:
     if name.startswith("alt+"):
-        return f"\x1b[{ord(name[-1])};3u"  # unlike Esc + letter, this cannot merge with the next key
+        return "\x1b" + KEYS.get(name[4:], name[4:])
     return KEYS.get(name) or chr(ord(name.removeprefix("ctrl+")) & 0x1F)
 
 
