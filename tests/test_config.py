@@ -38,6 +38,7 @@ def test_byte_order_marks_and_line_endings(configure, encoding, ending):
     [
         ("pagesize = 5", "pagesize: Unknown key. The nearest valid name is page_size."),
         ("mode = 'regx'", "The nearest valid name is regex."),
+        ("mode = 'TEXT'", "The nearest valid name is text."),
         ("server = 'bundeld'", "The nearest valid name is bundled."),
         ("context = true", "context: True is not a whole number from 0 to 20."),
         ("wrap = 'yes'", "wrap: 'yes' is neither true nor false."),

@@ -59,7 +59,8 @@ class BadValue(ValueError):
 def nearest(typed: object, valid: Iterable[str]) -> str:
     import difflib
 
-    return f"The nearest valid name is {difflib.get_close_matches(str(typed), list(valid), 1, 0)[0]}."
+    names = {name.lower(): name for name in valid}
+    return f"The nearest valid name is {names[difflib.get_close_matches(str(typed).lower(), list(names), 1, 0)[0]]}."
 
 
 def _one_of(names: Iterable[str]) -> Callable[[Any], str]:

@@ -126,7 +126,8 @@ def _identify(path: str) -> tuple[str, str]:
         raise SessionError(f"{path} cannot be run: {error}") from error
     output = (done.stdout + done.stderr).decode(errors="replace").strip()
     if not (found := re.match(r"(\S+) (\d+\.\d+\.\S+)", output)):
-        raise SessionError(f"{path} does not look like fff-mcp: --version gave {output[:200]!r}")
+        first_line = output.partition("\n")[0][:200]
+        raise SessionError(f"{path} does not look like fff-mcp: --version gave {first_line!r}.")
     return found[1], found[2]
 
 
