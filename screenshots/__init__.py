@@ -1,0 +1,1 @@
+"""Makes the screenshots from the running app."""
