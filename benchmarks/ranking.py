@@ -6,6 +6,7 @@ import string
 import subprocess
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 from rapidfuzz import process
@@ -16,6 +17,7 @@ from benchmarks.queries import tracked_files
 from tests.support.driving import Driver
 
 PEERS = {"fzf": ["fzf", "--filter"], "sk --typos": ["sk", "--typos", "--filter"]}
+PEER_ATTEMPTS, PEER_SECONDS = 5, 3
 
 
 def bare(text: str) -> str:
@@ -92,6 +94,14 @@ def generators(tree: Tree, chance: random.Random) -> dict[str, Callable[[File], 
     }
 
 
+def top_row(command: list[str], listing: str) -> str:
+    for _ in range(PEER_ATTEMPTS):
+        with suppress(subprocess.TimeoutExpired):  # skim's filter now and then never ends
+            done = subprocess.run(command, input=listing, capture_output=True, text=True, timeout=PEER_SECONDS)
+            return done.stdout.partition("\n")[0]
+    raise TimeoutError(command)
+
+
 def main() -> None:
     parser = parser_for(__doc__, queries=150)
     parser.add_argument("--misses", action="store_true", help="list what the bundled server gets wrong")
@@ -112,11 +122,7 @@ def main() -> None:
             tops[name] = [rows[0].path if (rows := driver.first_rows(query)) else "" for _, query, _ in cases]
     listing = "\n".join(paths)
     for name, (*command, flag) in {} if arguments.no_peers else PEERS.items():
-        runs = (
-            subprocess.run([*command, f"{flag}={q}"], input=listing, capture_output=True, text=True)
-            for _, q, _ in cases
-        )
-        tops[name] = [run.stdout.partition("\n")[0] for run in runs]
+        tops[name] = [top_row([*command, f"{flag}={query}"], listing) for _, query, _ in cases]
 
     rows = []
     for kind in [*dict.fromkeys(kind for kind, _, _ in cases), "all"]:
