@@ -74,7 +74,9 @@ def make_query(root: Path, files: list[str], chance: random.Random) -> Query:
 
 
 def main() -> None:
-    arguments = parser_for(__doc__, queries=1000).parse_args()
+    parser = parser_for(__doc__, queries=1000)
+    parser.add_argument("--skip", type=int, default=0, help="pass over the first queries, to resume a run")
+    arguments = parser.parse_args()
     root, chance = arguments.corpus, random.Random(arguments.seed)
     files = text_files(root, git_files(root))
     sample = chance.sample(files, min(SAMPLE_FILES, len(files)))
@@ -85,16 +87,18 @@ def main() -> None:
             query = make_query(root, files, chance)
             if len(ripgrep(root, query.patterns, *query.flags, files=sample)) > MOST_IN_SAMPLE:
                 continue
-            expected = ripgrep(root, query.patterns, *query.flags, files=files)
             asked[query.mode] += 1
+            if asked.total() <= arguments.skip:
+                continue
+            print(asked.total(), query, file=sys.stderr, flush=True)
+            expected = ripgrep(root, query.patterns, *query.flags, files=files)
             lines[query.mode] += len(expected)
             for name, driver in drivers.items():
                 found = driver.lines(query.typed, query.mode, verbatim=True, **query.options)
                 driver.search("")  # or the next turn would begin with suggestions for this query
                 if found != expected:
                     wrong[name, query.mode] += 1
-                    print(name, query, sorted(set(found) ^ set(expected))[:3], file=sys.stderr, flush=True)
-            print(f"{asked.total()} done", end="\r", file=sys.stderr, flush=True)
+                    print("DISAGREES:", name, sorted(set(found) ^ set(expected))[:3], file=sys.stderr, flush=True)
     rows = ([mode, asked[mode], f"{lines[mode]:,}", *(wrong[name, mode] for name in drivers)] for mode in sorted(asked))
     print_table(["Mode", "Queries", "Lines", *(f"Disagreements, {name}" for name in drivers)], rows)
 

@@ -17,7 +17,7 @@ from benchmarks.queries import tracked_files
 from tests.support.driving import Driver
 
 PEERS = {"fzf": ["fzf", "--filter"], "sk --typos": ["sk", "--typos", "--filter"]}
-PEER_ATTEMPTS, PEER_SECONDS = 5, 3
+PEER_SECONDS = 3
 
 
 def bare(text: str) -> str:
@@ -95,11 +95,10 @@ def generators(tree: Tree, chance: random.Random) -> dict[str, Callable[[File], 
 
 
 def top_row(command: list[str], listing: str) -> str:
-    for _ in range(PEER_ATTEMPTS):
-        with suppress(subprocess.TimeoutExpired):  # skim's filter now and then never ends
-            done = subprocess.run(command, input=listing, capture_output=True, text=True, timeout=PEER_SECONDS)
-            return done.stdout.partition("\n")[0]
-    raise TimeoutError(command)
+    with suppress(subprocess.TimeoutExpired):  # skim never ends on a few queries, which count as misses
+        done = subprocess.run(command, input=listing, capture_output=True, text=True, timeout=PEER_SECONDS)
+        return done.stdout.partition("\n")[0]
+    return ""
 
 
 def main() -> None:
