@@ -52,6 +52,13 @@ def test_awkward_queries_find_what_ripgrep_finds(drive, repo):
     assert driver.lines("ToDo", case=Case.IGNORE) == ripgrep(root, ["TODO"])
 
 
+def test_whole_words_are_asked_of_the_server_too(drive, repo):
+    driver = drive(repo({"part.c": "return 0;\n", "whole.c": "é rn 0;\n", "letter.c": "érn 0;\n"}))
+    assert driver.paths("rn 0", "text", word=True) == ["whole.c"]
+    page = driver.run(driver.session.grep(driver.picker.results.search.matcher.engine_query, 10, None, ()))
+    assert sorted(page.paths) == ["letter.c", "whole.c"]
+
+
 def test_every_line_comes_once_across_pages(drive, repo):
     driver = drive(repo({"many.txt": "TODO\n" * 14} | {f"one/{n}.txt": "TODO\n" for n in range(200)}))
     rows = driver.search("TODO", "text", page_size=20)

@@ -18,6 +18,7 @@ INVALID_BYTE = re.compile("[\ud800-\udfff]")
 BARE_WORD = re.compile(r"\w+", re.ASCII)
 # The engine's parser passes on a word that starts with a backslash untouched.
 ENGINE_PREFIX = r"\x00{0}"
+WORD_START, WORD_END = r"\b{start-half}", r"\b{end-half}"
 TELLING_LETTERS = 5
 POSITION_SECONDS = 1.0
 HIGHLIGHT_SECONDS = 0.005
@@ -56,10 +57,10 @@ class Matcher:
         self._finder = None
         with suppress(regex.error, RecursionError):  # the rows are still right, without highlights
             self._finder = regex.compile(f"(?V1{flag}-f){python}", cache_pattern=False)
-        if BARE_WORD.fullmatch(pattern) and len(pattern) <= MAX_QUERY_BYTES:
+        if BARE_WORD.fullmatch(pattern) and not word and len(pattern) <= MAX_QUERY_BYTES:
             self.engine_query: str | None = pattern.lower() if ignore_case else pattern
         else:
-            self.engine_query = _engine_query(translation)
+            self.engine_query = _engine_query(translation, word=word)
 
     @property
     def matches_every_line(self) -> bool:
@@ -143,7 +144,7 @@ def _from_longest_literal(parts: list[Spelling]) -> list[Spelling]:
     return parts[literals.index(longest) :] if len(longest) >= TELLING_LETTERS else parts
 
 
-def _engine_query(translation: Translation) -> str | None:
+def _engine_query(translation: Translation, *, word: bool) -> str | None:
     """A request for a superset of the matching files, or None if none fits the server's limit.
 
     What holds a match also holds a match of any stretch of it. So a long branch can be cut short, and one
@@ -154,10 +155,13 @@ def _engine_query(translation: Translation) -> str | None:
     branches = []
     for parts in translation.branches:
         kept = ""
-        for part in _from_longest_literal(parts):
-            if len(kept) + len(part.engine) > share:
+        tail = _from_longest_literal(parts)
+        # The engine's word edges are ASCII, so they hold wherever the Unicode ones do.
+        start, end = [WORD_START] * (word and len(tail) == len(parts)), [WORD_END] * word
+        for piece in (*start, *(part.engine for part in tail), *end):
+            if len(kept) + len(piece) > share:
                 break
-            kept += part.engine
+            kept += piece
         if not kept:
             return None
         branches.append(kept)
