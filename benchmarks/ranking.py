@@ -95,7 +95,7 @@ def generators(tree: Tree, chance: random.Random) -> dict[str, Callable[[File], 
 
 
 def top_row(command: list[str], listing: str) -> str:
-    with suppress(subprocess.TimeoutExpired):  # skim never ends on a few queries, which count as misses
+    with suppress(subprocess.TimeoutExpired):  # skim now and then never ends, which counts as a miss
         done = subprocess.run(command, input=listing, capture_output=True, text=True, timeout=PEER_SECONDS)
         return done.stdout.partition("\n")[0]
     return ""
