@@ -69,9 +69,9 @@ class Coverage:
 
     async def blind_spots(self, child: Child, files: FileSet) -> set[str]:
         self.prepare(child, files)
-        assert self._census
-        assert self._survey
-        census, survey = self._census, self._survey
+        census, survey = self._census, self._survey  # a later child may replace them meanwhile
+        assert census
+        assert survey
         unlisted = await asyncio.shield(census)
         await asyncio.shield(survey)
         return unlisted | self._unreadable_to_engine | set(self.touched_since(child))
@@ -109,6 +109,7 @@ class Coverage:
         root = f"{self._root}/"
         for path in paths:
             try:
+                # Not `any`: a NUL in a later block makes the file binary.
                 is_confusing = sum(map(_confuses_engine, disk.raw_blocks(root + path, ENGINE_MAX_BYTES)))
             except disk.NoText as error:
                 yield [(path, True)] if isinstance(error, disk.Skipped) else []

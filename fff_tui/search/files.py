@@ -73,9 +73,11 @@ class FileSearch:
             self._progress.total = len(snapshot.files.paths) + len(self._ignored.paths)
         size = max(self._options.page_size, RANKED_TOGETHER)
         rest = chain(slices(snapshot.files.paths, size), slices(self._ignored.paths, size))
-        parts = chain(slices(list(leading), size), ([path for path in part if path not in leading] for part in rest))
+        parts: Iterator[list[str]] = chain(
+            slices(list(leading), size), ([path for path in part if path not in leading] for part in rest)
+        )
         if self._is_filtered:
-            parts = chain([path for *_, path in self._matcher.rank(filter(self._passes, part), {})] for part in parts)
+            parts = ([path for *_, path in self._matcher.rank(filter(self._passes, part), {})] for part in parts)
         while paths := await gather(parts, enough=size):
             self._progress.pages += 1
             yield paths
@@ -133,7 +135,7 @@ class FileSearch:
 
     def _ranked(self, batches: Iterable[list[str]]) -> Iterator[list[Scored]]:
         for batch in batches:
-            new = [path for path in dict.fromkeys(batch) if path not in self._seen] if batch else batch
+            new = [path for path in dict.fromkeys(batch) if path not in self._seen]
             self._seen.update(new)
             yield self._matcher.rank(filter(self._is_wanted, new), self._boosts) if new else []
 
