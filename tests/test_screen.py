@@ -115,7 +115,7 @@ def test_the_mouse(launch, repo, recorder):
     app.lose("f5 line 3 ")
     app.send(click.replace(";10;", ";20;") * 2)
     app.until(lambda: arguments() == [f"{root}/f2.txt"])
-    app.until(lambda: not app.is_restored)
+    app.see_it_return()
     app.send("\x1b[<0;11;1M\x1b[<0;11;1m")
     app.see("Type to search the contents")
 

@@ -115,7 +115,7 @@ def test_a_long_stay_in_the_editor_with_many_changes_and_ctrl_c(launch, project,
     write(project, {f"new/{n}.txt": f"marker{n};\n" for n in range(1500)})
     app.servers()[0].kill()
     app.press("ctrl+c", "enter")
-    app.until(lambda: not app.is_restored)
+    app.see_it_return()
     app.send("\x15marker1234;")
     app.see("new/1234.txt:1")
 

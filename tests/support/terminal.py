@@ -139,6 +139,10 @@ class Terminal:
     def lose(self, text: str) -> None:
         self.until(lambda: text not in self.text, f"{text!r} to go")
 
+    def see_it_return(self) -> None:
+        """Waits for a frame after the app has lent the terminal out. Only then is the terminal raw again."""
+        self.until(lambda: b"F1 help" in b"".join(self.output.split(b"?1049h")[2:]), "the app to return")
+
     def exit_code(self) -> int:
         self.until(lambda: self.process.poll() is not None, "the program to end")
         self.pump(0)
