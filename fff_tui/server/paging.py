@@ -12,9 +12,9 @@ from typing import Generic, NamedTuple, TypeVar
 from fff_tui.server.engine import Engine, Grep, Line
 
 EVERYTHING = 2**31 - 1
-# A grep cannot be cancelled, so a slow one comes in parts; each part wastes a little, so they grow.
-FIRST_BUDGET_MS = 100
-LONGEST_BUDGET_MS = 500
+# A grep cannot be cancelled and holds its matches until it ends, so a slow one comes in short parts.
+PART_MS = 100
+CANDIDATES_PER_MS = 1000  # each part sorts all candidates anew, so with very many the parts are longer
 # The first match is sent once this time is up. A search of few files is always finished first.
 FIRST_PAGE_MS = 10
 FEW_CANDIDATES = 300
@@ -46,9 +46,10 @@ def file_pages(engine: Engine, query: str, size: int) -> Iterator[Page[str]]:
 def line_pages(engine: Engine, grep: Grep, size: int, epoch: Callable[[], int]) -> Iterator[Page[Line]]:
     """Pages hold whole files. One that ran out of time may be empty and still have a successor."""
     sent: set[str] = set()
-    budget, started = FIRST_BUDGET_MS, epoch()
+    started = epoch()
     due = time.monotonic() + FIRST_PAGE_MS / 1000
-    page = first = engine.grep(grep, 0, 1, budget)
+    page = first = engine.grep(grep, 0, 1, PART_MS)
+    budget = max(PART_MS, first.candidates // CANDIDATES_PER_MS)
     held: list[Line] = []
     while page.candidates == first.candidates and epoch() == started:
         lines = held + [line for line in page.lines if line.path not in sent]
@@ -60,7 +61,6 @@ def line_pages(engine: Engine, grep: Grep, size: int, epoch: Callable[[], int]) 
         sent.update(line.path for line in lines)
         held = []
         yield Page(lines, page.next_offset > 0)
-        budget = min(budget * 2, LONGEST_BUDGET_MS)
         page = engine.grep(grep, page.next_offset, size if sent else 1, budget)
 
     # The offsets no longer mean what they did: take the rest from one uninterrupted search.
