@@ -18,6 +18,7 @@ READ_ONLY = (
 PLAIN_DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-renames")
 UNTRACKED = "??"
 UNBORN = "(initial)"
+PLAIN_RECORD = re.compile(r"\0H 1[02][^\t]*\t")
 
 
 class GitError(UserError):
@@ -94,13 +95,12 @@ def index(top: Path) -> Index:
     start = 0
     while start < len(output):  # in slices, so that a large index neither doubles in memory nor holds the GIL
         end = output.find(b"\0", start + 2**18) + 1 or len(output)
-        records = _records(output[start:end])
-        path_at = records[0].index("\t") + 1  # the same in every record
-        if output.count(b"\0H 10", start, end) + records[0].startswith("H 10") == len(records):
-            found.files.extend([record[path_at:] for record in records])  # only plain files, as is usual
+        others, *paths = PLAIN_RECORD.split("\0" + os.fsdecode(output[start : end - 1]))
+        if not others and "\0" not in "".join(paths):  # only files and links, as is usual
+            found.files.extend(paths)
         else:
-            for record in records:
-                _file_record(found, record[0], record[2:8], record[path_at:])
+            for record in _records(output[start:end]):
+                _file_record(found, record[0], record[2:8], record.partition("\t")[2])
         start = end
     return found
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from fff_tui.repo.disk import Stamp
@@ -14,16 +15,23 @@ class FileSet:
     def __init__(self, paths: list[str]) -> None:
         self.paths = tuple(sorted(paths))  # the garbage collector walks a list every time, a tuple only once
         self.members = dict.fromkeys(self.paths).keys()  # half the size of a set
-        self._folders: set[str] = set()
-        for folder in {path.rpartition("/")[0] for path in paths}:
-            while folder and folder not in self._folders:
-                self._folders.add(folder)
-                folder = folder.rpartition("/")[0]
-        self._folder_names = {folder.rpartition("/")[2] for folder in self._folders}
 
     def has_folder(self, folder: str) -> bool:
         """As in `.gitignore`, a bare name counts at any depth."""
         return folder in self._folder_names or folder.removeprefix("./").lstrip("/") in self._folders
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        folders: set[str] = set()
+        for folder in {path.rpartition("/")[0] for path in self.paths}:
+            while folder and folder not in folders:
+                folders.add(folder)
+                folder = folder.rpartition("/")[0]
+        return folders
+
+    @cached_property
+    def _folder_names(self) -> set[str]:
+        return {folder.rpartition("/")[2] for folder in self._folders}
 
 
 NO_FILES = FileSet([])

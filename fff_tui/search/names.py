@@ -1,6 +1,7 @@
 """Looks through all paths quickly, for the matches that a server ranks too low or does not have."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from itertools import compress, islice
 
 from fff_tui.search import typos
@@ -30,9 +31,16 @@ class _Shard:
     def __init__(self, paths: Sequence[str]) -> None:
         self.paths = tuple(paths)
         self.whole = _as_lines("\0".join(paths))
-        stems = "\0".join(map(stem_of, [path.rpartition("/")[2] for path in paths]))
-        self.stems = _as_lines(stems)
-        self.raw_stems = stems.encode(errors="replace").decode().replace("\n", " ").replace("\0", "\n")
+
+    @cached_property
+    def raw_stems(self) -> str:
+        """Made on demand: most queries rule a shard out by `whole` alone."""
+        stems = "\0".join(map(stem_of, [path.rpartition("/")[2] for path in self.paths]))
+        return stems.encode(errors="replace").decode().replace("\n", " ").replace("\0", "\n")
+
+    @cached_property
+    def stems(self) -> str:
+        return _as_lines(self.raw_stems.replace("\n", "\0"))
 
     def holding(self, lines: str, needle: str) -> Iterator[str]:
         at = lines.find(needle)
