@@ -4,6 +4,9 @@ import gc
 import sys
 
 THREAD_SWITCH_SECONDS = 0.001
+# A full collection takes two frames, so it waits for a pause. Both count the partial ones since the last.
+COLLECTION_DUE = 10
+COLLECTION_OVERDUE = 1000
 
 
 def begin_startup() -> None:
@@ -13,4 +16,10 @@ def begin_startup() -> None:
 
 def end_startup() -> None:
     gc.freeze()  # so that no collection walks the modules again
+    gc.set_threshold(*gc.get_threshold()[:2], COLLECTION_OVERDUE)
     gc.enable()
+
+
+def use_pause() -> None:
+    if gc.get_count()[2] >= COLLECTION_DUE:
+        gc.collect()

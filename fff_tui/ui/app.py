@@ -15,7 +15,7 @@ from textual.screen import Screen
 from fff_tui.outcome import CANCELLED, ERROR, Outcome
 from fff_tui.search.picker import Picker, Request
 from fff_tui.search.workspace import Workspace
-from fff_tui.startup import end_startup
+from fff_tui.startup import end_startup, use_pause
 from fff_tui.ui import wording
 from fff_tui.ui.actions import Actions
 from fff_tui.ui.banner import Banner
@@ -101,7 +101,7 @@ class PickerApp(App[Outcome], inherit_bindings=False):
         self.jobs.take_over_stop_signals()
         self.spawn(self.keyboard.serve())
         self.spawn(self.preview.previewer.run())
-        self.set_interval(CLOCK_SECONDS, self.status_line.redraw)
+        self.set_interval(CLOCK_SECONDS, self._tick)
         self.adopt(self.picker)
 
     async def on_unmount(self) -> None:
@@ -180,6 +180,11 @@ class PickerApp(App[Outcome], inherit_bindings=False):
         await asyncio.to_thread(self.setup.history.record, root)
         if self.setup.history.warning:
             self.flash(self.setup.history.warning, is_error=True)
+
+    def _tick(self) -> None:
+        self.status_line.redraw()
+        if self.keyboard.is_resting:
+            use_pause()
 
     def _follow_disk(self, paths: set[str]) -> None:
         if (row := self.picker.row) and (row.path in paths or self.preview.as_diff):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 from rich.segment import Segment
 from textual import events
+from textual._styles_cache import StylesCache
 from textual.app import ComposeResult
 from textual.geometry import Region, Size
 from textual.screen import ModalScreen
@@ -50,6 +51,9 @@ class Dialog(ModalScreen[None]):
 
     def compose(self) -> ComposeResult:
         yield self.panel
+
+    def on_unmount(self) -> None:
+        StylesCache.get_inner_outer.cache_clear()  # Textual's cache would keep the last frame of every dialog
 
 
 class Chooser(Panel):

@@ -27,6 +27,7 @@ class Canvas(Widget):
         super().__init__()
         self._inks: dict[tuple[str, ...], Style] = {}
         self._titles = ("", "")
+        self._painted: list[Strip] = []
         self.width = 0
         self.auto_links = False
 
@@ -36,7 +37,11 @@ class Canvas(Widget):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         self.width = self.size.width  # asking for the size on every line takes a tenth of a frame
-        return super().render_lines(crop)
+        # Textual keeps a painted strip in its own cache, a cycle that only a full garbage collection would free.
+        for strip in self._painted:
+            strip._divide_cache.clear()
+        self._painted = super().render_lines(crop)
+        return self._painted
 
     def ink(self, *names: str) -> Style:
         """The widget's own style with these classes laid over it."""

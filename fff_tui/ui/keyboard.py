@@ -5,6 +5,7 @@ Textual would give each key to a different handler, and a burst such as `x` + En
 
 import asyncio
 import inspect
+import time
 from collections import deque
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 # After this long, typing takes over from an action that is still waiting for its rows.
 PATIENCE_SECONDS = 1.0
+REST_SECONDS = 0.5
 DIALOG_MOVES = {"up": -1, "down": 1, "page_up": -10, "page_down": 10}
 
 
@@ -46,8 +48,14 @@ class Keyboard:
         self._app = app
         self._strokes: deque[Stroke] = deque()
         self._arrived = asyncio.Event()
+        self._last_key = 0.0
+
+    @property
+    def is_resting(self) -> bool:
+        return time.monotonic() - self._last_key > REST_SECONDS
 
     def receive(self, event: events.Key | events.Paste) -> None:
+        self._last_key = time.monotonic()
         if isinstance(event, events.Paste):
             self.send("paste", event.text)
         elif action := self._app.keymap.action_for(event.key):
