@@ -1,6 +1,7 @@
 """Which files exist, and which of them a query finds first."""
 
 import os
+import shutil
 import unicodedata
 
 import pytest
@@ -227,3 +228,14 @@ def test_outside_git_the_files_are_the_servers(drive, tmp_path):
     write(folder, {"c.txt": "needle\n"})
     driver.until(lambda: len(driver.rows) == 3)
     assert driver.paths("") == ["a.txt", "c.txt", "deep/b.db"]
+
+
+def test_a_nested_repository_that_was_added_and_then_lost_its_git_folder(drive, repo):
+    repo({"kept.txt": "needle\n"}, name="repo/vendor")
+    root = repo({".gitignore": "*.o\n"})
+    shutil.rmtree(root / "vendor/.git")
+    write(root, {"vendor/built.o": "needle\n"})
+    repo({"deep.txt": "needle\n"}, name="repo/vendor/inner")
+    driver = drive(root)
+    assert sorted(driver.paths("")) == [".gitignore", "vendor/inner/deep.txt", "vendor/kept.txt"]
+    assert sorted(driver.paths("needle", "text")) == ["vendor/inner/deep.txt", "vendor/kept.txt"]

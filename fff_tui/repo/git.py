@@ -39,12 +39,14 @@ class Status(NamedTuple):
     unreadable: list[str]
 
 
-def _run(folder: Path, *arguments: str, fine: tuple[int, ...] = (0,)) -> subprocess.CompletedProcess[bytes]:
+def _run(
+    folder: Path, *arguments: str, fine: tuple[int, ...] = (0,), **variables: str
+) -> subprocess.CompletedProcess[bytes]:
     environment = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k in KEPT_VARIABLES}
     try:
         done = subprocess.run(
             ["git", *READ_ONLY, "-C", folder, *arguments],
-            env=environment | {"LC_ALL": "C"},
+            env=environment | {"LC_ALL": "C"} | variables,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=TIMEOUT_SECONDS,
@@ -136,6 +138,13 @@ def status(top: Path) -> Status:
         elif rest.startswith("branch.oid "):
             found = found._replace(head=rest.removeprefix("branch.oid "))
     return found
+
+
+def files_behind_gitlinks(top: Path, folders: list[str]) -> list[str]:
+    """Git never looks into a folder that its index calls a submodule, so it is given no index."""
+    return _records(
+        _run(top, "ls-files", "-z", "--others", "--exclude-standard", "--", *folders, GIT_INDEX_FILE="").stdout
+    )
 
 
 def changed_between(top: Path, old: str, new: str) -> list[str]:

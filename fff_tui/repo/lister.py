@@ -16,6 +16,13 @@ def _ignore_files(paths: list[str]) -> list[str]:
     return [path for path in paths if path.endswith("ignore") and path.rpartition("/")[2] in IGNORE_NAMES]
 
 
+def _has_files_but_no_git(folder: Path) -> bool:
+    try:
+        return not os.path.lexists(folder / ".git") and bool(os.listdir(folder))
+    except OSError:
+        return False
+
+
 class _Worktree:
     """One repository's part of the root. Its paths are kept relative to the root."""
 
@@ -47,7 +54,18 @@ class _Worktree:
             self.committed = list(self.files)
         marks = {self.prefix + path: mark for path, mark in marks.items()}
         self.status = git.Status(head, marks, *map(self._from_root, lists))
+        self._add_dissolved_submodules()
         self.sentinels = sentinels
+
+    def _add_dissolved_submodules(self) -> None:
+        """A nested repository that was added, then lost its `.git`, leaves files that `git status` omits."""
+        folders = (folder.removeprefix(self.prefix) for folder in self.submodules)
+        if dissolved := [f"{folder}/" for folder in folders if _has_files_but_no_git(self._top / folder)]:
+            for path in self._from_root(git.files_behind_gitlinks(self._top, dissolved)):
+                if path.endswith("/"):
+                    self.status.nested.append(path[:-1])
+                else:
+                    self.status.marks[path] = git.UNTRACKED
 
     def _from_root(self, paths: list[str]) -> list[str]:
         return [self.prefix + path for path in paths] if self.prefix else paths
