@@ -57,5 +57,5 @@ def test_a_frame_stays_whole(launch, repo):
     while "needle 80 yyy" not in app.text:
         interrupt_write(app.process, app.master)
         app.pump(0)
+    app.lose("xxx")
     assert app.text.count("Fuzzy") == 1
-    assert "xxx" not in app.text
