@@ -86,7 +86,7 @@ def test_an_empty_list_says_what_was_left_out_and_suggestions_are_labelled(launc
 
 def test_a_bad_regex_keeps_the_list_dimmed(launch, project):
     app = launch(project, "--mode", "regex", "fetch", "--layout", "hidden")
-    app.see("1 of 1")
+    app.see("1 of 1", "/api")
     bright = cell_at(app, "/api").fg
     app.send("(")
     app.see("Invalid regex: unclosed group", "web/app.js:2")
