@@ -5,6 +5,7 @@ import shlex
 import shtab
 
 from fff_tui.cli.arguments import build_parser
+from fff_tui.config.settings import SERVERS
 
 PICK = "fff-tui --height 40% --print0 --output files"
 # A path that starts with - or + gets ./ in front, or the command would take it for an option.
@@ -51,7 +52,7 @@ bind -M insert \ct __fff_tui_insert
 """,
 }
 ZSH_COMPLETION_SYSTEM = "(( $+functions[compdef] )) || { autoload -Uz compinit && compinit -i -D }\n"
-COMPLETED_AS = {"query": shtab.FILE, "repo": shtab.DIRECTORY, "config": shtab.FILE, "server": shtab.FILE}
+COMPLETED_AS = {"query": shtab.FILE, "repo": shtab.DIRECTORY, "config": shtab.FILE}
 
 
 def integration(shell: str) -> str:
@@ -59,6 +60,8 @@ def integration(shell: str) -> str:
     for action in parser._actions:
         if action.dest in COMPLETED_AS:
             action.complete = COMPLETED_AS[action.dest]  # type: ignore[attr-defined]
+        elif action.dest == "server":
+            action.choices = SERVERS
     completion = shtab.complete(parser, shell)
     if shell == "zsh":  # it registers itself only inside `eval`, and people also use `source`
         completion = f"{ZSH_COMPLETION_SYSTEM}eval {shlex.quote(completion)}\n"

@@ -26,7 +26,6 @@ class JobControl:
         self._foreground: asyncio.subprocess.Process | None = None
         self._is_back = asyncio.Event()
         self._is_back.set()
-        # Inside `$(...)` the shell ignores Ctrl+Z, and would wait for ever on an app that stopped.
         self._inherited_stop = signal.getsignal(signal.SIGTSTP) if IS_POSIX else None
 
     def handle_signals(self) -> None:
@@ -41,9 +40,13 @@ class JobControl:
             asyncio.get_running_loop().add_signal_handler(signal.SIGTSTP, self._app.keyboard.send, "suspend")
 
     def suspend(self) -> None:
-        if IS_POSIX and self._inherited_stop is not signal.SIG_IGN:
-            with self._terminal_lent():
-                os.killpg(0, signal.SIGTSTP)  # the whole job, as the terminal itself would
+        # Inside `$(...)` the app is no job of its own, and the shell would wait for ever once it stopped.
+        is_captured = IS_POSIX and self._app.setup.prints and os.getpgrp() != os.getpid()
+        if is_captured or not IS_POSIX or self._inherited_stop is signal.SIG_IGN:
+            self._app.flash("It cannot be suspended here: the shell could not resume it.")
+            return
+        with self._terminal_lent():
+            os.killpg(0, signal.SIGTSTP)  # the whole job, as the terminal itself would
 
     async def run_in_foreground(self, command: Command) -> None:
         """The server and its index live on meanwhile."""
