@@ -244,6 +244,8 @@ def test_a_second_query_narrows_the_rows(drive, project):
     assert driver.paths("TODO", "text", narrow="^todo") == ["README.md"]
     assert driver.paths("TODO", "text", narrow="todo$") == ["src/profile_controller.py"]
     assert driver.paths("profile", narrow="test") == ["tests/test_profile.py"]
+    assert driver.paths("TODO", "text", narrow="!*.md !web/") == ["src/profile_controller.py"]
+    assert driver.paths("*.js *.md TODO", "text", narrow="*.{py,md} todo") == ["README.md"]
 
 
 def test_limits_are_reported(drive, repo, monkeypatch):

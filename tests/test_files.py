@@ -62,6 +62,8 @@ def test_locations(drive, repo):
     for typed, place in {
         "main.go:80:13": ("cmd/main.go", 80, 13),
         "main.go:80:": ("cmd/main.go", 80, 1),
+        "cmd/main.go:80:13:\tx := *p // a/b": ("cmd/main.go", 80, 13),
+        "cmd/main.go:80: error: no": ("cmd/main.go", 80, 1),
         "main.go#L80": ("cmd/main.go", 80, 1),
         f"{root}/cmd/main.go:7": ("cmd/main.go", 7, 1),
         "a:12": ("a:12", 0, 1),

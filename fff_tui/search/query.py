@@ -10,6 +10,7 @@ from fff_tui.search.filters import Filter, PathTest, as_filter, option_filters
 from fff_tui.search.options import MAX_QUERY_CHARACTERS, Mode, Options, QueryError
 
 LOCATION = re.compile(r"(.+?)(?::(\d{1,9})(?::(\d{1,9}))?:?|#L(\d{1,9})(?:C(\d{1,9}))?(?:-L?[\dC]+)?)")
+PRINTED_ROW = re.compile(r"\s*([^\s:]+:\d{1,9}(?::\d{1,9})?):")
 QUOTED_OR_BARE = re.compile(r""""([^"]+)"(?!\S)|'([^']+)'(?!\S)|([^ ]+)""")
 # The first that is found decides. Brackets are in paths too, as in `app/[id]/(shop)/page.tsx`.
 SMART_SIGNS = (
@@ -69,6 +70,11 @@ def _guess_mode(text: str, has_folder: PathTest) -> Mode:
 def split_literals(text: str) -> list[str]:
     """Quotes group only where they enclose whole words, so `don't` needs no escape."""
     return ["".join(groups) for groups in QUOTED_OR_BARE.findall(text)]
+
+
+def place_in_row(text: str) -> str:
+    """The `a.py:12:4` that a row from ripgrep or a compiler starts with, if any."""
+    return found[1] if (found := PRINTED_ROW.match(text)) else ""
 
 
 def split_location(text: str) -> tuple[str, int, int]:

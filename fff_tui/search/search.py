@@ -6,10 +6,11 @@ from dataclasses import replace
 from fff_tui.repo.snapshot import Snapshot
 from fff_tui.search.content import ContentSearch
 from fff_tui.search.files import FileSearch
+from fff_tui.search.filters import path_test
 from fff_tui.search.matchers import Matcher, build_matcher
 from fff_tui.search.options import Case, Mode, Options, Output, QueryError
 from fff_tui.search.pacing import gather, slices
-from fff_tui.search.query import from_root, parse_query, split_location
+from fff_tui.search.query import from_root, parse_query, place_in_row, split_location
 from fff_tui.search.ranking import FileMatcher
 from fff_tui.search.rows import Kind, Progress, Row
 from fff_tui.search.terms import Tier
@@ -24,9 +25,14 @@ class Search:
     def __init__(
         self, workspace: Workspace, snapshot: Snapshot, typed: str, options: Options, narrow: str = ""
     ) -> None:
+        if options.mode is Mode.FILES and (place := place_in_row(typed)) and not _is_named(typed, snapshot):
+            typed = place
         self.query = query = parse_query(typed, options, workspace.has_folder)
+        second = parse_query(narrow, Options(verbatim=options.verbatim), workspace.has_folder)
+        self.filters = query.filters + second.filters
+        self._passes_second = path_test(second.filters, snapshot.marks)
         self.progress = Progress()
-        self.narrowing = FileMatcher(narrow) if narrow.strip() else None
+        self.narrowing = FileMatcher(second.text) if narrow.strip() else None
         self.file_matcher: FileMatcher | None = None
         self.matcher: Matcher | None = None
         self._line = self._column = 0
@@ -34,10 +40,8 @@ class Search:
 
         if query.mode in (Mode.FILES, Mode.SMART):
             text = query.text.strip()
-            if ":" in text or "#L" in text:
-                name = text.rpartition("/")[2]
-                if not any(path.endswith(name) for path in snapshot.files.paths):  # a file may be named `a:12`
-                    text, self._line, self._column = split_location(text)
+            if (":" in text or "#L" in text) and not _is_named(text, snapshot):
+                text, self._line, self._column = split_location(text)
             text = from_root(text, workspace.root.path)
             operators = not options.verbatim and text not in snapshot.files.members
             self.file_matcher = FileMatcher(text, keep_case=options.case is Case.SENSITIVE, operators=operators)
@@ -64,7 +68,7 @@ class Search:
         async for rows in self._all_rows(frecency, listed_before, in_order):
             if narrowing := self.narrowing:
                 self.progress.total = None
-                parts = slices(rows, 100)
+                parts = ([r for r in part if self._passes_second(r.path)] for part in slices(rows, 100))
                 rows = await gather([r for r in part if narrowing.matches_line(r.path, r.text)] for part in parts)
             if rows:
                 yield rows
@@ -84,3 +88,9 @@ class Search:
         if self.matcher:
             async for rows in self._content.rows(listed_before=listed_before, in_order=in_order):
                 yield [row for row in rows if row.kind is not Kind.FILE or row.path not in named] if named else rows
+
+
+def _is_named(text: str, snapshot: Snapshot) -> bool:
+    """A file may be named `a:12`."""
+    name = text[text.partition(":")[0].rfind("/") + 1 :]
+    return any(path.endswith(name) for path in snapshot.files.paths)

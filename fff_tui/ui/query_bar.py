@@ -104,5 +104,5 @@ class QueryBar(Canvas):
             f"context {options.context}": options.context and options.mode is not Mode.FILES,
             f"{options.output} only": options.output is not Output.LINES and options.mode is not Mode.FILES,
         }  # fmt: skip
-        filters = search.query.filters if search else option_filters(options)
+        filters = search.filters if search else option_filters(options)
         return [*map(str, filters), *(label for label, is_on in flags.items() if is_on)]

@@ -56,7 +56,7 @@ def empty_list(picker: Picker, keymap: Keymap) -> list[str]:
     if not picker.settled.is_set() or not results.search or picker.hint:
         return [picker.hint] if picker.settled.is_set() else []
     lines = ["No match.", ""]
-    if filters := results.search.query.filters:
+    if filters := results.search.filters:
         lines.append(f"Filters: {' '.join(map(str, filters))}")
     if request.narrow.strip():
         lines.append(f"Narrowed to rows with {request.narrow}")
