@@ -125,6 +125,18 @@ def test_the_root_is_the_real_top_whatever_git_variables_say(project, repo, tmp_
     assert json.loads(output) == {"root": str(project), "path": "README.md"}
 
 
+def test_git_settings_in_the_environment_count(project, tmp_path):
+    write(tmp_path, {"ignored": "*.tmp\n"})
+    write(project, {"zebra.tmp": "", "zebra.txt": ""})
+    setting = {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "core.excludesFile", "GIT_CONFIG_VALUE_0": "../ignored"}
+    assert run(project, "--filter", "zebra", env=os.environ | setting)[1] == "zebra.txt\n"
+
+
+def test_gits_own_folder_is_refused_with_advice(project):
+    code, _, message = run(project / ".git", "--filter", "x")
+    assert (code, "--any-dir" in message) == (2, True)
+
+
 def test_a_closed_pipe_ends_it_quietly(repo):
     root = repo({"a.txt": "needle\n" * 100_000})
     script = f"set -o pipefail; '{APP}' --mode text --filter needle </dev/null | head -1"

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from fff_tui.errors import UserError
 
 TIMEOUT_SECONDS = 120
-# These say where the user's own settings are. Any other GIT_* variable could redirect Git to another repository.
-KEPT_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
+# Variables that start so hold the user's own settings. Any other GIT_* variable could redirect Git to another repository.
+KEPT_VARIABLES = ("GIT_CONFIG_", "GIT_EXEC_PATH", "GIT_CEILING_DIRECTORIES", "GIT_DISCOVERY_ACROSS_FILESYSTEM")
 READ_ONLY = (
     "--no-optional-locks", "--literal-pathspecs", "-c", "diff.autoRefreshIndex=false",
     "-c", "core.fsmonitor=false", "-c", "diff.suppressBlankEmpty=false",
@@ -42,7 +42,7 @@ class Status(NamedTuple):
 def _run(
     folder: Path, *arguments: str, fine: tuple[int, ...] = (0,), **variables: str
 ) -> subprocess.CompletedProcess[bytes]:
-    environment = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k in KEPT_VARIABLES}
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith(KEPT_VARIABLES)}
     try:
         done = subprocess.run(
             ["git", *READ_ONLY, "-C", folder, *arguments],
@@ -76,7 +76,7 @@ def worktree_top(folder: Path) -> Path | None:
     try:
         return Path(_line(folder, "rev-parse", "--show-toplevel")).resolve()
     except GitError as error:
-        if "not a git repository (or any" in str(error):
+        if re.search(r"not a git repository \(or any|must be run in a work tree", str(error)):
             return None
         raise
 

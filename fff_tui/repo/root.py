@@ -28,7 +28,7 @@ def find_root(start: str | Path, *, any_dir: bool) -> Root:
     elif root.path == root.path.parent:
         problem = "is the root of the file system, which is too large to index"
     elif top is None:
-        problem = "is not in a Git repository"
+        problem = "is not in a Git repository's worktree"
     else:
         return root
     if any_dir:
