@@ -1,14 +1,12 @@
-"""Makes writes to the standard streams whole."""
+"""Makes the standard streams write whole, and in UTF-8."""
 
-import io
 import sys
 
 
-def buffer_output() -> None:
+def reopen_output() -> None:
     """Under `PYTHONUNBUFFERED`, Python drops the rest of a write that a signal cuts short. A buffer finishes it."""
     for name in ("stdout", "stderr"):
         if stream := getattr(sys, name):
-            buffered = io.BufferedWriter(io.FileIO(stream.fileno(), "w", closefd=False))
-            whole = io.TextIOWrapper(buffered, stream.encoding, stream.errors, line_buffering=True)
-            setattr(sys, name, whole)
-            setattr(sys, f"__{name}__", whole)  # Textual draws on this one
+            buffered = open(stream.fileno(), "w", 1, "utf-8", stream.errors, closefd=False)  # noqa: SIM115
+            setattr(sys, name, buffered)
+            setattr(sys, f"__{name}__", buffered)  # Textual draws on this one

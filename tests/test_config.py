@@ -3,6 +3,7 @@
 import pytest
 from textual.theme import BUILTIN_THEMES
 
+from fff_tui.config.keys import parse_key
 from fff_tui.config.settings import THEMES, UserAction
 from fff_tui.config.sources import Sources
 from fff_tui.errors import UserError
@@ -99,3 +100,7 @@ def test_rebinding_takes_the_key_from_its_old_action(configure):
 
 def test_every_theme_exists():
     assert set(THEMES) <= {*BUILTIN_THEMES, *(theme.name for theme in OWN_THEMES)}
+
+
+def test_keys_that_a_terminal_cannot_tell_apart_are_one():
+    assert [parse_key(f"ctrl+{letter}") for letter in "him"] == ["backspace", "tab", "enter"]

@@ -134,7 +134,7 @@ def test_preview_keys(launch, repo):
     app.press(*["shift+down"] * 10)
     app.see("line 200")
     app.press("alt+p", "ctrl+g")
-    app.see("No changes since the last commit")
+    app.see("Git has no changes for this file")
     write(root, {"a.txt": "\n".join(lines).replace("line 49\n", "edited\n") + "\n"})
     app.see("diff · a.txt", "-line 49", "+edited")
     app.press("ctrl+g")

@@ -221,3 +221,7 @@ def test_ctrl_t_inserts_quoted_paths_and_flags_complete(shell, repo, name):
     terminal.see("--mode regex")
     terminal.send("--server bun\t")
     terminal.see("--server bundled")
+
+
+def test_it_draws_in_utf_8_whatever_python_is_told(launch, project):
+    launch(project, env={"PYTHONIOENCODING": "ascii"}).see("╭─ 1 of 5")

@@ -21,12 +21,12 @@ from fff_tui.outcome import CANCELLED, ERROR, PICKED
 from fff_tui.repo.root import Root, find_root
 from fff_tui.search.workspace import Workspace
 from fff_tui.startup import end_startup
-from fff_tui.streams import buffer_output
+from fff_tui.streams import reopen_output
 from fff_tui.text import visible
 
 
 def run() -> NoReturn:
-    buffer_output()
+    reopen_output()
     try:
         code = _main(parse_arguments(sys.argv[1:]))
         sys.stdout.flush()

@@ -91,7 +91,10 @@ NAMED_KEYS = (
 )  # fmt: skip
 _SPELLINGS = {"esc": "escape", "return": "enter", "pgup": "pageup", "pgdn": "pagedown", "del": "delete"}
 # What terminals report for keys that have a plainer name.
-_REPORTED = {"ctrl+underscore": "ctrl+/", "ctrl+slash": "ctrl+/", "ctrl+@": "ctrl+space", "ctrl+h": "backspace"}
+_REPORTED = {
+    "ctrl+underscore": "ctrl+/", "ctrl+slash": "ctrl+/", "ctrl+@": "ctrl+space",
+    "ctrl+h": "backspace", "ctrl+i": "tab", "ctrl+m": "enter",
+}  # fmt: skip
 _LABELS = {"escape": "Esc", "pageup": "PgUp", "pagedown": "PgDn", "up": "↑", "down": "↓", "left": "←", "right": "→"}
 
 

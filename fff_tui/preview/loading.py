@@ -97,7 +97,7 @@ def _diff(subject: Subject, context: int) -> bytes:
 
 def _load_diff(preview: Preview) -> None:
     if not preview.subject.mark or not (diff := _diff(preview.subject, context=3)):
-        raise disk.NoText("No changes since the last commit")
+        raise disk.NoText("Git has no changes for this file")
     if not (first := HUNK.search(diff)):
         raise disk.NoText("Changed, but not in lines of text")
     body = diff[first.start() :]

@@ -14,7 +14,7 @@ from fff_tui.server import ENGINE_VERSION, SERVER_NAME
 from fff_tui.server.engine import Engine, EngineError
 from fff_tui.server.memory import release_memory
 from fff_tui.server.protocol import Protocol
-from fff_tui.streams import buffer_output
+from fff_tui.streams import reopen_output
 
 LAST_REPLY_SECONDS = 2.0
 PAUSE_SECONDS = 0.3
@@ -31,7 +31,7 @@ def run() -> NoReturn:
     except (OSError, EngineError) as error:
         parser.exit(2, f"{SERVER_NAME}: {error}\n")
 
-    buffer_output()
+    reopen_output()
     protocol = Protocol(engine, sys.stdout.buffer)
     requests: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
 
