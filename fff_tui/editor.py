@@ -22,6 +22,8 @@ class Command(NamedTuple):
     arguments: list[str]
     needs_terminal: bool = True
     script: str = ""  # to be saved in a file whose path becomes the last argument
+    folder: Path | None = None
+    waits: bool = False  # its output stays on screen until Enter
 
 
 class Dialect(NamedTuple):
@@ -108,7 +110,7 @@ class Editor:
 
 def user_command(template: Sequence[str], root: Path, rows: Sequence[Row], *, needs_terminal: bool) -> Command:
     words = _with_program(list(template), "The action's command")
-    return Command(_fill_template(words, root, rows, "bytes"), needs_terminal)
+    return Command(_fill_template(words, root, rows, "bytes"), needs_terminal, folder=root)
 
 
 def _with_program(words: list[str], what: str) -> list[str]:

@@ -23,7 +23,12 @@ async def run_command(
                 arguments.append(str(script))
             streams = None if command.needs_terminal else subprocess.DEVNULL
             process = await asyncio.create_subprocess_exec(
-                *arguments, stdin=streams, stdout=streams, stderr=streams, start_new_session=streams is not None
+                *arguments,
+                stdin=streams,
+                stdout=streams,
+                stderr=streams,
+                cwd=command.folder,
+                start_new_session=streams is not None,
             )
         except OSError as error:
             raise UserError(f"{name} could not be started: {error.strerror}.") from error

@@ -86,7 +86,7 @@ def test_paths_expand_and_actions_are_split_without_a_shell(configure, home, mon
     file = configure("server = '~/bin/fff-mcp'\n[actions.log]\nkey = 'F5'\ncommand = 'git log \"a b\" {path}'")
     settings = Sources().load(None)
     assert settings.server == str(home / "bin/fff-mcp")
-    assert settings.actions == {"log": UserAction("f5", ("git", "log", "a b", "{path}"), True)}
+    assert settings.actions == {"log": UserAction("f5", ("git", "log", "a b", "{path}"), True, True)}
     configure("server = './fff-mcp'")
     assert Sources().load(None).server == str(file.parent / "fff-mcp")
 

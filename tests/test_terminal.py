@@ -225,3 +225,25 @@ def test_ctrl_t_inserts_quoted_paths_and_flags_complete(shell, repo, name):
 
 def test_it_draws_in_utf_8_whatever_python_is_told(launch, project):
     launch(project, env={"PYTHONIOENCODING": "ascii"}).see("╭─ 1 of 5")
+
+
+def test_an_action_runs_in_the_root_and_its_output_stays_until_enter(launch, project, configure):
+    configure("[actions.Where]\nkey = 'f5'\ncommand = ['sh', '-c', 'echo \"in $(basename \"$PWD\")!\"; exit 3']")
+    app = launch(project / "src")
+    app.see("1 of 5")
+    app.press("f5")
+    app.see("in repo!", "Enter returns")
+    assert app.is_restored
+    app.press("enter")
+    app.see("ended with code 3")
+
+
+def test_enter_uses_up_the_marks(launch, project, recorder):
+    editor, arguments = recorder()
+    app = launch(project, env={"EDITOR": editor})
+    app.see("1 of 5")
+    app.press("tab", "tab", "enter")
+    app.see_it_return()
+    assert len(arguments()) == 2
+    app.send("app.js\r")
+    app.until(lambda: arguments() == [f"{project}/web/app.js"])

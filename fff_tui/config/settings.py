@@ -23,6 +23,7 @@ class UserAction(NamedTuple):
     key: str | None
     command: tuple[str, ...]
     terminal: bool
+    wait: bool
 
 
 @dataclass(frozen=True)
@@ -154,10 +155,10 @@ def _keys(value: Any) -> dict[str, tuple[str, ...]]:
 
 
 def _user_action(value: Any) -> UserAction:
-    table = check_table(value, {"key": _key, "command": _command, "terminal": _boolean})
+    table = check_table(value, {"key": _key, "command": _command, "terminal": _boolean, "wait": _boolean})
     if "command" not in table:
         raise BadValue("An action needs a command.", "command")
-    return UserAction(table.get("key"), table["command"], table.get("terminal", True))
+    return UserAction(table.get("key"), table["command"], table.get("terminal", True), table.get("wait", True))
 
 
 def _user_actions(value: Any) -> dict[str, UserAction]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from fff_tui.errors import UserError
 
 TIMEOUT_SECONDS = 120
-# Variables that start so hold the user's own settings. Any other GIT_* variable could redirect Git to another repository.
+# These prefixes name the user's own settings. Any other GIT_* variable could redirect Git to another repository.
 KEPT_VARIABLES = ("GIT_CONFIG_", "GIT_EXEC_PATH", "GIT_CEILING_DIRECTORIES", "GIT_DISCOVERY_ACROSS_FILESYSTEM")
 READ_ONLY = (
     "--no-optional-locks", "--literal-pathspecs", "-c", "diff.autoRefreshIndex=false",

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 IS_POSIX = sys.platform != "win32"
 HANGUP_SECONDS = 2
+# A process, so that signals end the wait just as they end an editor.
+AWAIT_ENTER = "try: input('\\nEnter returns to fff-tui. ')\nexcept (EOFError, KeyboardInterrupt): print()"
 
 
 class JobControl:
@@ -50,13 +52,10 @@ class JobControl:
 
     async def run_in_foreground(self, command: Command) -> None:
         """The server and its index live on meanwhile."""
-        failure = None
         with self._terminal_lent():
-            try:
-                await run_command(command, lambda process: setattr(self, "_foreground", process))
-            except UserError as error:  # Textual never resumes if an exception leaves the block
-                failure = error
-            self._foreground = None
+            failure = await self._run(command)
+            if command.waits and not self._app.is_ending:
+                await self._run(Command([sys.executable, "-I", "-S", "-c", AWAIT_ENTER]))
         if failure:
             raise failure
 
@@ -65,6 +64,16 @@ class JobControl:
             with suppress(ProcessLookupError):
                 self._foreground.terminate()
         await self._is_back.wait()
+
+    async def _run(self, command: Command) -> UserError | None:
+        """Returns a failure, because Textual never resumes if an exception leaves its `suspend` block."""
+        try:
+            await run_command(command, lambda process: setattr(self, "_foreground", process))
+        except UserError as error:
+            return error
+        finally:
+            self._foreground = None
+        return None
 
     @contextmanager
     def _terminal_lent(self) -> Iterator[None]:

@@ -69,7 +69,7 @@ class Picks:
         action = self._app.setup.settings.actions[name]
         if rows := self._app.picker.chosen:
             command = user_command(action.command, self._root, rows, needs_terminal=action.terminal)
-            await self._launch(command, then_quit=False)
+            await self._launch(command._replace(waits=action.wait), then_quit=False)
 
     def copy(self) -> None:
         if rows := self._app.picker.chosen:
@@ -87,7 +87,8 @@ class Picks:
         if rows:
             command = Editor(self._app.setup.settings.editor).open(self._root, rows)
             await self._record(rows)
-            await self._launch(command, then_quit=then_quit)
+            if await self._launch(command, then_quit=then_quit):
+                self._app.picker.marks.clear()  # or the next Enter would open them again, whatever is selected
 
     async def _record(self, rows: Sequence[Row]) -> None:
         history, picker, root = self._app.setup.history, self._app.picker, self._root
@@ -97,24 +98,28 @@ class Picks:
         if history.warning:
             self._app.flash(history.warning, is_error=True)
 
-    async def _launch(self, command: Command, *, then_quit: bool) -> None:
+    async def _launch(self, command: Command, *, then_quit: bool) -> bool:
+        """False if the command is known to have failed."""
         app = self._app
-        self.has_opened = True
+        self.has_opened = succeeded = True
         # Below the prompt there is no screen to come back to.
         if then_quit or app.is_inline:
             app.finish(Outcome(PICKED, command=command))
         elif not command.needs_terminal:
             app.spawn(self._reporting(run_command(command)))
         else:
-            await self._reporting(app.jobs.run_in_foreground(command))
+            succeeded = await self._reporting(app.jobs.run_in_foreground(command))
             app.picker.watcher.check_now()
             app.preview.previewer.reload()
+        return succeeded
 
-    async def _reporting(self, running: Coroutine[Any, Any, None]) -> None:
+    async def _reporting(self, running: Coroutine[Any, Any, None]) -> bool:
         try:
             await running
         except UserError as error:
             self._app.flash(str(error), is_error=True)
+            return False
+        return True
 
 
 def _copy_with_helper(text: str) -> None:
