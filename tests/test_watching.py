@@ -53,6 +53,10 @@ def test_marks_follow_their_lines_under_any_query_or_are_dropped_with_a_notice(d
     (root / "b.txt").unlink()
     driver.until(lambda: [(row.key, row.text) for row in driver.picker.chosen] == [(("a.txt", 1), "needle two")])
     assert notices[0].startswith("Dropped ")
+    git(root, "restore", ".")
+    restored = [("a.txt", 1), ("a.txt", 2), ("a.txt", 3), ("b.txt", 1)]
+    driver.until(lambda: sorted(row.key for row in driver.picker.marks.rows) == restored)
+    assert notices[-1].startswith("Restored ")
 
 
 def test_ignored_files_are_followed_while_they_are_included(drive, repo):

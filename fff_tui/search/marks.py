@@ -1,6 +1,7 @@
 """The marked rows, which follow their lines through edits."""
 
 import os
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,12 +9,16 @@ from fff_tui.repo import disk
 from fff_tui.search.options import MAX_SEARCH_BYTES
 from fff_tui.search.rows import Kind, Row, moved_line
 
+# A rebase, a stash or a slow save takes a line away and brings it back.
+RETURN_SECONDS = 60
+
 
 class Marks:
     def __init__(self, root: Path) -> None:
         self._root = root
         # With each row, the lines of its file that have the same text.
         self._marks: dict[tuple[str, int], tuple[Row, list[int]]] = {}
+        self._dropped: list[tuple[Row, list[int], float]] = []
 
     def __len__(self) -> int:
         return len(self._marks)
@@ -32,20 +37,29 @@ class Marks:
 
     def clear(self) -> None:
         self._marks.clear()
+        self._dropped.clear()
 
     def follow(self, changed: set[str]) -> int:
-        """Returns how many marks were dropped because their line or file is gone."""
-        kept = {}
-        for row, twins in self._marks.values():
-            if row.path in changed and row.kind is Kind.MATCH:
-                now = self._twins(row)
-                if now:
-                    moved = row._replace(line=moved_line(row.line, twins, now))
-                    kept[moved.key] = moved, now
-            elif row.path not in changed or os.path.lexists(self._root / row.path):
-                kept[row.key] = row, twins
-        dropped, self._marks = len(self._marks) - len(kept), kept
-        return dropped
+        """Returns how many more marks there are: fewer where lines or files are gone, more where they are back."""
+        before, dropped, now = self._marks, self._dropped, time.monotonic()
+        self._marks, self._dropped = {}, []
+        for row, twins in before.values():
+            if found := self._find(row, twins) if row.path in changed else (row, twins):
+                self._marks[found[0].key] = found
+            else:
+                self._dropped.append((row, twins, now + RETURN_SECONDS))
+        for row, twins, deadline in (mark for mark in dropped if mark[2] > now):
+            if row.path in changed and (found := self._find(row, twins)):
+                self._marks[found[0].key] = found
+            else:
+                self._dropped.append((row, twins, deadline))
+        return len(self._marks) - len(before)
+
+    def _find(self, row: Row, twins: list[int]) -> tuple[Row, list[int]] | None:
+        if row.kind is not Kind.MATCH:
+            return (row, twins) if os.path.lexists(self._root / row.path) else None
+        now = self._twins(row)
+        return (row._replace(line=moved_line(row.line, twins, now)), now) if now else None
 
     def _twins(self, row: Row) -> list[int]:
         found: list[int] = []

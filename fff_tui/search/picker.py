@@ -251,8 +251,10 @@ class Picker:
         if paths:
             earlier, when = self.last_change or (set(), 0.0)
             self.last_change = (paths | earlier if time.monotonic() - when < 2 else paths), time.monotonic()
-        if dropped := self.marks.follow(paths):
-            self.on_notice(f"Dropped {counted(dropped, 'mark')}: the line or file is no longer there.")
+        if (gained := self.marks.follow(paths)) < 0:
+            self.on_notice(f"Dropped {counted(-gained, 'mark')}: the line or file is no longer there.")
+        elif gained:
+            self.on_notice(f"Restored {counted(gained, 'mark')}: the line or file is back.")
         self.on_disk_change(paths)
         status = self.workspace.session.status
         stopped_by_user = status.state is State.STOPPED and not status.cause

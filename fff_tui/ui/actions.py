@@ -166,8 +166,11 @@ class Actions:
     async def switch_repository(self, path: str) -> None:
         setup, old = self._app.setup, self._app.picker
         root = await asyncio.to_thread(find_root, path, any_dir=old.workspace.root.any_dir)
+        # What the user has toggled stays; the rest comes from the new repository's settings.
+        defaults, chosen = vars(setup.options_for(setup.settings)), vars(old.request.options)
+        kept = {name: value for name, value in chosen.items() if value != defaults[name] or name == "mode"}
         setup.settings = replace(setup.sources.load(root.path), server=setup.settings.server)
-        options = replace(setup.options_for(setup.settings), mode=old.request.options.mode)
+        options = replace(setup.options_for(setup.settings), **kept | {"folder": ""})
         await self._replace_picker(root, old.request._replace(options=options))
 
     async def _replace_picker(self, root: Root, request: Request) -> None:
