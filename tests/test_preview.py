@@ -66,7 +66,7 @@ def test_diffs_and_gutter_signs(repo):
     assert preview.diff_numbers[:8] == [0, 1, 0, 2, 3, 0, 4, 5]
     assert changed_lines(preview.subject) == {2: "~", 3: "_", 5: "+"}
     assert lines_of(load(root, "-new", "??", as_diff=True).document) == ["@@ -0,0 +1 @@", "+x"]
-    assert load(root, "clean", as_diff=True).note == "No changes since the last commit"
+    assert load(root, "clean", as_diff=True).note == "Git has no changes for this file"
 
 
 def test_the_users_diff_settings_do_not_move_the_signs(repo):

@@ -10,7 +10,7 @@ from fff_tui.search.filters import Filter, PathTest, as_filter, option_filters
 from fff_tui.search.options import MAX_QUERY_CHARACTERS, Mode, Options, QueryError
 
 LOCATION = re.compile(r"(.+?)(?::(\d{1,9})(?::(\d{1,9}))?:?|#L(\d{1,9})(?:C(\d{1,9}))?(?:-L?[\dC]+)?)")
-PRINTED_ROW = re.compile(r"\s*([^\s:]+:\d{1,9}(?::\d{1,9})?):")
+PRINTED_ROW = re.compile(r"\s*([^\s:]+:\d{1,9}(?::\d{1,9})?):(?!\d+\s*$)")
 QUOTED_OR_BARE = re.compile(r""""([^"]+)"(?!\S)|'([^']+)'(?!\S)|([^ ]+)""")
 # The first that is found decides. Brackets are in paths too, as in `app/[id]/(shop)/page.tsx`.
 SMART_SIGNS = (

@@ -169,8 +169,9 @@ class Actions:
         # What the user has toggled stays; the rest comes from the new repository's settings.
         defaults, chosen = vars(setup.options_for(setup.settings)), vars(old.request.options)
         kept = {name: value for name, value in chosen.items() if value != defaults[name] or name == "mode"}
+        kept.pop("folder", None)
         setup.settings = replace(setup.sources.load(root.path), server=setup.settings.server)
-        options = replace(setup.options_for(setup.settings), **kept | {"folder": ""})
+        options = replace(setup.options_for(setup.settings), **kept)
         await self._replace_picker(root, old.request._replace(options=options))
 
     async def _replace_picker(self, root: Root, request: Request) -> None:
