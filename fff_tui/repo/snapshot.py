@@ -18,10 +18,10 @@ class FileSet:
 
     def has_folder(self, folder: str) -> bool:
         """As in `.gitignore`, a bare name counts at any depth."""
-        return folder in self._folder_names or folder.removeprefix("./").lstrip("/") in self._folders
+        return folder in self._folder_names or folder.removeprefix("./").lstrip("/") in self.folders
 
     @cached_property
-    def _folders(self) -> set[str]:
+    def folders(self) -> set[str]:
         folders: set[str] = set()
         for folder in {path.rpartition("/")[0] for path in self.paths}:
             while folder and folder not in folders:
@@ -31,7 +31,7 @@ class FileSet:
 
     @cached_property
     def _folder_names(self) -> set[str]:
-        return {folder.rpartition("/")[2] for folder in self._folders}
+        return {folder.rpartition("/")[2] for folder in self.folders}
 
 
 NO_FILES = FileSet([])

@@ -1,6 +1,7 @@
 """Knows which files the server's answer may leave out, so that the app can read those itself."""
 
 import asyncio
+import os
 import time
 from collections.abc import AsyncIterator, Container, Iterable, Iterator
 from pathlib import Path
@@ -49,6 +50,7 @@ class Coverage:
         self._session = session
         self._touched: dict[str, int] = {}  # when each change was noticed
         self._unreadable_to_engine: set[str] = set()
+        self.unindexed: set[str] = set()  # the engine's watcher does not report these either
         self._child: Child | None = None
         self._census: asyncio.Task[set[str]] | None = None
         self._survey: asyncio.Task[None] | None = None
@@ -92,6 +94,7 @@ class Coverage:
         except CursorLost:
             self._child = None if self._child is child else self._child  # so that the next search asks again
             raise
+        self.unindexed = await asyncio.to_thread(set, (p for p in missing if not os.path.islink(self._root / p)))
         return set(missing)
 
     async def _examine(self, child: Child, files: FileSet, previous: asyncio.Task[None] | None) -> None:

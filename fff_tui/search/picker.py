@@ -53,7 +53,7 @@ class Picker:
         self.on_notice: Callable[[str], None] = lambda text: None
         self.on_crash: Callable[[BaseException], None] = lambda error: None
         self.on_screen: Callable[[], Iterable[str]] = tuple
-        self.watcher = Watcher(workspace, self._watched, self._follow_disk)
+        self.watcher = Watcher(workspace, self._watched, lambda: self.request.options.no_ignore, self._follow_disk)
         self._wanted = 0
         self._ranked_by: dict[str, float] = {}
         self._stirred = asyncio.Event()
@@ -110,6 +110,7 @@ class Picker:
 
     async def reconnect(self) -> None:
         await self.workspace.session.restart()
+        self.workspace.forget_ignored()
         self.watcher.check_now()
         self._restart(is_refresh=self.settled.is_set() and not self.problem)
 

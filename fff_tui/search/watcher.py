@@ -6,12 +6,13 @@ import stat
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from typing import NoReturn
 
 from fff_tui.errors import UserError
 from fff_tui.repo.disk import Stamp, stamp
 from fff_tui.repo.snapshot import Snapshot
+from fff_tui.search.patrol import Patrol
 from fff_tui.search.workspace import Workspace
 from fff_tui.session.status import CursorLost
 
@@ -36,13 +37,17 @@ class Watcher:
         self,
         workspace: Workspace,
         watched: Callable[[], Iterable[str]],
+        includes_ignored: Callable[[], bool],
         on_change: Callable[[set[str]], None],
     ) -> None:
         self.problem = ""
         self._workspace = workspace
         self._session = workspace.session
         self._watched = watched
+        self._includes_ignored = includes_ignored
         self._on_change = on_change
+        self._folder_patrol = Patrol(workspace.root.path, self._unwatched_folders)
+        self._file_patrol = Patrol(workspace.root.path, self._unwatched_files)
         self._wake = asyncio.Event()
         self._stamps: dict[str, Stamp | None] = {}
         self._server_view: object = None
@@ -80,13 +85,13 @@ class Watcher:
                 await self._refresh(snapshot)
                 await asyncio.sleep(min(self._git_seconds, POLL_SECONDS / 2))  # leaves room under a stream of saves
 
-    def _notice(self, paths: Iterable[str]) -> None:
+    def _notice(self, paths: Iterable[str], *, may_be_ignored: bool = False) -> None:
         """What is known to exist is reported at once; Git takes longer to tell what is new."""
         snapshot = self._workspace.latest
         changed = set(paths)
         known = {path for path in changed if not snapshot or path in snapshot.files.members}
         self._workspace.coverage.touch(known)
-        if ignored := changed.intersection(self._watched()) - known:
+        if ignored := (changed if may_be_ignored else changed.intersection(self._watched())) - known:
             self._workspace.forget_ignored()
         if snapshot and (known or ignored):
             self._on_change(known | ignored)
@@ -101,9 +106,21 @@ class Watcher:
         self._stamps = {path: stamp(f"{root}/{path}") for path in paths}
         if changed := [path for path, now in self._stamps.items() if before.get(path, now) != now]:
             self._notice(changed)
+        if changed := self._folder_patrol.step() + self._file_patrol.step():
+            self._notice(changed, may_be_ignored=self._includes_ignored())
         git_files = (*snapshot.sentinels.items(), *islice(snapshot.ignore_rules.items(), POLLED_RULES))
         if any(stamp(file) != then for file, then in git_files) and not self.problem:
             self._wake.set()
+
+    def _unwatched_folders(self) -> Iterable[str]:
+        workspace, includes_ignored = self._workspace, self._includes_ignored()
+        if not workspace.latest or (self._session.is_connected and not includes_ignored):
+            return ()
+        return chain(workspace.latest.files.folders, workspace.latest_ignored.folders if includes_ignored else ())
+
+    def _unwatched_files(self) -> Iterable[str]:
+        workspace = self._workspace
+        return chain(workspace.coverage.unindexed, workspace.latest_ignored.paths if self._includes_ignored() else ())
 
     async def _poll_server(self, snapshot: Snapshot) -> None:
         """The official server sends no notifications, but its changed files and its count cost little to ask."""

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 
 from fff_tui.repo.lister import Lister
 from fff_tui.repo.root import Root
-from fff_tui.repo.snapshot import FileSet, Snapshot, walk_unlisted
+from fff_tui.repo.snapshot import NO_FILES, FileSet, Snapshot, walk_unlisted
 from fff_tui.search.coverage import Coverage, server_listing
 from fff_tui.session.session import Session
 from fff_tui.session.status import CursorLost
@@ -29,6 +29,7 @@ class Workspace:
         self.session = Session(root, server)
         self.coverage = Coverage(root.path, self.session)
         self.latest: Snapshot | None = None
+        self.latest_ignored = NO_FILES
         self._lister = Lister(root.path)
         self._reading: asyncio.Task[set[str]] | None = None
         self._ignored: tuple[object, asyncio.Task[FileSet]] | None = None
@@ -104,7 +105,7 @@ class Workspace:
     def _walk_ignored(self, files: FileSet) -> FileSet:
         """Nothing watches ignored folders, so their list is kept for a time in proportion to its cost."""
         started = time.monotonic()
-        found = FileSet(list(walk_unlisted(self.root.path, files)))
+        self.latest_ignored = found = FileSet(list(walk_unlisted(self.root.path, files)))
         self._ignored_until = time.monotonic() + (time.monotonic() - started) * WALK_LIFETIME
         return found
 
