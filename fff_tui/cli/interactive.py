@@ -37,9 +37,6 @@ async def pick(
     notice = terminal.PIPE_NOTICE if terminal.has_piped_input() else ""
     outcome = await _sole_match(arguments, workspace, settings, history, prints) if arguments.select_1 else None
     if outcome is None:
-        if arguments.query:
-            workspace.begin_listing()  # Git works while Textual is imported
-            await asyncio.sleep(0)
         with terminal.attached():
             unset = {name: value for name, value in TEXTUAL_TUNING.items() if name not in os.environ}
             os.environ.update(unset)

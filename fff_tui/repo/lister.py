@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from fff_tui.repo import git
@@ -30,7 +30,7 @@ class _Worktree:
         self.prefix = prefix
         self._top = root / prefix
         self._own_files = [git.private_file(self._top, name) for name in ("index", "HEAD")]
-        self.exclude_file = git.private_file(self._top, "info/exclude")
+        self.rule_files: list[Path] = []
         self.sentinels: dict[Path, Stamp | None] = {}
         self.files: tuple[str, ...] = ()
         self.submodules: list[str] = []
@@ -43,6 +43,8 @@ class _Worktree:
         sentinels = {file: stamp(file) for file in self._own_files}
         with ThreadPoolExecutor(1) as pool:
             pending = pool.submit(git.status, self._top)
+            if not self.rule_files:
+                self.rule_files = [git.global_ignore_file(self._top), git.private_file(self._top, "info/exclude")]
             if sentinels != self.sentinels:
                 files, self.submodules, self.unchecked = map(self._from_root, git.index(self._top))
                 self.files, self.tracked_ignore_files = tuple(files), _ignore_files(files)
@@ -75,13 +77,20 @@ class Lister:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._worktrees: dict[str, _Worktree] = {}
-        self._global_ignore: Path | None = None
+        self._ahead: Future[tuple[Snapshot, set[str]]] | None = None
         self._ingredients: object = None
         self._last: Snapshot | None = None
 
+    def read_ahead(self) -> None:
+        """Starts the next `read` now, in a thread."""
+        self._ahead = ThreadPoolExecutor(1).submit(self._read)
+
     def read(self) -> tuple[Snapshot, set[str]]:
         """The present state, and the paths that may have changed since the last call."""
-        self._global_ignore = self._global_ignore or git.global_ignore_file(self._root)
+        ahead, self._ahead = self._ahead, None
+        return ahead.result() if ahead else self._read()
+
+    def _read(self) -> tuple[Snapshot, set[str]]:
         skipped: dict[str, str] = {}
         worktrees = list(self._visit("", skipped))
         self._worktrees = {worktree.prefix: worktree for worktree in worktrees}
@@ -94,7 +103,7 @@ class Lister:
         ignored = [path for each in worktrees for path in each.status.ignored]
         ignore_files = _ignore_files(untracked + ignored)
         ignore_files += [path for each in worktrees for path in each.tracked_ignore_files]
-        rule_files = [self._global_ignore, *(each.exclude_file for each in worktrees)]
+        rule_files = [file for each in worktrees for file in each.rule_files]
         rules = {file: stamp(file) for file in (*rule_files, *(self._root / path for path in ignore_files))}
 
         last = self._last

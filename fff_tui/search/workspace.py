@@ -24,13 +24,13 @@ WALK_LIFETIME = 30
 
 
 class Workspace:
-    def __init__(self, root: Root, server: str) -> None:
+    def __init__(self, root: Root, server: str, lister: Lister | None = None) -> None:
         self.root = root
         self.session = Session(root, server)
         self.coverage = Coverage(root.path, self.session)
         self.latest: Snapshot | None = None
         self.latest_ignored = NO_FILES
-        self._lister = Lister(root.path)
+        self._lister = lister or Lister(root.path)
         self._reading: asyncio.Task[set[str]] | None = None
         self._ignored: tuple[object, asyncio.Task[FileSet]] | None = None
         self._ignored_until = 0.0
