@@ -42,7 +42,9 @@ class Status(NamedTuple):
 def _run(
     folder: Path, *arguments: str, fine: tuple[int, ...] = (0,), **variables: str
 ) -> subprocess.CompletedProcess[bytes]:
-    environment = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith(KEPT_VARIABLES)}
+    # Not `items`: this runs in threads, and that fails if another removes a variable meanwhile.
+    names = (name for name in os.environ if not name.startswith("GIT_") or name.startswith(KEPT_VARIABLES))
+    environment = {name: value for name in names if (value := os.environ.get(name)) is not None}
     try:
         done = subprocess.run(
             ["git", *READ_ONLY, "-C", folder, *arguments],
