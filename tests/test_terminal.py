@@ -247,3 +247,10 @@ def test_enter_uses_up_the_marks(launch, project, recorder):
     assert len(arguments()) == 2
     app.send("app.js\r")
     app.until(lambda: arguments() == [f"{project}/web/app.js"])
+
+
+def test_a_lone_esc_counts_however_long_the_users_escape_delay(launch, project):
+    app = launch(project, env={"ESCDELAY": "400"})
+    app.see("1 of 5")
+    app.press("esc")
+    assert app.exit_code() == 130

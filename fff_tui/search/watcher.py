@@ -22,9 +22,7 @@ MATCHES_NOTHING = "*.fff-tui-count"
 POLLED_RULES = 10  # the first are Git's own exclude files, which no watcher reports
 # Git is asked often while the server's watcher cannot be relied on, then ever less, down to this share of time.
 WATCHER_START_SECONDS = 10
-IDLE_GIT_SHARE = 1 / 300
-SLOW_GIT_SECONDS = 0.2  # a status that takes this long keeps several cores busy
-IDLE_SLOW_GIT_SHARE = 1 / 1000
+IDLE_GIT_SHARE = 1 / 1000
 # The app reads changed files itself for every search. Past this many, a new index is cheaper.
 STALE_INDEX_FILES = 1000
 INDEX_MIN_AGE_SECONDS = 15
@@ -145,7 +143,7 @@ class Watcher:
             return True  # for what changed before the watcher started
         child = self._session.child
         age = (time.time_ns() - (child.started_ns if child else self._started_ns)) / 1e9 / WATCHER_START_SECONDS
-        longest = 1 / (IDLE_GIT_SHARE if self._git_seconds < SLOW_GIT_SECONDS else IDLE_SLOW_GIT_SHARE)
+        longest = 1 / IDLE_GIT_SHARE
         rest = longest if is_watching else min(longest, age**3)
         return time.monotonic() - self._git_asked > max(self._git_seconds * rest, POLL_SECONDS / 2)
 

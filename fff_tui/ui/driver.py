@@ -4,24 +4,44 @@ import codecs
 import os
 import re
 import select
+import threading
 import time
 from contextlib import suppress
+from typing import Any
 
 from rich.control import Control
 from textual import events
 from textual._xterm_parser import XTermParser
+from textual.app import App
+from textual.driver import Driver
 from textual.drivers.linux_driver import LinuxDriver
 from textual.drivers.linux_inline_driver import LinuxInlineDriver
 from textual.geometry import Offset
 from textual.message import Message
 
-# Just after input, a lone Esc is about to be recognised or the app is about to end.
-ALERT_SECONDS = 0.25
-ALERT_POLL_SECONDS = 0.003
-IDLE_POLL_SECONDS = 0.1
+POSITION_SECONDS = 0.25
+POLL_SECONDS = 0.003
 ESCAPED_KEY = re.compile(r"\x1b((?![\[O])[\x01-\x1a\x20-\x7f])")
 SHIFT, ALT, CTRL = 1, 2, 4
 CLEAR_SCREEN, CLEAR_BELOW, ASK_POSITION = "\x1b[2J", "\x1b[J", "\x1b[6n"
+
+
+class _ExitEvent(threading.Event):
+    """Can be waited for with `select`, so that an idle input thread never has to wake."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.readable, self._writable = os.pipe()
+
+    def set(self) -> None:
+        super().set()
+        os.write(self._writable, b"!")
+
+
+def build_driver(app: App[Any], *, inline: bool, mouse: bool, size: tuple[int, int] | None) -> Driver:
+    driver = (InlineDriver if inline else FullScreenDriver)(app, mouse=mouse, size=size)
+    driver.exit_event = _ExitEvent()
+    return driver
 
 
 def _spell_out_alt(found: re.Match[str]) -> str:
@@ -37,18 +57,22 @@ def _spell_out_alt(found: re.Match[str]) -> str:
 def _read_input(driver: LinuxDriver | LinuxInlineDriver) -> None:
     parser = XTermParser()
     decode = codecs.getincrementaldecoder("utf-8")(errors="replace").decode
-    last_input = 0.0
-    while not driver.exit_event.is_set():
-        is_alert = time.monotonic() - last_input < ALERT_SECONDS
+    ending = driver.exit_event
+    assert isinstance(ending, _ExitEvent)
+    while not ending.is_set():
+        timeout = None if parser._timeout_time is None else POLL_SECONDS  # a lone Esc is known by the pause after it
         text = ""
-        if select.select([driver.fileno], [], [], ALERT_POLL_SECONDS if is_alert else IDLE_POLL_SECONDS)[0]:
+        ready = select.select([driver.fileno, ending.readable], [], [], timeout)[0]
+        if ending.readable in ready:
+            os.read(ending.readable, 1)
+        elif ready:
             data = b""
             with suppress(OSError):
                 data = os.read(driver.fileno, 4096)
             if not data:  # the terminal is gone
                 driver.send_message(events.Callback(driver._app.action_quit))
                 return
-            text, last_input = ESCAPED_KEY.sub(_spell_out_alt, decode(data)), time.monotonic()
+            text = ESCAPED_KEY.sub(_spell_out_alt, decode(data))
         for event in (*(parser.feed(text) if text else ()), *parser.tick()):
             driver.process_message(event)
 
@@ -85,9 +109,9 @@ class InlineDriver(LinuxInlineDriver):
             super().process_message(message)
 
     def disable_input(self) -> None:
-        deadline = time.monotonic() + ALERT_SECONDS
+        deadline = time.monotonic() + POSITION_SECONDS
         while self._unanswered > 0 and time.monotonic() < deadline:
-            time.sleep(ALERT_POLL_SECONDS)
+            time.sleep(POLL_SECONDS)
         super().disable_input()
 
     @property
