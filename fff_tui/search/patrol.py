@@ -1,11 +1,11 @@
 """Looks for changes in paths that nothing watches, a few at a time, so that the cost is the same in any tree."""
 
-import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
+from fff_tui.repo.disk import stamp
 from fff_tui.search.coverage import CLOCK_SLACK_NS
 
 PATHS_PER_STEP = 150
@@ -34,7 +34,4 @@ class Patrol:
         return list(changed)
 
     def _changed_at(self, path: str) -> int:
-        try:
-            return os.lstat(self._root + path).st_ctime_ns
-        except OSError:
-            return GONE
+        return found.changed if (found := stamp(self._root + path)) else GONE
