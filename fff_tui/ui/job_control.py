@@ -42,9 +42,7 @@ class JobControl:
             asyncio.get_running_loop().add_signal_handler(signal.SIGTSTP, self._app.keyboard.send, "suspend")
 
     def suspend(self) -> None:
-        # Inside `$(...)` the app is no job of its own, and the shell would wait for ever once it stopped.
-        is_captured = IS_POSIX and self._app.setup.prints and os.getpgrp() != os.getpid()
-        if is_captured or not IS_POSIX or self._inherited_stop is signal.SIG_IGN:
+        if not self._can_be_resumed():
             self._app.flash("It cannot be suspended here: the shell could not resume it.")
             return
         with self._terminal_lent():
@@ -64,6 +62,12 @@ class JobControl:
             with suppress(ProcessLookupError):
                 self._foreground.terminate()
         await self._is_back.wait()
+
+    def _can_be_resumed(self) -> bool:
+        if not IS_POSIX or self._inherited_stop is signal.SIG_IGN:
+            return False
+        # Inside `$(...)` the app is no job of its own, and the shell would wait for ever once it stopped.
+        return not self._app.setup.prints or os.getpgrp() == os.getpid()
 
     async def _run(self, command: Command) -> UserError | None:
         """Returns a failure, because Textual never resumes if an exception leaves its `suspend` block."""
