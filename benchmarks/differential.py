@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.common import parser_for, print_table, servers_of
-from fff_tui.search.options import Case
+from fff_tui.query.options import Case
 from tests.support.driving import Driver
 from tests.support.oracle import git_files, ripgrep, text_files
 

@@ -2,7 +2,7 @@
 
 from typing import NoReturn
 
-from fff_tui.startup import begin_startup
+from fff_tui.runtime.startup import begin_startup
 
 
 def main() -> NoReturn:

@@ -1,5 +1,7 @@
 """Makes outside text safe to put on a terminal."""
 
+Span = tuple[int, int]  # a stretch of text, in characters
+
 _BIDI_AND_BREAKS = (0x061C, 0x200E, 0x200F, *range(0x2028, 0x202F), *range(0x2066, 0x206A))
 _VISIBLE = (
     {code: 0x2400 + code for code in range(0x20) if code != ord("\t")}

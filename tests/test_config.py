@@ -4,8 +4,8 @@ import pytest
 from textual.theme import BUILTIN_THEMES
 
 from fff_tui.config.keys import parse_key
+from fff_tui.config.loading import SettingsLoader
 from fff_tui.config.settings import THEMES, UserAction
-from fff_tui.config.sources import Sources
 from fff_tui.errors import UserError
 from fff_tui.ui.themes import OWN_THEMES
 from tests.conftest import run
@@ -20,17 +20,17 @@ def test_precedence(configure, project, monkeypatch):
     monkeypatch.setenv("FFF_TUI_CONTEXT", "3")
     monkeypatch.setenv("FFF_TUI_PAGE_SIZE", "33")
     monkeypatch.setenv("FFF_TUI_EXCLUDES", "*.{a,b}, dist/")
-    settings = Sources({"context": 4}).load(project)
+    settings = SettingsLoader({"context": 4}).load(project)
     assert (settings.context, settings.page_size, settings.mode, settings.word) == (4, 33, "regex", True)
     assert (settings.excludes, settings.theme) == (("*.{a,b}", "dist/"), "dark")
-    assert Sources(use_files=False).load(project).mode == "files"
+    assert SettingsLoader(use_files=False).load(project).mode == "files"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 def test_byte_order_marks_and_line_endings(configure, encoding, ending):
     configure(SAMPLE.replace("\n", ending).encode(encoding))
-    settings = Sources().load(None)
+    settings = SettingsLoader().load(None)
     assert (settings.mode, settings.excludes, settings.keys) == ("text", ("vendör/",), {"mark": ("ctrl+space",)})
 
 
@@ -56,24 +56,24 @@ def test_byte_order_marks_and_line_endings(configure, encoding, ending):
 def test_a_mistake_names_the_file_the_key_and_the_fix(configure, content, message):
     file = configure(content)
     with pytest.raises(UserError) as caught:
-        Sources().load(None)
+        SettingsLoader().load(None)
     assert str(caught.value).startswith(f"{file}: ")
     assert message in str(caught.value)
 
 
 def test_a_mistyped_variable_or_a_missing_named_file_stops(monkeypatch, tmp_path):
     with pytest.raises(UserError, match=r"nowhere\.toml"):
-        Sources(named_file=tmp_path / "nowhere.toml").load(None)
+        SettingsLoader(named_file=tmp_path / "nowhere.toml").load(None)
     monkeypatch.setenv("FFF_TUI_THEMES", "light")
     with pytest.raises(UserError, match="nearest valid name is FFF_TUI_THEME"):
-        Sources().load(None)
+        SettingsLoader().load(None)
 
 
 @pytest.mark.parametrize("line", ["editor = 'evil'", "server = './evil'", "[actions.x]\ncommand = 'evil'", "[keys]"])
 def test_a_repository_cannot_make_anything_run(project, line):
     write(project, {".fff-tui.toml": line})
     with pytest.raises(UserError, match="A repository may set only"):
-        Sources().load(project)
+        SettingsLoader().load(project)
 
 
 def test_filter_does_not_read_the_repositorys_file(project):
@@ -84,16 +84,16 @@ def test_filter_does_not_read_the_repositorys_file(project):
 def test_paths_expand_and_actions_are_split_without_a_shell(configure, home, monkeypatch):
     monkeypatch.delenv("FFF_TUI_SERVER")
     file = configure("server = '~/bin/fff-mcp'\n[actions.log]\nkey = 'F5'\ncommand = 'git log \"a b\" {path}'")
-    settings = Sources().load(None)
+    settings = SettingsLoader().load(None)
     assert settings.server == str(home / "bin/fff-mcp")
     assert settings.actions == {"log": UserAction("f5", ("git", "log", "a b", "{path}"), True, True)}
     configure("server = './fff-mcp'")
-    assert Sources().load(None).server == str(file.parent / "fff-mcp")
+    assert SettingsLoader().load(None).server == str(file.parent / "fff-mcp")
 
 
 def test_rebinding_takes_the_key_from_its_old_action(configure):
     configure("[keys]\nhelp = ['ctrl+t', 'f9']\nquickfix = []")
-    keymap = Sources().load(None).keymap
+    keymap = SettingsLoader().load(None).keymap
     assert [keymap.action_for(key) for key in ("ctrl+t", "f9", "f1", "ctrl+q")] == ["help", "help", None, None]
     assert keymap.labels("toggle_mode") == []
 

@@ -5,12 +5,13 @@ import os
 
 import pytest
 
+from fff_tui.engine.blind_spots import Coverage
+from fff_tui.model import results
 from fff_tui.preview.loading import Subject, load_preview
+from fff_tui.query.options import Case, Output
 from fff_tui.repo.disk import BLOCK_BYTES
-from fff_tui.search import results, scan
-from fff_tui.search.coverage import Coverage
-from fff_tui.search.options import Case, Output
-from fff_tui.search.rows import Kind
+from fff_tui.sources import scan
+from fff_tui.sources.rows import Kind
 from tests.conftest import needs
 from tests.support.oracle import ripgrep
 from tests.support.repos import commit, git, write

@@ -8,7 +8,7 @@ from pathlib import Path
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from fff_tui.search.options import Case
+from fff_tui.query.options import Case
 from tests.conftest import needs
 from tests.support.driving import Driver
 from tests.support.oracle import Rejected, git_files, ripgrep, text_files

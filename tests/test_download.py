@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from fff_tui.session import download, release, servers
-from fff_tui.session.release import Release
-from fff_tui.session.status import SessionError, State
+from fff_tui.engine import download, release, servers
+from fff_tui.engine.release import Release
+from fff_tui.engine.status import SessionError, State
 from fff_tui.ui import wording
 from tests.support.driving import Driver
 from tests.support.faulty_server import make_faulty_server

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from fff_tui.editor import Editor, user_command
 from fff_tui.errors import UserError
-from fff_tui.search.rows import Kind, Row
+from fff_tui.open.editor import Editor, user_command
+from fff_tui.sources.rows import Kind, Row
 from tests.conftest import needs
 from tests.test_files import ODD_NAMES
 

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from fff_tui.match.name_index import NameIndex
+from fff_tui.match.paths import FileMatcher
+from fff_tui.query.options import Case
 from fff_tui.repo.lister import Lister
-from fff_tui.search.names import NameIndex
-from fff_tui.search.options import Case
-from fff_tui.search.ranking import FileMatcher
 from tests.support.oracle import git_files
 from tests.support.repos import commit, git, write
 

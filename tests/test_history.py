@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from fff_tui import locations
-from fff_tui.history import HALF_LIFE_SECONDS, History
+from fff_tui.config import locations
+from fff_tui.model.history import HALF_LIFE_SECONDS, History
 from tests.conftest import run
 
 ROOT = Path("/proj")

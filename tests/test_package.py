@@ -14,7 +14,7 @@ import hatch_build
 from tests.conftest import REAL_ENVIRONMENT
 
 CHECKOUT = Path(__file__).parents[1]
-LAYERS = ["cli", "ui", "preview", "search", "session", "server"]
+LAYERS = ["cli", "ui", "model", "sources", "server"]
 
 
 def imports(file):
@@ -30,7 +30,7 @@ def test_imports_run_one_way():
         layer = file.parent.name
         for module in imports(file):
             top, inner, *_ = [*module.split("."), ""]
-            assert layer == {"textual": "ui", "mcp": "session", "httpx": "session"}.get(top, layer), (file, module)
+            assert layer == {"textual": "ui", "mcp": "engine", "httpx": "engine"}.get(top, layer), (file, module)
             assert layer != "server" or top in {*sys.stdlib_module_names, "fff_tui"}, (file, module)
             if top == "fff_tui" and layer in LAYERS and inner in LAYERS:
                 assert LAYERS.index(inner) >= LAYERS.index(layer), (file, module)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from fff_tui.session.replies import Page, Reply, parse_counts, parse_files
-from fff_tui.session.status import ServerFault
+from fff_tui.engine.replies import Page, Reply, parse_counts, parse_files
+from fff_tui.engine.status import ServerFault
 
 RECORDED = json.loads(Path(__file__).with_name("recorded_replies.json").read_text())
 FILES = set(RECORDED["files"])

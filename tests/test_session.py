@@ -8,12 +8,13 @@ import signal
 import psutil
 import pytest
 
+from fff_tui.engine import client as link
+from fff_tui.engine import servers
+from fff_tui.engine import session as session_module
+from fff_tui.engine.servers import choose_server
+from fff_tui.engine.status import SessionError, State
 from fff_tui.repo.root import find_root
-from fff_tui.search.workspace import Workspace
-from fff_tui.session import link, servers
-from fff_tui.session import session as session_module
-from fff_tui.session.servers import choose_server
-from fff_tui.session.status import SessionError, State
+from fff_tui.workspace.workspace import Workspace
 from tests.support.driving import Driver
 from tests.support.faulty_server import make_faulty_server, starts
 

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from fff_tui.search.watcher import Watcher
+from fff_tui.workspace.watcher import Watcher
 from tests.support.oracle import git_files
 from tests.support.repos import commit, git, write
 

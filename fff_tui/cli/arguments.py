@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NoReturn
 
 from fff_tui import __version__
+from fff_tui.config.loading import SettingsLoader
 from fff_tui.config.settings import LAYOUTS, SERVERS, THEMES, Settings
-from fff_tui.config.sources import Sources
 from fff_tui.errors import UserError
-from fff_tui.search.options import Case, Mode, Options, Output
+from fff_tui.query.options import Case, Mode, Options, Output
 
 SHELLS = ("bash", "zsh", "fish")
 SETTING_FLAGS = ("server", "mode", "case", "word", "page_size", "context", "excludes", "theme", "layout", "history")
@@ -102,10 +102,10 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
     return arguments
 
 
-def sources_of(arguments: argparse.Namespace) -> Sources:
+def loader_of(arguments: argparse.Namespace) -> SettingsLoader:
     flags = {name: value for name in SETTING_FLAGS if (value := getattr(arguments, name)) is not None}
     named = Path(arguments.config).expanduser() if arguments.config else None
-    return Sources(flags, named, use_files=not arguments.no_config)
+    return SettingsLoader(flags, named, use_files=not arguments.no_config)
 
 
 def options_of(arguments: argparse.Namespace, settings: Settings) -> Options:

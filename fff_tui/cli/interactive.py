@@ -11,15 +11,15 @@ from fff_tui.cli import terminal
 from fff_tui.cli.arguments import options_of
 from fff_tui.cli.messages import say
 from fff_tui.cli.printer import Printer
+from fff_tui.config.loading import SettingsLoader
 from fff_tui.config.settings import Settings
-from fff_tui.config.sources import Sources
-from fff_tui.editor import Editor
 from fff_tui.errors import UserError
-from fff_tui.history import History
-from fff_tui.launch import run_command
-from fff_tui.outcome import PICKED, Outcome
-from fff_tui.search.workspace import Workspace
-from fff_tui.startup import end_startup
+from fff_tui.model.history import History
+from fff_tui.model.outcome import PICKED, Outcome
+from fff_tui.open.editor import Editor
+from fff_tui.open.launch import run_command
+from fff_tui.runtime.startup import end_startup
+from fff_tui.workspace.workspace import Workspace
 
 # Textual reads these when it is imported. Its defaults cost a frame on each key and 100 ms on Esc.
 TEXTUAL_TUNING = {"TEXTUAL_FPS": "500", "ESCDELAY": "30"}
@@ -29,7 +29,7 @@ async def pick(
     arguments: argparse.Namespace,
     workspace: Workspace,
     settings: Settings,
-    sources: Sources,
+    loader: SettingsLoader,
     history: History,
     printer: Printer,
 ) -> int:
@@ -46,7 +46,7 @@ async def pick(
             for name in unset:  # the editor should not inherit them
                 del os.environ[name]
             options = partial(options_of, arguments)
-            setup = Setup(settings, sources, history, options, arguments.query, prints, arguments.height, notice)
+            setup = Setup(settings, loader, history, options, arguments.query, prints, arguments.height, notice)
             outcome = await PickerApp(workspace, setup).run_picker()
 
     if outcome.message:

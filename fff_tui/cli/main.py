@@ -6,16 +6,16 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
-from fff_tui import locations
-from fff_tui.cli.arguments import parse_arguments, sources_of
+from fff_tui.cli.arguments import loader_of, parse_arguments
 from fff_tui.cli.messages import say
+from fff_tui.config import locations
+from fff_tui.config.loading import SettingsLoader
 from fff_tui.config.settings import Settings
-from fff_tui.config.sources import Sources
 from fff_tui.errors import UserError
-from fff_tui.outcome import CANCELLED, ERROR, PICKED
+from fff_tui.model.outcome import CANCELLED, ERROR, PICKED
 from fff_tui.repo.lister import Lister
 from fff_tui.repo.root import Root, find_root
-from fff_tui.streams import reopen_output
+from fff_tui.runtime.streams import reopen_output
 from fff_tui.text import visible
 
 
@@ -49,29 +49,29 @@ def _main(arguments: argparse.Namespace) -> int:
         print(integration(arguments.shell))
         return PICKED
     if arguments.clear_history:
-        from fff_tui.history import History
+        from fff_tui.model.history import History
 
         history = History(locations.history_file(), recording=True)
         if not history.clear():
             raise UserError(history.warning)
         return PICKED
-    sources = sources_of(arguments)
+    loader = loader_of(arguments)
     if arguments.doctor:
-        return _doctor(arguments, sources)
+        return _doctor(arguments, loader)
 
     root = find_root(arguments.repo, any_dir=arguments.any_dir)
     # What a script finds must not depend on the repository's own settings.
-    settings = sources.load(root.path if arguments.filter is None else None)
+    settings = loader.load(root.path if arguments.filter is None else None)
     lister = Lister(root.path)
     if root.is_git and (arguments.query or arguments.filter is not None):
         lister.read_ahead()  # Git works while the rest is imported; with no query, the first paint goes first
     from fff_tui.cli.searching import search
 
-    return search(arguments, root, lister, settings, sources)
+    return search(arguments, root, lister, settings, loader)
 
 
-def _doctor(arguments: argparse.Namespace, sources: Sources) -> int:
-    from fff_tui.doctor import Finding, examine
+def _doctor(arguments: argparse.Namespace, loader: SettingsLoader) -> int:
+    from fff_tui.model.doctor import Finding, examine
 
     root: Root | UserError
     try:
@@ -79,10 +79,10 @@ def _doctor(arguments: argparse.Namespace, sources: Sources) -> int:
     except UserError as error:
         root = error
     try:
-        settings, problems = sources.load(root.path if isinstance(root, Root) else None), []
+        settings, problems = loader.load(root.path if isinstance(root, Root) else None), []
     except UserError as error:
         settings, problems = Settings(), [Finding("settings", str(error), True)]
-    findings = examine(root, settings, sources) + problems
+    findings = examine(root, settings, loader) + problems
     for topic, text, is_problem in findings:
         lines = map(visible, f"{'problem: ' * is_problem}{text}".split("\n"))
         print(f"{topic:<13}" + f"\n{'':<13}".join(lines))

@@ -3,15 +3,15 @@
 from contextlib import aclosing
 from dataclasses import replace
 
-from fff_tui import doctor
 from fff_tui.cli.messages import say
 from fff_tui.cli.printer import Printer
-from fff_tui.outcome import ERROR, NO_MATCH, PICKED
-from fff_tui.search.options import Mode, Options, QueryError
-from fff_tui.search.rows import Kind, Row
-from fff_tui.search.search import Search
-from fff_tui.search.workspace import Workspace
+from fff_tui.model import doctor
+from fff_tui.model.outcome import ERROR, NO_MATCH, PICKED
+from fff_tui.query.options import Mode, Options, QueryError
+from fff_tui.sources.rows import Kind, Row
+from fff_tui.sources.search import Search
 from fff_tui.text import counted
+from fff_tui.workspace.workspace import Workspace
 
 BULK_PAGE_SIZE = 5000
 

@@ -6,30 +6,34 @@ import signal
 import sys
 from contextlib import suppress
 
-from fff_tui import locations
 from fff_tui.cli import terminal
 from fff_tui.cli.arguments import options_of
 from fff_tui.cli.messages import say
 from fff_tui.cli.printer import Printer
+from fff_tui.config import locations
+from fff_tui.config.loading import SettingsLoader
 from fff_tui.config.settings import Settings
-from fff_tui.config.sources import Sources
-from fff_tui.history import History
-from fff_tui.outcome import CANCELLED
+from fff_tui.model.history import History
+from fff_tui.model.outcome import CANCELLED
 from fff_tui.repo.lister import Lister
 from fff_tui.repo.root import Root
-from fff_tui.search.workspace import Workspace
-from fff_tui.startup import end_startup
+from fff_tui.runtime.startup import end_startup
+from fff_tui.workspace.workspace import Workspace
 
 
-def search(arguments: argparse.Namespace, root: Root, lister: Lister, settings: Settings, sources: Sources) -> int:
+def search(
+    arguments: argparse.Namespace, root: Root, lister: Lister, settings: Settings, loader: SettingsLoader
+) -> int:
     workspace = Workspace(root, settings.server, lister)
     try:
-        return asyncio.new_event_loop().run_until_complete(_search(arguments, workspace, settings, sources))
+        return asyncio.new_event_loop().run_until_complete(_search(arguments, workspace, settings, loader))
     except asyncio.CancelledError:
         return CANCELLED
 
 
-async def _search(arguments: argparse.Namespace, workspace: Workspace, settings: Settings, sources: Sources) -> int:
+async def _search(
+    arguments: argparse.Namespace, workspace: Workspace, settings: Settings, loader: SettingsLoader
+) -> int:
     history = History(locations.history_file(), recording=settings.history)
     printer = Printer(sys.stdout.buffer, as_json=arguments.json, print0=arguments.print0)
     task = asyncio.current_task()
@@ -41,7 +45,7 @@ async def _search(arguments: argparse.Namespace, workspace: Workspace, settings:
         if arguments.filter is None:
             from fff_tui.cli.interactive import pick
 
-            return await pick(arguments, workspace, settings, sources, history, printer)
+            return await pick(arguments, workspace, settings, loader, history, printer)
         from fff_tui.cli.scripted import print_matches
 
         end_startup()

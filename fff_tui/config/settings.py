@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from fff_tui.config.keys import ACTIONS, MODIFIERS, NAMED_KEYS, Keymap, parse_key
-from fff_tui.editor import split_command
-from fff_tui.search.options import MAX_CONTEXT, Case, Mode
+from fff_tui.query.options import MAX_CONTEXT, Case, Mode
+from fff_tui.runtime.programs import split_command
 
 SERVERS = ("auto", "bundled", "official")
 LAYOUTS = ("auto", "right", "below", "hidden")

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NoReturn
 
 from fff_tui.preview.loading import Preview, Subject, changed_lines, is_quick_to_load, load_preview
-from fff_tui.search.pacing import in_thread
+from fff_tui.runtime.slicing import in_thread
 
 if TYPE_CHECKING:
+    from fff_tui.match.lines import Matcher
     from fff_tui.preview.syntax import Colours, Highlighter
-    from fff_tui.search.matchers import Matcher
 
 # While a key is held down, each file is gone before its colours could be seen.
 DETAIL_DELAY_SECONDS = 0.04
@@ -64,7 +64,7 @@ class Previewer:
             ]
         if not matcher:
             return sorted(line for line in self.signs if line - 1 not in self.signs)
-        from fff_tui.search.scan import matching_rows
+        from fff_tui.sources.scan import matching_rows
 
         return [row.line async for rows in in_thread(matching_rows("", document.blocks(), matcher)) for row in rows]
 

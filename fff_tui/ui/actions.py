@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from fff_tui.errors import UserError
-from fff_tui.outcome import CANCELLED, PICKED, Outcome
+from fff_tui.model.line_editor import LineEditor
+from fff_tui.model.outcome import CANCELLED, PICKED, Outcome
+from fff_tui.model.picker import Picker, Request
+from fff_tui.query.options import Case, Mode, Output
 from fff_tui.repo.root import Root, find_root
-from fff_tui.search.options import Case, Mode, Output
-from fff_tui.search.picker import Picker, Request
-from fff_tui.search.workspace import Workspace
-from fff_tui.ui.line_editor import LineEditor
+from fff_tui.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from fff_tui.ui.app import PickerApp
@@ -170,7 +170,7 @@ class Actions:
         defaults, chosen = vars(setup.options_for(setup.settings)), vars(old.request.options)
         kept = {name: value for name, value in chosen.items() if value != defaults[name] or name == "mode"}
         kept.pop("folder", None)
-        setup.settings = replace(setup.sources.load(root.path), server=setup.settings.server)
+        setup.settings = replace(setup.loader.load(root.path), server=setup.settings.server)
         options = replace(setup.options_for(setup.settings), **kept)
         await self._replace_picker(root, old.request._replace(options=options))
 

@@ -12,10 +12,9 @@ from textual.app import App, ComposeResult
 from textual.driver import Driver
 from textual.screen import Screen
 
-from fff_tui.outcome import CANCELLED, ERROR, Outcome
-from fff_tui.search.picker import Picker, Request
-from fff_tui.search.workspace import Workspace
-from fff_tui.startup import end_startup, use_pause
+from fff_tui.model.outcome import CANCELLED, ERROR, Outcome
+from fff_tui.model.picker import Picker, Request
+from fff_tui.runtime.startup import end_startup, use_pause
 from fff_tui.ui import wording
 from fff_tui.ui.actions import Actions
 from fff_tui.ui.banner import Banner
@@ -29,6 +28,7 @@ from fff_tui.ui.result_list import ResultList
 from fff_tui.ui.setup import Setup
 from fff_tui.ui.status_line import StatusLine
 from fff_tui.ui.themes import OWN_THEMES, is_colourless, usable_theme
+from fff_tui.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from fff_tui.ui.menus import Menus

@@ -14,8 +14,8 @@ from textual.geometry import Region, Size
 from textual.screen import ModalScreen
 from textual.strip import Strip
 
+from fff_tui.model.line_editor import LineEditor
 from fff_tui.ui.drawing import Canvas, shortened
-from fff_tui.ui.line_editor import LineEditor
 from fff_tui.ui.query_bar import PROMPT, draw_field
 
 COLUMN_CELLS = 54
@@ -113,7 +113,7 @@ class Chooser(Panel):
 
 def _matching(choices: list[Choice], text: str) -> list[Choice]:
     """Those that hold the words keep their order, and come before those that only resemble them."""
-    from fff_tui.search.ranking import FileMatcher
+    from fff_tui.match.paths import FileMatcher
 
     words = text.lower().split()
     exact = [choice for choice in choices if all(word in choice.label.lower() for word in words)]

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from fff_tui.editor import Command
 from fff_tui.errors import UserError
-from fff_tui.launch import run_command
-from fff_tui.outcome import Outcome
+from fff_tui.model.outcome import Outcome
+from fff_tui.open.editor import Command
+from fff_tui.open.launch import run_command
 
 if TYPE_CHECKING:
     from fff_tui.ui.app import PickerApp

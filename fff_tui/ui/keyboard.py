@@ -16,7 +16,7 @@ from textual.screen import ModalScreen
 from fff_tui.config.keys import ACTIONS, EDITING_ACTIONS
 from fff_tui.config.settings import USER_ACTION_PREFIX
 from fff_tui.errors import UserError
-from fff_tui.ui.line_editor import LineEditor
+from fff_tui.model.line_editor import LineEditor
 
 if TYPE_CHECKING:
     from fff_tui.ui.app import PickerApp

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from fff_tui import doctor, locations
+from fff_tui.config import locations
 from fff_tui.config.keys import EDITING, GROUPS
 from fff_tui.config.settings import SERVERS, THEMES, USER_ACTION_PREFIX
-from fff_tui.search.options import MAX_CONTEXT, Mode
+from fff_tui.model import doctor
+from fff_tui.query.options import MAX_CONTEXT, Mode
 from fff_tui.ui.dialogs import Choice, Chooser, Dialog, Panel, Section, Sheet
 from fff_tui.ui.themes import usable_theme
 
@@ -56,7 +57,7 @@ class Menus:
     async def status(self) -> None:
         setup, picker = self._app.setup, self._app.picker
         workspace, search = picker.workspace, picker.results.search
-        findings = await asyncio.to_thread(doctor.examine, workspace.root, setup.settings, setup.sources, workspace)
+        findings = await asyncio.to_thread(doctor.examine, workspace.root, setup.settings, setup.loader, workspace)
         findings += doctor.skipped_files(search.progress.skipped if search else {})
         entries = [(topic, "problem: " * is_problem + text) for topic, text, is_problem in findings]
         await self._open(Sheet("Status", self._footer(), [Section("", entries)]))

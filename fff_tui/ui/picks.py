@@ -9,12 +9,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fff_tui.editor import Command, Editor, user_command
+from fff_tui.config.locations import from_working_directory
 from fff_tui.errors import UserError
-from fff_tui.launch import run_command
-from fff_tui.locations import from_working_directory
-from fff_tui.outcome import NO_MATCH, PICKED, Outcome
-from fff_tui.search.rows import Kind, Row
+from fff_tui.model.outcome import NO_MATCH, PICKED, Outcome
+from fff_tui.open.editor import Command, Editor, user_command
+from fff_tui.open.launch import run_command
+from fff_tui.sources.rows import Kind, Row
 from fff_tui.text import counted
 
 if TYPE_CHECKING:

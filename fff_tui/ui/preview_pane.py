@@ -6,17 +6,17 @@ from rich.cells import chop_cells
 from rich.segment import Segment
 from textual.strip import Strip
 
+from fff_tui.model.picker import Picker
 from fff_tui.preview.document import Document
 from fff_tui.preview.loading import ADDED, CHANGED, REMOVED, Preview, Subject
 from fff_tui.preview.previewer import Previewer
 from fff_tui.repo.disk import human_size
-from fff_tui.search.picker import Picker
-from fff_tui.search.rows import Row
+from fff_tui.sources.rows import Row
 from fff_tui.ui import wording
 from fff_tui.ui.drawing import ELLIPSIS, Canvas, paint, shortened, window_start
 
 if TYPE_CHECKING:
-    from fff_tui.search.matchers import Matcher
+    from fff_tui.match.lines import Matcher
 
 TAB_CELLS = 4
 WHEEL_LINES = 3

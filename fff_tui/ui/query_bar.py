@@ -7,11 +7,11 @@ from textual.geometry import Offset
 from textual.message import Message
 from textual.strip import Strip
 
-from fff_tui.search.filters import option_filters
-from fff_tui.search.options import Case, Mode, Output
-from fff_tui.search.picker import Picker
+from fff_tui.model.line_editor import LineEditor
+from fff_tui.model.picker import Picker
+from fff_tui.query.filters import option_filters
+from fff_tui.query.options import Case, Mode, Output
 from fff_tui.ui.drawing import ELLIPSIS, Canvas, paint
-from fff_tui.ui.line_editor import LineEditor
 
 PLACEHOLDERS = {
     Mode.FILES: "a file's name or path; typos are fine",

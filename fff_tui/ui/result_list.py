@@ -11,9 +11,9 @@ from textual.message import Message
 from textual.strip import Strip
 
 from fff_tui.config.keys import Keymap
-from fff_tui.search.picker import Picker
-from fff_tui.search.results import Results
-from fff_tui.search.rows import Kind, Row
+from fff_tui.model.picker import Picker
+from fff_tui.model.results import Results
+from fff_tui.sources.rows import Kind, Row
 from fff_tui.ui import wording
 from fff_tui.ui.drawing import ELLIPSIS, Canvas, Layer, paint, paint_path, window_start
 

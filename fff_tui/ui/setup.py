@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from fff_tui.config.loading import SettingsLoader
 from fff_tui.config.settings import Settings
-from fff_tui.config.sources import Sources
-from fff_tui.history import History
-from fff_tui.search.options import Options
+from fff_tui.model.history import History
+from fff_tui.query.options import Options
 
 
 @dataclass
 class Setup:
     settings: Settings
-    sources: Sources
+    loader: SettingsLoader
     history: History
     options_for: Callable[[Settings], Options]
     query: str = ""

@@ -3,9 +3,9 @@
 import time
 
 from fff_tui.config.keys import Keymap
+from fff_tui.engine.status import State
+from fff_tui.model.picker import Picker
 from fff_tui.repo.git import UNTRACKED
-from fff_tui.search.picker import Picker
-from fff_tui.session.status import State
 from fff_tui.text import counted
 
 JUST_NOW_SECONDS = 10

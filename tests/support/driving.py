@@ -6,11 +6,11 @@ from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any, TypeVar
 
+from fff_tui.model.picker import Picker, Request
+from fff_tui.query.options import Mode, Options
 from fff_tui.repo.root import find_root
-from fff_tui.search.options import Mode, Options
-from fff_tui.search.picker import Picker, Request
-from fff_tui.search.rows import Row
-from fff_tui.search.workspace import Workspace
+from fff_tui.sources.rows import Row
+from fff_tui.workspace.workspace import Workspace
 from tests.support.oracle import Hit
 
 Result = TypeVar("Result")

@@ -1,0 +1,1 @@
+"""Proposes files that may match. Only this package knows which server runs, and the ways round its faults."""

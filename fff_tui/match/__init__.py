@@ -1,0 +1,1 @@
+"""Pure functions: line matchers, path scoring and typos."""

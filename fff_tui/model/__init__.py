@@ -1,0 +1,1 @@
+"""The screen's state, free of Textual."""

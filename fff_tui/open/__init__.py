@@ -1,0 +1,1 @@
+"""Editors, the clipboard and the user's own actions."""

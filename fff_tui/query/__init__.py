@@ -1,0 +1,1 @@
+"""What was typed, as filters, text and places."""

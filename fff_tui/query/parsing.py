@@ -1,0 +1,95 @@
+"""Splits what the user typed into filters and the text to search for."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from fff_tui.query.filters import Filter, PathTest, as_filter, option_filters
+from fff_tui.query.options import MAX_QUERY_CHARACTERS, Mode, Options, QueryError
+
+LOCATION = re.compile(r"(.+?)(?::(\d{1,9})(?::(\d{1,9}))?:?|#L(\d{1,9})(?:C(\d{1,9}))?(?:-L?[\dC]+)?)")
+PRINTED_ROW = re.compile(r"\s*([^\s:]+:\d{1,9}(?::\d{1,9})?):(?!\d+\s*$)")
+QUOTED_OR_BARE = re.compile(r""""([^"]+)"(?!\S)|'([^']+)'(?!\S)|([^ ]+)""")
+# The first that is found decides. Brackets are in paths too, as in `app/[id]/(shop)/page.tsx`.
+SMART_SIGNS = (
+    (r"[ \\|^$]|\.\*", Mode.REGEX),
+    (r"/", Mode.FILES),
+    (r"[()\[\]{}]", Mode.REGEX),
+    (r"\*|\.\w+(?::\d+)*$", Mode.FILES),
+    (r"[+?]", Mode.REGEX),
+)
+
+
+class Query(NamedTuple):
+    mode: Mode  # SMART stays only for a bare word, which is looked for in names and in content
+    text: str
+    filters: list[Filter]
+
+
+def parse_query(typed: str, options: Options, has_folder: PathTest) -> Query:
+    if len(typed) > MAX_QUERY_CHARACTERS:
+        raise QueryError(f"The query has {len(typed):,} characters; the limit is {MAX_QUERY_CHARACTERS:,}.")
+    mode, text, filters = options.mode, typed, option_filters(options)
+    if mode is not Mode.FILES and not options.verbatim:
+        text = _take_leading_filters(text, filters, has_folder, is_regex=mode in (Mode.REGEX, Mode.SMART))
+    if mode is Mode.SMART:
+        mode = _guess_mode(text, has_folder)
+    if mode is Mode.FILES and not options.verbatim:
+        words = [(word, as_filter(word, has_folder, any_star=True)) for word in text.split(" ")]
+        filters += [found for _, found in words if found]
+        text = " ".join(_unescape(word, has_folder) for word, found in words if not found)
+    return Query(mode, text, filters)
+
+
+def _take_leading_filters(text: str, filters: list[Filter], has_folder: PathTest, *, is_regex: bool) -> str:
+    while True:
+        word, _, rest = text.partition(" ")
+        if not rest.strip():
+            return text
+        if found := as_filter(word, has_folder, any_star=False):
+            filters.append(found)
+            text = rest
+            continue
+        # In a regex `\*` already is a literal star.
+        is_escape = word.startswith("\\") and not (is_regex and word.startswith("\\*"))
+        return text[1:] if is_escape and as_filter(word[1:], has_folder, any_star=False) else text
+
+
+def _unescape(word: str, has_folder: PathTest) -> str:
+    return word[1:] if word.startswith("\\") and as_filter(word[1:], has_folder, any_star=True) else word
+
+
+def _guess_mode(text: str, has_folder: PathTest) -> Mode:
+    if not text or (" " not in text and as_filter(text, has_folder, any_star=False)):
+        return Mode.FILES
+    return next((mode for sign, mode in SMART_SIGNS if re.search(sign, text)), Mode.SMART)
+
+
+def split_literals(text: str) -> list[str]:
+    """Quotes group only where they enclose whole words, so `don't` needs no escape."""
+    return ["".join(groups) for groups in QUOTED_OR_BARE.findall(text)]
+
+
+def place_in_row(text: str) -> str:
+    """The `a.py:12:4` that a row from ripgrep or a compiler starts with, if any."""
+    return found[1] if (found := PRINTED_ROW.match(text)) else ""
+
+
+def split_location(text: str) -> tuple[str, int, int]:
+    """`a.py:12:4` as its path, line and column; 0 where there is none."""
+    if not (found := LOCATION.fullmatch(text)):
+        return text, 0, 0
+    return found[1], int(found[2] or found[4]), int(found[3] or found[5] or 0)
+
+
+def from_root(text: str, root: Path) -> str:
+    """A path as a shell would read it, made relative to the root. Anything else is left as it is."""
+    if not (os.path.isabs(text) or text.startswith(("./", "../", "~/"))):
+        return text
+    with suppress(OSError, ValueError, RuntimeError):
+        path = Path(text).expanduser()
+        if os.path.lexists(path) or not text.startswith("./"):
+            return (path.parent.resolve() / path.name).relative_to(root).as_posix()
+    return text.removeprefix("./")

@@ -1,0 +1,1 @@
+"""The process itself: its start, streams, tasks, clock and child programs."""

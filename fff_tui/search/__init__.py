@@ -1,1 +1,0 @@
-"""Queries, matching, ranking and paging, for the screen and for scripts alike."""

@@ -1,0 +1,81 @@
+"""Turns files into rows by reading them."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import tee
+from pathlib import Path
+
+from fff_tui.match.lines import Matcher
+from fff_tui.query.options import MAX_SEARCH_BYTES, Options, Output
+from fff_tui.repo import disk
+from fff_tui.sources.rows import Kind, Row
+
+
+def scan_files(
+    root: Path, paths: Iterable[str], matcher: Matcher, options: Options, skipped: dict[str, str]
+) -> Iterator[list[Row]]:
+    """Yields after each small piece of work, often nothing, so that the caller can pause or give up."""
+    for path in paths:
+        try:
+            yield from _scan_file(f"{root}/{path}", path, matcher, options)
+        except disk.Skipped as error:
+            skipped[path] = str(error)
+        except disk.NoText:
+            yield []
+
+
+def _scan_file(file: str, path: str, matcher: Matcher, options: Options) -> Iterator[list[Row]]:
+    # A NUL at its very end makes a file binary, so no row leaves before all of it has been seen.
+    may_match, count, block = False, 0, b""
+    for block in disk.text_blocks(file, MAX_SEARCH_BYTES):
+        may_match, count = may_match or matcher.may_match(block), count + 1
+        yield []
+    if not may_match:
+        return
+    blocks = [block] if count == 1 else disk.text_blocks(file, MAX_SEARCH_BYTES)
+    if options.output is not Output.LINES:
+        yield from _summary(matching_rows(path, blocks, matcher), counted=options.output is Output.COUNT)
+    elif options.context:
+        yield from _with_context(path, blocks, matcher, options.context)
+    else:
+        yield from matching_rows(path, blocks, matcher)
+
+
+def matching_rows(path: str, blocks: Iterable[bytes], matcher: Matcher) -> Iterator[list[Row]]:
+    """One list for each block."""
+    first = 1
+    for block in blocks:
+        found = matcher.matching_lines(block)
+        yield [Row(path, Kind.MATCH, first + at, text, *span, 0, matcher.is_approximate) for at, text, span in found]
+        first += block.count(b"\n")
+
+
+def _summary(batches: Iterator[list[Row]], *, counted: bool) -> Iterator[list[Row]]:
+    first, count = None, 0
+    for rows in batches:
+        first = first or next(iter(rows), None)
+        count += len(rows)
+        if first and not counted:
+            break
+        yield []
+    if first:
+        yield [first._replace(kind=Kind.FILE, matches=count if counted else 0)]
+
+
+def _with_context(path: str, blocks: Iterable[bytes], matcher: Matcher, context: int) -> Iterator[list[Row]]:
+    before: deque[tuple[int, str]] = deque(maxlen=context)
+    number = shown_until = 0
+    blocks, to_match = tee(blocks)
+    for block, found in zip(blocks, matching_rows(path, to_match, matcher), strict=True):
+        matches, rows = {row.line: row for row in found}, []
+        for text in disk.split_lines(block):
+            number += 1
+            if number in matches:
+                rows += [*(Row(path, Kind.CONTEXT, *line) for line in before), matches[number]]
+                before.clear()
+                shown_until = number + context
+            elif number <= shown_until:
+                rows.append(Row(path, Kind.CONTEXT, number, text))
+            else:
+                before.append((number, text))
+        yield rows

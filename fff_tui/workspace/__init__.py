@@ -1,0 +1,1 @@
+"""The current set of files, and one queue of changes to it."""
