@@ -14,8 +14,8 @@ from fff_tui.preview.syntax import Highlighter
 from tests.support.repos import git, write
 
 
-def load(root, path, mark="", as_diff=False):
-    return load_preview(Subject(root, path, mark, as_diff))
+def load(root, path, state="", as_diff=False):
+    return load_preview(Subject(root, path, state, as_diff))
 
 
 def lines_of(document):

@@ -26,7 +26,7 @@ ADDED, CHANGED, REMOVED = "+", "~", "_"
 class Subject(NamedTuple):
     root: Path
     path: str
-    mark: str  # Git's two letters, if the file has changed
+    state: str  # Git's two letters, if the file has changed
     as_diff: bool
 
 
@@ -92,11 +92,11 @@ def _diff(subject: Subject, context: int) -> bytes:
         raise disk.NoText("Not a regular file" if found else "The file is gone")
     if found.size > MAX_DIFFED_BYTES:
         raise disk.NoText(f"Too large to diff: over {disk.human_size(MAX_DIFFED_BYTES)}")
-    return git.diff(file, tracked=subject.mark != git.UNTRACKED, context=context)
+    return git.diff(*git.owner(subject.root, subject.path), tracked=subject.state != git.UNTRACKED, context=context)
 
 
 def _load_diff(preview: Preview) -> None:
-    if not preview.subject.mark or not (diff := _diff(preview.subject, context=3)):
+    if not preview.subject.state or not (diff := _diff(preview.subject, context=3)):
         raise disk.NoText("Git has no changes for this file")
     if not (first := HUNK.search(diff)):
         raise disk.NoText("Changed, but not in lines of text")

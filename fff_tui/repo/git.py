@@ -1,28 +1,16 @@
-"""Runs Git, in ways that never lock the index or write to the repository."""
+"""Asks Git questions and reads its answers."""
 
 import os
 import re
-import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-from fff_tui.errors import UserError
+from fff_tui.repo import runner
+from fff_tui.repo.runner import GitError
 
-TIMEOUT_SECONDS = 120
-# These prefixes name the user's own settings. Any other GIT_* variable could redirect Git to another repository.
-KEPT_VARIABLES = ("GIT_CONFIG_", "GIT_EXEC_PATH", "GIT_CEILING_DIRECTORIES", "GIT_DISCOVERY_ACROSS_FILESYSTEM")
-READ_ONLY = (
-    "--no-optional-locks", "--literal-pathspecs", "-c", "diff.autoRefreshIndex=false",
-    "-c", "core.fsmonitor=false", "-c", "diff.suppressBlankEmpty=false",
-)  # fmt: skip
-PLAIN_DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-renames")
 UNTRACKED = "??"
 UNBORN = "(initial)"
 PLAIN_RECORD = re.compile(r"\0H 1[02][^\t]*\t")
-
-
-class GitError(UserError):
-    pass
 
 
 class Index(NamedTuple):
@@ -31,39 +19,16 @@ class Index(NamedTuple):
     unchecked: list[str]  # assume-unchanged or skip-worktree: `git status` never looks at them
 
 
-class Status(NamedTuple):
+class Changes(NamedTuple):
     head: str
-    marks: dict[str, str]  # two letters, index then worktree, with `.` for unchanged
+    states: dict[str, str]  # two letters, index then worktree, with `.` for unchanged
     nested: list[str]
     ignored: list[str]  # an ignored folder stands for its contents
     unreadable: list[str]
 
 
-def _run(
-    folder: Path, *arguments: str, fine: tuple[int, ...] = (0,), **variables: str
-) -> subprocess.CompletedProcess[bytes]:
-    # Not `items`: this runs in threads, and that fails if another removes a variable meanwhile.
-    names = (name for name in os.environ if not name.startswith("GIT_") or name.startswith(KEPT_VARIABLES))
-    environment = {name: value for name in names if (value := os.environ.get(name)) is not None}
-    try:
-        done = subprocess.run(
-            ["git", *READ_ONLY, "-C", folder, *arguments],
-            env=environment | {"LC_ALL": "C"} | variables,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=TIMEOUT_SECONDS,
-        )
-    except OSError as error:
-        raise GitError(f"Git could not be run ({error.strerror}). Install it, or put it on PATH.") from error
-    except subprocess.TimeoutExpired as error:
-        raise GitError(f"git {arguments[0]} gave no answer in {TIMEOUT_SECONDS} s.") from error
-    if done.returncode not in fine:
-        raise GitError(f"git {arguments[0]}: {os.fsdecode(done.stderr).strip()}")
-    return done
-
-
 def _line(folder: Path, *arguments: str, fine: tuple[int, ...] = (0,)) -> str:
-    return os.fsdecode(_run(folder, *arguments, fine=fine).stdout).removesuffix("\n")
+    return os.fsdecode(runner.run(folder, *arguments, fine=fine).stdout).removesuffix("\n")
 
 
 def _records(output: bytes) -> list[str]:
@@ -71,31 +36,42 @@ def _records(output: bytes) -> list[str]:
 
 
 def version() -> str:
-    return _line(Path(os.sep), "--version").removeprefix("git version ")
+    return _line(Path(os.sep), "version").removeprefix("git version ")
 
 
 def worktree_top(folder: Path) -> Path | None:
+    """The nearest folder with a `.git`. No commit can hold one, while it can hold what looks like a bare repository."""
+    ceilings = os.environ.get("GIT_CEILING_DIRECTORIES", "").split(os.pathsep)
+    for candidate in (folder, *folder.parents):
+        if candidate.name == ".git" or (candidate != folder and str(candidate) in ceilings):
+            break
+        if is_worktree_top(candidate):
+            return candidate
+        if os.path.ismount(candidate) and not os.environ.get("GIT_DISCOVERY_ACROSS_FILESYSTEM"):
+            break
+    return None
+
+
+def is_worktree_top(folder: Path) -> bool:
+    if not os.path.lexists(folder / ".git"):
+        return False
     try:
-        return Path(_line(folder, "rev-parse", "--show-toplevel")).resolve()
+        return runner.discover(folder, "--resolve-git-dir", ".git", "--is-bare-repository").stdout.endswith(b"false\n")
     except GitError as error:
-        if re.search(r"not a git repository \(or any|must be run in a work tree", str(error)):
-            return None
+        if "not a gitdir" in str(error) and os.path.isdir(folder / ".git"):  # Git, too, passes over such a folder
+            return False
         raise
-
-
-def private_file(top: Path, name: str) -> Path:
-    """Where one of Git's own files is; in submodules and linked worktrees that is not under `.git/`."""
-    return top / _line(top, "rev-parse", "--git-path", name)
 
 
 def global_ignore_file(top: Path) -> Path:
     default = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git", "ignore")
-    return top / (_line(top, "config", "--path", "core.excludesFile", fine=(0, 1)) or default)
+    entries = _records(runner.run(top, "config", "--path", r"^core\.excludesfile$", fine=(0, 1)).stdout)
+    return top / (entries[-1].partition("\n")[2] if entries else default)
 
 
 def index(top: Path) -> Index:
     found = Index([], [], [])
-    output = _run(top, "ls-files", "-z", "-v", "--stage").stdout
+    output = runner.run(top, "ls-files", "-z", "-v", "--stage").stdout
     start = 0
     while start < len(output):  # in slices, so that a large index neither doubles in memory nor holds the GIL
         end = output.find(b"\0", start + 2**18) + 1 or len(output)
@@ -118,23 +94,23 @@ def _file_record(index: Index, tag: str, mode: str, path: str) -> None:
             index.unchecked.append(path)
 
 
-def status(top: Path) -> Status:
-    done = _run(
+def status(top: Path) -> Changes:
+    done = runner.run(
         top, "status", "-z", "--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames",
-        "--untracked-files=all", "--ignored=matching", "--ignore-submodules=all",
+        "--untracked-files=all", "--ignored=matching",
     )  # fmt: skip
     unreadable = re.findall(r"could not open directory '(.*)'", os.fsdecode(done.stderr))
-    found = Status(UNBORN, {}, [], [], unreadable)
+    found = Changes(UNBORN, {}, [], [], unreadable)
     for record in _records(done.stdout):
         kind, rest = record[0], record[2:]
         if kind == "1":
-            found.marks[rest.split(" ", 7)[7]] = rest[:2]
+            found.states[rest.split(" ", 7)[7]] = rest[:2]
         elif kind == "u":
-            found.marks[rest.split(" ", 9)[9]] = "UU"
+            found.states[rest.split(" ", 9)[9]] = "UU"
         elif kind == "?" and rest.endswith("/"):
             found.nested.append(rest[:-1])
         elif kind == "?":
-            found.marks[rest] = UNTRACKED
+            found.states[rest] = UNTRACKED
         elif kind == "!":
             found.ignored.append(rest)
         elif rest.startswith("branch.oid "):
@@ -145,22 +121,30 @@ def status(top: Path) -> Status:
 def files_behind_gitlinks(top: Path, folders: list[str]) -> list[str]:
     """Git never looks into a folder that its index calls a submodule, so it is given no index."""
     return _records(
-        _run(top, "ls-files", "-z", "--others", "--exclude-standard", "--", *folders, GIT_INDEX_FILE="").stdout
+        runner.run(top, "ls-files", "-z", "--others", "--exclude-standard", "--", *folders, no_index=True).stdout
     )
 
 
 def changed_between(top: Path, old: str, new: str) -> list[str]:
     old, new = (_empty_tree(top) if commit == UNBORN else commit for commit in (old, new))
-    return _records(_run(top, *PLAIN_DIFF, "-z", "--name-only", old, new, "--").stdout)
+    return _records(runner.run(top, "diff", "--no-renames", "-z", "--name-only", old, new, "--").stdout)
 
 
-def diff(file: Path, *, tracked: bool, context: int) -> bytes:
-    """The file's changes since the last commit of the repository that holds it, staged or not."""
-    folder, options = file.parent, (*PLAIN_DIFF, f"--unified={context}", "--inter-hunk-context=0")
+def diff(top: Path, path: str, *, tracked: bool, context: int) -> bytes:
+    """The file's changes since the last commit, staged or not."""
+    options = ("diff", "--no-renames", f"--unified={context}", "--inter-hunk-context=0")
     if not tracked:
-        return _run(folder, *options, "--no-index", "--", os.devnull, f"./{file.name}", fine=(0, 1)).stdout
-    base = _line(folder, "rev-parse", "--quiet", "--verify", "HEAD", fine=(0, 1)) or _empty_tree(folder)
-    return _run(folder, *options, base, "--", file.name).stdout
+        return runner.run(top, *options, "--no-index", "--", os.devnull, f"./{path}", fine=(0, 1)).stdout
+    base = _line(top, "rev-parse", "--quiet", "--verify", "HEAD", fine=(0, 1)) or _empty_tree(top)
+    return runner.run(top, *options, base, "--", path).stdout
+
+
+def owner(root: Path, path: str) -> tuple[Path, str]:
+    """The top of the innermost worktree that holds a file of the root, and the file's path from there."""
+    file = root / path
+    folders = (folder for folder in file.parents if folder != root and folder.is_relative_to(root))
+    top = next(filter(is_worktree_top, folders), root)
+    return top, file.relative_to(top).as_posix()
 
 
 def _empty_tree(top: Path) -> str:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from fff_tui.repo import git
+from fff_tui.repo import git, layout
 from fff_tui.repo.disk import Stamp, stamp
+from fff_tui.repo.runner import GitError
 from fff_tui.repo.snapshot import FileSet, Snapshot
 
 IGNORE_NAMES = (".gitignore", ".ignore")
@@ -29,13 +30,13 @@ class _Worktree:
     def __init__(self, root: Path, prefix: str) -> None:
         self.prefix = prefix
         self._top = root / prefix
-        self._own_files = [git.private_file(self._top, name) for name in ("index", "HEAD")]
+        self._own_files = [layout.git_folder(self._top) / name for name in ("index", "HEAD")]
         self.rule_files: list[Path] = []
         self.sentinels: dict[Path, Stamp | None] = {}
         self.files: tuple[str, ...] = ()
         self.submodules: list[str] = []
         self.unchecked: list[str] = []
-        self.status = git.Status("", {}, [], [], [])
+        self.status = git.Changes("", {}, [], [], [])
         self.tracked_ignore_files: list[str] = []
         self.committed: list[str] = []  # what differs between the last two commits seen
 
@@ -44,18 +45,18 @@ class _Worktree:
         with ThreadPoolExecutor(1) as pool:
             pending = pool.submit(git.status, self._top)
             if not self.rule_files:
-                self.rule_files = [git.global_ignore_file(self._top), git.private_file(self._top, "info/exclude")]
+                self.rule_files = [git.global_ignore_file(self._top), layout.common_folder(self._top) / "info/exclude"]
             if sentinels != self.sentinels:
                 files, self.submodules, self.unchecked = map(self._from_root, git.index(self._top))
                 self.files, self.tracked_ignore_files = tuple(files), _ignore_files(files)
-            head, marks, *lists = pending.result()
+            head, states, *lists = pending.result()
         moved = self.status.head not in ("", head)
         try:
             self.committed = self._from_root(git.changed_between(self._top, self.status.head, head) if moved else [])
-        except git.GitError:  # the old commit is gone, so any file may have changed
+        except GitError:  # the old commit is gone, so any file may have changed
             self.committed = list(self.files)
-        marks = {self.prefix + path: mark for path, mark in marks.items()}
-        self.status = git.Status(head, marks, *map(self._from_root, lists))
+        states = {self.prefix + path: state for path, state in states.items()}
+        self.status = git.Changes(head, states, *map(self._from_root, lists))
         self._add_dissolved_submodules()
         self.sentinels = sentinels
 
@@ -67,7 +68,7 @@ class _Worktree:
                 if path.endswith("/"):
                     self.status.nested.append(path[:-1])
                 else:
-                    self.status.marks[path] = git.UNTRACKED
+                    self.status.states[path] = git.UNTRACKED
 
     def _from_root(self, paths: list[str]) -> list[str]:
         return [self.prefix + path for path in paths] if self.prefix else paths
@@ -95,11 +96,11 @@ class Lister:
         worktrees = list(self._visit("", skipped))
         self._worktrees = {worktree.prefix: worktree for worktree in worktrees}
 
-        marks = {path: mark for each in worktrees for path, mark in each.status.marks.items()}
+        states = {path: state for each in worktrees for path, state in each.status.states.items()}
         unchecked = [path for each in worktrees for path in each.unchecked]
-        stamps = {path: self._stamp(path) for path in (*marks, *unchecked)}
-        gone = {path for path, found in stamps.items() if found is None or marks.get(path, "").endswith("D")}
-        untracked = [path for path, mark in marks.items() if mark == git.UNTRACKED]
+        stamps = {path: self._stamp(path) for path in (*states, *unchecked)}
+        gone = {path for path, found in stamps.items() if found is None or states.get(path, "").endswith("D")}
+        untracked = [path for path, state in states.items() if state == git.UNTRACKED]
         ignored = [path for each in worktrees for path in each.status.ignored]
         ignore_files = _ignore_files(untracked + ignored)
         ignore_files += [path for each in worktrees for path in each.tracked_ignore_files]
@@ -118,9 +119,9 @@ class Lister:
         self._ingredients = ingredients
 
         sentinels = {file: found for each in worktrees for file, found in each.sentinels.items()}
-        marks = {path: mark for path, mark in marks.items() if path in files.members}
+        states = {path: state for path, state in states.items() if path in files.members}
         stamps = {path: found for path, found in stamps.items() if path in files.members}
-        self._last = now = Snapshot(files, marks, stamps, sentinels, rules, ignored, skipped)
+        self._last = now = Snapshot(files, states, stamps, sentinels, rules, ignored, skipped)
         return now, self._changes(last, now) if last else set()
 
     def _stamp(self, path: str) -> Stamp | None:
@@ -137,9 +138,9 @@ class Lister:
                 continue  # a submodule that is not checked out, or a link in its place
             try:
                 # With a damaged `.git`, Git would climb and answer for the outer repository.
-                if f"{folder}/" in self._worktrees or git.worktree_top(top) == top:
+                if f"{folder}/" in self._worktrees or git.is_worktree_top(top):
                     yield from self._visit(f"{folder}/", skipped)
-            except git.GitError as error:
+            except GitError as error:
                 skipped[f"{folder}/"] = str(error)
 
     def _apply_dot_ignore(self, paths: list[str], ignore_files: list[str]) -> list[str]:

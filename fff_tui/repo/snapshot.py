@@ -40,7 +40,7 @@ NO_FILES = FileSet([])
 @dataclass(frozen=True)
 class Snapshot:
     files: FileSet
-    marks: dict[str, str] = field(default_factory=dict)
+    states: dict[str, str] = field(default_factory=dict)
     # The files that differ from their commit, or whose changes Git would not notice.
     stamps: dict[str, Stamp | None] = field(default_factory=dict)
     # Git's own files: when one changes, it is time to ask Git again.

@@ -1,0 +1,148 @@
+"""The arguments and variables that keep Git from running a program, writing or fetching."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from fff_tui.repo import layout
+
+# The user's own settings. Any other GIT_* variable could redirect Git or name a program.
+KEPT_VARIABLES = ("GIT_CONFIG_", "GIT_EXEC_PATH")
+EMPTY_VARIABLE = "FFF_TUI_EMPTY"
+VARIABLES = {
+    "LC_ALL": "C",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "",
+    "GIT_TRACE2": "0",
+    "GIT_TRACE2_EVENT": "0",
+    "GIT_TRACE2_PERF": "0",
+    EMPTY_VARIABLE: "",
+}
+SETTINGS = (
+    "core.fsmonitor=",  # not `false`, which Git before 2.36 takes for a program's name
+    "core.useBuiltinFSMonitor=false",
+    f"core.hooksPath={os.devnull}",
+    "diff.autoRefreshIndex=false",
+    "diff.submodule=short",
+    "diff.suppressBlankEmpty=false",
+    "fetch.prune=never-fetch",  # invalid on purpose: where GIT_NO_LAZY_FETCH is unknown, a fetch dies reading it
+    "format.pretty=medium",  # a format can ask for signatures
+    "gpg.program=",
+    "gpg.ssh.program=",
+    "gpg.x509.program=",
+    "log.diffMerges=separate",  # `remerge` runs merge drivers
+    "log.showSignature=false",
+    "sparse.expectFilesOutsideOfPatterns=true",  # or such a file expands a sparse index, which writes trees
+    "status.submoduleSummary=false",
+    "submodule.recurse=false",
+)
+DRIVER_KEYS = r"^(filter\..*\.(clean|smudge|process|required)|diff\..*\.(textconv|command)|merge\..*\.driver)$"
+UNSAFE_OPTIONS = (
+    "--ext-diff", "--filters", "--ignore-submodules", "--open-files-in-pager", "--output", "--recurse-submodules",
+    "--remerge-diff", "--show-signature", "--submodule", "--textconv", "--help",
+)  # fmt: skip
+SAFE_OPTIONS = ("--", "--text", "--filter")  # whole names, though they look like abbreviations of the above
+TAKES_TEXT = ("-e", "-S", "-G", "-L", "--grep", "--author")
+
+
+class Command(NamedTuple):
+    options: tuple[str, ...] = ()  # always given
+    uses_drivers: bool = False  # may pass a file through a filter or another program that attributes choose
+    uses_index: bool = True
+    unsafe: str = "(?!)"  # matches further options that are refused
+
+
+PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "--no-color")
+HISTORY = Command(PLAIN_DIFF, uses_drivers=True, unsafe="--diff-merges=r")
+# Git never takes one of its own commands for an alias.
+COMMANDS = {
+    "blame": Command(("--no-textconv",), uses_drivers=True),
+    "cat-file": Command(),
+    "check-attr": Command(),
+    "check-ignore": Command(),
+    "config": Command(("--null", "--get-regexp"), uses_index=False),  # a second action is an error
+    "diff": Command((*PLAIN_DIFF, "--ignore-submodules=dirty"), uses_drivers=True),
+    "for-each-ref": Command(uses_index=False),
+    "grep": Command(("--no-textconv", "--no-color"), unsafe=r"-[a-zA-Z]*O"),
+    "hash-object": Command(uses_drivers=True, unsafe=r"-[a-z]*w"),
+    "log": HISTORY,
+    "ls-files": Command(unsafe=r"-[a-z]*m|--m"),  # `--modified` runs filters
+    "ls-tree": Command(),
+    "merge-base": Command(uses_index=False),
+    "rev-list": Command(),
+    "rev-parse": Command(uses_index=False),
+    "show": HISTORY,
+    "status": Command(("--ignore-submodules=all",), uses_drivers=True),
+    "version": Command(uses_index=False),
+}
+
+
+def refused_argument(name: str, arguments: Sequence[str]) -> str | None:
+    """The first argument that would undo a restraint. Paths after `--` and patterns are only text."""
+    if name not in COMMANDS:
+        return name
+    remaining = iter(arguments)
+    for argument in remaining:
+        if argument == "--":
+            break
+        if argument in TAKES_TEXT and name in ("grep", "log", "rev-list"):
+            next(remaining, None)
+        elif re.match(COMMANDS[name].unsafe, argument) or _is_unsafe_option(argument.partition("=")[0]):
+            return argument
+    return None
+
+
+def _is_unsafe_option(option: str) -> bool:
+    is_long = option.startswith("--") and option not in SAFE_OPTIONS
+    return is_long and any(unsafe.startswith(option) for unsafe in UNSAFE_OPTIONS)  # Git accepts abbreviations
+
+
+def global_options(driver_keys: Iterable[str]) -> list[str]:
+    options = ["--no-pager", "--no-optional-locks", "--literal-pathspecs"]
+    for setting in SETTINGS:
+        options += ["-c", setting]
+    for key in driver_keys:
+        # `-c` would cut the key at its first `=`. Git before 2.31 lacks the other form, and so refuses to run.
+        options += [f"--config-env={key}={EMPTY_VARIABLE}"] if "=" in key else ["-c", f"{key}="]
+    return options
+
+
+def environment() -> dict[str, str]:
+    # Not `items`: this runs in threads, and that fails if another removes a variable meanwhile.
+    names = (name for name in os.environ if not name.startswith("GIT_") or name.startswith(KEPT_VARIABLES))
+    inherited = {name: value for name in names if (value := os.environ.get(name)) is not None}
+    return inherited | VARIABLES | {"PATH": os.pathsep.join(filter(os.path.isabs, os.get_exec_path()))}
+
+
+def divert_writes(top: Path, cleanup: ExitStack) -> dict[str, str]:
+    """Variables for the two kinds of index that Git writes for even when it only reads them."""
+    folder, variables = layout.git_folder(top), {}
+    if shared := list(folder.glob("sharedindex.*")):
+        # Git touches the shared half of a split index, so it is given a copy, laid out as a linked worktree.
+        copy = scratch_folder(cleanup)
+        (copy / "info").mkdir()
+        (copy / "commondir").write_bytes(os.fsencode(layout.common_folder(top)))
+        for name in ("HEAD", "index", "config.worktree", "info/sparse-checkout", *(file.name for file in shared)):
+            if (folder / name).is_file():
+                with suppress(FileNotFoundError):
+                    shutil.copy2(folder / name, copy / name)
+        if (folder / "reftable").is_dir():
+            shutil.copytree(folder / "reftable", copy / "reftable")
+        variables["GIT_DIR"] = str(copy)
+    if os.path.exists(folder / "info/sparse-checkout"):
+        # Expanding or collapsing a sparse index stores trees.
+        objects = scratch_folder(cleanup)
+        (objects / "info").mkdir()
+        (objects / "info/alternates").write_bytes(os.fsencode(layout.common_folder(top) / "objects"))
+        variables["GIT_OBJECT_DIRECTORY"] = str(objects)
+    return variables
+
+
+def scratch_folder(cleanup: ExitStack) -> Path:
+    from tempfile import TemporaryDirectory  # slow to import, and most repositories never need it
+
+    return Path(cleanup.enter_context(TemporaryDirectory(prefix="fff-tui-", ignore_cleanup_errors=True)))
