@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from fff_tui.errors import UserError
 from fff_tui.preview.document import Document
-from fff_tui.repo import disk, git
+from fff_tui.repo import disk, git, lfs
+from fff_tui.repo.runner import NotFetched
 
 if TYPE_CHECKING:
     from fff_tui.preview.picture import Picture
@@ -92,7 +93,14 @@ def _diff(subject: Subject, context: int) -> bytes:
         raise disk.NoText("Not a regular file" if found else "The file is gone")
     if found.size > MAX_DIFFED_BYTES:
         raise disk.NoText(f"Too large to diff: over {disk.human_size(MAX_DIFFED_BYTES)}")
-    return git.diff(*git.owner(subject.root, subject.path), tracked=subject.state != git.UNTRACKED, context=context)
+    top, path = git.owner(subject.root, subject.path)
+    is_tracked = subject.state != git.UNTRACKED
+    if is_tracked and git.filters(top, [path]).get(path) == lfs.FILTER:
+        raise disk.NoText("Stored in Git LFS: the commit holds only a pointer to compare with")
+    try:
+        return git.diff(top, path, tracked=is_tracked, context=context)
+    except NotFetched as error:
+        raise disk.NoText("The committed version is not in this partial clone, and is never fetched") from error
 
 
 def _load_diff(preview: Preview) -> None:

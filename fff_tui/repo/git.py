@@ -2,26 +2,34 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from fff_tui.repo import runner
+from fff_tui.repo import layout, runner
 from fff_tui.repo.runner import GitError
 
 UNTRACKED = "??"
 UNBORN = "(initial)"
+IGNORE_NAMES = (".gitignore", ".ignore", ".rgignore")
+SLICE_BYTES = 256 * 1024
+# Git cuts a long message short, so the closing quote may be missing.
+UNREADABLE_FOLDER = re.compile(r"could not open directory '(.*?)(?:': [^'\n]*)?$", re.MULTILINE)
+SPARSE_FOLDER = re.compile(rb"S 040000 \w+ 0\t([^\0]*)")
 PLAIN_RECORD = re.compile(r"\0H 1[02][^\t]*\t")
 
 
 class Index(NamedTuple):
-    files: list[str]
+    files: tuple[str, ...]
     submodules: list[str]
     unchecked: list[str]  # assume-unchanged or skip-worktree: `git status` never looks at them
+    ignore_files: list[str]
 
 
 class Changes(NamedTuple):
     head: str
     states: dict[str, str]  # two letters, index then worktree, with `.` for unchanged
+    edited: dict[str, str]  # the staged blob of each file whose content alone differs from it
     nested: list[str]
     ignored: list[str]  # an ignored folder stands for its contents
     unreadable: list[str]
@@ -69,42 +77,64 @@ def global_ignore_file(top: Path) -> Path:
     return top / (entries[-1].partition("\n")[2] if entries else default)
 
 
+def ignore_files(paths: Iterable[str]) -> list[str]:
+    return [path for path in paths if path.endswith("ignore") and path.rpartition("/")[2] in IGNORE_NAMES]
+
+
 def index(top: Path) -> Index:
-    found = Index([], [], [])
-    output = runner.run(top, "ls-files", "-z", "-v", "--stage").stdout
+    files: list[str] = []
+    found = Index((), [], [], [])
+    output = _index_records(top)
     start = 0
     while start < len(output):  # in slices, so that a large index neither doubles in memory nor holds the GIL
-        end = output.find(b"\0", start + 2**18) + 1 or len(output)
-        others, *paths = PLAIN_RECORD.split("\0" + os.fsdecode(output[start : end - 1]))
-        if not others and "\0" not in "".join(paths):  # only files and links, as is usual
-            found.files.extend(paths)
-        else:
-            for record in _records(output[start:end]):
-                _file_record(found, record[0], record[2:8], record.partition("\t")[2])
+        end = output.find(b"\0", start + SLICE_BYTES) + 1 or len(output)
+        text = "\0" + os.fsdecode(output[start : end - 1])
+        paths = PLAIN_RECORD.split(text)[1:]
+        if len(paths) != text.count("\0"):  # not only files and links, as is usual
+            paths = _sort_out(text[1:].split("\0"), files[-1] if files else "", found)
+        files += paths
+        if "ignore" in text:
+            found.ignore_files.extend(ignore_files(paths))
         start = end
-    return found
+    return found._replace(files=tuple(files))
 
 
-def _file_record(index: Index, tag: str, mode: str, path: str) -> None:
-    if mode == "160000":
-        index.submodules.append(path)
-    elif index.files[-1:] != [path]:  # a conflict lists its path up to three times
-        index.files.append(path)
-        if tag not in "HM":
-            index.unchecked.append(path)
+def _index_records(top: Path) -> bytes:
+    command = ("ls-files", "-z", "-v", "--stage")
+    if layout.has_sparse_index(top):  # expanding it is slow, and needless while its folders are absent
+        output = runner.run(top, *command, "--sparse").stdout
+        if not any(os.path.lexists(top / os.fsdecode(folder)) for folder in SPARSE_FOLDER.findall(output)):
+            return output
+    return runner.run(top, *command).stdout
 
 
-def status(top: Path) -> Changes:
+def _sort_out(records: list[str], previous: str, found: Index) -> list[str]:
+    """Returns the files, and notes the special entries in `found`."""
+    files = []
+    for record in records:
+        tag, mode, path = record[0], record[2:8], record.partition("\t")[2]
+        if mode == "160000":
+            found.submodules.append(path)
+        elif path != previous:  # a conflict lists its path up to three times
+            files.append(previous := path)
+            if tag not in "HM":
+                found.unchecked.append(path)
+    return files
+
+
+def status(top: Path, index: bytearray | None = None) -> Changes:
     done = runner.run(
         top, "status", "-z", "--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames",
-        "--untracked-files=all", "--ignored=matching",
+        "--untracked-files=all", "--ignored=matching", index=index,
     )  # fmt: skip
-    unreadable = re.findall(r"could not open directory '(.*)'", os.fsdecode(done.stderr))
-    found = Changes(UNBORN, {}, [], [], unreadable)
+    found = Changes(UNBORN, {}, {}, [], [], UNREADABLE_FOLDER.findall(os.fsdecode(done.stderr)))
     for record in _records(done.stdout):
         kind, rest = record[0], record[2:]
         if kind == "1":
-            found.states[rest.split(" ", 7)[7]] = rest[:2]
+            state, _, _, staged_mode, mode, _, staged_blob, path = rest.split(" ", 7)
+            found.states[path] = state
+            if state[1] == "M" and mode == staged_mode:
+                found.edited[path] = staged_blob
         elif kind == "u":
             found.states[rest.split(" ", 9)[9]] = "UU"
         elif kind == "?" and rest.endswith("/"):
@@ -118,10 +148,21 @@ def status(top: Path) -> Changes:
     return found
 
 
+def filters(top: Path, paths: list[str]) -> dict[str, str]:
+    """The name of the filter that attributes give each of these files, if any."""
+    if not paths:
+        return {}
+    index = b"" if layout.has_sparse_index(top) else None  # older Git would expand it
+    done = runner.run(top, "check-attr", "-z", "--stdin", "filter", stdin=os.fsencode("\0".join(paths)), index=index)
+    fields = _records(done.stdout)
+    pairs = zip(fields[::3], fields[2::3], strict=True)
+    return {path: name for path, name in pairs if name not in ("unspecified", "unset", "set")}
+
+
 def files_behind_gitlinks(top: Path, folders: list[str]) -> list[str]:
     """Git never looks into a folder that its index calls a submodule, so it is given no index."""
     return _records(
-        runner.run(top, "ls-files", "-z", "--others", "--exclude-standard", "--", *folders, no_index=True).stdout
+        runner.run(top, "ls-files", "-z", "--others", "--exclude-standard", "--", *folders, index=b"").stdout
     )
 
 

@@ -1,155 +1,195 @@
 """Asks Git which files exist, through submodules and nested repositories, and what changed since last time."""
 
+import errno
 import os
-from collections.abc import Iterator
+import threading
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from itertools import chain, filterfalse
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
-from fff_tui.repo import git, layout
+from fff_tui.repo import git
 from fff_tui.repo.disk import Stamp, stamp
 from fff_tui.repo.runner import GitError
 from fff_tui.repo.snapshot import FileSet, Snapshot
+from fff_tui.repo.worktree import Worktree
 
-IGNORE_NAMES = (".gitignore", ".ignore")
+if TYPE_CHECKING:
+    from fff_tui.repo.ignore_rules import IgnoreRules
 
-
-def _ignore_files(paths: list[str]) -> list[str]:
-    return [path for path in paths if path.endswith("ignore") and path.rpartition("/")[2] in IGNORE_NAMES]
-
-
-def _has_files_but_no_git(folder: Path) -> bool:
-    try:
-        return not os.path.lexists(folder / ".git") and bool(os.listdir(folder))
-    except OSError:
-        return False
+RIPGREP_NAMES = (".rgignore", ".ignore")
+UNREADABLE = "The folder cannot be read"
 
 
-class _Worktree:
-    """One repository's part of the root. Its paths are kept relative to the root."""
+@dataclass
+class _Survey:
+    """What one reading finds."""
 
-    def __init__(self, root: Path, prefix: str) -> None:
-        self.prefix = prefix
-        self._top = root / prefix
-        self._own_files = [layout.git_folder(self._top) / name for name in ("index", "HEAD")]
-        self.rule_files: list[Path] = []
-        self.sentinels: dict[Path, Stamp | None] = {}
-        self.files: tuple[str, ...] = ()
-        self.submodules: list[str] = []
-        self.unchecked: list[str] = []
-        self.status = git.Changes("", {}, [], [], [])
-        self.tracked_ignore_files: list[str] = []
-        self.committed: list[str] = []  # what differs between the last two commits seen
+    worktrees: list[Worktree] = field(default_factory=list)
+    revived: list[str] = field(default_factory=list)  # ignored by Git, but not by ripgrep
+    ignore_files: list[str] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)
 
-    def update(self) -> None:
-        sentinels = {file: stamp(file) for file in self._own_files}
-        with ThreadPoolExecutor(1) as pool:
-            pending = pool.submit(git.status, self._top)
-            if not self.rule_files:
-                self.rule_files = [git.global_ignore_file(self._top), layout.common_folder(self._top) / "info/exclude"]
-            if sentinels != self.sentinels:
-                files, self.submodules, self.unchecked = map(self._from_root, git.index(self._top))
-                self.files, self.tracked_ignore_files = tuple(files), _ignore_files(files)
-            head, states, *lists = pending.result()
-        moved = self.status.head not in ("", head)
-        try:
-            self.committed = self._from_root(git.changed_between(self._top, self.status.head, head) if moved else [])
-        except GitError:  # the old commit is gone, so any file may have changed
-            self.committed = list(self.files)
-        states = {self.prefix + path: state for path, state in states.items()}
-        self.status = git.Changes(head, states, *map(self._from_root, lists))
-        self._add_dissolved_submodules()
-        self.sentinels = sentinels
 
-    def _add_dissolved_submodules(self) -> None:
-        """A nested repository that was added, then lost its `.git`, leaves files that `git status` omits."""
-        folders = (folder.removeprefix(self.prefix) for folder in self.submodules)
-        if dissolved := [f"{folder}/" for folder in folders if _has_files_but_no_git(self._top / folder)]:
-            for path in self._from_root(git.files_behind_gitlinks(self._top, dissolved)):
-                if path.endswith("/"):
-                    self.status.nested.append(path[:-1])
-                else:
-                    self.status.states[path] = git.UNTRACKED
+class _Ingredients(NamedTuple):
+    """All that decides a set of files."""
 
-    def _from_root(self, paths: list[str]) -> list[str]:
-        return [self.prefix + path for path in paths] if self.prefix else paths
+    tracked: list[Sequence[str]]
+    others: list[str]
+    gone: set[str]
+    rules: dict[Path, Stamp | None]  # ripgrep's own ignore files
 
 
 class Lister:
+    """`read` is for one thread at a time. `tracked` and `verify` may run beside it."""
+
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._worktrees: dict[str, _Worktree] = {}
+        self._top = Worktree(root, "")
+        self._worktrees = {"": self._top}
         self._ahead: Future[tuple[Snapshot, set[str]]] | None = None
-        self._ingredients: object = None
         self._last: Snapshot | None = None
+        self._built: tuple[_Ingredients, FileSet] | None = None
+        self._building = threading.Lock()
 
     def read_ahead(self) -> None:
-        """Starts the next `read` now, in a thread."""
-        self._ahead = ThreadPoolExecutor(1).submit(self._read)
+        """Starts `tracked` and the next `read` now, in threads."""
+        pool = ThreadPoolExecutor(2)
+        pool.submit(self.tracked)
+        self._ahead = pool.submit(self._read)
+        pool.shutdown(wait=False)
+
+    def tracked(self) -> Snapshot:
+        """A quick first view: the top worktree's index. It has no states, and may name files that were deleted."""
+        index = self._top.read_index()
+        gone = {path for path in index.unchecked if not self._stamp(path)}
+        at_root = [name for name in RIPGREP_NAMES if self._stamp(name)]
+        rules = self._ripgrep_rules([*index.ignore_files, *at_root])
+        return Snapshot(self._file_set(_Ingredients([index.files], [], gone, rules)), is_whole=False)
 
     def read(self) -> tuple[Snapshot, set[str]]:
         """The present state, and the paths that may have changed since the last call."""
         ahead, self._ahead = self._ahead, None
         return ahead.result() if ahead else self._read()
 
+    def verify(self) -> None:
+        """Hashes the files behind `Snapshot.has_unverified`, so that a `read` begun afterwards is exact."""
+        for worktree in self._worktrees.values():
+            worktree.status.verify()
+
     def _read(self) -> tuple[Snapshot, set[str]]:
-        skipped: dict[str, str] = {}
-        worktrees = list(self._visit("", skipped))
+        survey = self._survey()
+        worktrees = survey.worktrees
         self._worktrees = {worktree.prefix: worktree for worktree in worktrees}
 
-        states = {path: state for each in worktrees for path, state in each.status.states.items()}
-        unchecked = [path for each in worktrees for path in each.unchecked]
-        stamps = {path: self._stamp(path) for path in (*states, *unchecked)}
-        gone = {path for path, found in stamps.items() if found is None or states.get(path, "").endswith("D")}
+        states = {path: state for each in worktrees for path, state in each.changes.states.items()}
+        unchecked = [path for each in worktrees for path in each.index.unchecked]
+        stamps = {path: self._stamp(path) for path in (*states, *unchecked, *survey.revived)}
         untracked = [path for path, state in states.items() if state == git.UNTRACKED]
-        ignored = [path for each in worktrees for path in each.status.ignored]
-        ignore_files = _ignore_files(untracked + ignored)
-        ignore_files += [path for each in worktrees for path in each.tracked_ignore_files]
-        rule_files = [file for each in worktrees for file in each.rule_files]
-        rules = {file: stamp(file) for file in (*rule_files, *(self._root / path for path in ignore_files))}
+        others = [path for path in untracked + survey.revived if stamps[path]]
+        for path in untracked:
+            if not stamps[path] and _is_too_long(f"{self._root}/{path}"):
+                survey.skipped[path] = "The path is too long"
+        gone = {path for path, found in stamps.items() if found is None or states.get(path, "").endswith("D")}
+        own_rules = self._ripgrep_rules(survey.ignore_files)
+        files = self._file_set(_Ingredients([each.index.files for each in worktrees], others, gone, own_rules))
 
-        last = self._last
-        ingredients = ([each.files for each in worktrees], untracked, gone, rules)
-        if last and ingredients == self._ingredients:
-            files = last.files
-        else:
-            paths = [path for each in worktrees for path in each.files if path not in gone] + untracked
-            files = FileSet(self._apply_dot_ignore(paths, ignore_files))
-            if last and files.paths == last.files.paths:
-                files = last.files
-        self._ingredients = ingredients
-
-        sentinels = {file: found for each in worktrees for file, found in each.sentinels.items()}
-        states = {path: state for path, state in states.items() if path in files.members}
-        stamps = {path: found for path, found in stamps.items() if path in files.members}
-        self._last = now = Snapshot(files, states, stamps, sentinels, rules, ignored, skipped)
+        members = files.members  # built here, off the event loop
+        git_rules = [file for each in worktrees for file in each.exclude_files]
+        git_rules += [self._root / path for path in survey.ignore_files if path.endswith(".gitignore")]
+        now = Snapshot(
+            files,
+            states={path: state for path, state in states.items() if path in members},
+            stamps={path: found for path, found in stamps.items() if path in members},
+            sentinels={file: found for each in worktrees for file, found in each.sentinels.items()},
+            ignore_rules={file: stamp(file) for file in git_rules} | own_rules,
+            ignored=[path for each in worktrees for path in each.changes.ignored],
+            skipped=survey.skipped,
+            has_unverified=any(each.status.has_unverified for each in worktrees),
+        )
+        last, self._last = self._last, now
         return now, self._changes(last, now) if last else set()
+
+    def _survey(self) -> _Survey:
+        survey = _Survey()
+        self._top.update()
+        found = [self._top]
+        while found:  # one level of nesting at a time, since outer rules decide which inner repositories count
+            survey.worktrees += found
+            folders = []
+            for worktree in found:
+                changes = worktree.changes
+                survey.skipped |= dict.fromkeys(changes.unreadable, UNREADABLE)
+                survey.ignore_files += worktree.index.ignore_files
+                survey.ignore_files += git.ignore_files(chain(changes.states, changes.ignored))
+                folders += worktree.index.submodules + changes.nested
+            folders += self._revive(found, survey)
+            found = [inner for folder in dict.fromkeys(folders) if (inner := self._inner(folder, survey))]
+        return survey
+
+    def _revive(self, worktrees: list[Worktree], survey: _Survey) -> list[str]:
+        """Adds the ignored files that ripgrep would list, and returns the repositories among them."""
+        repositories: list[str] = []
+        ignoring = [worktree for worktree in worktrees if worktree.changes.ignored]
+        if ignoring and (own_rules := self._ripgrep_rules(survey.ignore_files)):
+            rules = self._load_rules(own_rules, survey.ignore_files)
+            for worktree in ignoring:
+                revived = rules.revive(worktree.prefix, worktree.changes.ignored, worktree.exclude_files)
+                survey.revived += revived.files
+                survey.ignore_files += revived.rule_files
+                survey.skipped |= dict.fromkeys(revived.unreadable, UNREADABLE)
+                repositories += revived.repositories
+        return repositories
+
+    def _inner(self, folder: str, survey: _Survey) -> Worktree | None:
+        top, prefix = self._root / folder, f"{folder}/"
+        if not os.path.exists(top / ".git") or top.resolve() != top:
+            return None  # a submodule that is not checked out, or a link in its place
+        try:
+            if prefix in self._worktrees or git.is_worktree_top(top):
+                worktree = self._worktrees.get(prefix) or Worktree(self._root, prefix)
+                worktree.update()
+                return worktree
+        except GitError as error:
+            survey.skipped[prefix] = str(error)
+        return None
+
+    def _ripgrep_rules(self, ignore_files: Iterable[str]) -> dict[Path, Stamp | None]:
+        """Those of these files that Git does not read, and their like above the root, nearest first."""
+        inside = [self._root / path for path in ignore_files if not path.endswith(".gitignore")]
+        above = [folder / name for folder in self._root.parents for name in RIPGREP_NAMES]
+        return {file: found for file in inside + above if (found := stamp(file))}
+
+    def _load_rules(self, files: Iterable[Path], more: Iterable[str] = ()) -> "IgnoreRules":
+        from fff_tui.repo.ignore_rules import IgnoreRules  # slow to import, and most repositories never need it
+
+        inside, above = list(more), []
+        for file in files:
+            try:
+                inside.append(file.relative_to(self._root).as_posix())
+            except ValueError:
+                above.append(file)
+        return IgnoreRules(self._root, inside, above)
+
+    def _file_set(self, ingredients: _Ingredients) -> FileSet:
+        """The same object as last time, if the files are the same."""
+        with self._building:
+            if self._built and self._built[0] == ingredients:
+                return self._built[1]
+            paths: Iterable[str] = chain(*ingredients.tracked, ingredients.others)
+            if ingredients.gone:
+                paths = filterfalse(ingredients.gone.__contains__, paths)
+            files = FileSet(self._load_rules(ingredients.rules).keep(paths) if ingredients.rules else paths)
+            earlier = [self._built[1]] if self._built else []
+            earlier += [self._last.files] if self._last else []
+            files = next((each for each in earlier if each.paths == files.paths), files)
+            self._built = ingredients, files
+            return files
 
     def _stamp(self, path: str) -> Stamp | None:
         return stamp(f"{self._root}/{path}")
-
-    def _visit(self, prefix: str, skipped: dict[str, str]) -> Iterator[_Worktree]:
-        worktree = self._worktrees.get(prefix) or _Worktree(self._root, prefix)
-        worktree.update()
-        skipped |= dict.fromkeys(worktree.status.unreadable, "The folder cannot be read")
-        yield worktree
-        for folder in dict.fromkeys(worktree.submodules + worktree.status.nested):
-            top = self._root / folder
-            if not os.path.exists(top / ".git") or top.resolve() != top:
-                continue  # a submodule that is not checked out, or a link in its place
-            try:
-                # With a damaged `.git`, Git would climb and answer for the outer repository.
-                if f"{folder}/" in self._worktrees or git.is_worktree_top(top):
-                    yield from self._visit(f"{folder}/", skipped)
-            except GitError as error:
-                skipped[f"{folder}/"] = str(error)
-
-    def _apply_dot_ignore(self, paths: list[str], ignore_files: list[str]) -> list[str]:
-        if not (dot_ignores := [path for path in ignore_files if not path.endswith(".gitignore")]):
-            return paths
-        from fff_tui.repo.globs import excluded_by  # slow to import, and most repositories never need it
-
-        is_excluded = excluded_by(self._root, dot_ignores)
-        return [path for path in paths if not is_excluded(path)]
 
     def _changes(self, old: Snapshot, new: Snapshot) -> set[str]:
         committed = [path for each in self._worktrees.values() for path in each.committed]
@@ -159,6 +199,14 @@ class Lister:
             if path not in old.stamps or old.stamps[path] != (new.stamps.get(path) or self._stamp(path))
         }
         if new.files is not old.files:
-            changed.update(path for path in new.files.paths if path not in old.files.members)
-            changed.update(path for path in old.files.paths if path not in new.files.members)
+            changed.update(filterfalse(old.files.members.__contains__, new.files.paths))
+            changed.update(filterfalse(new.files.members.__contains__, old.files.paths))
         return changed
+
+
+def _is_too_long(path: str) -> bool:
+    try:
+        os.lstat(path)
+    except OSError as error:
+        return error.errno == errno.ENAMETOOLONG
+    return False

@@ -40,6 +40,7 @@ SETTINGS = (
     "status.submoduleSummary=false",
     "submodule.recurse=false",
 )
+SIGNS_OF_REFUSED_FETCH = (b"never-fetch", b"lazy fetching disabled", b"from promisor remote")
 DRIVER_KEYS = r"^(filter\..*\.(clean|smudge|process|required)|diff\..*\.(textconv|command)|merge\..*\.driver)$"
 UNSAFE_OPTIONS = (
     "--ext-diff", "--filters", "--ignore-submodules", "--open-files-in-pager", "--output", "--recurse-submodules",
@@ -76,7 +77,7 @@ COMMANDS = {
     "rev-list": Command(),
     "rev-parse": Command(uses_index=False),
     "show": HISTORY,
-    "status": Command(("--ignore-submodules=all",), uses_drivers=True),
+    "status": Command(("--ignore-submodules=all",), uses_drivers=True, unsafe=r"-[a-z]*v|--v"),
     "version": Command(uses_index=False),
 }
 
@@ -101,10 +102,15 @@ def _is_unsafe_option(option: str) -> bool:
     return is_long and any(unsafe.startswith(option) for unsafe in UNSAFE_OPTIONS)  # Git accepts abbreviations
 
 
-def global_options(driver_keys: Iterable[str]) -> list[str]:
+def global_options(top: Path, driver_keys: Iterable[str]) -> list[str]:
     options = ["--no-pager", "--no-optional-locks", "--literal-pathspecs"]
     for setting in SETTINGS:
         options += ["-c", setting]
+    # If the setting and the index disagree, Git converts the index as it reads it, which stores trees.
+    options += ["-c", f"index.sparse={layout.has_sparse_index(top)}"]
+    if not os.path.lexists(top / ".GIT"):
+        # A repository that came from a disk that ignores case would hide a file that was renamed only in case.
+        options += ["-c", "core.ignoreCase=false"]
     for key in driver_keys:
         # `-c` would cut the key at its first `=`. Git before 2.31 lacks the other form, and so refuses to run.
         options += [f"--config-env={key}={EMPTY_VARIABLE}"] if "=" in key else ["-c", f"{key}="]
@@ -123,7 +129,7 @@ def divert_writes(top: Path, cleanup: ExitStack) -> dict[str, str]:
     folder, variables = layout.git_folder(top), {}
     if shared := list(folder.glob("sharedindex.*")):
         # Git touches the shared half of a split index, so it is given a copy, laid out as a linked worktree.
-        copy = scratch_folder(cleanup)
+        copy = _scratch_folder(cleanup)
         (copy / "info").mkdir()
         (copy / "commondir").write_bytes(os.fsencode(layout.common_folder(top)))
         for name in ("HEAD", "index", "config.worktree", "info/sparse-checkout", *(file.name for file in shared)):
@@ -133,16 +139,24 @@ def divert_writes(top: Path, cleanup: ExitStack) -> dict[str, str]:
         if (folder / "reftable").is_dir():
             shutil.copytree(folder / "reftable", copy / "reftable")
         variables["GIT_DIR"] = str(copy)
-    if os.path.exists(folder / "info/sparse-checkout"):
-        # Expanding or collapsing a sparse index stores trees.
-        objects = scratch_folder(cleanup)
+    if layout.has_sparse_index(top):
+        # Some commands expand it, which stores trees.
+        objects = _scratch_folder(cleanup)
         (objects / "info").mkdir()
         (objects / "info/alternates").write_bytes(os.fsencode(layout.common_folder(top) / "objects"))
         variables["GIT_OBJECT_DIRECTORY"] = str(objects)
     return variables
 
 
-def scratch_folder(cleanup: ExitStack) -> Path:
+def lend_index(content: bytes | bytearray, cleanup: ExitStack) -> dict[str, str]:
+    """Variables that make Git read this index, from a file that lasts as long as the command."""
+    file = _scratch_folder(cleanup) / "index"
+    if content:  # to Git, a missing index is an empty one
+        file.write_bytes(content)
+    return {"GIT_INDEX_FILE": str(file)}
+
+
+def _scratch_folder(cleanup: ExitStack) -> Path:
     from tempfile import TemporaryDirectory  # slow to import, and most repositories never need it
 
     return Path(cleanup.enter_context(TemporaryDirectory(prefix="fff-tui-", ignore_cleanup_errors=True)))

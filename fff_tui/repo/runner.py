@@ -24,6 +24,10 @@ class GitError(UserError):
     pass
 
 
+class NotFetched(GitError):
+    """The answer needs an object that a partial clone lacks."""
+
+
 class Done(NamedTuple):
     stdout: bytes
     stderr: bytes
@@ -35,10 +39,11 @@ _children_lock = threading.RLock()  # re-entrant, since a signal handler may cal
 _ended = threading.Event()
 
 
-def run(top: Path, *arguments: str, fine: tuple[int, ...] = (0,), stdin: bytes = b"", no_index: bool = False) -> Done:
-    """Runs a command in the worktree whose top folder is `top`. With `no_index`, Git sees an empty index."""
-    variables = _pinned_to(top) | ({"GIT_INDEX_FILE": ""} if no_index else {})
-    return _finish(_spawn(top, arguments, variables, subprocess.PIPE), arguments[0], fine, stdin)
+def run(
+    top: Path, *arguments: str, fine: tuple[int, ...] = (0,), stdin: bytes = b"", index: bytes | bytearray | None = None
+) -> Done:
+    """Runs a command in the worktree whose top folder is `top`. Git reads `index`, if given, in place of its own."""
+    return _finish(_spawn(top, arguments, _pinned_to(top), subprocess.PIPE, index=index), arguments[0], fine, stdin)
 
 
 def discover(folder: Path, *arguments: str) -> Done:
@@ -120,7 +125,13 @@ def _pinned_to(top: Path) -> dict[str, str]:
 
 
 def _spawn(
-    top: Path, arguments: Sequence[str], variables: dict[str, str], stdin: int, *, low_priority: bool = False
+    top: Path,
+    arguments: Sequence[str],
+    variables: dict[str, str],
+    stdin: int,
+    *,
+    low_priority: bool = False,
+    index: bytes | bytearray | None = None,
 ) -> subprocess.Popen[bytes]:
     name, *rest = arguments
     if (refused := restraints.refused_argument(name, rest)) is not None:
@@ -135,7 +146,9 @@ def _spawn(
         with ExitStack() as cleanup:
             if command.uses_index:
                 variables = variables | restraints.divert_writes(top, cleanup)
-            options = restraints.global_options(_driver_keys(top, variables) if command.uses_drivers else ())
+            if index is not None:
+                variables = variables | restraints.lend_index(index, cleanup)
+            options = restraints.global_options(top, _driver_keys(top, variables) if command.uses_drivers else ())
             with _children_lock:
                 if _ended.is_set():
                     raise GitError(f"git {name} was not started, because the app is ending.")
@@ -182,6 +195,8 @@ def _finish(child: subprocess.Popen[bytes], name: str, fine: tuple[int, ...], st
 
 def _check(name: str, code: int, stderr: bytes, fine: tuple[int, ...]) -> None:
     if code not in fine:
+        if any(sign in stderr for sign in restraints.SIGNS_OF_REFUSED_FETCH):
+            raise NotFetched(f"git {name} needs content that this partial clone lacks, and nothing is ever fetched.")
         raise GitError(f"git {name}: {os.fsdecode(stderr).strip() or f'ended with code {code}'}")
 
 

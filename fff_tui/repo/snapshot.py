@@ -1,7 +1,7 @@
 """The searchable files and their Git state at one moment."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, KeysView
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -12,9 +12,12 @@ from fff_tui.repo.disk import Stamp
 class FileSet:
     """Paths relative to the root, with `/` between folders, in sorted order."""
 
-    def __init__(self, paths: list[str]) -> None:
+    def __init__(self, paths: Iterable[str]) -> None:
         self.paths = tuple(sorted(paths))  # the garbage collector walks a list every time, a tuple only once
-        self.members = dict.fromkeys(self.paths).keys()  # half the size of a set
+
+    @cached_property
+    def members(self) -> KeysView[str]:
+        return dict.fromkeys(self.paths).keys()  # half the size of a set
 
     def has_folder(self, folder: str) -> bool:
         """As in `.gitignore`, a bare name counts at any depth."""
@@ -40,7 +43,7 @@ NO_FILES = FileSet([])
 @dataclass(frozen=True)
 class Snapshot:
     files: FileSet
-    states: dict[str, str] = field(default_factory=dict)
+    states: dict[str, str] = field(default_factory=dict)  # Git's two letters, for the files that have changed
     # The files that differ from their commit, or whose changes Git would not notice.
     stamps: dict[str, Stamp | None] = field(default_factory=dict)
     # Git's own files: when one changes, it is time to ask Git again.
@@ -48,6 +51,8 @@ class Snapshot:
     ignore_rules: dict[Path, Stamp | None] = field(default_factory=dict)
     ignored: list[str] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)  # folders that could not be listed, and why
+    is_whole: bool = True  # False for `Lister.tracked`'s first view
+    has_unverified: bool = False  # until `Lister.verify`, an earlier edit that kept a file's size may lack its state
 
 
 def walk_unlisted(root: Path, files: FileSet) -> Iterator[str]:

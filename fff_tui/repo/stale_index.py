@@ -1,0 +1,132 @@
+"""Spares `git status` from hashing, on every call, files whose stat data no longer fits the index.
+
+That is all of them after `cp -r` or `tar`. Git would mend its index, but the repository is only read. So Git is handed
+a copy, kept in memory, in which such files have their present stat data. It then notices later edits as it always does.
+"""
+
+import os
+import stat
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from fff_tui.repo import disk, git, index_file, layout, lfs
+from fff_tui.repo.index_file import CHANGED, INODE, LOW_32_BITS, MODIFIED, SIZE, STAT
+
+SAMPLED_ENTRIES = 32
+SAMPLED_BYTES = 32 * 1024
+# Git hashes this much in well under a tenth of a second.
+FEW_FILES = 500
+FEW_BYTES = 8 * disk.MIB
+SLOW_STATUS_SECONDS = 1.0
+CLOCK_TICK_NS = 20_000_000  # a file's times may lag the clock by this much
+GIT_TICK_NS = 2_000_000_000  # Git compares whole seconds, and so misses an edit that follows another closely
+
+StaleEntry = tuple[int, bytes, tuple[int, ...], os.stat_result]  # offset, path, recorded and present stat data
+
+
+class StatusReader:
+    """`read` is for one thread at a time. `verify` may run beside it."""
+
+    def __init__(self, top: Path) -> None:
+        self.has_unverified = False  # whether the last `read` took files for untouched by their size alone
+        self._top = top
+        self._index_file = layout.git_folder(top) / "index"
+        self._lfs = lfs.Checker(top)
+        self._copy: bytearray | None = None
+        self._copied: disk.Stamp | None = None
+        self._is_copy_due = False
+        self._usual_seconds = 0.0
+        # Every file but the suspects was taken for untouched at that time.
+        self._judged_ns: int | None = None
+        self._suspects: set[str] = set()
+        self._verdict: set[str] | None = None  # the changed files that `verify` found
+        self._verdict_lock = threading.Lock()
+
+    def read(self, unchecked: Iterable[str]) -> git.Changes:
+        """`unchecked` names the files that Git did not look at last time."""
+        started_ns = time.time_ns() - CLOCK_TICK_NS
+        with self._verdict_lock:
+            verdict, self._verdict = self._verdict, None
+        if verdict is not None:
+            self._suspects |= verdict
+            self._is_copy_due |= bool(verdict)
+            self.has_unverified = False
+
+        is_fresh_copy = True
+        if self._judged_ns is None:
+            if self._looks_copied():
+                self._make_copy(started_ns, set())
+                self.has_unverified = self._copy is not None
+        elif self._is_copy_due or (self._copy and disk.stamp(self._index_file) != self._copied):
+            self._make_copy(self._judged_ns, self._suspects.union(unchecked))
+            self.has_unverified &= self._copy is not None
+        else:
+            is_fresh_copy = False
+
+        asked = time.monotonic()
+        changes = git.status(self._top, self._copy)
+        seconds = time.monotonic() - asked
+        if is_fresh_copy and self._copied:
+            self._usual_seconds = seconds
+        elif seconds > max(SLOW_STATUS_SECONDS, 2 * self._usual_seconds):  # a part of the tree may have been touched
+            self._is_copy_due = True
+        self._lfs.correct(changes)
+        self._judged_ns, self._suspects = started_ns, _differing(changes)
+        return changes
+
+    def verify(self) -> None:
+        if self.has_unverified and self._verdict is None:
+            changes = git.status(self._top)
+            self._lfs.correct(changes)
+            with self._verdict_lock:
+                self._verdict = _differing(changes)
+
+    def _looks_copied(self) -> bool:
+        content = self._index_bytes(SAMPLED_BYTES)
+        sampled = len(list(islice(index_file.entries(content), SAMPLED_ENTRIES)))
+        return len(list(self._stale_entries(content, sampled))) > sampled / 2
+
+    def _make_copy(self, judged_ns: int, suspects: set[str]) -> None:
+        self._copied = disk.stamp(self._index_file)
+        recent_ns = time.time_ns() - GIT_TICK_NS
+        content = self._index_bytes()
+        copy, names = bytearray(content), set(map(os.fsencode, suspects))
+        files = size = newest_ns = 0
+        for offset, path, old, info in self._stale_entries(content):
+            touched_ns = max(info.st_ctime_ns, info.st_mtime_ns)
+            # Git records a size of 0 for a file that it means to look at again.
+            if touched_ns < judged_ns and 0 < old[SIZE] == info.st_size & LOW_32_BITS and path not in names:
+                index_file.record(copy, offset, old, info)
+                files, size, newest_ns = files + 1, size + info.st_size, max(newest_ns, touched_ns)
+            else:
+                index_file.forget_times(copy, offset, old)
+        self._copy = copy if files > FEW_FILES or size > FEW_BYTES else None
+        self._is_copy_due = self._copy is not None and newest_ns > recent_ns
+
+    def _index_bytes(self, limit: int = -1) -> bytes:
+        try:
+            with open(os.open(self._index_file, disk.OPEN_FLAGS), "rb") as file:
+                return file.read(limit) or b""
+        except OSError:
+            return b""
+
+    def _stale_entries(self, content: bytes, limit: int | None = None) -> Iterator[StaleEntry]:
+        """The files that Git cannot judge by their times. That includes those no older than the index itself."""
+        index_seconds = found.modified // 10**9 if (found := disk.stamp(self._index_file)) else 0
+        top = os.fsencode(self._top) + b"/"
+        for offset, path in islice(index_file.entries(content), limit):
+            try:
+                info = os.lstat(top + path)
+            except OSError:
+                continue
+            old = STAT.unpack_from(content, offset)
+            fits = old[CHANGED] == info[stat.ST_CTIME] and old[MODIFIED] == info[stat.ST_MTIME] < index_seconds
+            if not fits or old[INODE] not in (0, info.st_ino & LOW_32_BITS):
+                yield offset, path, old, info
+
+
+def _differing(changes: git.Changes) -> set[str]:
+    return {path for path, state in changes.states.items() if state[1] not in ".?"}
