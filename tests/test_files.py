@@ -195,7 +195,7 @@ def test_git_marks(repo, tmp_path, drive, kind):
     driver, prefix = drive(root), "sub/" * (kind == "submodule")
     expected = {f"{prefix}.new": "??", f"{prefix}edited": ".M", f"{prefix}staged": "M."}
     assert sorted(driver.paths("needle", "text")) == list(expected)
-    assert driver.workspace.latest.marks == expected
+    assert driver.workspace.latest.states == expected
 
 
 def test_sparse_checkouts_and_conflicts(repo):
@@ -210,7 +210,7 @@ def test_sparse_checkouts_and_conflicts(repo):
     with pytest.raises(Exception, match="merge"):
         git(root, "merge", "other")
     snapshot, _ = Lister(root).read()
-    assert (snapshot.files.paths, snapshot.marks) == (("in/a",), {"in/a": "UU"})
+    assert (snapshot.files.paths, snapshot.states) == (("in/a",), {"in/a": "UU"})
 
 
 def test_ignored_files_on_request(drive, repo):

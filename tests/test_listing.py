@@ -162,8 +162,13 @@ def test_a_deep_file_is_found_or_counted(deep, depth, rules):
 @pytest.fixture
 def commands(monkeypatch):
     """The names of the Git commands that were run."""
-    names, run = [], runner.run
-    monkeypatch.setattr(runner, "run", lambda top, *words, **more: names.append(words[0]) or run(top, *words, **more))
+    names, spawn = [], runner._spawn
+
+    def note(top, arguments, *others, **options):
+        names.append(arguments[0])
+        return spawn(top, arguments, *others, **options)
+
+    monkeypatch.setattr(runner, "_spawn", note)
     return names
 
 
@@ -191,6 +196,12 @@ def test_the_first_view_does_not_wait_for_a_reading_under_way(repo, commands, mo
         assert lister.tracked().files.paths == (".gitmodules", "a")
         assert lister.read()[0].files.paths == (".gitmodules", "a", "new", "sub/inner")
     assert commands.count("ls-files") == 2  # once for each repository
+
+
+def test_an_index_that_arrives_in_pieces(repo, monkeypatch):
+    monkeypatch.setattr(runner, "CHUNK_BYTES", 7)
+    root = repo(dict.fromkeys(["a", "é", "tab\there", "z"], ""))
+    assert Lister(root).tracked().files.paths == ("a", "tab\there", "z", "é")
 
 
 INDEX_KINDS = {

@@ -118,10 +118,11 @@ def test_no_setting_runs_a_program(edited, canary, key, bait):
     canary.check_bait(edited, bait)
 
 
-@pytest.mark.parametrize("name", ["x", "a=b", "a.b.clean", "UPPER", os.fsdecode(b"caf\xe9"), "it's", ""])
+@pytest.mark.parametrize("name", ["x", "a=b", 'q="\\', "a.b.clean", "UPPER", os.fsdecode(b"caf\xe9"), "it's", ""])
 def test_a_filter_of_any_name_in_an_unpacked_tree(repo, canary, name):
     root = repo({"a.txt": "old\n"})
-    settings = f'[filter "{name}"]\nclean = {canary.path}\nrequired\n'
+    quoted = name.replace("\\", "\\\\").replace('"', '\\"')
+    settings = f'[filter "{quoted}"]\nclean = {canary.path}\nrequired\n'
     write(root, {".git/info/attributes": os.fsencode(f"* filter={name}\n"), ".git/more": os.fsencode(settings)})
     append_config(root, '[includeIf "onbranch:main"]\npath = more\n')
     edit(root)
@@ -270,7 +271,7 @@ def test_git_lfs(repo):
 
 
 def test_a_partial_clone_fetches_nothing(repo, canary, tmp_path):
-    origin = repo({"a.txt": "old\n"})
+    origin = repo({"a.txt": "old\n", ".gitattributes": "* text\n"})  # not even the attributes will be at hand
     git(origin, "config", "uploadpack.allowFilter", "true")
     git(tmp_path, "clone", "--filter=blob:none", "--no-checkout", origin.as_uri(), root := tmp_path.resolve() / "clone")
     git(root, "read-tree", "HEAD")
@@ -278,10 +279,10 @@ def test_a_partial_clone_fetches_nothing(repo, canary, tmp_path):
     append_config(root, f'[remote "origin"]\nuploadpack = {canary.path}\n[protocol "file"]\nallow = always\n')
     edit(root)
     with unchanged(root):
-        assert Lister(root).read()[0].states == {"a.txt": ".M"}
+        assert run(root, "--filter", "git:modified") == (0, "a.txt\n", "")
         assert "never fetched" in load_preview(Subject(root, "a.txt", ".M", as_diff=True)).note
         for command in ("show", "log -Sold", "blame a.txt"):
-            with pytest.raises(runner.NotFetched):
+            with pytest.raises(GitError):
                 runner.run(root, *command.split())
     canary.check_bait(root, "show")
 
@@ -337,7 +338,7 @@ def git_children():
 def endless(repo, monkeypatch):
     """Starts a command whose output is more than is ever kept unread."""
     monkeypatch.setattr(runner, "MAX_UNREAD_CHUNKS", 1)
-    root = repo({"big": "line\n" * 200_000})
+    root = repo({"big": "line\n" * 400_000})
     return lambda **options: runner.start(root, "grep", "line", **options)
 
 
@@ -346,7 +347,7 @@ async def whole(running):
 
 
 def test_output_is_streamed_and_a_failure_comes_at_its_end(endless, edited):
-    assert asyncio.run(whole(endless())) == b"big:line\n" * 200_000
+    assert asyncio.run(whole(endless())) == b"big:line\n" * 400_000
     assert asyncio.run(whole(runner.start(edited, "grep", "absent", fine=(0, 1)))) == b""
     failing = runner.start(edited, "show", "no-such-commit")
     with pytest.raises(GitError, match="no-such-commit"):

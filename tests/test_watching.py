@@ -95,7 +95,7 @@ def test_the_start_screen_follows_the_disk_with_no_server(drive, project, long_i
     write(project, {"src/models/new.py": ""})
     driver.until(lambda: driver.rows[0].path == "src/models/new.py")
     commit(project)
-    driver.until(lambda: not driver.workspace.latest.marks)
+    driver.until(lambda: not driver.workspace.latest.states)
     assert driver.session.child is None
 
 

@@ -95,9 +95,9 @@ def _diff(subject: Subject, context: int) -> bytes:
         raise disk.NoText(f"Too large to diff: over {disk.human_size(MAX_DIFFED_BYTES)}")
     top, path = git.owner(subject.root, subject.path)
     is_tracked = subject.state != git.UNTRACKED
-    if is_tracked and git.filters(top, [path]).get(path) == lfs.FILTER:
-        raise disk.NoText("Stored in Git LFS: the commit holds only a pointer to compare with")
     try:
+        if is_tracked and git.filters(top, [path]).get(path) == lfs.FILTER:
+            raise disk.NoText("Stored in Git LFS: the commit holds only a pointer to compare with")
         return git.diff(top, path, tracked=is_tracked, context=context)
     except NotFetched as error:
         raise disk.NoText("The committed version is not in this partial clone, and is never fetched") from error

@@ -112,7 +112,7 @@ class Previewer:
                 break
         self._on_detail()
         if preview is self.preview and not self._has_signs:
-            signs = await asyncio.to_thread(changed_lines, preview.subject) if preview.subject.mark else {}
+            signs = await asyncio.to_thread(changed_lines, preview.subject) if preview.subject.state else {}
             if preview is self.preview and (signs or self.signs):
                 self.signs = signs
                 self._on_detail()

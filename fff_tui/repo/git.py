@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,15 +12,14 @@ from fff_tui.repo.runner import GitError
 UNTRACKED = "??"
 UNBORN = "(initial)"
 IGNORE_NAMES = (".gitignore", ".ignore", ".rgignore")
-SLICE_BYTES = 256 * 1024
 # Git cuts a long message short, so the closing quote may be missing.
 UNREADABLE_FOLDER = re.compile(r"could not open directory '(.*?)(?:': [^'\n]*)?$", re.MULTILINE)
-SPARSE_FOLDER = re.compile(rb"S 040000 \w+ 0\t([^\0]*)")
+IGNORE_SUFFIX = re.compile(r"ignore(?![^\0])")
 PLAIN_RECORD = re.compile(r"\0H 1[02][^\t]*\t")
 
 
 class Index(NamedTuple):
-    files: tuple[str, ...]
+    files: tuple[str, ...]  # a sparse index adds its absent folders, here and to `unchecked`
     submodules: list[str]
     unchecked: list[str]  # assume-unchanged or skip-worktree: `git status` never looks at them
     ignore_files: list[str]
@@ -82,30 +81,35 @@ def ignore_files(paths: Iterable[str]) -> list[str]:
 
 
 def index(top: Path) -> Index:
+    if layout.has_sparse_index(top):  # expanding it is slow, and needless while its folders are absent
+        found = _index(top, "--sparse")
+        if not any(path.endswith("/") and os.path.lexists(top / path) for path in found.unchecked):
+            return found
+    return _index(top)
+
+
+def _index(top: Path, *options: str) -> Index:
     files: list[str] = []
     found = Index((), [], [], [])
-    output = _index_records(top)
-    start = 0
-    while start < len(output):  # in slices, so that a large index neither doubles in memory nor holds the GIL
-        end = output.find(b"\0", start + SLICE_BYTES) + 1 or len(output)
-        text = "\0" + os.fsdecode(output[start : end - 1])
+    for text in _slices(runner.start(top, "ls-files", "-z", "-v", "--stage", *options).blocking_chunks()):
         paths = PLAIN_RECORD.split(text)[1:]
         if len(paths) != text.count("\0"):  # not only files and links, as is usual
             paths = _sort_out(text[1:].split("\0"), files[-1] if files else "", found)
         files += paths
-        if "ignore" in text:
-            found.ignore_files.extend(ignore_files(paths))
-        start = end
+        ends = (match.end() for match in IGNORE_SUFFIX.finditer(text))  # quicker than a look at every path
+        found.ignore_files.extend(ignore_files(text[text.rfind("\0", 0, end) : end].partition("\t")[2] for end in ends))
     return found._replace(files=tuple(files))
 
 
-def _index_records(top: Path) -> bytes:
-    command = ("ls-files", "-z", "-v", "--stage")
-    if layout.has_sparse_index(top):  # expanding it is slow, and needless while its folders are absent
-        output = runner.run(top, *command, "--sparse").stdout
-        if not any(os.path.lexists(top / os.fsdecode(folder)) for folder in SPARSE_FOLDER.findall(output)):
-            return output
-    return runner.run(top, *command).stdout
+def _slices(chunks: Iterable[bytes]) -> Iterator[str]:
+    """Whole records as they come, each with a NUL before it in place of the one after."""
+    rest = b"\0"
+    for chunk in chunks:
+        pending = rest + chunk
+        end = pending.rindex(b"\0")
+        rest = pending[end:]
+        if end:
+            yield os.fsdecode(pending[:end])
 
 
 def _sort_out(records: list[str], previous: str, found: Index) -> list[str]:
@@ -152,8 +156,8 @@ def filters(top: Path, paths: list[str]) -> dict[str, str]:
     """The name of the filter that attributes give each of these files, if any."""
     if not paths:
         return {}
-    index = b"" if layout.has_sparse_index(top) else None  # older Git would expand it
-    done = runner.run(top, "check-attr", "-z", "--stdin", "filter", stdin=os.fsencode("\0".join(paths)), index=index)
+    # With its index, Git might expand that, or want the blob of a `.gitattributes` that a partial clone lacks.
+    done = runner.run(top, "check-attr", "-z", "--stdin", "filter", stdin=os.fsencode("\0".join(paths)), index=b"")
     fields = _records(done.stdout)
     pairs = zip(fields[::3], fields[2::3], strict=True)
     return {path: name for path, name in pairs if name not in ("unspecified", "unset", "set")}
@@ -167,7 +171,7 @@ def files_behind_gitlinks(top: Path, folders: list[str]) -> list[str]:
 
 
 def changed_between(top: Path, old: str, new: str) -> list[str]:
-    old, new = (_empty_tree(top) if commit == UNBORN else commit for commit in (old, new))
+    old, new = (empty_tree(top) if commit == UNBORN else commit for commit in (old, new))
     return _records(runner.run(top, "diff", "--no-renames", "-z", "--name-only", old, new, "--").stdout)
 
 
@@ -176,7 +180,7 @@ def diff(top: Path, path: str, *, tracked: bool, context: int) -> bytes:
     options = ("diff", "--no-renames", f"--unified={context}", "--inter-hunk-context=0")
     if not tracked:
         return runner.run(top, *options, "--no-index", "--", os.devnull, f"./{path}", fine=(0, 1)).stdout
-    base = _line(top, "rev-parse", "--quiet", "--verify", "HEAD", fine=(0, 1)) or _empty_tree(top)
+    base = _line(top, "rev-parse", "--quiet", "--verify", "HEAD", fine=(0, 1)) or empty_tree(top)
     return runner.run(top, *options, base, "--", path).stdout
 
 
@@ -188,5 +192,5 @@ def owner(root: Path, path: str) -> tuple[Path, str]:
     return top, file.relative_to(top).as_posix()
 
 
-def _empty_tree(top: Path) -> str:
+def empty_tree(top: Path) -> str:
     return _line(top, "hash-object", "-t", "tree", "--stdin")

@@ -65,6 +65,11 @@ def record(content: bytearray, offset: int, old: tuple[int, ...], info: os.stat_
     )  # fmt: skip
 
 
+def replace_object(content: bytearray, offset: int, name: bytes) -> None:
+    start = offset + STAT.size
+    content[start : start + len(name)] = name
+
+
 def forget_times(content: bytearray, offset: int, old: tuple[int, ...]) -> None:
     """Makes Git compare the file's content."""
     STAT.pack_into(content, offset, 0, 0, 0, 0, *old[4:])

@@ -12,7 +12,6 @@ from fff_tui.repo import layout
 
 # The user's own settings. Any other GIT_* variable could redirect Git or name a program.
 KEPT_VARIABLES = ("GIT_CONFIG_", "GIT_EXEC_PATH")
-EMPTY_VARIABLE = "FFF_TUI_EMPTY"
 VARIABLES = {
     "LC_ALL": "C",
     "GIT_NO_LAZY_FETCH": "1",
@@ -20,7 +19,6 @@ VARIABLES = {
     "GIT_TRACE2": "0",
     "GIT_TRACE2_EVENT": "0",
     "GIT_TRACE2_PERF": "0",
-    EMPTY_VARIABLE: "",
 }
 SETTINGS = (
     "core.fsmonitor=",  # not `false`, which Git before 2.36 takes for a program's name
@@ -102,7 +100,7 @@ def _is_unsafe_option(option: str) -> bool:
     return is_long and any(unsafe.startswith(option) for unsafe in UNSAFE_OPTIONS)  # Git accepts abbreviations
 
 
-def global_options(top: Path, driver_keys: Iterable[str]) -> list[str]:
+def global_options(top: Path, driver_keys: Iterable[str], cleanup: ExitStack) -> list[str]:
     options = ["--no-pager", "--no-optional-locks", "--literal-pathspecs"]
     for setting in SETTINGS:
         options += ["-c", setting]
@@ -111,9 +109,19 @@ def global_options(top: Path, driver_keys: Iterable[str]) -> list[str]:
     if not os.path.lexists(top / ".GIT"):
         # A repository that came from a disk that ignores case would hide a file that was renamed only in case.
         options += ["-c", "core.ignoreCase=false"]
+    sections = []
     for key in driver_keys:
-        # `-c` would cut the key at its first `=`. Git before 2.31 lacks the other form, and so refuses to run.
-        options += [f"--config-env={key}={EMPTY_VARIABLE}"] if "=" in key else ["-c", f"{key}="]
+        if "=" in key:  # `-c` would cut the key there
+            section, _, rest = key.partition(".")
+            driver, _, name = rest.rpartition(".")
+            quoted = driver.replace("\\", "\\\\").replace('"', '\\"')
+            sections.append(f'[{section} "{quoted}"]\n{name} =\n')
+        else:
+            options += ["-c", f"{key}="]
+    if sections:
+        file = _scratch_folder(cleanup) / "config"
+        file.write_bytes(os.fsencode("".join(sections)))
+        options += ["-c", f"include.path={file}"]
     return options
 
 
@@ -150,9 +158,10 @@ def divert_writes(top: Path, cleanup: ExitStack) -> dict[str, str]:
 
 def lend_index(content: bytes | bytearray, cleanup: ExitStack) -> dict[str, str]:
     """Variables that make Git read this index, from a file that lasts as long as the command."""
+    if not content:
+        return {"GIT_INDEX_FILE": ""}  # to Git, a missing index is an empty one
     file = _scratch_folder(cleanup) / "index"
-    if content:  # to Git, a missing index is an empty one
-        file.write_bytes(content)
+    file.write_bytes(content)
     return {"GIT_INDEX_FILE": str(file)}
 
 

@@ -4,10 +4,10 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
 from fff_tui.errors import UserError
@@ -16,8 +16,8 @@ from fff_tui.runtime.programs import find_program
 
 TIMEOUT_SECONDS = 120
 LOW_PRIORITY_NICENESS = 10
-CHUNK_BYTES = 64 * 1024
-MAX_UNREAD_CHUNKS = 256
+CHUNK_BYTES = 1024 * 1024
+MAX_UNREAD_CHUNKS = 16
 
 
 class GitError(UserError):
@@ -79,6 +79,11 @@ class Running:
         self._unread: SimpleQueue[bytes] = SimpleQueue()
         self._room = threading.Semaphore(MAX_UNREAD_CHUNKS)
         self._is_cancelled = False
+        if sys.platform == "linux" and child.stdout:
+            import fcntl
+
+            with suppress(OSError):  # each read waits its turn for the GIL, so they had better be few
+                fcntl.fcntl(child.stdout, fcntl.F_SETPIPE_SZ, CHUNK_BYTES)
         threading.Thread(target=self._collect, daemon=True).start()
 
     async def chunks(self) -> AsyncIterator[bytes]:
@@ -89,9 +94,19 @@ class Running:
             while chunk := await asyncio.to_thread(self._unread.get):
                 self._room.release()
                 yield chunk
-            if self._is_cancelled:
-                raise GitError(f"git {self._name} was stopped.")
-            _check(self._name, self._child.returncode, self.stderr, self._fine)
+            self._check_end()
+        finally:
+            self.cancel()
+
+    def blocking_chunks(self) -> Iterator[bytes]:
+        """The same, for a thread."""
+        try:
+            while chunk := self._unread.get(timeout=TIMEOUT_SECONDS):
+                self._room.release()
+                yield chunk
+            self._check_end()
+        except Empty as error:
+            raise _timed_out(self._name) from error
         finally:
             self.cancel()
 
@@ -99,6 +114,11 @@ class Running:
         self._is_cancelled = True
         self._child.kill()
         self._room.release()
+
+    def _check_end(self) -> None:
+        if self._is_cancelled:
+            raise GitError(f"git {self._name} was stopped.")
+        _check(self._name, self._child.returncode, self.stderr, self._fine)
 
     def _collect(self) -> None:
         errors = threading.Thread(target=self._collect_errors, daemon=True)
@@ -148,7 +168,9 @@ def _spawn(
                 variables = variables | restraints.divert_writes(top, cleanup)
             if index is not None:
                 variables = variables | restraints.lend_index(index, cleanup)
-            options = restraints.global_options(top, _driver_keys(top, variables) if command.uses_drivers else ())
+            options = restraints.global_options(
+                top, _driver_keys(top, variables) if command.uses_drivers else (), cleanup
+            )
             with _children_lock:
                 if _ended.is_set():
                     raise GitError(f"git {name} was not started, because the app is ending.")
@@ -186,11 +208,15 @@ def _finish(child: subprocess.Popen[bytes], name: str, fine: tuple[int, ...], st
             finally:
                 child.kill()
     except subprocess.TimeoutExpired as error:
-        raise GitError(f"git {name} gave no answer in {TIMEOUT_SECONDS} s.") from error
+        raise _timed_out(name) from error
     finally:
         _forget(child)
     _check(name, child.returncode, stderr, fine)
     return Done(stdout, stderr, child.returncode)
+
+
+def _timed_out(name: str) -> GitError:
+    return GitError(f"git {name} gave no answer in {TIMEOUT_SECONDS} s.")
 
 
 def _check(name: str, code: int, stderr: bytes, fine: tuple[int, ...]) -> None:

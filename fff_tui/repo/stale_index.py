@@ -14,7 +14,9 @@ from pathlib import Path
 
 from fff_tui.repo import disk, git, index_file, layout, lfs
 from fff_tui.repo.index_file import CHANGED, INODE, LOW_32_BITS, MODIFIED, SIZE, STAT
+from fff_tui.repo.runner import NotFetched
 
+RULE_NAMES = (b".gitattributes", b".gitignore")
 SAMPLED_ENTRIES = 32
 SAMPLED_BYTES = 32 * 1024
 # Git hashes this much in well under a tenth of a second.
@@ -67,7 +69,7 @@ class StatusReader:
             is_fresh_copy = False
 
         asked = time.monotonic()
-        changes = git.status(self._top, self._copy)
+        changes = self._status(self._copy)
         seconds = time.monotonic() - asked
         if is_fresh_copy and self._copied:
             self._usual_seconds = seconds
@@ -79,10 +81,23 @@ class StatusReader:
 
     def verify(self) -> None:
         if self.has_unverified and self._verdict is None:
-            changes = git.status(self._top)
+            changes = self._status(None)
             self._lfs.correct(changes)
             with self._verdict_lock:
                 self._verdict = _differing(changes)
+
+    def _status(self, index: bytearray | None) -> git.Changes:
+        try:
+            return git.status(self._top, index)
+        except NotFetched:
+            # Git reads rule files that are not on disk from their blobs, which a partial clone may lack.
+            # It always has the empty tree, and finds no rules in that.
+            content = bytes(index or self._index_bytes())
+            index, nothing = bytearray(content), bytes.fromhex(git.empty_tree(self._top))
+            for offset, path in index_file.entries(content):
+                if path.endswith(RULE_NAMES) and not os.path.lexists(self._top / os.fsdecode(path)):
+                    index_file.replace_object(index, offset, nothing)
+            return git.status(self._top, index)
 
     def _looks_copied(self) -> bool:
         content = self._index_bytes(SAMPLED_BYTES)

@@ -38,7 +38,7 @@ class FileSearch:
         self._snapshot = snapshot
         self._matcher = matcher
         self._is_filtered = bool(filters or matcher.unwanted)
-        self._passes = path_test(filters, snapshot.marks)
+        self._passes = path_test(filters, snapshot.states)
         self._options = options
         self._progress = progress
         self._ignored = NO_FILES
@@ -55,7 +55,7 @@ class FileSearch:
             async for paths in self._listing(frecency):
                 yield paths
             return
-        self._boosts = ranking.boosts(frecency, self._snapshot.marks)
+        self._boosts = ranking.boosts(frecency, self._snapshot.states)
         kept: list[Scored] = []
         async for page in self._pages(patient=in_order):
             kept += [scored for scored in page if -scored[0] >= least]
@@ -67,7 +67,7 @@ class FileSearch:
     async def _listing(self, frecency: dict[str, float]) -> AsyncIterator[list[str]]:
         """Recent picks, changed files, then the rest. No server is needed for that."""
         snapshot = self._snapshot
-        changed = sorted(snapshot.marks, key=lambda path: -(found.modified if (found := snapshot.stamps[path]) else 0))
+        changed = sorted(snapshot.states, key=lambda path: -(found.modified if (found := snapshot.stamps[path]) else 0))
         leading = dict.fromkeys(path for path in (*frecency, *changed) if self._exists(path))
         if not self._is_filtered:
             self._progress.total = len(snapshot.files.paths) + len(self._ignored.paths)

@@ -31,7 +31,7 @@ class ContentSearch:
         self._files = snapshot.files
         self._matcher = matcher
         self._is_filtered = bool(filters)
-        self._passes = path_test(filters, snapshot.marks)
+        self._passes = path_test(filters, snapshot.states)
         self._options = options
         self._progress = progress
         self._seen: set[str] = set()

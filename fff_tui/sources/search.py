@@ -30,7 +30,7 @@ class Search:
         self.query = query = parse_query(typed, options, workspace.has_folder)
         second = parse_query(narrow, Options(verbatim=options.verbatim), workspace.has_folder)
         self.filters = query.filters + second.filters
-        self._passes_second = path_test(second.filters, snapshot.marks)
+        self._passes_second = path_test(second.filters, snapshot.states)
         self.progress = Progress()
         self.narrowing = FileMatcher(second.text) if narrow.strip() else None
         self.file_matcher: FileMatcher | None = None

@@ -45,7 +45,7 @@ class PreviewPane(Canvas):
     def redraw(self) -> None:
         picker, row = self.picker, self.picker.row
         snapshot, search = picker.workspace.latest, picker.results.search
-        mark = snapshot.marks.get(row.path, "") if row and snapshot else ""
+        mark = snapshot.states.get(row.path, "") if row and snapshot else ""
         root = picker.workspace.root.path
         subject = Subject(root, row.path, mark, self.as_diff) if row and self.size.height else None
         self.previewer.want(subject, at_once=search is not None and search is self._search)
@@ -147,7 +147,7 @@ class PreviewPane(Canvas):
         subject = preview.subject
         details = [human_size(preview.size)] if preview.size is not None else []
         details += ["{}×{}".format(*preview.picture.dimensions)] if preview.picture else []
-        details += [wording.git_mark(subject.mark)[1]] if subject.mark else []
+        details += [wording.git_mark(subject.state)[1]] if subject.state else []
         title = ["diff"] * subject.as_diff + [shortened(subject.path, self.size.width - 6 - 7 * subject.as_diff)]
         self.set_titles(" · ".join(title), " · ".join(details))
 

@@ -70,7 +70,7 @@ class ResultList(Canvas):
         width = max(1, self.size.width - 4)
         self._notice = [line for sentence in sentences for line in textwrap.wrap(sentence, width) or [""]]
         shown = min(len(results.rows) - self._top, height) or self._notice
-        git_marks = picker.workspace.latest and picker.workspace.latest.marks
+        git_marks = picker.workspace.latest and picker.workspace.latest.states
         state = (results, self._top, at, shown, len(picker.marks), self._is_dimmed, git_marks)
         if state != self._drawn:
             self._drawn = state
@@ -104,7 +104,7 @@ class ResultList(Canvas):
             return self.line([])
         row, snapshot = rows[self._top + y], self.picker.workspace.latest
         is_marked = row in self.picker.marks
-        mark = snapshot.marks.get(row.path, "") if snapshot and row.kind is not Kind.CONTEXT else ""
+        mark = snapshot.states.get(row.path, "") if snapshot and row.kind is not Kind.CONTEXT else ""
         key = (self._top + y, y == self._selected_line, is_marked, mark, self._is_dimmed)
         if key not in self._strips:
             if len(self._strips) > KEPT_STRIPS:

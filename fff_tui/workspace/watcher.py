@@ -163,7 +163,7 @@ class Watcher:
         new = self._workspace.latest or old
         if self._needs_new_index(old, new, changed):
             await self._session.restart()
-        if changed or (old.marks, old.ignored, problem) != (new.marks, new.ignored, self.problem):
+        if changed or (old.states, old.ignored, problem) != (new.states, new.ignored, self.problem):
             self._on_change(changed)
 
     def _needs_new_index(self, old: Snapshot, new: Snapshot, changed: set[str]) -> bool:
