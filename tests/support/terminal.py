@@ -24,16 +24,17 @@ KEYS = {
     "enter": "\r", "esc": "\x1b", "tab": "\t", "shift+tab": "\x1b[Z", "backspace": "\x7f", "up": "\x1b[A",
     "down": "\x1b[B", "shift+up": "\x1b[1;2A", "shift+down": "\x1b[1;2B", "pageup": "\x1b[5~",
     "pagedown": "\x1b[6~", "f1": "\x1bOP", "f2": "\x1bOQ", "f5": "\x1b[15~", "ctrl+/": "\x1f",
+    "alt+up": "\x1b[1;3A", "alt+down": "\x1b[1;3B", "ctrl+home": "\x1b[1;5H", "ctrl+end": "\x1b[1;5F",
 }  # fmt: skip
 # pyte would print the ends of these: keyboard protocols, mode queries and device control strings.
 UNKNOWN_TO_PYTE = re.compile(rb"\x1b\[[<>=?][\d;]*[umq]|\x1b\[\??\d+\$p|\x1bP.*?\x1b\\", re.DOTALL)
 UNFINISHED = re.compile(rb"\x1b(?:\[[<>=?\d;$]*)?\Z")
 # The child opens its terminal by name, which makes that its controlling terminal.
-TAKE_TERMINAL = ("sh", "-c", 'exec <"$0" >"$0" 2>"$0"; exec "$@"')
+TAKE_TERMINAL = ("sh", "-c", 'exec <>"$0" >&0 2>&0; exec "$@"')
 
 
 def key(name: str) -> str:
-    if name.startswith("alt+"):
+    if name.startswith("alt+") and name not in KEYS:
         return "\x1b" + KEYS.get(name[4:], name[4:])
     return KEYS.get(name) or chr(ord(name.removeprefix("ctrl+")) & 0x1F)
 

@@ -1,4 +1,4 @@
-"""Textual's POSIX drivers, with an input loop that survives any byte and ends without delay."""
+"""Everything that touches Textual's private parts: its POSIX drivers, with an input loop of our own."""
 
 import codecs
 import os
@@ -6,11 +6,13 @@ import re
 import select
 import threading
 import time
+import traceback
 from contextlib import suppress
 from typing import Any
 
 from rich.control import Control
-from textual import events
+from rich.text import Text
+from textual import constants, events
 from textual._xterm_parser import XTermParser
 from textual.app import App
 from textual.driver import Driver
@@ -19,10 +21,14 @@ from textual.drivers.linux_inline_driver import LinuxInlineDriver
 from textual.geometry import Offset
 from textual.message import Message
 
+from fff_tui.model.outcome import ERROR
+from fff_tui.ui.key_decoding import KeyDecoder, Report
+
 POSITION_SECONDS = 0.25
 POLL_SECONDS = 0.003
-ESCAPED_KEY = re.compile(r"\x1b((?![\[O])[\x01-\x1a\x20-\x7f])")
-SHIFT, ALT, CTRL = 1, 2, 4
+KITTY_REQUEST = re.compile(r"\A\x1b\[>\d+u\Z")
+# Unambiguous chords, each with its key on the Latin layout. Textual would have plain text sent as codes too.
+OUR_KITTY_REQUEST = "\x1b[>5u"
 CLEAR_SCREEN, CLEAR_BELOW, ASK_POSITION = "\x1b[2J", "\x1b[J", "\x1b[6n"
 
 
@@ -44,42 +50,49 @@ def build_driver(app: App[Any], *, inline: bool, mouse: bool, size: tuple[int, i
     return driver
 
 
-def _spell_out_alt(found: re.Match[str]) -> str:
-    """Textual takes Esc + key for Alt + key only if nothing follows soon, and then only for some keys."""
-    code, modifiers = ord(found[1]), ALT
-    if found[1].isupper():
-        code, modifiers = ord(found[1].lower()), ALT + SHIFT
-    elif code < 0x20 and found[1] not in "\r\t":
-        code, modifiers = code + 0x60, ALT + CTRL
-    return f"\x1b[{code};{1 + modifiers}u"
+def _run_input(driver: LinuxDriver | LinuxInlineDriver) -> None:
+    try:
+        _read_input(driver)
+    except Exception:  # Textual would end the app as if the user had cancelled
+        message = Text(f"fff-tui: an internal error while reading keys:\n{traceback.format_exc()}")
+        driver._app.call_later(driver._app.exit, return_code=ERROR, message=message)
 
 
 def _read_input(driver: LinuxDriver | LinuxInlineDriver) -> None:
-    parser = XTermParser()
+    keys, reports = KeyDecoder(constants.ESCAPE_DELAY), XTermParser()
     decode = codecs.getincrementaldecoder("utf-8")(errors="replace").decode
     ending = driver.exit_event
     assert isinstance(ending, _ExitEvent)
     while not ending.is_set():
-        timeout = None if parser._timeout_time is None else POLL_SECONDS  # a lone Esc is known by the pause after it
-        text = ""
-        ready = select.select([driver.fileno, ending.readable], [], [], timeout)[0]
+        ready = select.select([driver.fileno, ending.readable], [], [], keys.patience)[0]
         if ending.readable in ready:
             os.read(ending.readable, 1)
-        elif ready:
-            data = b""
-            with suppress(OSError):
-                data = os.read(driver.fileno, 4096)
-            if not data:  # the terminal is gone
-                driver.send_message(events.Callback(driver._app.action_quit))
-                return
-            text = ESCAPED_KEY.sub(_spell_out_alt, decode(data))
-        for event in (*(parser.feed(text) if text else ()), *parser.tick()):
-            driver.process_message(event)
+            continue
+        if not ready:
+            decoded = keys.flush()
+        elif data := _read(driver.fileno):
+            decoded = keys.feed(decode(data))
+        else:
+            driver.send_message(events.Callback(driver._app.action_quit))
+            return
+        for item in decoded:
+            for message in reports.feed(item.sequence) if isinstance(item, Report) else [item]:
+                driver.process_message(message)
+
+
+def _read(terminal: int) -> bytes:
+    """Empty once the terminal is gone."""
+    with suppress(OSError):
+        return os.read(terminal, 4096)
+    return b""
 
 
 class FullScreenDriver(LinuxDriver):
     def run_input_thread(self) -> None:
-        _read_input(self)
+        _run_input(self)
+
+    def write(self, data: str) -> None:
+        super().write(KITTY_REQUEST.sub(OUR_KITTY_REQUEST, data))
 
 
 class InlineDriver(LinuxInlineDriver):
@@ -89,7 +102,7 @@ class InlineDriver(LinuxInlineDriver):
     _unanswered = 0
 
     def run_input_thread(self) -> None:
-        _read_input(self)
+        _run_input(self)
 
     def write(self, data: str) -> None:
         if data == CLEAR_SCREEN:  # sent on a resize; it would take what stands above the prompt too
@@ -99,7 +112,7 @@ class InlineDriver(LinuxInlineDriver):
             self._unanswered += 1
         else:
             data = data.replace(ASK_POSITION, "")
-        super().write(data)
+        super().write(KITTY_REQUEST.sub(OUR_KITTY_REQUEST, data))
 
     def process_message(self, message: Message) -> None:
         if isinstance(message, events.CursorPosition):
