@@ -1,6 +1,8 @@
 """The commands that open picks."""
 
+import asyncio
 import os
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -8,10 +10,11 @@ import pytest
 
 from fff_tui.errors import UserError
 from fff_tui.open.editor import Editor, user_command
+from fff_tui.open.launch import run_command
 from fff_tui.sources.rows import Kind, Row
-from tests.conftest import needs
-from tests.test_files import ODD_NAMES
+from tests.conftest import APP, needs
 
+ODD_NAMES = ["+3", "-x", "a b", "a:1", "new\nline", "it's", "%#", "$(x)", "né", "back\\slash", "\udcff"]
 ROOT = Path("/r")
 HIT = Row("+3", Kind.MATCH, 7, "\t日é hit", 4, 7)  # byte 8, character 5, cell 13
 
@@ -25,11 +28,15 @@ HIT = Row("+3", Kind.MATCH, 7, "\t日é hit", 4, 7)  # byte 8, character 5, cell
         ("kak", ["+7:8", "--", "/r/+3"]),
         ("nano", ["+7,13", "/r/+3"]),
         ("emacsclient", ["+7:13", "/r/+3"]),
-        ("micro", ["+7:5", "/r/+3"]),
+        ("micro", ["-parsecursor=true", "/r/+3:7:5"]),
         ("hx", ["/r/+3:7:5"]),
         ("code", ["-g", "/r/+3:7:5"]),
         ("zed", ["/r/+3:7:5"]),
-        ("pycharm", ["--line", "7", "--column", "5", "/r/+3"]),
+        ("zeditor", ["/r/+3:7:5"]),
+        ("sublime_text", ["/r/+3:7:5"]),
+        ("vim.bat", ["+call cursor(7,8)", "--", "/r/+3"]),
+        ("pycharm", ["--line", "7", "--column", "4", "/r/+3"]),
+        ("idea64.exe", ["--line", "7", "--column", "4", "/r/+3"]),
         ("unheard-of", ["/r/+3"]),
     ],
 )
@@ -83,3 +90,132 @@ def test_the_quickfix_list_holds_any_name_and_text(name, repo, tmp_path):
     subprocess.run([name, "-Nu", "NONE", "-es", *command.arguments[1:], script, "-c", report, "-c", "qa!"], cwd=root)
     lines = os.fsdecode((tmp_path / "out").read_bytes()).split("\n")[:-1]
     assert [line.replace("\0", "\n").removeprefix(f"{root}/") for line in lines] == [f'{n}|2|2"\\|<CR>' for n in names]
+
+
+PICKS = [Row("a", Kind.MATCH, 2, "\té one", 3), Row("b", Kind.MATCH, 3, "x two", 2)]
+SAME_FILE = Row("a", Kind.MATCH, 4, "three")
+FILES = {"c:1": "odd\n", "a": "\n\té one\n\nthree\n", "b": "\n\nx two\n"}
+
+
+@pytest.mark.parametrize(
+    ("name", "unreached"),
+    [("vim", ()), ("nano", (SAME_FILE,)), ("unheard-of", (SAME_FILE,)), ("kak", (PICKS[1], SAME_FILE))],
+)
+def test_picks_that_an_editor_cannot_be_given_are_named(recorder, name, unreached):
+    editor = Editor(recorder(name)[0])
+    assert editor.open(ROOT, [Row("a"), *PICKS, SAME_FILE]).unreached == unreached
+    assert editor.open(ROOT, [Row("a"), Row("b")]).unreached == ()
+
+
+@pytest.fixture
+def edit(launch, repo, tmp_path):
+    def start(editor, rows, **options):
+        root = repo(FILES)
+        command = Editor(editor).open(root, rows, **options)
+        (script := tmp_path / "list.vim").write_text(command.script)
+        return launch(root, command=[*command.arguments, script] if command.script else command.arguments)
+
+    return start
+
+
+@needs("vim", "nvim")
+@pytest.mark.parametrize("name", ["vim", "nvim"])
+def test_vim_reaches_every_pick(edit, name):
+    vim = edit(f"{name} -nNu NONE", [*PICKS, SAME_FILE], read_only=True)
+    vim.see("Quickfix List")
+    for move, place in [("", "a 2 one 1"), ("silent cnext|", "b 3 two 1"), ("silent cnext|", "a 4 three 1")]:
+        vim.send(f":{move}echo expand('%:t') line('.') expand('<cword>') &readonly\r")
+        vim.see(place)
+
+
+@needs("vim")
+def test_two_marks_in_one_file_reach_vim(launch, repo):
+    app = launch(repo({"a": "needle\n\nneedle\n"}), "--mode", "text", "needle", env={"EDITOR": "vim -nNu NONE"})
+    app.see("1 of 2")
+    app.press("tab", "tab", "enter")
+    app.see("Quickfix List")
+    app.send(":echo 'at' line('.') 'of' map(getqflist(), 'v:val.lnum')\r")
+    app.see("at 1 of [1, 3]")
+
+
+EDITORS = {  # what shows that it is ready, and the keys for the other file
+    "nano": ("nano -I", "[1/2]", "\x1b."),
+    "micro": ("micro -clipboard=internal", "ft:", "\x1b."),
+    "emacs": ("emacs -nw -Q", "(Fundamental", "\x18o"),
+}
+
+
+@needs(*EDITORS)
+@pytest.mark.parametrize("name", EDITORS)
+def test_two_picks_each_get_their_place(edit, name):
+    command, ready, other_file = EDITORS[name]
+    editor = edit(command, PICKS)
+    editor.see(ready)
+    editor.send("@")
+    editor.until(lambda: "é @one" in editor.text or "x @two" in editor.text)
+    second = "x @two" if "é @one" in editor.text else "é @one"
+    editor.send(other_file + "@")
+    editor.see(second)
+
+
+@needs("micro")
+def test_micro_opens_a_name_that_ends_like_a_position(edit):
+    micro = edit(EDITORS["micro"][0], [Row("c:1", Kind.MATCH, 1, "odd", 1)])
+    micro.see("odd", "(1,2)")
+
+
+@needs("micro")
+def test_micro_does_not_save_our_flags_as_settings(edit, home):
+    micro = edit(EDITORS["micro"][0], PICKS[:1], read_only=True)
+    micro.see("[ro]")
+    micro.press("ctrl+q")
+    assert micro.exit_code() == 0
+    assert not any("true" in file.read_text() for file in home.rglob("settings.json"))
+
+
+@needs(*EDITORS)
+@pytest.mark.parametrize(("name", "sign"), [("nano", "View"), ("micro", "[ro]"), ("emacs", "%%-")])
+def test_read_only(edit, name, sign):
+    edit(EDITORS[name][0], PICKS[:1], read_only=True).see(sign, "é one")
+
+
+def test_the_editor_gets_the_terminals_real_name_when_output_is_piped(launch, project):
+    editor = "sh -c 'exec 3>&1; echo \"on $(tty <&3).\"' --"
+    app = launch(project, command=["sh", "-c", f"{shlex.quote(APP)} | cat"], env={"EDITOR": editor})
+    app.see("1 of 5")
+    app.press("ctrl+o")
+    app.see(f"on {os.ttyname(app.slave)}.")
+
+
+def test_an_editor_in_the_working_directory_is_never_picked_up(recorder, monkeypatch):
+    program, _ = recorder("nvim")
+    monkeypatch.chdir(Path(program).parent)
+    monkeypatch.setenv("PATH", ".::../bin")
+    for setting, message in [("", "No editor was found"), ("nvim", "was not found")]:
+        with pytest.raises(UserError, match=message):
+            Editor(setting)
+
+
+def test_a_batch_file_is_not_given_a_name_that_it_would_run(recorder):
+    program, arguments = recorder("code.cmd")
+    with pytest.raises(UserError, match="batch file"):
+        asyncio.run(run_command(Editor(program).open(ROOT, [Row("a&b")])))
+    assert arguments() is None
+
+
+COMMIT = Row("", revision="abc")
+
+
+@pytest.mark.parametrize(
+    ("template", "rows", "expected"),
+    [
+        (["{query}"], [Row("a"), Row("b")], ["two {path} words", "/r/a", "/r/b"]),
+        (["show", "{commit}"], [Row("a", revision="abc"), Row("", revision="def")], ["show", "abc", "def"]),
+        (["{commit}", "--", "{path}"], [COMMIT], ["abc", "--"]),
+        (["{commit}", "{path}"], [Row("a")], ["", "/r/a"]),
+        (["log"], [COMMIT], ["log"]),
+    ],
+)
+def test_an_action_gets_the_query_and_the_commit(template, rows, expected):
+    command = user_command(["true", *template], ROOT, rows, needs_terminal=True, query="two {path} words")
+    assert command.arguments[1:] == expected

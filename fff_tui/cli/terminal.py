@@ -4,10 +4,11 @@ import os
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from fff_tui.errors import UserError
 
+OWN_TERMINAL = "/dev/tty"
 PIPE_NOTICE = "Standard input is ignored: rows come from the repository."
 
 
@@ -25,23 +26,33 @@ def attached() -> Iterator[None]:
     for name in ("COLUMNS", "LINES"):  # these would override the real size, and outlive a resize
         os.environ.pop(name, None)
     redirected = [descriptor for descriptor in (0, 1, 2) if not os.isatty(descriptor)]
+    terminals = {descriptor: _open_terminal(descriptor) for descriptor in redirected}
     saved = {descriptor: os.dup(descriptor) for descriptor in redirected}
-    for descriptor in redirected:
-        name = "/dev/tty" if sys.platform != "win32" else "CONOUT$" if descriptor else "CONIN$"
-        try:
-            terminal = os.open(name, os.O_RDWR)
-        except OSError as error:
-            _restore(saved)
-            raise UserError("There is no terminal to draw on. Scripts can use --filter QUERY.") from error
+    for descriptor, terminal in terminals.items():
         os.dup2(terminal, descriptor)
         os.close(terminal)
     try:
         yield
     finally:
-        _restore(saved)
+        for descriptor, original in saved.items():
+            os.dup2(original, descriptor)
+            os.close(original)
 
 
-def _restore(saved: dict[int, int]) -> None:
-    for descriptor, original in saved.items():
-        os.dup2(original, descriptor)
-        os.close(original)
+def _open_terminal(descriptor: int) -> int:
+    if sys.platform == "win32":
+        names, flags = ["CONOUT$" if descriptor else "CONIN$"], os.O_RDWR
+    else:
+        names, flags = [*_real_names(), OWN_TERMINAL], os.O_RDWR | os.O_NOCTTY
+    for name in names:
+        with suppress(OSError):  # after `su`, the real name belongs to someone else
+            return os.open(name, flags)
+    raise UserError("There is no terminal to draw on. Scripts can use --filter QUERY.")
+
+
+def _real_names() -> Iterator[str]:
+    """emacsclient hands its terminal's name to a daemon, to which /dev/tty means nothing."""
+    for descriptor in (0, 1, 2):
+        with suppress(OSError):
+            if (name := os.ttyname(descriptor)) != OWN_TERMINAL:
+                yield name

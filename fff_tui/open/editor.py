@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterable, Sequence
+from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,9 @@ from fff_tui.runtime.programs import find_program, split_command
 from fff_tui.sources.rows import Row
 
 FALLBACKS = ("nvim", "vim", "nano", "vi", "hx", "micro", "code", "notepad")
-PLACEHOLDER = re.compile(r"\{(path|line|column|root)\}")
+PLACEHOLDER = re.compile(r"\{(path|line|column|commit|root|query)\}")
+PICK_PLACEHOLDER = re.compile(r"\{(path|line|column|commit)\}")
+PROGRAM_SUFFIX = re.compile(r"(64)?(\.(exe|cmd|bat|sh|appimage))?$")
 QUICKFIX_TEXT = 300
 TAB_CELLS = 8
 
@@ -23,32 +26,55 @@ class Command(NamedTuple):
     script: str = ""  # to be saved in a file whose path becomes the last argument
     folder: Path | None = None
     waits: bool = False  # its output stays on screen until Enter
+    unreached: tuple[Row, ...] = ()  # picks whose place the editor could not be given
+
+
+class Unit(Enum):
+    """What an editor's columns count."""
+
+    BYTES = auto()
+    CHARACTERS = auto()
+    CHARACTERS_FROM_ZERO = auto()
+    CELLS = auto()
 
 
 class Dialect(NamedTuple):
     at_position: str  # the arguments for one file
-    unit: str = "characters"
+    unit: Unit = Unit.CHARACTERS
     needs_terminal: bool = True
     repeats: bool = True  # whether every file can be given a position of its own
+    before_positions: str = ""
+    read_only: str = ""
+    read_only_after_file: str = ""
+    before_vim_script: str = ""  # only for editors that have a quickfix list
 
 
-VIM = Dialect("'+call cursor({line},{column})' -- {path}", "bytes", repeats=False)
+VIM = Dialect(
+    "'+call cursor({line},{column})' -- {path}", Unit.BYTES, repeats=False, read_only="-R", before_vim_script="-S"
+)
+EMACS = Dialect("+{line}:{column} {path}", Unit.CELLS)
+# micro applies +LINE:COLUMN to every file, but its other way would cut the end off a name such as `a:1`.
+MICRO = Dialect("{path}:{line}:{column}", before_positions="-parsecursor=true", read_only="-readonly=true")
+MICRO_ONE_POSITION = MICRO._replace(at_position="+{line}:{column} {path}", before_positions="", repeats=False)
+ENDS_LIKE_A_POSITION = re.compile(r":\d+$")
 DIALECTS = {
     name: dialect
     for names, dialect in {
-        "vim nvim vimx gvim mvim lvim vim.basic vim.gtk3 vim.nox": VIM,
-        "vi view vim.tiny": Dialect("+{line} {path}", repeats=False),
-        "kak": Dialect("+{line}:{column} -- {path}", "bytes", repeats=False),
-        "nano": Dialect("+{line},{column} {path}", "cells"),
-        "emacs emacsclient": Dialect("+{line}:{column} {path}", "cells"),
-        "micro": Dialect("+{line}:{column} {path}", repeats=False),
+        "vim nvim vimx lvim vim.basic vim.gtk3 vim.nox": VIM,
+        "gvim mvim": VIM._replace(before_vim_script="-f -S"),  # or it detaches, and the script is deleted unread
+        "vi view vim.tiny": Dialect("+{line} {path}", repeats=False, read_only="-R"),
+        "kak": Dialect("+{line}:{column} -- {path}", Unit.BYTES, repeats=False, read_only="-ro"),
+        "nano": Dialect("+{line},{column} {path}", Unit.CELLS, read_only="-v"),
+        "emacs": EMACS._replace(read_only_after_file="--eval '(read-only-mode 1)'"),
+        "emacsclient": EMACS,
+        "micro": MICRO,
         "hx helix": Dialect("{path}:{line}:{column}"),
         "code code-insiders codium cursor": Dialect("-g {path}:{line}:{column}", needs_terminal=False),
-        "subl zed": Dialect("{path}:{line}:{column}", needs_terminal=False),
+        "subl sublime_text zed zeditor": Dialect("{path}:{line}:{column}", needs_terminal=False),
         "idea pycharm webstorm goland clion rider rubymine phpstorm rustrover": Dialect(
-            "--line {line} --column {column} {path}", needs_terminal=False
+            "--line {line} --column {column} {path}", Unit.CHARACTERS_FROM_ZERO, needs_terminal=False
         ),
-        "notepad++": Dialect("-n{line} -c{column} {path}", needs_terminal=False, repeats=False),
+        "notepad++": Dialect("-n{line} -c{column} {path}", needs_terminal=False, repeats=False, read_only="-ro"),
     }.items()
     for name in names.split()
 }
@@ -70,42 +96,69 @@ class Editor:
         self._is_template = any(map(PLACEHOLDER.search, self.words))
         # `editor` and `vi` are often links to something that can do more.
         names = (os.path.realpath(self.words[0]), self.words[0])
-        known = (DIALECTS.get(re.sub(r"\.(exe|cmd|sh|appimage)$", "", Path(name).name.lower())) for name in names)
+        known = (DIALECTS.get(PROGRAM_SUFFIX.sub("", Path(name).name.lower())) for name in names)
         self._dialect = next(filter(None, known), Dialect("{path}"))
 
-    def open(self, root: Path, rows: Sequence[Row]) -> Command:
+    def open(self, root: Path, rows: Sequence[Row], *, read_only: bool = False) -> Command:
+        """An editor that has no flag for `read_only` opens the files as usual."""
         dialect = self._dialect
-        by_file: dict[str, Row] = {}
-        for row in rows:
-            by_file.setdefault(row.path, row)
-        firsts = list(by_file.values())
+        if dialect is MICRO and any(ENDS_LIKE_A_POSITION.search(row.path) for row in rows):
+            dialect = MICRO_ONE_POSITION
+        words = [self.words[0], *shlex.split(dialect.read_only if read_only else ""), *self.words[1:]]
+        places = _one_place_per_file(rows)
+        if dialect.before_vim_script and any(row.line for row in rows[1:]):
+            return self._with_quickfix_list([*words, *(str(root / row.path) for row in places)], root, rows)
         if self._is_template:
-            return Command(_fill_template(self.words, root, firsts, dialect.unit), dialect.needs_terminal)
-        arguments = list(self.words)
-        for number, row in enumerate(firsts):
-            has_position = row.line and (number == 0 or dialect.repeats)
-            arguments += _fill(
-                shlex.split(dialect.at_position) if has_position else ["{path}"], root, row, dialect.unit
-            )
-        return Command(arguments, dialect.needs_terminal)
+            arguments = _fill_template(words, root, places, dialect.unit)
+        else:
+            arguments = words + _file_arguments(dialect, root, places, read_only=read_only)
+        reached = set(places if dialect.repeats else places[:1])
+        unreached = tuple(row for row in rows if row.line and row not in reached)
+        return Command(arguments, dialect.needs_terminal, unreached=unreached)
 
     def quickfix(self, root: Path, rows: Sequence[Row]) -> Command:
         """Vim and Neovim get a quickfix list; other editors get the files."""
-        if self._dialect is not VIM:
-            return self.open(root, rows)
+        if self._dialect.before_vim_script:
+            return self._with_quickfix_list(self.words, root, rows)
+        return self.open(root, rows)
+
+    def _with_quickfix_list(self, words: Sequence[str], root: Path, rows: Sequence[Row]) -> Command:
         # A script rather than an error file, whose format cannot hold every file name.
         entries = (
             f"call add(s:list, {{'filename': {_vim_string(str(root / row.path))}, 'lnum': {row.line or 1}, "
-            f"'col': {_column(row, 'bytes')}, 'text': {_vim_string(row.text.strip()[:QUICKFIX_TEXT])}}})"
+            f"'col': {_column(row, Unit.BYTES)}, 'text': {_vim_string(row.text.strip()[:QUICKFIX_TEXT])}}})"
             for row in rows
         )
         script = "\n".join(["let s:list = []", *entries, "call setqflist(s:list)", "copen", "silent cfirst", ""])
-        return Command([*(word for word in self.words if not PLACEHOLDER.search(word)), "-S"], script=script)
+        template_words = {word for word in self.words if word == "--" or PLACEHOLDER.search(word)}
+        arguments = [word for word in words if word not in template_words]
+        return Command([*arguments, *shlex.split(self._dialect.before_vim_script)], script=script)
 
 
-def user_command(template: Sequence[str], root: Path, rows: Sequence[Row], *, needs_terminal: bool) -> Command:
+def user_command(
+    template: Sequence[str], root: Path, rows: Sequence[Row], *, needs_terminal: bool, query: str = ""
+) -> Command:
     words = _with_program(list(template), "The action's command")
-    return Command(_fill_template(words, root, rows, "bytes"), needs_terminal, folder=root)
+    return Command(_fill_template(words, root, rows, Unit.BYTES, query), needs_terminal, folder=root)
+
+
+def _one_place_per_file(rows: Sequence[Row]) -> list[Row]:
+    places: dict[str, Row] = {}
+    for row in rows:
+        if row.path not in places or not places[row.path].line:
+            places[row.path] = row
+    return list(places.values())
+
+
+def _file_arguments(dialect: Dialect, root: Path, places: Sequence[Row], *, read_only: bool) -> list[str]:
+    has_positions = any(row.line for row in places)
+    arguments = shlex.split(dialect.before_positions if has_positions else "")
+    at_position = shlex.split(dialect.at_position)
+    after_file = shlex.split(dialect.read_only_after_file if read_only else "")
+    for number, row in enumerate(places):
+        is_placed = has_positions and (dialect.repeats or number == 0)
+        arguments += _fill(at_position if is_placed else ["{path}"], root, row, dialect.unit) + after_file
+    return arguments
 
 
 def _with_program(words: list[str], what: str) -> list[str]:
@@ -115,30 +168,39 @@ def _with_program(words: list[str], what: str) -> list[str]:
     return [program, *words[1:]]
 
 
-def _fill_template(words: list[str], root: Path, rows: Sequence[Row], unit: str) -> list[str]:
-    """The words from the first to the last that name a pick are repeated for each. Paths go last if none does."""
-    if not any("{path}" in word for word in words):
+def _fill_template(words: list[str], root: Path, rows: Sequence[Row], unit: Unit, query: str = "") -> list[str]:
+    """The words from the first to the last that name a pick are repeated for each."""
+    if not any("{path}" in word or "{commit}" in word for word in words):
         words = [*words, "{path}"]
-    naming = [at for at, word in enumerate(words) if set(PLACEHOLDER.findall(word)) - {"root"}]
+    naming = [at for at, word in enumerate(words) if PICK_PLACEHOLDER.search(word)]
     start, end = naming[0], naming[-1] + 1
-    groups = dict.fromkeys(tuple(_fill(words[start:end], root, row, unit)) for row in rows)
-    before, after = (_fill(part, root, rows[0], unit) for part in (words[:start], words[end:]))
+    groups = dict.fromkeys(tuple(_fill(words[start:end], root, row, unit, query)) for row in rows)
+    before, after = (_fill(part, root, rows[0], unit, query) for part in (words[:start], words[end:]))
     return [*before, *(argument for group in groups for argument in group), *after]
 
 
-def _fill(words: Iterable[str], root: Path, row: Row, unit: str) -> list[str]:
-    # Absolute paths, or a file named `+3` or `-x` would be read as an option.
-    values = {"path": root / row.path, "line": row.line or 1, "column": _column(row, unit), "root": root}
-    return [PLACEHOLDER.sub(lambda found: str(values[found[1]]), word) for word in words]
+def _fill(words: Iterable[str], root: Path, row: Row, unit: Unit, query: str = "") -> list[str]:
+    values = {
+        "path": root / row.path,  # absolute, or a file named `+3` or `-x` would be read as an option
+        "line": row.line or 1,
+        "column": _column(row, unit),
+        "commit": row.revision,
+        "root": root,
+        "query": query,
+    }
+    kept = (word for word in words if row.path or "{path}" not in word)  # a commit has no path
+    return [PLACEHOLDER.sub(lambda found: str(values[found[1]]), word) for word in kept]
 
 
-def _column(row: Row, unit: str) -> int:
+def _column(row: Row, unit: Unit) -> int:
     # Editors read a file that is not UTF-8 as Latin-1, and hold each odd byte as a two-byte letter.
     before = re.sub("[\udc80-\udcff]", "é", row.before_match)
-    if unit == "bytes":
+    if unit is Unit.BYTES:
         return len(before.encode()) + 1
-    if unit == "characters":
+    if unit is Unit.CHARACTERS:
         return len(before) + 1
+    if unit is Unit.CHARACTERS_FROM_ZERO:
+        return len(before)
     from rich.cells import cell_len
 
     *before_tabs, last = before.split("\t")
