@@ -78,6 +78,24 @@ def test_a_failed_download_leaves_nothing(host, route, cause, monkeypatch):
     assert not list(host(route).file.parent.iterdir())
 
 
+@pytest.mark.parametrize(
+    ("name", "value", "cause"),
+    [
+        ("ALL_PROXY", "socks://user:secret@{host}", "Unknown scheme"),
+        ("all_proxy", "socks4://{host}", "Unknown scheme"),
+        ("HTTP_PROXY", "http://127.0.0.1:port", "Invalid port"),
+        ("NO_PROXY", "[::1]", "Invalid port"),
+    ],
+)
+def test_a_proxy_setting_that_cannot_be_used_is_named(host, monkeypatch, name, value, cause):
+    pinned = host("good")
+    monkeypatch.setenv(name, value.format(host=pinned.url.split("/")[2]))
+    with pytest.raises(SessionError, match=f"{cause}.*Check {name}.*--server PATH") as raised:
+        provide(pinned)
+    assert "secret" not in str(raised.value)
+    assert not host.requests
+
+
 def test_two_downloads_at_once(host):
     async def both():
         await asyncio.gather(*(download.provide(host("good"), lambda fraction: None) for _ in range(2)))

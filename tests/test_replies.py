@@ -1,6 +1,7 @@
 """Reply parsing, on replies recorded from the official server."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -57,6 +58,27 @@ def test_names_that_look_like_the_reply_itself():
 def test_heat_and_rows_without_a_git_status():
     reply = Reply("a.py - hot git:modified\nconflict.py\nb.py git:clean")
     assert parse_files(reply, {"a.py", "b.py", "conflict.py"}).paths == ["a.py", "conflict.py", "b.py"]
+
+
+@pytest.mark.parametrize(
+    ("call", "expected"),
+    [(call, page) for call, page in zip(RECORDED["calls"], EXPECTED, strict=True) if call["tool"] == "find_files"],
+    ids=lambda value: value["about"] if isinstance(value, dict) else "",
+)
+def test_later_versions_give_clean_files_no_status(call, expected):
+    text = re.sub(r"(?m) git:clean$", "", call["text"])
+    paths = parse_files(Reply(text), FILES).paths
+    assert sorted(paths) == sorted(expected.paths)
+
+
+def test_rows_without_a_status_may_be_files_that_are_not_listed_yet():
+    assert parse_files(Reply("new.txt\nmy notes/b.md - hot\nMakefile"), ()).paths == [
+        "new.txt",
+        "my notes/b.md",
+        "Makefile",
+    ]
+    assert parse_files(Reply("a.py\nnew.py git:untracked"), {"a.py"}).paths == ["a.py", "new.py"]
+    assert parse_files(Reply("1/9 matches\nodd name\ncursor: 2"), ()) == Page([], "2", 9)
 
 
 @pytest.mark.parametrize("parse", [parse_files, parse_counts])

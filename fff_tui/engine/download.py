@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import os
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +13,7 @@ from fff_tui.engine.release import Release
 from fff_tui.engine.status import SessionError
 
 DEADLINE_SECONDS = 60.0
+PROXY_VARIABLES = ("all_proxy", "http_proxy", "https_proxy", "no_proxy")
 REMEDY = "Install fff-mcp yourself and name it with --server PATH."
 
 
@@ -25,9 +27,22 @@ async def provide(release: Release, on_progress: Callable[[float], None]) -> Non
             raise SessionError(f"{release.file} fails its size or SHA-256 check. Delete it, then reconnect.")
     except TimeoutError as error:
         raise SessionError(f"Downloading fff-mcp took more than {DEADLINE_SECONDS:g} s. {REMEDY}") from error
-    except (httpx.HTTPError, OSError, ImportError) as error:  # ImportError: a SOCKS proxy is configured
-        cause = (str(error) or type(error).__name__).splitlines()[0]
-        raise SessionError(f"Downloading fff-mcp failed: {cause}. {REMEDY}") from error
+    except SessionError:
+        raise
+    except Exception as error:  # a proxy setting that it cannot use makes httpx raise nearly anything
+        raise SessionError(f"Downloading fff-mcp failed: {_cause(error)}. {_proxy_advice()}{REMEDY}") from error
+
+
+def _cause(error: BaseException) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return (str(error) or type(error).__name__).splitlines()[0].rstrip(".")
+
+
+def _proxy_advice() -> str:
+    """Names only, since a value may hold a password."""
+    names = sorted(name for name, value in os.environ.items() if value and name.lower() in PROXY_VARIABLES)
+    return f"Check {', '.join(names)}. " if names else ""
 
 
 async def _download(release: Release, on_progress: Callable[[float], None]) -> None:

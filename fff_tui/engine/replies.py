@@ -5,7 +5,7 @@ hint, a count or a cursor. The files that Git lists settle what a line means.
 """
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from typing import Any, NamedTuple
 
 from fff_tui.engine.status import ServerFault
@@ -21,6 +21,9 @@ NO_EXACT_MATCH = re.compile(
     r"|0 content matches\. .*"
 )
 COUNT_ROW = re.compile(r"(.*): \d+")
+# Tells a file that is not listed, perhaps because it is new, from a sentence.
+LIKE_A_PATH = re.compile(r"\S*[^\s.:!?]|.*[./]\w+")
+MOST_LINES_IN_NAME = 16
 
 
 class Reply(NamedTuple):
@@ -47,7 +50,13 @@ def parse_files(reply: Reply, known: Container[str]) -> Page:
         body, separator, cursor = body.rpartition("\ncursor: ")
         if not separator:
             raise _unknown(reply.text)
-    paths = [name if name in known else HEAT.sub("", name) for name in _rows(body, FILE_ROW, known)]
+    paths: list[str] = []
+    for lines_before, name in _rows(body, FILE_ROW, known):
+        paths += _rows_without_status(lines_before, known)
+        if name is not None:
+            paths.append(_without_heat(name, known))
+    if not (paths or header[0]):
+        raise _unknown(reply.text)
     return Page(paths, cursor, int(header[1]) if header[1] else None)
 
 
@@ -57,31 +66,44 @@ def parse_counts(reply: Reply, known: Container[str]) -> Page:
     first = reply.text.partition("\n")[0]
     if NO_EXACT_MATCH.fullmatch(first) and first.rpartition(": ")[0] not in known:
         return Page([])  # whatever follows is a suggestion
-    if more := re.search(r"\n\ncursor: (\S+)\Z", reply.text):
-        return Page(_rows(reply.text[: more.start()], COUNT_ROW, known), more[1])
-    return Page(_rows(reply.text, COUNT_ROW, known))
-
-
-def _rows(body: str, shape: re.Pattern[str], known: Container[str]) -> list[str]:
-    """A line of another shape is the start of a name with a newline, or a row without a Git status."""
-    paths, fragments = [], ""
-    for line in body.split("\n"):
-        if not (row := shape.fullmatch(line)):
-            fragments += line + "\n"
-            continue
-        if fragments + row[1] in known or row[1] not in known:
-            paths.append(fragments + row[1])
-        else:
-            paths += [*_bare_names(fragments, known), row[1]]
-        fragments = ""
-    paths += _bare_names(fragments, known)
-    if not paths:
+    more = re.search(r"\n\ncursor: (\S+)\Z", reply.text)
+    body = reply.text[: more.start()] if more else reply.text
+    if not (paths := [name for _, name in _rows(body, COUNT_ROW, known) if name is not None]):
         raise _unknown(body)
-    return paths
+    return Page(paths, more[1] if more else None)
 
 
-def _bare_names(lines: str, known: Container[str]) -> list[str]:
-    return [name for line in lines.split("\n") if (name := HEAT.sub("", line)) in known]
+def _rows(body: str, shape: re.Pattern[str], known: Container[str]) -> Iterator[tuple[list[str], str | None]]:
+    """The name in each row of that shape, with the other lines before it. Last come the lines that no row follows."""
+    others: list[str] = []
+    for line in body.split("\n"):
+        if not (row := shape.fullmatch(line)) or (line in known and row[1] not in known):
+            others.append(line)
+            continue
+        # The lines just before may be the start of a name that holds newlines.
+        starts = range(max(0, len(others) - MOST_LINES_IN_NAME), len(others))
+        names = ((start, "\n".join([*others[start:], row[1]])) for start in starts)
+        joined = ((start, name) for start, name in names if _without_heat(name, known) in known)
+        start, name = next(joined, (len(others), row[1]))
+        yield others[:start], name
+        others = []
+    yield others, None
+
+
+def _rows_without_status(lines: list[str], known: Container[str]) -> Iterator[str]:
+    """Later versions give a clean file no status, and outside Git no file has one."""
+    at = 0
+    while at < len(lines):
+        ends = range(at + 1, min(at + MOST_LINES_IN_NAME, len(lines)) + 1)
+        names = ((end, _without_heat("\n".join(lines[at:end]), known)) for end in ends)
+        listed = ((end, name) for end, name in names if name in known)
+        at, name = next(listed, (at + 1, _without_heat(lines[at], known)))
+        if name in known or LIKE_A_PATH.fullmatch(name):
+            yield name
+
+
+def _without_heat(name: str, known: Container[str]) -> str:
+    return name if name in known else HEAT.sub("", name)
 
 
 def _structured(content: Any) -> Page:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -14,18 +13,24 @@ from fff_tui.config.settings import SERVERS
 from fff_tui.engine import release
 from fff_tui.engine.status import SessionError
 from fff_tui.repo.root import Root
-from fff_tui.server import ENGINE_VERSION, LIBRARY, SERVER_NAME
+from fff_tui.runtime.programs import find_program, programs_in
+from fff_tui.server import BUILD_NOTE, ENGINE_VERSION, LIBRARY, SERVER_NAME
 
 UNDERSTOOD = (0, 10)
-VERSION_SECONDS = 5
+PROBE_SECONDS = 5
 # Nothing else is passed on: the user's FFF_* variables would lift the server's own safety limits.
 INHERITED = (
-    "HOME", "LANG", "LC_ALL", "LC_CTYPE", "LOGNAME", "PATH", "TMPDIR", "USER", "XDG_CONFIG_HOME",
+    "HOME", "LANG", "LC_ALL", "LC_CTYPE", "LOGNAME", "TMPDIR", "USER", "XDG_CONFIG_HOME",
     "APPDATA", "LOCALAPPDATA", "SYSTEMROOT", "TEMP", "USERPROFILE",
 )  # fmt: skip
+# Python itself may need the library paths.
+SEARCH_PATHS = ("PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "DYLD_FALLBACK_LIBRARY_PATH")
 # Without site-packages or the working directory on its path, the server starts sooner and cannot import
 # a module from the repository that it searches.
+BARE_PYTHON = (sys.executable, "-I", "-S", "-c")
 LAUNCH_BUNDLED = "import sys; sys.path.append(sys.argv.pop(1)); from fff_tui.server.main import run; run()"
+LOAD_LIBRARY = "import ctypes, sys; ctypes.CDLL(sys.argv[1])"
+REINSTALL = "Reinstall fff-tui, with pip's --force-reinstall --no-cache-dir."
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,7 @@ class Server:
     reason: str
     is_bundled: bool = False
     is_download: bool = False
+    notice: str = ""  # what the user should be told at the first search
 
     @property
     def location(self) -> str:
@@ -56,17 +62,25 @@ class Server:
 
 def environment(root: Root) -> dict[str, str]:
     lifted = {"FFF_ENABLE_HOME_SCAN": "1", "FFF_ENABLE_ROOT_SCAN": "1"} if root.any_dir else {}
-    return {name: os.environ[name] for name in INHERITED if name in os.environ} | lifted
+    return _inherited() | lifted
+
+
+def _inherited() -> dict[str, str]:
+    variables = {name: os.environ[name] for name in INHERITED if name in os.environ}
+    for name in SEARCH_PATHS:
+        # A relative or empty entry would load code from the repository.
+        if folders := list(filter(os.path.isabs, os.environ.get(name, "").split(os.pathsep))):
+            variables[name] = os.pathsep.join(folders)
+    return variables
 
 
 def choose_server(choice: str) -> Server:
     """Starts no index and downloads nothing."""
     if choice not in SERVERS:
         return _named(choice)
-    has_library = os.path.exists(LIBRARY)
     if choice == "bundled":
-        if not has_library:
-            raise SessionError("This install has no FFF library for the bundled server. Use --server official.")
+        if problem := _library_problem():
+            raise SessionError(f"{problem} Or use --server official.")
         return _bundled("you asked for it")
 
     reason = "no fff-mcp is installed"
@@ -79,18 +93,45 @@ def choose_server(choice: str) -> Server:
         if _series(version) == UNDERSTOOD:
             return Server((path,), f"{name} {version}", "it is installed, and its replies are understood")
         reason = f"{path} is version {version}, and only 0.10.x is taken unasked"
-    if choice == "auto" and has_library:
+    if choice == "official":
+        return _download(reason)
+    if not (problem := _library_problem()):
         return _bundled(reason)
-    return Server((str(release.pinned().file),), f"fff-mcp {release.VERSION}", reason, is_download=True)
+    notice = f'{problem} Until then fff-mcp is downloaded and used; server = "official" ends this notice.'
+    try:
+        return _download(f"{reason}, and the bundled server cannot run. {problem}", notice)
+    except SessionError as error:
+        raise SessionError(f"{problem} {error}") from error
+
+
+def _library_problem() -> str:
+    """Why the bundled server cannot run, with the remedy. Empty if it can."""
+    if not os.path.exists(LIBRARY):
+        note = Path(BUILD_NOTE).read_text(encoding="utf-8") if os.path.exists(BUILD_NOTE) else REINSTALL
+        return f"This install has no FFF library for the bundled server. {note}"
+    # In a process of its own: a library cannot be unloaded, and a damaged one kills whatever loads it.
+    try:
+        code, output = _run([*BARE_PYTHON, LOAD_LIBRARY, LIBRARY])
+    except SessionError as error:
+        return f"{error}."
+    if code == 0:
+        return ""
+    cause = output.rpartition("\n")[2].removeprefix("OSError: ") or f"loading {LIBRARY} ended with code {code}"
+    return f"The bundled FFF library cannot be loaded: {cause}. {REINSTALL}"
+
+
+def _download(reason: str, notice: str = "") -> Server:
+    program = (str(release.pinned().file),)
+    return Server(program, f"fff-mcp {release.VERSION}", reason, is_download=True, notice=notice)
 
 
 def _bundled(reason: str) -> Server:
-    program = (sys.executable, "-I", "-S", "-c", LAUNCH_BUNDLED, str(Path(__file__).parents[2]))
+    program = (*BARE_PYTHON, LAUNCH_BUNDLED, str(Path(__file__).parents[2]))
     return Server(program, f"bundled {__version__} (FFF {ENGINE_VERSION})", reason, is_bundled=True)
 
 
 def _named(choice: str) -> Server:
-    path = shutil.which(os.path.expanduser(choice))
+    path = find_program(os.path.expanduser(choice))
     if path is None:
         raise SessionError(f"The server {choice} is not an executable file. Use {', '.join(SERVERS)} or a path.")
     name, version = _identify(path)
@@ -99,32 +140,31 @@ def _named(choice: str) -> Server:
             f"{path} is version {version}. Before 0.10.0 it answers with nothing while it is still scanning; "
             "upgrade it, or use --server bundled."
         )
-    return Server((os.path.abspath(path),), f"{name} {version}", "you named it", is_bundled=name == SERVER_NAME)
+    return Server((path,), f"{name} {version}", "you named it", is_bundled=name == SERVER_NAME)
 
 
 def _installed() -> Iterator[str]:
+    app_data = os.environ.get("LOCALAPPDATA", "")
     usual = [
         "~/.local/bin", "~/.cargo/bin", "/opt/homebrew/bin", "/usr/local/bin",
-        os.path.join(os.environ.get("LOCALAPPDATA", ""), "fff"), r"C:\Program Files\fff",
+        os.path.join(app_data, "fff"), os.path.join(app_data, "fff-mcp", "bin"), r"C:\Program Files\fff",
     ]  # fmt: skip
-    for folder in dict.fromkeys(map(os.path.expanduser, [*os.get_exec_path(), *usual])):
-        # A relative folder would run a program from the repository.
-        if os.path.isabs(folder) and (found := shutil.which("fff-mcp", path=folder)) and os.path.isabs(found):
-            yield found
+    return programs_in(dict.fromkeys(map(os.path.expanduser, [*os.get_exec_path(), *usual])), "fff-mcp")
+
+
+def _run(command: list[str]) -> tuple[int, str]:
+    """The exit code and all output of a short command, run in a server's environment."""
+    try:
+        done = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=PROBE_SECONDS, env=_inherited()
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise SessionError(f"{command[0]} cannot be run: {error}") from error
+    return done.returncode, (done.stdout + done.stderr).decode(errors="replace").strip()
 
 
 def _identify(path: str) -> tuple[str, str]:
-    try:
-        done = subprocess.run(
-            [path, "--version"],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=VERSION_SECONDS,
-            env=environment(Root(Path(), is_git=False, any_dir=False)),
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise SessionError(f"{path} cannot be run: {error}") from error
-    output = (done.stdout + done.stderr).decode(errors="replace").strip()
+    _, output = _run([path, "--version"])
     if not (found := re.match(r"(\S+) (\d+\.\d+\.\S+)", output)):
         first_line = output.partition("\n")[0][:200]
         raise SessionError(f"{path} does not look like fff-mcp: --version gave {first_line!r}.")

@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 import sys
+from collections.abc import Iterable, Iterator
 
 
 def find_program(name: str) -> str | None:
@@ -11,13 +12,16 @@ def find_program(name: str) -> str | None:
     if os.path.dirname(name):
         found = shutil.which(name)
         return os.path.abspath(found) if found else None
-    # A relative entry of PATH would run a file from the repository, and so would Windows' own search.
+    return next(programs_in(os.get_exec_path(), name), None)
+
+
+def programs_in(folders: Iterable[str], name: str) -> Iterator[str]:
+    # A relative folder would run a file from the repository, and so would Windows' own search.
     suffixes = os.environ.get("PATHEXT", ".EXE").split(os.pathsep) if sys.platform == "win32" else []
-    for folder in filter(os.path.isabs, os.get_exec_path()):
+    for folder in filter(os.path.isabs, folders):
         for suffix in (*suffixes, ""):
             if found := shutil.which(os.path.join(folder, name + suffix)):
-                return found
-    return None
+                yield found
 
 
 def split_command(command: str) -> list[str]:

@@ -10,3 +10,5 @@ LIBRARY = os.path.join(
     "native",
     {"darwin": "libfff_c.dylib", "win32": "fff_c.dll"}.get(sys.platform, "libfff_c.so"),
 )
+# Where a build that has no library says why, and what to do about it.
+BUILD_NOTE = os.path.join(os.path.dirname(LIBRARY), "missing.txt")
