@@ -22,6 +22,7 @@ class Row(NamedTuple):
     end: int = 0
     matches: int = 0  # the number of matching lines, where they were counted
     is_approximate: bool = False
+    revision: str = ""  # the commit that the row is from, if it is from history
 
     @property
     def key(self) -> tuple[str, int]:

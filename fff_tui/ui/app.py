@@ -203,7 +203,7 @@ class PickerApp(App[Outcome], inherit_bindings=False):
     def _build_driver(self, headless: bool, inline: bool, mouse: bool, size: tuple[int, int] | None) -> Driver:
         if headless or sys.platform == "win32":
             return super()._build_driver(headless, inline, mouse, size)
-        from fff_tui.ui.driver import build_driver
+        from fff_tui.ui.textual_internals import build_driver
 
         self._driver = build_driver(self, inline=inline, mouse=mouse, size=size)
         return self._driver
