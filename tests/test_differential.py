@@ -8,120 +8,42 @@ from pathlib import Path
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from fff_tui.query.options import Case
 from tests.conftest import needs
+from tests.support import generating
 from tests.support.driving import Driver
-from tests.support.oracle import Rejected, git_files, ripgrep, text_files
+from tests.support.oracle import Rejected, git_files, ripgrep_query, text_files
 from tests.support.repos import commit, make_repo, write
 
 EXAMPLES = int(os.environ.get("DIFFERENTIAL_EXAMPLES", "25"))
-WORDS = [
-    "foo",
-    "Foo",
-    "bar",
-    "ab",
-    "a",
-    "é",
-    "É",
-    "日",
-    "_",
-    "0",
-    " ",
-    " ",
-    "\t",
-    "!",
-    "*",
-    "[",
-    "\\",
-    "/",
-    ".",
-    "-",
-    "{",
-]
 FOLDERS = ["", "", "src/", "src/deep/", "lib/", "sp ace/", "[id]/", "build/"]
-NAMES = [
-    "a.py",
-    "b.py",
-    "c.js",
-    "x.db",
-    ".hidden",
-    "-x",
-    "cursor: 1",
-    "q: 3",
-    "new\nline",
-    "é.md",
-    "\udce9.txt",
-    "z.log",
-]
+NAMES = ["a.py", "b.py", "c.js", "x.db", ".hidden", "-x", "cursor: 1", "q: 3", "new\nline", "é.md", "\udce9.txt", "z.log"]  # fmt: skip  # noqa: E501
 FILTERS = {"": [], "*.py ": ["*.py"], "!*.py ": ["!*.py"], "*.{js,db} ": ["*.{js,db}"], "**/deep/* ": ["**/deep/*"]}
-CASES = {Case.SMART: "--smart-case", Case.SENSITIVE: "--case-sensitive", Case.IGNORE: "--ignore-case"}
 
-lines = st.lists(st.sampled_from(WORDS), max_size=7).map("".join)
-literals = st.lists(st.sampled_from(WORDS), min_size=1, max_size=3).map("".join)
 paths = st.builds(str.__add__, st.sampled_from(FOLDERS), st.sampled_from(NAMES))
-atoms = st.sampled_from(
-    [
-        "foo",
-        "Fo",
-        "a",
-        "b",
-        "é",
-        "日",
-        " ",
-        r"\t",
-        r"\[",
-        r"\\",
-        "/",
-        "!",
-        ".",
-        r"\s",
-        r"\w",
-        r"\W",
-        r"\d",
-        "[a-f]",
-        "[^o]",
-        "[é0]",
-    ]
-)
-bodies = st.recursive(
-    atoms,
-    lambda inner: st.one_of(
-        st.lists(inner, min_size=2, max_size=3).map("".join),
-        st.builds("({}|{})".format, inner, inner),
-        st.builds("({}){}".format, inner, st.sampled_from(["*", "+", "?", "{2}", "{1,2}", "+?"])),
-        st.builds("(?i:{})".format, inner),
-    ),
-    max_leaves=5,
-)
-regexes = st.builds(
-    "{}{}{}{}".format, st.sampled_from(["", "", "^", r"\b"]), atoms, bodies, st.sampled_from(["", "", "$"])
-)
 
 
 @st.composite
 def contents(draw):
-    ending = draw(st.sampled_from(["\n", "\n", "\r\n"]))
-    text = ending.join(draw(st.lists(lines, max_size=14))) + draw(st.sampled_from([ending, ""]))
-    encoding = draw(st.sampled_from(["utf-8"] * 5 + ["utf-8-sig", "utf-16", "latin-1", "binary"]))
-    return text.encode() + b"\0" if encoding == "binary" else text.encode(encoding, "replace")
+    content = draw(generating.contents)
+    encoding = draw(st.sampled_from(["as is"] * 5 + ["utf-8-sig", "utf-16", "binary"]))
+    if encoding == "binary":
+        return content + b"\0"
+    return content if encoding == "as is" else content.decode(errors="ignore").encode(encoding)
 
 
 @st.composite
-def queries(draw):
-    mode = draw(st.sampled_from(["text", "regex", "any"]))
-    patterns = [draw(regexes if mode == "regex" else literals) for _ in range(2 if mode == "any" else 1)]
-    text = " ".join(f'"{pattern}"' for pattern in patterns) if mode == "any" else patterns[0]
-    prefix = draw(st.sampled_from(list(FILTERS))) if text.strip() else ""
-    return mode, patterns, text, prefix, draw(st.sampled_from(list(CASES))), draw(st.sampled_from([1, 3, 200]))
+def searches(draw):
+    query = draw(generating.queries(can_be_empty=False))
+    prefix = draw(st.sampled_from(list(FILTERS))) if query.text.strip() else ""
+    return query, prefix, draw(st.sampled_from([1, 3, 200]))
 
 
-def truth(root, query):
-    mode, patterns, _, prefix, case, _ = query
+def truth(root, query, prefix):
     files = git_files(root)
     if globs := FILTERS[prefix]:
         command = ["rg", "--no-config", "--files", "--null", "--no-ignore", "--hidden", *(f"--glob={g}" for g in globs)]
         files &= set(os.fsdecode(subprocess.run(command, cwd=root, capture_output=True).stdout).split("\0"))
-    return ripgrep(root, patterns, CASES[case], *["-F"] * (mode != "regex"), files=text_files(root, files))
+    return ripgrep_query(root, query, text_files(root, files))
 
 
 @needs("rg")
@@ -130,14 +52,14 @@ def truth(root, query):
     derandomize=True,
     database=None,
     deadline=None,
-    phases=[Phase.generate],
+    phases=[Phase.generate, Phase.shrink],
     suppress_health_check=list(HealthCheck),
 )
 @given(
-    tracked=st.dictionaries(paths, contents(), min_size=4, max_size=25),
+    tracked=st.dictionaries(paths, contents(), min_size=4, max_size=20),
     untracked=st.dictionaries(paths, contents(), max_size=5),
     ignored=st.lists(st.sampled_from(["build/", "*.log", "/src/deep", "!z.log", ".*"]), max_size=3),
-    searches=st.lists(queries(), min_size=8, max_size=8),
+    searches=st.lists(searches(), min_size=6, max_size=8),
     edits=st.dictionaries(paths, st.none() | contents(), min_size=1, max_size=6),
     commits=st.booleans(),
 )
@@ -148,12 +70,12 @@ def test_rows_equal_ripgreps(server, tracked, untracked, ignored, searches, edit
         with Driver(root, server) as driver:
             assert sorted(driver.paths("")) == sorted(git_files(root))
             driver.warm_up()
-            for query in searches:
-                mode, _, text, prefix, case, page_size = query
+            for query, prefix, page_size in searches:
+                mode, text = query.mode, query.text
                 # Random text may itself start with a filter, such as `**/a b`.
-                options = {"case": case, "page_size": page_size, "verbatim": not prefix}
+                options = {"case": query.case, "word": query.word, "page_size": page_size, "verbatim": not prefix}
                 try:
-                    expected = truth(root, query)
+                    expected = truth(root, query, prefix)
                 except Rejected:
                     driver.first_rows(prefix + text, mode, **options)
                     assert driver.picker.problem
@@ -166,5 +88,5 @@ def test_rows_equal_ripgreps(server, tracked, untracked, ignored, searches, edit
                     (root / name).unlink()
             if commits:
                 commit(root)
-            expected, files = truth(root, query), git_files(root)
+            expected, files = truth(root, query, prefix), git_files(root)
             driver.until(lambda: driver.hits == expected and driver.workspace.latest.files.members == files)

@@ -2,101 +2,188 @@
 
 import re
 import string
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import suppress
+from functools import cached_property
 
-from fff_tui.engine.session import MAX_QUERY_BYTES
-from fff_tui.match import typos
-from fff_tui.match.regex_syntax import Spelling, Translation, engine_alternation
-from fff_tui.match.rust_regex import compile_test, escape
+from fff_tui.match import edges, typos
+from fff_tui.match.automaton import Automaton
+from fff_tui.match.pattern import Character, Node, Pattern, as_word, walk
+from fff_tui.match.regex_syntax import parse_literals, parse_regex
+from fff_tui.match.required import required_literals
+from fff_tui.match.sieve import Sieve
 from fff_tui.query.options import Case, Mode, Options, QueryError
 from fff_tui.query.parsing import split_literals
 from fff_tui.repo import disk
 from fff_tui.text import Span
 
-INVALID_BYTE = re.compile("[\ud800-\udfff]")
-BARE_WORD = re.compile(r"\w+", re.ASCII)
-# The engine's parser passes on a word that starts with a backslash untouched.
-ENGINE_PREFIX = r"\x00{0}"
-WORD_START, WORD_END = r"\b{start-half}", r"\b{end-half}"
-TELLING_LETTERS = 5
-POSITION_SECONDS = 1.0
-HIGHLIGHT_SECONDS = 0.005
+PRINTABLE_ASCII = re.compile("[ -~]+")
 SAMPLE_LINES = ("", *string.printable[:95], string.printable[:95], "zq  é\t日 09")
+# The only letters beyond ASCII that are another case of one within it: the long s and the Kelvin sign.
+OTHER_CASES = {"s": "\u017f", "k": "\u212a"}
+LONG_BLOCK_BYTES = 4 * disk.BLOCK_BYTES  # only a very long line makes a block this large
 
 
-def _matchable(text: str) -> str:
-    try:
-        text.isascii() or text.encode()  # many times quicker than looking for what is seldom there
-    except UnicodeEncodeError:
-        return INVALID_BYTE.sub("\0", text)
-    return text
+class Matcher(ABC):
+    """A content query, applied as `rg --crlf` applies it. A block is whole lines of a file, as bytes."""
 
-
-class Matcher:
-    """A regex in ripgrep's syntax, applied as `rg --crlf` applies it."""
-
+    pattern: Pattern
     is_approximate = False
 
-    def __init__(self, pattern: str, case: Case, *, word: bool = False) -> None:
-        import regex  # slow to import, and file queries never need it
+    @abstractmethod
+    def may_match(self, block: bytes) -> bool:
+        """False only if no line matches."""
 
-        compile_test(pattern)  # the translation relies on a valid pattern
-        try:
-            translation = Translation(pattern, ignore_case=case is Case.IGNORE)
-            letters = translation.literals
-            if ignore_case := case is Case.IGNORE or (case is Case.SMART and _lacks_capitals(letters)):
-                translation = Translation(pattern, ignore_case=True)
-        except RecursionError:
-            raise QueryError("Invalid regex: its groups are nested too deeply") from None
-        rust, python, *_ = translation.whole
-        if word:
-            rust, python = rf"\b{{start-half}}{rust}\b{{end-half}}", rf"(?<!\w){python}(?!\w)"
-        flag = "i" * ignore_case
-        self._test = compile_test(f"(?mR{flag}){rust}")
-        self._finder = None
-        with suppress(regex.error, RecursionError):  # the rows are still right, without highlights
-            self._finder = regex.compile(f"(?V1{flag}-f){python}", cache_pattern=False)
-        if BARE_WORD.fullmatch(pattern) and not word and len(pattern) <= MAX_QUERY_BYTES:
-            self.engine_query: str | None = pattern.lower() if ignore_case else pattern
-        else:
-            self.engine_query = _engine_query(translation, word=word)
+    @abstractmethod
+    def spans(self, line: str, start: int = 0, end: int | None = None) -> list[Span]:
+        """The matches that begin in a stretch of a line, as far as they can be found at once."""
+
+    @abstractmethod
+    def has_whole_word(self, block: bytes) -> bool:
+        """Whether some match stands as a word of its own."""
+
+    @abstractmethod
+    def _candidates(self, block: bytes) -> Iterator[tuple[int, bytes, bool]]:
+        """The index and text of each line that may match, and whether it is certain to."""
+
+    @abstractmethod
+    def _first_span(self, line: str) -> Span | None: ...
 
     @property
     def matches_every_line(self) -> bool:
-        return all(map(self._test, SAMPLE_LINES))
-
-    def may_match(self, block: bytes) -> bool:
-        return self._test(_matchable(block.decode(errors="surrogateescape")))
+        return all(self.count_lines(f"{line}\n".encode()) for line in SAMPLE_LINES)
 
     def matching_lines(self, block: bytes) -> Iterator[tuple[int, str, Span]]:
         """Each matching line's index in the block, its text, and its first match."""
-        if not self.may_match(block):
-            return
-        lines = disk.split_lines(block)
-        tested = lines if block.isascii() else map(_matchable, lines)
-        for index, is_match in enumerate(map(self._test, tested)):
-            if is_match and (span := self._first_span(lines[index])):
-                yield index, lines[index], span
+        for index, line, _ in self._candidates(block):
+            text = _decoded(line)
+            if span := self._first_span(text):
+                yield index, text, span
+
+    def count_lines(self, block: bytes) -> int:
+        return sum(self._verdicts(block))
+
+    def _verdicts(self, block: bytes) -> Iterator[bool]:
+        for _, line, is_certain in self._candidates(block):
+            yield is_certain or self._first_span(_decoded(line)) is not None
+
+
+class RegexMatcher(Matcher):
+    """Any pattern. Rust's engine sifts the lines; the automaton finds the columns and settles what Rust cannot."""
+
+    def __init__(self, pattern: Pattern) -> None:
+        self.pattern = pattern
+        tree = as_word(pattern.tree) if pattern.is_word else pattern.tree
+        self._sieve = Sieve(tree)
+        self._automaton = Automaton(tree)
+
+    def may_match(self, block: bytes) -> bool:
+        return self._sieve.may_match(block)
 
     def spans(self, line: str, start: int = 0, end: int | None = None) -> list[Span]:
-        """The matches that begin in a stretch of a line, as far as they can be found at once."""
-        found: list[Span] = []
-        line = _matchable(line)
-        if self._finder and self._test(line):
-            with suppress(TimeoutError):
-                for match in self._finder.finditer(line, start, timeout=HIGHLIGHT_SECONDS):
-                    if end is not None and match.start() >= end:
-                        break
-                    found.append(match.span())
-        return found
+        return self._automaton.spans(line, start, len(line) + 1 if end is None else end)
+
+    def has_whole_word(self, block: bytes) -> bool:
+        if self.pattern.is_word:
+            return any(self._verdicts(block))
+        # Unicode word edges slow Rust down, so they are tried only on lines that may match.
+        return any(self._as_word.has_whole_word(line + b"\n") for _, line, _ in self._candidates(block))
+
+    @cached_property
+    def _as_word(self) -> "RegexMatcher":
+        return RegexMatcher(_pattern(self.pattern.tree, is_word=True))
+
+    def _candidates(self, block: bytes) -> Iterator[tuple[int, bytes, bool]]:
+        return self._sieve.lines(block)
 
     def _first_span(self, line: str) -> Span | None:
-        try:
-            match = self._finder and self._finder.search(_matchable(line), timeout=POSITION_SECONDS, concurrent=True)
-        except TimeoutError:
-            self._finder = match = None  # every further line could take as long
-        return match.span() if match else (0, 0)
+        return self._automaton.first(line)
+
+
+class LiteralMatcher(Matcher):
+    """A pattern that is nothing but its literals. This is the usual query, and it needs no regex engine."""
+
+    def __init__(self, pattern: Pattern) -> None:
+        self.pattern = pattern
+        literals = [literal.lower() for literal in pattern.literals] if pattern.ignores_case else pattern.literals
+        self._needles = [literal.encode() for literal in literals]
+        other_cases = OTHER_CASES if pattern.ignores_case else {}
+        self._other_cases = {
+            other.encode(): letter.encode() for letter, other in other_cases.items() if letter in "".join(literals)
+        }
+        self._spellings = [
+            "".join(f"(?:{c}|{other_cases[c]})" if c in other_cases else re.escape(c) for c in literal)
+            for literal in literals
+        ]
+        self._flags = re.ASCII | re.IGNORECASE if pattern.ignores_case else re.ASCII
+        self._any_literal = re.compile("|".join(self._spellings), self._flags)
+
+    def may_match(self, block: bytes) -> bool:
+        if len(block) <= LONG_BLOCK_BYTES:
+            return any(map(self._folded(block).__contains__, self._needles))
+        overlap = edges.LONGEST_CHARACTER_BYTES * max(map(len, self._needles))
+        return any(map(self.may_match, disk.chunks(block, overlap)))  # folding it whole would double the memory
+
+    def spans(self, line: str, start: int = 0, end: int | None = None) -> list[Span]:
+        return list(self._spans(line, start, len(line) if end is None else end, self.pattern.is_word))
+
+    def has_whole_word(self, block: bytes) -> bool:
+        lines = (_decoded(line) for _, line, _ in self._candidates(block))
+        return any(next(self._spans(line, 0, len(line), is_word=True), None) for line in lines)
+
+    def count_lines(self, block: bytes) -> int:
+        if self.pattern.is_word or len(self._needles) > 1 or len(block) > LONG_BLOCK_BYTES:
+            return super().count_lines(block)
+        folded = self._folded(block)
+        first = folded.find(self._needles[0])
+        return 0 if first < 0 else len(self._needle_and_rest_of_line.findall(folded, first))
+
+    @cached_property
+    def _needle_and_rest_of_line(self) -> re.Pattern[bytes]:
+        return re.compile(re.escape(self._needles[0]) + b"().*")  # the empty group spares `findall` its copies
+
+    def _folded(self, block: bytes) -> bytes:
+        if not self.pattern.ignores_case:
+            return block
+        for other, letter in self._other_cases.items():
+            if other[0] in block:  # a single byte is far quicker to look for
+                block = block.replace(other, letter)
+        return block.lower()
+
+    def _candidates(self, block: bytes) -> Iterator[tuple[int, bytes, bool]]:
+        if len(block) > LONG_BLOCK_BYTES and not self.may_match(block):
+            return
+        folded = self._folded(block)
+        starts = set()
+        for needle in self._needles:
+            at = 0
+            while (at := folded.find(needle, at)) >= 0:
+                starts.add(folded.rfind(b"\n", 0, at) + 1)
+                at = folded.find(b"\n", at) + 1 or len(folded)
+        lines = disk.split_bytes(block) if starts else []
+        index = counted_until = 0
+        for start in sorted(starts):
+            index, counted_until = index + folded.count(b"\n", counted_until, start), start
+            yield index, lines[index], not self.pattern.is_word
+
+    def _first_span(self, line: str) -> Span | None:
+        return next(self._spans(line, 0, len(line), self.pattern.is_word), None)
+
+    def _spans(self, line: str, start: int, stop: int, is_word: bool) -> Iterator[Span]:
+        reach = stop + max(map(len, self._needles))
+        while (found := self._any_literal.search(line, start, reach)) and found.start() < stop:
+            span = self._word_at(line, found.start()) if is_word else found.span()
+            if span:
+                yield span
+            start = span[1] if span else found.start() + 1
+
+    def _word_at(self, line: str, start: int) -> Span | None:
+        matches = (literal.match(line, start) for literal in self._each_literal)
+        return next((found.span() for found in matches if found and edges.is_whole_word(line, *found.span())), None)
+
+    @cached_property
+    def _each_literal(self) -> list[re.Pattern[str]]:
+        return [re.compile(spelling, self._flags) for spelling in self._spellings]
 
 
 class ApproximateMatcher(Matcher):
@@ -105,9 +192,17 @@ class ApproximateMatcher(Matcher):
     is_approximate = True
 
     def __init__(self, text: str, case: Case) -> None:
-        self._fold = str if case is Case.SENSITIVE else typos.lower
+        self._fold = str if case is Case.SENSITIVE else _lower_but_dotted_i
         self._words = self._fold(text).split()
-        super().__init__(typos.sketch(max(self._words, key=len)), Case.IGNORE)
+        longest = max(self._words, key=len)
+        tree = parse_regex(typos.sketch(longest), Case.IGNORE)
+        pieces = [max(PRINTABLE_ASCII.findall(piece), key=len, default="") for _, piece in typos.pieces(longest)]
+        literals = tuple(dict.fromkeys(pieces)) if all(pieces) else ()
+        self.pattern = Pattern(tree, is_word=False, ignores_case=True, literals=literals)
+        self._sieve = Sieve(tree)
+
+    def may_match(self, block: bytes) -> bool:
+        return self._sieve.may_match(block)
 
     def spans(self, line: str, start: int = 0, end: int | None = None) -> list[Span]:
         folded, found = self._fold(line[start:end]), []
@@ -117,52 +212,41 @@ class ApproximateMatcher(Matcher):
             found.append((start + place[1], start + place[2]))
         return sorted(found)
 
+    def has_whole_word(self, block: bytes) -> bool:
+        lines = (_decoded(line) for _, line, _ in self._candidates(block))
+        return any(edges.is_whole_word(line, *span) for line in lines for span in self.spans(line))
+
+    def _candidates(self, block: bytes) -> Iterator[tuple[int, bytes, bool]]:
+        return ((index, line, False) for index, line, _ in self._sieve.lines(block))
+
     def _first_span(self, line: str) -> Span | None:
         return next(iter(self.spans(line)), None)
 
 
 def build_matcher(mode: Mode, text: str, options: Options) -> Matcher | None:
     """None if there is nothing to search for."""
-    if INVALID_BYTE.search(text):
+    if any(map(edges.is_invalid, text)):
         raise QueryError("The query is not valid UTF-8.")
     if not text or (mode in (Mode.ANY, Mode.FUZZY) and not text.strip()):
         return None
     if mode is Mode.FUZZY:
         return ApproximateMatcher(text, options.case)
-    if mode is not Mode.REGEX:
-        text = "|".join(map(escape, split_literals(text) if mode is Mode.ANY else [text]))
-    return Matcher(text, options.case, word=options.word)
+    if mode is Mode.REGEX:
+        return RegexMatcher(_pattern(parse_regex(text, options.case), is_word=options.word))
+    literals = split_literals(text) if mode is Mode.ANY else [text]
+    pattern = _pattern(parse_literals(literals, options.case), is_word=options.word)
+    return LiteralMatcher(pattern) if all(map(PRINTABLE_ASCII.fullmatch, literals)) else RegexMatcher(pattern)
 
 
-def _lacks_capitals(letters: str) -> bool:
-    return bool(letters) and not any(letter.isupper() for letter in letters)
+def _pattern(tree: Node, *, is_word: bool) -> Pattern:
+    ignores_case = any(isinstance(node, Character) and node.ignores_case for node in walk(tree))
+    return Pattern(tree, is_word, ignores_case, required_literals(tree))
 
 
-def _from_longest_literal(parts: list[Spelling]) -> list[Spelling]:
-    literals = "".join("x" if part.is_plain else " " for part in parts)
-    longest = max(literals.split(" "), key=len)
-    return parts[literals.index(longest) :] if len(longest) >= TELLING_LETTERS else parts
+def _decoded(line: bytes) -> str:
+    return line.decode(errors="surrogateescape")
 
 
-def _engine_query(translation: Translation, *, word: bool) -> str | None:
-    """A request for a superset of the matching files, or None if none fits the server's limit.
-
-    What holds a match also holds a match of any stretch of it. So a long branch can be cut short, and one
-    can begin at its literal part, which the engine then finds many times faster.
-    """
-    prefix = ENGINE_PREFIX + ("(?Ri)" if translation.ignores_case_anywhere else "(?R-i)")
-    share = (MAX_QUERY_BYTES - len(prefix) - len("(?:)")) // len(translation.branches) - len("|()")
-    branches = []
-    for parts in translation.branches:
-        kept = ""
-        tail = _from_longest_literal(parts)
-        # The engine's word edges are ASCII, so they hold wherever the Unicode ones do.
-        start, end = [WORD_START] * (word and len(tail) == len(parts)), [WORD_END] * word
-        for piece in (*start, *(part.engine for part in tail), *end):
-            if len(kept) + len(piece) > share:
-                break
-            kept += piece
-        if not kept:
-            return None
-        branches.append(kept)
-    return prefix + engine_alternation(branches)
+def _lower_but_dotted_i(text: str) -> str:
+    """To regexes and to Git, İ is no case of i, and its own lower case is two characters long."""
+    return "İ".join(part.lower() for part in text.split("İ"))

@@ -1,57 +1,72 @@
-"""Rewrites a valid regex in ripgrep's syntax for its three readers.
-
-Rust's engine decides which lines match, Python's `regex` finds where, and FFF proposes the files.
-"""
+"""Reads a regex in ripgrep's syntax, or plain literals, into a tree."""
 
 import re
-from typing import NamedTuple
+from contextlib import suppress
 
-from fff_tui.match.rust_regex import escape
-from fff_tui.query.options import QueryError
+from fff_tui.match.edges import Edge
+from fff_tui.match.pattern import (
+    ANY_CHARACTER,
+    EMPTY,
+    Assertion,
+    Chain,
+    Character,
+    Choice,
+    Node,
+    Repeat,
+    children,
+    shortest_match,
+    walk,
+    written_out,
+)
+from fff_tui.match.rust_regex import TooLarge, compile_test, escape
+from fff_tui.query.options import Case, QueryError
 
-# NUL stands in for bytes that are not UTF-8, which no class matches in ripgrep.
-WITHIN_LINE = r"&&[^\x00\x0a\x0d]"
-ASCII = r"&&[\x00-\x7f]"
 CONTROLS = {"a": "\a", "f": "\f", "t": "\t", "n": "\n", "r": "\r", "v": "\v"}
-# FFF's index infers pairs of letters from neighbouring parts of a regex, and gets that wrong for all but
-# printable ASCII. An empty group on both sides hides a part from its neighbours.
-FENCE = "()"
-OPAQUE_BRANCH = r"|\x00\x00"
+SHORT_COUNTS = {"*": "0,", "+": "1,", "?": "0,1"}
+SHORT_EDGES = {r"\<": Edge.WORD_START, r"\>": Edge.WORD_END}
+POSIX_CLASS = r"\[:\^?(?:al(?:num|pha)|ascii|blank|cntrl|x?digit|graph|(?:low|upp)er|print|punct|space|word):\]"
+MAX_DEPTH = 100
+MAX_WRITTEN_OUT = 4_000_000  # a little more than ripgrep takes
+MAX_OPTIONAL_WRITTEN_OUT = 10_000  # of a part that can match nothing, all copies are in play at each character
+TOO_DEEP = "Invalid regex: its groups are nested too deeply"
+TOO_LARGE = "Invalid regex: its repetitions are too large"
 
 
-class Spelling(NamedTuple):
-    rust: str
-    python: str
-    engine: str
-    is_plain: bool = False  # a printable ASCII literal
+def parse_regex(source: str, case: Case) -> Node:
+    with suppress(TooLarge):
+        compile_test(source)  # Rust words the errors, and the parser relies on a valid pattern
+    try:
+        parser = _Parser(source, ignore_case=False)
+        if _ignores_case(parser.letters, case):
+            parser = _Parser(source, ignore_case=True)
+        if _depth(parser.tree) > MAX_DEPTH:
+            raise QueryError(TOO_DEEP)
+    except RecursionError:
+        raise QueryError(TOO_DEEP) from None
+    return parser.tree
 
 
-LINE_START = Spelling("^", r"(?<![^\r])", r"(?:^|(?u:\x{feff}))")
-LINE_END = Spelling("$", r"(?![^\r])", "$")
-BOUNDARIES = {
-    "b": r"\b", "B": r"\B", "<": r"\m", ">": r"\M", "b{start}": r"\m", "b{end}": r"\M",
-    "b{start-half}": r"(?<!\w)", "b{end-half}": r"(?!\w)",
-}  # fmt: skip
+def parse_literals(literals: list[str], case: Case) -> Node:
+    ignore_case = _ignores_case("".join(literals), case)
+    return _choice([[_literal(character, ignore_case) for character in literal] for literal in literals])
 
 
-class Translation:
-    """`branches` holds the top-level alternatives, each as its consecutive parts."""
+def _ignores_case(letters: str, case: Case) -> bool:
+    if case is Case.SMART:
+        return bool(letters) and not any(letter.isupper() for letter in letters)
+    return case is Case.IGNORE
 
-    def __init__(self, pattern: str, *, ignore_case: bool) -> None:
-        self.literals = ""
-        self.ignores_case_anywhere = ignore_case
-        self._ignore_case = ignore_case
-        self._flags = {"u", "i"} if ignore_case else {"u"}
-        self._pattern = pattern
+
+class _Parser:
+    def __init__(self, source: str, *, ignore_case: bool) -> None:
+        self.letters = ""  # the literal characters, which decide smart case
+        self._flags = set("umRi" if ignore_case else "umR")
+        self._source = source
         self._position = 0
-        self.branches = self._alternatives()
-
-    @property
-    def whole(self) -> Spelling:
-        return _alternation(self.branches)
+        self.tree = self._alternatives()
 
     def _take(self, expression: str) -> re.Match[str] | None:
-        found = re.compile(expression, re.DOTALL).match(self._pattern, self._position)
+        found = re.compile(expression, re.DOTALL).match(self._source, self._position)
         if found:
             self._position = found.end()
         return found
@@ -61,86 +76,57 @@ class Translation:
             self._take(r"(?:\s|#[^\n]*)*")
         return self._take(expression)
 
-    def _alternatives(self) -> list[list[Spelling]]:
-        branches: list[list[Spelling]] = [[]]
+    def _alternatives(self) -> Node:
+        branches: list[list[Node]] = [[]]
         while not self._next(r"\)|\Z"):
             if self._take(r"\|"):
                 branches.append([])
             elif found := self._take(r"\(\?([a-zA-Z-]+)\)"):
                 self._set_flags(found[1])
             elif found := self._take(r"([*+?]|\{[\d\s,]+\})(\??)"):
-                branches[-1].append(self._repeat(branches[-1].pop(), "".join(found[1].split()), bool(found[2])))
+                is_lazy = bool(found[2]) != ("U" in self._flags)
+                branches[-1].append(_repeat(branches[-1].pop(), found[1], is_lazy))
             else:
                 branches[-1].append(self._atom())
-        return branches
+        return _choice(branches)
 
     def _set_flags(self, change: str) -> None:
         on, _, off = change.partition("-")
         self._flags = (self._flags | set(on)) - set(off)
-        self.ignores_case_anywhere |= "i" in self._flags
 
-    def _repeat(self, part: Spelling, count: str, lazy: bool) -> Spelling:
-        suffix = count + "?" * (lazy != ("U" in self._flags))
-        # With a count, the index also pairs the part's end with its start.
-        engine = part.engine.removeprefix(FENCE).removesuffix(FENCE)
-        engine = f"({engine}){OPAQUE_BRANCH}" if count.startswith("{") else engine
-        return Spelling(f"(?:{part.rust}){suffix}", f"(?:{part.python}){suffix}", _fenced(f"(?:{engine}){suffix}"))
-
-    def _atom(self) -> Spelling:
+    def _atom(self) -> Node:
         if found := self._take(r"\((?:\?P?<[^>]*>|\?([a-zA-Z-]*):)?"):
             outer = self._flags
             self._set_flags(found[1] or "")
-            group = _alternation(self._alternatives())
+            group = self._alternatives()
             self._flags = outer
-            return group._replace(engine=_fenced(group.engine))
-        if self._take(r"\^|\\A"):
-            return LINE_START._replace(engine=_fenced(LINE_START.engine))
-        if self._take(r"\$|\\z"):
-            return LINE_END
-        if found := self._take(r"\\(b\{[a-z-]+\}|[bB<>])"):
-            rust, python = ("u", "u") if "u" in self._flags else ("-u", "a")
-            boundary = f"(?{rust}:{found[0]})"
-            return Spelling(boundary, f"(?{python}:{BOUNDARIES[found[1]]})", boundary)
+            return group
+        is_unicode, ignore_case = "u" in self._flags, "i" in self._flags
+        if self._take(r"\^"):
+            return Assertion(Edge.LINE_START if self._flags >= {"m", "R"} else Edge.TEXT_START)
+        if self._take(r"\$"):
+            return Assertion(Edge.LINE_END if self._flags >= {"m", "R"} else Edge.TEXT_END)
+        if found := self._take(r"\\(?:b\{[a-z-]+\}|[AzbB<>])"):
+            return Assertion(SHORT_EDGES.get(found[0]) or Edge(found[0]), is_unicode)
         if self._take(r"\."):
-            return Spelling(r"[^\x00\x0a\x0d]", r"[^\x00\x0a\x0d]", _fenced("(?u:.)"))
+            return ANY_CHARACTER
         if members := self._bracket() or self._named_class():
-            spelled = self._cased(f"[{members}{WITHIN_LINE}]")
-            return Spelling(spelled, spelled, _fenced(rf"(?u{self._case_flag}:[{members}--\x0a])"))
-        return self._literal(self._character())
-
-    def _literal(self, character: str) -> Spelling:
-        if character in "\n\r\0":
-            raise QueryError("A search stays within one line of text, so it cannot hold a line break or a NUL.")
-        escaped = escape(character)
-        is_plain, cased = " " <= character <= "~", self._cased(escaped)
-        return Spelling(cased, cased, escaped if is_plain else _fenced(f"(?u:{escaped})"), is_plain)
-
-    @property
-    def _case_flag(self) -> str:
-        return "i" if "i" in self._flags else "-i"
-
-    def _cased(self, source: str) -> str:
-        return source if ("i" in self._flags) == self._ignore_case else f"(?{self._case_flag}:{source})"
+            return Character(_flagged(rf"[{members}--[\x0a\x0d]]", ignore_case, is_unicode))
+        return _literal(self._character(), ignore_case, is_unicode)
 
     def _named_class(self) -> str:
-        if found := self._take(r"\\[pP](?:\{[^}]*\}|.)"):
-            source = "".join(found[0].split())
-            return re.sub(r"\\(.)(.*)!=", lambda part: f"\\{part[1].swapcase()}{part[2]}=", source)
-        if found := self._take(r"\\([dswDSW])"):
-            return found[0] if "u" in self._flags else rf"[{'^' * found[1].isupper()}\{found[1].lower()}{ASCII}]"
-        return ""
+        found = self._take(r"\\[pP](?:\{[^}]*\}|.)|\\[dswDSW]")
+        return "".join(found[0].split()) if found else ""
 
     def _bracket(self) -> str:
         if not self._take(r"\["):
             return ""
         members = "[^" if self._next(r"\^") else "["
         if found := self._next(r"-+|\]"):  # at the start these are literals
-            self.literals += found[0]
+            self.letters += found[0]
             members += escape(found[0])
         while not self._next(r"\]"):
-            if found := self._take(r"\[:(\^?)(al(?:num|pha)|ascii|blank|cntrl|x?digit|graph|(?:low|upp)er|print|punct|space|word):\]"):  # fmt: skip  # noqa: E501
-                members += f"[{found[1]}[:{found[2]}:]{ASCII}]"
-            elif found := self._take(r"&&|--|~~"):
+            if found := self._take(f"{POSIX_CLASS}|&&|--|~~"):
                 members += found[0]
             elif nested := self._bracket() or self._named_class():
                 members += nested
@@ -157,21 +143,40 @@ class Translation:
             found = self._take(r"\\(.)|(.)")
             assert found  # Rust has accepted the pattern, so it does not end here
             character = found[2] or CONTROLS.get(found[1], found[1])
-        self.literals += character
+        self.letters += character
         return character
 
 
-def _fenced(source: str) -> str:
-    return f"{FENCE}{source}{FENCE}"
+def _literal(character: str, ignore_case: bool, is_unicode: bool = True) -> Character:
+    if character in "\n\r\0":
+        raise QueryError("A search stays within one line of text, so it cannot hold a line break or a NUL.")
+    return Character(_flagged(escape(character), ignore_case, is_unicode), character, ignore_case)
 
 
-def _alternation(branches: list[list[Spelling]]) -> Spelling:
-    rust = ["".join(part.rust for part in branch) for branch in branches]
-    python = ["".join(part.python for part in branch) for branch in branches]
-    engine = ["".join(part.engine for part in branch) for branch in branches]
-    return Spelling(f"(?:{'|'.join(rust)})", f"(?:{'|'.join(python)})", engine_alternation(engine))
+def _flagged(source: str, ignore_case: bool, is_unicode: bool) -> str:
+    flags = {(True, True): "iu", (True, False): "i-u", (False, True): "u-i", (False, False): "-iu"}
+    return f"(?{flags[ignore_case, is_unicode]}:{source})"
 
 
-def engine_alternation(branches: list[str]) -> str:
-    """Capturing each branch keeps Rust from merging their common start, which would undo the fences."""
-    return "(?:" + "|".join(f"({branch})" for branch in branches).replace(FENCE * 2, FENCE) + ")"
+def _choice(branches: list[list[Node]]) -> Node:
+    chains = [parts[0] if len(parts) == 1 else Chain(tuple(parts)) for parts in branches]
+    return chains[0] if len(chains) == 1 else Choice(tuple(chains))
+
+
+def _repeat(body: Node, count: str, is_lazy: bool) -> Node:
+    low, comma, high = SHORT_COUNTS.get(count, "".join(count.strip("{}").split())).partition(",")
+    least = int(low)
+    most = (int(high) if high else None) if comma else least
+    if most == 0:
+        return EMPTY
+    if not any(isinstance(node, Character) for node in walk(body)):
+        return body if least else EMPTY  # what takes up no room holds any number of times, or never
+    repeat = Repeat(body, least, most, is_lazy)
+    is_counted_and_optional = repeat.copies > 1 and not shortest_match(body)
+    if written_out(repeat) > (MAX_OPTIONAL_WRITTEN_OUT if is_counted_and_optional else MAX_WRITTEN_OUT):
+        raise QueryError(TOO_LARGE)
+    return repeat
+
+
+def _depth(node: Node) -> int:
+    return 1 + max(map(_depth, children(node)), default=0)

@@ -1,8 +1,9 @@
 """Finds a word in a text despite typos: a dropped, extra, wrong or swapped letter."""
 
 import unicodedata
-
-from rapidfuzz.distance import OSA, LCSseq
+from functools import cache, lru_cache
+from itertools import pairwise
+from types import ModuleType
 
 from fff_tui.match.rust_regex import escape
 
@@ -44,28 +45,40 @@ def locate(word: str, text: str) -> tuple[int, int, int] | None:
         return 0, at, at + len(word)
     typos = allowed_typos(word)
     best = None
-    for anchor in _anchors(word, text, typos):
+    for anchor in _anchors(word, text, typos) if typos else ():
         for start in range(max(0, anchor - typos), anchor + typos + 1):
             for end in range(start + len(word) - typos, min(len(text), start + len(word) + typos) + 1):
-                distance = OSA.distance(word, text[start:end], score_cutoff=typos)
+                distance = _distances().OSA.distance(word, text[start:end], score_cutoff=typos)
                 found = (distance, abs(end - start - len(word)), start, end)
                 if distance <= typos and (best is None or found < best):
                     best = found
     return (best[0], best[2], best[3]) if best else None
 
 
+@lru_cache(maxsize=64)
+def pieces(word: str) -> list[tuple[int, str]]:
+    """Stretches of the word with their offsets. k typos leave one of k + 1 whole, as a letter separates them."""
+    count = allowed_typos(word) + 1
+    cuts = [round(number * (len(word) + 1) / count) for number in range(count + 1)]
+    return [(start, word[start : end - 1]) for start, end in pairwise(cuts)]
+
+
+@cache
+def _distances() -> ModuleType:
+    from rapidfuzz import distance  # slow to import, and a query without typos never needs it
+
+    return distance
+
+
 def _anchors(word: str, text: str, typos: int) -> set[int]:
-    """Where the word could start: k typos leave one of k + 1 pieces whole, if a letter separates the pieces."""
+    """Where the word could start."""
     anchors: set[int] = set()
-    step = (len(word) + 1) / (typos + 1)
-    for number in range(typos + 1 if typos else 0):
-        offset = round(number * step)
-        piece = word[offset : round((number + 1) * step) - 1]
+    for offset, piece in pieces(word):
         at = text.find(piece)
         while at >= 0:
             # A cheap look first: near a real occurrence, most of the word's letters are in order.
             window = text[max(0, at - offset - typos) : at - offset + len(word) + typos]
-            if LCSseq.similarity(word, window) >= len(word) - typos:
+            if _distances().LCSseq.similarity(word, window) >= len(word) - typos:
                 anchors.add(at - offset)
                 if len(anchors) > MAX_TRIES:
                     return anchors

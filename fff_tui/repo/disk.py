@@ -7,7 +7,7 @@ import os
 import stat
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 MIB = 1024 * 1024
 BLOCK_BYTES = 120 * 1024
@@ -66,7 +66,7 @@ def raw_blocks(path: str | Path, limit: int) -> Iterator[bytes]:
                 yield block
                 return
             with open(descriptor, "rb", closefd=False) as file:
-                while block := block + (file.read() if is_utf16 else file.readline()):
+                while block := (block + file.read() if is_utf16 else _to_end_of_line(block, file)):
                     _refuse_binary(b"" if is_utf16 else block, info.st_size)
                     yield block
                     block = file.read(BLOCK_BYTES)
@@ -80,11 +80,24 @@ def raw_blocks(path: str | Path, limit: int) -> Iterator[bytes]:
         raise Skipped(f"Cannot be read: {error.strerror}") from error
 
 
+def _to_end_of_line(block: bytes, file: BinaryIO) -> bytes:
+    rest = file.readline(BLOCK_BYTES)
+    if len(rest) < BLOCK_BYTES:
+        return block + rest
+    # A very long line is measured first and then read in one go, so that it is never in memory twice.
+    size = len(block) + len(rest)
+    while rest and not rest.endswith(b"\n") and b"\0" not in rest:
+        rest = file.readline(BLOCK_BYTES)
+        size += len(rest)
+    file.seek(-size, os.SEEK_CUR)
+    return file.read(size)
+
+
 def text_blocks(path: str | Path, limit: int) -> Iterator[bytes]:
     """The same as UTF-8 without a byte order mark. Bytes that are not valid UTF-8 stay as they are."""
     for number, block in enumerate(raw_blocks(path, limit)):
         if number == 0 and block.startswith(UTF16_MARKS):
-            content = block.decode("utf-16", "replace").encode()
+            content = to_utf8(block, "utf-16")
             _refuse_binary(content, len(block))
             yield from (content[start:end] for start, end in blocks(content))
         elif text := block if number else block.removeprefix(codecs.BOM_UTF8):
@@ -97,18 +110,36 @@ def read_text(path: str | Path, limit: int) -> bytes:
     return content.getvalue()
 
 
+def to_utf8(content: bytes, encoding: str) -> bytes:
+    """What is not valid in the encoding becomes U+FFFD."""
+    converted = io.BytesIO()
+    converted.writelines(text.encode() for text in codecs.iterdecode(chunks(content), encoding, "replace"))
+    return converted.getvalue()
+
+
 def _refuse_binary(content: bytes, size: int) -> None:
     if b"\0" in content:
         raise NoText(f"Binary file, {human_size(size)}")
 
 
-def blocks(content: bytes) -> Iterator[tuple[int, int]]:
+def chunks(content: bytes, overlap: int = 0) -> Iterator[bytes]:
+    """Small parts, cut without regard to lines or characters."""
+    return (content[start : start + BLOCK_BYTES + overlap] for start in range(0, len(content), BLOCK_BYTES))
+
+
+def blocks(content: bytes, size: int = BLOCK_BYTES) -> Iterator[tuple[int, int]]:
     """Ranges of whole lines, small enough to work on without stalling other threads."""
     start = 0
     while start < len(content):
-        end = content.find(b"\n", start + BLOCK_BYTES) + 1 or len(content)
+        end = content.find(b"\n", start + size) + 1 or len(content)
         yield start, end
         start = end
+
+
+def split_bytes(block: bytes) -> list[bytes]:
+    """The lines of `split_lines`, not decoded."""
+    lines = (block.replace(b"\r\n", b"\n") if b"\r" in block else block).split(b"\n")
+    return lines[:-1] if block.endswith(b"\n") else lines
 
 
 def split_lines(block: bytes) -> list[str]:

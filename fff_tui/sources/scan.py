@@ -1,14 +1,46 @@
-"""Turns files into rows by reading them."""
+"""Turns files into rows, or into counts, by reading them."""
 
+import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from itertools import tee
 from pathlib import Path
+from typing import NamedTuple
 
 from fff_tui.match.lines import Matcher
 from fff_tui.query.options import MAX_SEARCH_BYTES, Options, Output
 from fff_tui.repo import disk
 from fff_tui.sources.rows import Kind, Row
+
+MINIFIED_LINE_BYTES = 300
+HEADER_BYTES = 1024
+GENERATED_MARKER = re.compile(
+    rb"@generated|do not edit|auto-?generated|automatically generated|generated automatically"
+)
+
+
+class Tally(NamedTuple):
+    """What ranking needs to know of a file. All of it is false for one without a match."""
+
+    lines: int  # that match
+    has_whole_word: bool
+    is_minified: bool
+    is_generated: bool
+
+
+def tally_file(root: Path, path: str, matcher: Matcher) -> Generator[None, None, Tally]:
+    """Yields after each block, so that the caller can pause. Raises `disk.NoText` as reading does."""
+    lines, has_whole_word, head = 0, False, b""
+    for block in disk.text_blocks(f"{root}/{path}", MAX_SEARCH_BYTES):
+        head = head or block[: disk.BLOCK_BYTES]
+        if found := matcher.count_lines(block):
+            lines += found
+            has_whole_word = has_whole_word or matcher.has_whole_word(block)
+        yield
+    if not lines:
+        return Tally(0, has_whole_word=False, is_minified=False, is_generated=False)
+    is_minified = len(head) > MINIFIED_LINE_BYTES * (head.count(b"\n", 0, -1) + 1)
+    return Tally(lines, has_whole_word, is_minified, bool(GENERATED_MARKER.search(head[:HEADER_BYTES].lower())))
 
 
 def scan_files(
@@ -43,10 +75,12 @@ def _scan_file(file: str, path: str, matcher: Matcher, options: Options) -> Iter
 
 def matching_rows(path: str, blocks: Iterable[bytes], matcher: Matcher) -> Iterator[list[Row]]:
     """One list for each block."""
-    first = 1
+    first, is_approximate = 1, matcher.is_approximate
     for block in blocks:
-        found = matcher.matching_lines(block)
-        yield [Row(path, Kind.MATCH, first + at, text, *span, 0, matcher.is_approximate) for at, text, span in found]
+        yield [
+            Row(path, Kind.MATCH, line=first + at, text=text, start=start, end=end, is_approximate=is_approximate)
+            for at, text, (start, end) in matcher.matching_lines(block)
+        ]
         first += block.count(b"\n")
 
 
@@ -71,11 +105,12 @@ def _with_context(path: str, blocks: Iterable[bytes], matcher: Matcher, context:
         for text in disk.split_lines(block):
             number += 1
             if number in matches:
-                rows += [*(Row(path, Kind.CONTEXT, *line) for line in before), matches[number]]
+                rows += [Row(path, Kind.CONTEXT, line=line, text=earlier) for line, earlier in before]
+                rows.append(matches[number])
                 before.clear()
                 shown_until = number + context
             elif number <= shown_until:
-                rows.append(Row(path, Kind.CONTEXT, number, text))
+                rows.append(Row(path, Kind.CONTEXT, line=number, text=text))
             else:
                 before.append((number, text))
         yield rows

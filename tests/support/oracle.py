@@ -6,11 +6,24 @@ import os
 import subprocess
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from tests.support.repos import git
 
 Hit = tuple[str, int, int, str]  # path, line, column, text
 FILES_PER_CALL = 15_000
+CASE_FLAGS = {"smart": "--smart-case", "sensitive": "--case-sensitive", "ignore": "--ignore-case"}
+
+
+class Query(NamedTuple):
+    mode: str
+    patterns: list[str]
+    case: str
+    word: bool
+
+    @property
+    def text(self) -> str:
+        return " ".join(f'"{pattern}"' for pattern in self.patterns) if self.mode == "any" else self.patterns[0]
 
 
 class Rejected(Exception):
@@ -49,6 +62,15 @@ def ripgrep(root: Path, patterns: list[str], *flags: str, files: list[str] | Non
             raise Rejected(done.stderr.decode(errors="replace"))
         hits += _hits(done.stdout)
     return sorted(hits)
+
+
+def ripgrep_query(root: Path, query: Query, files: list[str]) -> list[Hit]:
+    flags = [CASE_FLAGS[query.case]]
+    if query.mode != "regex":
+        flags.append("--fixed-strings")
+    if query.word:
+        flags.append("--word-regexp")
+    return ripgrep(root, query.patterns, *flags, files=files)
 
 
 def _hits(output: bytes) -> Iterator[Hit]:
