@@ -6,6 +6,7 @@ import os
 import pytest
 
 from fff_tui.engine.blind_spots import Coverage
+from fff_tui.engine.spelling import engine_query
 from fff_tui.model import results
 from fff_tui.preview.loading import Subject, load_preview
 from fff_tui.query.options import Case, Output
@@ -56,7 +57,7 @@ def test_awkward_queries_find_what_ripgrep_finds(drive, repo):
 def test_whole_words_are_asked_of_the_server_too(drive, repo):
     driver = drive(repo({"part.c": "return 0;\n", "whole.c": "é rn 0;\n", "letter.c": "érn 0;\n"}))
     assert driver.paths("rn 0", "text", word=True) == ["whole.c"]
-    page = driver.run(driver.session.grep(driver.picker.results.search.matcher.engine_query, 10, None, ()))
+    page = driver.run(driver.session.grep(engine_query(driver.picker.results.search.matcher.pattern), 10, None, ()))
     assert sorted(page.paths) == ["letter.c", "whole.c"]
 
 

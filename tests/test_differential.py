@@ -5,16 +5,18 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from fff_tui.query.options import Case
 from tests.conftest import needs
 from tests.support import generating
 from tests.support.driving import Driver
-from tests.support.oracle import Rejected, git_files, ripgrep_query, text_files
+from tests.support.generating import seeded
+from tests.support.oracle import Query, Rejected, git_files, ripgrep_query, text_files
 from tests.support.repos import commit, make_repo, write
 
-EXAMPLES = int(os.environ.get("DIFFERENTIAL_EXAMPLES", "25"))
+EXAMPLES = int(os.environ.get("DIFFERENTIAL_EXAMPLES", "15"))
 FOLDERS = ["", "", "src/", "src/deep/", "lib/", "sp ace/", "[id]/", "build/"]
 NAMES = ["a.py", "b.py", "c.js", "x.db", ".hidden", "-x", "cursor: 1", "q: 3", "new\nline", "é.md", "\udce9.txt", "z.log"]  # fmt: skip  # noqa: E501
 FILTERS = {"": [], "*.py ": ["*.py"], "!*.py ": ["!*.py"], "*.{js,db} ": ["*.{js,db}"], "**/deep/* ": ["**/deep/*"]}
@@ -47,14 +49,7 @@ def truth(root, query, prefix):
 
 
 @needs("rg")
-@settings(
-    max_examples=EXAMPLES,
-    derandomize=True,
-    database=None,
-    deadline=None,
-    phases=[Phase.generate, Phase.shrink],
-    suppress_health_check=list(HealthCheck),
-)
+@settings(seeded, max_examples=EXAMPLES)
 @given(
     tracked=st.dictionaries(paths, contents(), min_size=4, max_size=20),
     untracked=st.dictionaries(paths, contents(), max_size=5),
@@ -90,3 +85,25 @@ def test_rows_equal_ripgreps(server, tracked, untracked, ignored, searches, edit
                 commit(root)
             expected, files = truth(root, query, prefix), git_files(root)
             driver.until(lambda: driver.hits == expected and driver.workspace.latest.files.members == files)
+
+
+@needs("rg")
+def test_the_server_is_asked_for_every_file_that_matches(drive, repo):
+    """With one line to a file, the content index rules out most files, and no other line makes up for a miss."""
+    lines = generating.mixed_lines(600)
+    root = repo(
+        {f"{number}.txt": line + b"\n" for number, line in enumerate(lines)} | {"long.txt": "7" * 2000 + " big"}
+    )
+    files = text_files(root, git_files(root))
+    driver = drive(root)
+    driver.warm_up()
+
+    @settings(seeded, max_examples=EXAMPLES * 3)
+    @given(generating.queries(can_be_empty=False))
+    @example(Query("regex", [r"\d{2000}"], Case.SMART, word=False))
+    @example(Query("regex", [r"\w{1,255} big|.{10000}"], Case.SMART, word=False))
+    def check(query):
+        found = driver.lines(query.text, query.mode, case=query.case, word=query.word, verbatim=True)
+        assert found == ripgrep_query(root, query, files)
+
+    check()

@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import random
 import re
 import subprocess
 import sys
@@ -10,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fff_tui.engine.spelling import MAX_QUERY_BYTES, engine_query
@@ -27,16 +26,9 @@ from tests.support.oracle import Query, ripgrep_query
 from tests.support.repos import write
 
 EXAMPLES = int(os.environ.get("MATCHING_EXAMPLES", "200"))
-seeded = settings(
-    max_examples=EXAMPLES, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
-)
-PIECES = [*(piece.encode() for piece in generating.TEXT), b"\r", *generating.INVALID]
-_random = random.Random(0)
+seeded = settings(generating.seeded, max_examples=EXAMPLES)
 # Searched along with what is generated, so that nearly every query has lines to find.
-MIXED_LINES = b"".join(
-    generating.without_leading_stray(b"".join(_random.choices(PIECES, k=_random.randrange(9)))) + b"\n"
-    for _ in range(400)
-)
+MIXED_LINES = b"\n".join([*generating.mixed_lines(400), b""])
 
 
 def matcher_for(text, mode="regex", **options):
@@ -172,7 +164,7 @@ def test_word_edges_in_legacy_encodings(tmp_path, encoding):
         ("(a+)+b|c", f"{'a' * 5000}c\n"),
         (r"(x|xx|\w)+y|\Az|z\z", f"{'x' * 5000} xy\n\rz\r \n z"),
     ],
-    ids=lambda value: value[:16],
+    ids=lambda value: ascii(value)[:16],
 )
 def test_hard_patterns(tmp_path, source, content):
     matcher, expected = assert_as_ripgrep(tmp_path, content, Query("regex", [source], "smart", word=False))
@@ -276,8 +268,14 @@ def test_a_huge_line_with_an_emoji_takes_about_its_own_size(tmp_path, ending):
     write(tmp_path, {"a": "😀".encode() + b"x" * size + ending})
     program = (
         "search('regex', 'a'); tracemalloc.start()\n"
-        "search('text', 'needle'); search('regex', 'ne+dle'); search('fuzzy', 'needle'); search('text', 'é')\n"
+        "search('text', 'needle'); search('regex', 'ne+dle'); search('fuzzy', 'xxxxxx needle'); search('text', 'é')\n"
         "print(tracemalloc.get_traced_memory()[1])"
     )
     copies = 1 if ending == b"\n" else 2  # Rust takes only valid text
     assert int(in_fresh_python(tmp_path, program)) < (copies + 0.3) * size
+
+
+def test_a_typo_is_found_across_the_seams_of_a_very_long_line(tmp_path):
+    before = 4 * disk.BLOCK_BYTES - 3
+    write(tmp_path, {"a": "-" * before + "neelde" + "-" * 100})
+    assert [hit[:3] for hit in hits(tmp_path, matcher_for("needle", "fuzzy"))] == [("a", 1, before + 1)]

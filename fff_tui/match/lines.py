@@ -4,7 +4,8 @@ import re
 import string
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import accumulate, islice, pairwise
 
 from fff_tui.match import edges, typos
 from fff_tui.match.automaton import Automaton
@@ -12,7 +13,7 @@ from fff_tui.match.pattern import Character, Node, Pattern, as_word, walk
 from fff_tui.match.regex_syntax import parse_literals, parse_regex
 from fff_tui.match.required import required_literals
 from fff_tui.match.sieve import Sieve
-from fff_tui.query.options import Case, Mode, Options, QueryError
+from fff_tui.query.options import MAX_QUERY_CHARACTERS, Case, Mode, Options, QueryError
 from fff_tui.query.parsing import split_literals
 from fff_tui.repo import disk
 from fff_tui.text import Span
@@ -22,6 +23,8 @@ SAMPLE_LINES = ("", *string.printable[:95], string.printable[:95], "zq  é\t日 
 # The only letters beyond ASCII that are another case of one within it: the long s and the Kelvin sign.
 OTHER_CASES = {"s": "\u017f", "k": "\u212a"}
 LONG_BLOCK_BYTES = 4 * disk.BLOCK_BYTES  # only a very long line makes a block this large
+LINES_AT_ONCE = 32
+WORD_OVERLAP = 2 * edges.LONGEST_CHARACTER_BYTES * MAX_QUERY_CHARACTERS  # room for any word with its typos
 
 
 class Matcher(ABC):
@@ -87,7 +90,8 @@ class RegexMatcher(Matcher):
         if self.pattern.is_word:
             return any(self._verdicts(block))
         # Unicode word edges slow Rust down, so they are tried only on lines that may match.
-        return any(self._as_word.has_whole_word(line + b"\n") for _, line, _ in self._candidates(block))
+        lines = (line + b"\r\n" for _, line, _ in self._candidates(block))
+        return any(map(self._as_word.has_whole_word, iter(lambda: b"".join(islice(lines, LINES_AT_ONCE)), b"")))
 
     @cached_property
     def _as_word(self) -> "RegexMatcher":
@@ -125,16 +129,18 @@ class LiteralMatcher(Matcher):
         return any(map(self.may_match, disk.chunks(block, overlap)))  # folding it whole would double the memory
 
     def spans(self, line: str, start: int = 0, end: int | None = None) -> list[Span]:
-        return list(self._spans(line, start, len(line) if end is None else end, self.pattern.is_word))
+        return list(self._spans(line, start, len(line) if end is None else end))
 
     def has_whole_word(self, block: bytes) -> bool:
-        lines = (_decoded(line) for _, line, _ in self._candidates(block))
-        return any(next(self._spans(line, 0, len(line), is_word=True), None) for line in lines)
+        folded = self._folded(block)
+        return any(_find_word(folded, needle, 0) >= 0 for needle in self._needles)
 
     def count_lines(self, block: bytes) -> int:
-        if self.pattern.is_word or len(self._needles) > 1 or len(block) > LONG_BLOCK_BYTES:
-            return super().count_lines(block)
+        if len(block) > LONG_BLOCK_BYTES and not self.may_match(block):
+            return 0
         folded = self._folded(block)
+        if self.pattern.is_word or len(self._needles) > 1:
+            return len(self._line_starts(folded))
         first = folded.find(self._needles[0])
         return 0 if first < 0 else len(self._needle_and_rest_of_line.findall(folded, first))
 
@@ -153,26 +159,31 @@ class LiteralMatcher(Matcher):
     def _candidates(self, block: bytes) -> Iterator[tuple[int, bytes, bool]]:
         if len(block) > LONG_BLOCK_BYTES and not self.may_match(block):
             return
-        folded = self._folded(block)
+        if indexes := self._line_indexes(self._folded(block)):
+            lines = disk.split_bytes(block)
+            yield from ((index, lines[index], True) for index in indexes)
+
+    def _line_indexes(self, folded: bytes) -> list[int]:
+        gaps = pairwise([0, *sorted(self._line_starts(folded))])
+        return list(accumulate(folded.count(b"\n", *gap) for gap in gaps))
+
+    def _line_starts(self, folded: bytes) -> set[int]:
+        find = _find_word if self.pattern.is_word else bytes.find
         starts = set()
         for needle in self._needles:
             at = 0
-            while (at := folded.find(needle, at)) >= 0:
+            while (at := find(folded, needle, at)) >= 0:
                 starts.add(folded.rfind(b"\n", 0, at) + 1)
                 at = folded.find(b"\n", at) + 1 or len(folded)
-        lines = disk.split_bytes(block) if starts else []
-        index = counted_until = 0
-        for start in sorted(starts):
-            index, counted_until = index + folded.count(b"\n", counted_until, start), start
-            yield index, lines[index], not self.pattern.is_word
+        return starts
 
     def _first_span(self, line: str) -> Span | None:
-        return next(self._spans(line, 0, len(line), self.pattern.is_word), None)
+        return next(self._spans(line, 0, len(line)), None)
 
-    def _spans(self, line: str, start: int, stop: int, is_word: bool) -> Iterator[Span]:
+    def _spans(self, line: str, start: int, stop: int) -> Iterator[Span]:
         reach = stop + max(map(len, self._needles))
         while (found := self._any_literal.search(line, start, reach)) and found.start() < stop:
-            span = self._word_at(line, found.start()) if is_word else found.span()
+            span = self._word_at(line, found.start()) if self.pattern.is_word else found.span()
             if span:
                 yield span
             start = span[1] if span else found.start() + 1
@@ -202,22 +213,36 @@ class ApproximateMatcher(Matcher):
         self._sieve = Sieve(tree)
 
     def may_match(self, block: bytes) -> bool:
-        return self._sieve.may_match(block)
+        if len(block) <= LONG_BLOCK_BYTES:
+            return self._sieve.may_match(block)
+        # A very long line is decoded whole only if it has all the words.
+        return all(
+            any(typos.locate(word, self._fold(_decoded(chunk))) for chunk in disk.chunks(block, WORD_OVERLAP))
+            for word in self._words
+        )
 
     def spans(self, line: str, start: int = 0, end: int | None = None) -> list[Span]:
-        folded, found = self._fold(line[start:end]), []
+        found = []
         for word in self._words:
-            if not (place := typos.locate(word, folded)):
+            if not (span := self._locate(word, line, start, len(line) if end is None else end)):
                 return []
-            found.append((start + place[1], start + place[2]))
+            found.append(span)
         return sorted(found)
+
+    def _locate(self, word: str, line: str, start: int, stop: int) -> Span | None:
+        for at in range(start, stop, LONG_BLOCK_BYTES):  # lower case needs several times a text's memory
+            window = line[at : min(stop, at + LONG_BLOCK_BYTES + WORD_OVERLAP)]
+            if place := typos.locate(word, self._fold(window)):
+                return at + place[1], at + place[2]
+        return None
 
     def has_whole_word(self, block: bytes) -> bool:
         lines = (_decoded(line) for _, line, _ in self._candidates(block))
         return any(edges.is_whole_word(line, *span) for line in lines for span in self.spans(line))
 
     def _candidates(self, block: bytes) -> Iterator[tuple[int, bytes, bool]]:
-        return ((index, line, False) for index, line, _ in self._sieve.lines(block))
+        if len(block) <= LONG_BLOCK_BYTES or self.may_match(block):
+            yield from ((index, line, False) for index, line, _ in self._sieve.lines(block))
 
     def _first_span(self, line: str) -> Span | None:
         return next(iter(self.spans(line)), None)
@@ -241,6 +266,24 @@ def build_matcher(mode: Mode, text: str, options: Options) -> Matcher | None:
 def _pattern(tree: Node, *, is_word: bool) -> Pattern:
     ignores_case = any(isinstance(node, Character) and node.ignores_case for node in walk(tree))
     return Pattern(tree, is_word, ignores_case, required_literals(tree))
+
+
+def _find_word(block: bytes, needle: bytes, start: int) -> int:
+    """Like `bytes.find`, for the needle as a whole word."""
+    reach = edges.LONGEST_CHARACTER_BYTES
+    while (start := block.find(needle, start)) >= 0 and (found := _between_ascii_edges(needle).search(block, start)):
+        start, end = found.span()
+        before = _decoded(block[max(0, start - reach) : start].rpartition(b"\n")[2])
+        if edges.is_whole_word(before + _decoded(block[end : end + reach]), len(before), len(before)):
+            return start
+        start += 1
+    return -1
+
+
+@lru_cache(maxsize=256)
+def _between_ascii_edges(needle: bytes) -> re.Pattern[bytes]:
+    # With the needle ahead of the look-behind, `re` skips to it quickly.
+    return re.compile(rb"%s(?<!\w.{%d})(?!\w)" % (re.escape(needle), len(needle)))
 
 
 def _decoded(line: bytes) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterable, Sequence
 
+from fff_tui.engine.spelling import engine_query
 from fff_tui.engine.status import CursorLost, SessionError
 from fff_tui.match.lines import Matcher
 from fff_tui.query.filters import Filter, path_test
@@ -50,7 +51,7 @@ class ContentSearch:
     async def _groups(self, listed_before: Sequence[str]) -> AsyncIterator[list[str]]:
         if listed_before:
             yield self._new(listed_before)
-        query = self._matcher.engine_query
+        query = engine_query(self._matcher.pattern)
         passing = await self._passing(self._files.paths, enough=FEW_FILES) if self._is_filtered else None
         if passing is not None and len(passing) < FEW_FILES:
             yield self._new(passing)

@@ -1,5 +1,8 @@
 """Random file contents and queries, made of the pieces on which matchers go wrong."""
 
+import random
+
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 
 from fff_tui.query.options import Case
@@ -17,6 +20,15 @@ CLASSES = [
 ]  # fmt: skip
 EDGES = [r"\b", r"\B", "^", "$", r"\<", r"\>", r"\b{start-half}", r"\b{end-half}", r"(?-u:\b)"]
 COUNTS = ["*", "+", "?", "{2}", "{1,2}", "{2,}", "{0}", "+?", "*?", "??", "{0,70}"]
+LINE_PIECES = [*(piece.encode() for piece in TEXT), b"\r", *INVALID]
+
+seeded = settings(
+    derandomize=True,
+    database=None,
+    deadline=None,
+    phases=[Phase.explicit, Phase.generate, Phase.shrink],
+    suppress_health_check=list(HealthCheck),
+)
 
 
 def joined(pieces, least, most, nothing=""):
@@ -28,8 +40,13 @@ def without_leading_stray(line):
     return line.lstrip(bytes(range(0x80, 0xC0)))
 
 
-line_pieces = st.sampled_from([*(piece.encode() for piece in TEXT), b"\r", *INVALID])
-lines = joined(line_pieces, 0, 8, b"").map(without_leading_stray)
+def mixed_lines(count):
+    """The same lines each time."""
+    chance = random.Random(0)
+    return [without_leading_stray(b"".join(chance.choices(LINE_PIECES, k=chance.randrange(9)))) for _ in range(count)]
+
+
+lines = joined(st.sampled_from(LINE_PIECES), 0, 8, b"").map(without_leading_stray)
 contents = st.builds(
     lambda ending, texts, is_ended: ending.join([*texts, b""] if is_ended else texts),
     st.sampled_from([b"\n", b"\n", b"\r\n"]),
