@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from fff_tui.engine.blind_spots import Coverage
+from fff_tui.engine.blind_spots import BlindSpots
 from fff_tui.engine.spelling import engine_query
 from fff_tui.model import results
 from fff_tui.preview.loading import Subject, load_preview
@@ -57,8 +57,9 @@ def test_awkward_queries_find_what_ripgrep_finds(drive, repo):
 def test_whole_words_are_asked_of_the_server_too(drive, repo):
     driver = drive(repo({"part.c": "return 0;\n", "whole.c": "é rn 0;\n", "letter.c": "érn 0;\n"}))
     assert driver.paths("rn 0", "text", word=True) == ["whole.c"]
-    page = driver.run(driver.session.grep(engine_query(driver.picker.results.search.matcher.pattern), 10, None, ()))
-    assert sorted(page.paths) == ["letter.c", "whole.c"]
+    query = engine_query(driver.picker.results.search.matcher.pattern)
+    page = driver.run(anext(driver.run(driver.engine.adapter()).matching_files(query, 10, ())))
+    assert sorted(page) == ["letter.c", "whole.c"]
 
 
 def test_every_line_comes_once_across_pages(drive, repo):
@@ -71,7 +72,7 @@ def test_every_line_comes_once_across_pages(drive, repo):
 def test_later_pages_load_only_as_the_selection_nears_the_end_and_go_below(drive, repo):
     driver = drive(repo({f"{n}.txt": "needle\n" for n in range(1000)}))
     driver.first_rows("needle", "text", page_size=100)
-    driver.until(driver.picker.caught_up.is_set)
+    driver.until(lambda: driver.picker.is_loaded)
     first = list(driver.rows)
     assert len(first) < 300
     assert driver.picker.results.total is None
@@ -105,16 +106,16 @@ def test_files_that_the_engine_cannot_see_are_found(drive, repo):
 
 
 def test_the_first_rows_do_not_wait_for_the_files_that_the_engine_cannot_see(drive, repo, monkeypatch):
-    gate, real = asyncio.Event(), Coverage.blind_spots
+    gate, real = asyncio.Event(), BlindSpots.examine
 
     async def held_back(*arguments):
         await gate.wait()
         return await real(*arguments)
 
-    monkeypatch.setattr(Coverage, "blind_spots", held_back)
+    monkeypatch.setattr(BlindSpots, "examine", held_back)
     driver = drive(repo({"a.db": "needle\n", "z.txt": "needle\n"}))
     assert [row.path for row in driver.first_rows("needle", "text")] == ["z.txt"]
-    gate.set()
+    driver.call(lambda: (driver.picker.select(0), gate.set()))
     assert [row.path for row in driver.to_the_end()] == ["z.txt", "a.db"]
 
 
@@ -217,10 +218,10 @@ def test_fuzzy_finds_words_with_typos(drive, project):
 def test_suggestions_come_only_when_nothing_is_exact(drive, project):
     driver = drive(project)
     assert driver.search("ProfileControler", "text") == []
-    driver.until(lambda: driver.picker.results.is_suggestion)
+    driver.until(lambda: driver.picker.results.reading)
     assert [row.text for row in driver.picker.results.rows] == ["class ProfileController:"]
     assert len(driver.search("Profile", "text")) == 1
-    assert not driver.picker.results.is_suggestion
+    assert not driver.picker.results.reading
 
 
 def test_smart_mode(drive, project):
@@ -259,6 +260,13 @@ def test_limits_are_reported(drive, repo, monkeypatch):
     driver.begin("x", "text")
     assert len(driver.to_the_end()) == 10
     assert "limit of 10 rows" in driver.picker.results.shortfall
+
+
+def test_a_huge_line_is_skipped_only_if_it_matches_and_is_not_ascii(drive, repo, monkeypatch):
+    monkeypatch.setattr(scan, "MAX_WIDE_LINE_BYTES", 1024)
+    driver = drive(repo({"ascii": "x" * 2000 + "needle", "wide": "😀" * 500 + "needle", "other": "😀" * 500}))
+    assert driver.paths("needle", "text") == ["ascii"]
+    assert driver.picker.results.skipped == {"wide": "It matches in a line of over 1 KiB that is not ASCII"}
 
 
 def test_searching_writes_nothing_in_the_repository(drive, project):

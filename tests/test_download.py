@@ -122,7 +122,7 @@ def test_the_first_search_downloads_with_a_bar_and_stop_cancels(host, project, m
         driver.begin("fetch", "text")
         driver.until(lambda: driver.session.status.downloaded == 0.5)
         assert wording.connection(driver.picker) == "downloading ██████░░░░░░ 50%"
-        driver.run(driver.picker.stop_server())
+        driver.run(driver.session.stop())
         assert driver.session.status.state is State.STOPPED
         assert not list(host("slow").file.parent.iterdir())
         host.resume.set()

@@ -139,7 +139,7 @@ def test_two_marks_in_one_file_reach_vim(launch, repo):
 
 
 EDITORS = {  # what shows that it is ready, and the keys for the other file
-    "nano": ("nano -I", "[1/2]", "\x1b."),
+    "nano": ("nano -I", "Where Is", "\x1b."),
     "micro": ("micro -clipboard=internal", "ft:", "\x1b."),
     "emacs": ("emacs -nw -Q", "(Fundamental", "\x18o"),
 }

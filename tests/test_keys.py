@@ -148,7 +148,7 @@ def test_alt_c_with_the_kitty_protocol_turned_off(launch, repo):
 LOG_KEYS = """
 from textual import events
 from textual.app import App
-from fff_tui.ui.textual_internals import build_driver
+from fff_tui.ui.textual_internals.posix_drivers import build_driver
 
 class Logger(App, inherit_bindings=False):
     def _build_driver(self, headless, inline, mouse, size):

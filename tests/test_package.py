@@ -1,6 +1,5 @@
-"""The wheel, and the rules on what imports what."""
+"""The wheel."""
 
-import ast
 import os
 import shutil
 import subprocess
@@ -15,26 +14,6 @@ import hatch_build
 from tests.conftest import REAL_ENVIRONMENT
 
 CHECKOUT = Path(__file__).parents[1]
-LAYERS = ["cli", "ui", "model", "sources", "server"]
-
-
-def imports(file):
-    for node in ast.walk(ast.parse(file.read_text())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield node.module
-
-
-def test_imports_run_one_way():
-    for file in (CHECKOUT / "fff_tui").rglob("*.py"):
-        layer = file.parent.name
-        for module in imports(file):
-            top, inner, *_ = [*module.split("."), ""]
-            assert layer == {"textual": "ui", "mcp": "engine", "httpx": "engine"}.get(top, layer), (file, module)
-            assert layer != "server" or top in {*sys.stdlib_module_names, "fff_tui"}, (file, module)
-            if top == "fff_tui" and layer in LAYERS and inner in LAYERS:
-                assert LAYERS.index(inner) >= LAYERS.index(layer), (file, module)
 
 
 def build(tmp_path, environment, left_out=()):

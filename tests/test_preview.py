@@ -8,9 +8,9 @@ import pytest
 from PIL import Image
 
 from fff_tui.preview import loading
+from fff_tui.preview.colours import Highlighter
 from fff_tui.preview.document import Document
 from fff_tui.preview.loading import Subject, changed_lines, load_preview
-from fff_tui.preview.syntax import Highlighter
 from tests.support.repos import git, write
 
 

@@ -251,11 +251,11 @@ def test_a_crash_loop_is_shown_with_its_cause(launch, project, tmp_path):
 
 
 def test_typing_and_quitting_work_while_the_server_hangs(launch, project, tmp_path):
-    app = launch(project, "--server", make_faulty_server(tmp_path / "faulty", "hang"), "--mode", "text", "TODO")
+    app = launch(project, "--server", make_faulty_server(tmp_path / "faulty", "hang"), "--mode", "regex", r"\w\d")
     app.see("searching…", "● connected")
     (child,) = [process for process in app.descendants() if "faulty_server" in " ".join(process.cmdline())]
     app.send("\r more")
-    app.see("❯ TODO more")
+    app.see(r"❯ \w\d more")
     app.press("down", "ctrl+c")
     assert app.exit_code() == 130
     assert not child.is_running()
@@ -264,7 +264,7 @@ def test_typing_and_quitting_work_while_the_server_hangs(launch, project, tmp_pa
 def test_switching_repository_and_server(launch, project, repo, tmp_path):
     other = repo({"elsewhere.txt": "TODO there\n"}, name="other")
     app = launch(project, "--mode", "text", "TODO", size=(200, 30))
-    app.see("1 of 3")
+    app.see("1 of 3", "● connected")
     app.press("alt+w", "tab")
     (first,) = app.servers()
     palette(app, "switch repo")

@@ -8,13 +8,16 @@ import signal
 import psutil
 import pytest
 
-from fff_tui.engine import client as link
-from fff_tui.engine import servers
+from fff_tui.engine import client, servers
 from fff_tui.engine import session as session_module
 from fff_tui.engine.servers import choose_server
 from fff_tui.engine.status import SessionError, State
+from fff_tui.match.lines import build_matcher
+from fff_tui.query.options import Mode, Options
 from fff_tui.repo.root import find_root
-from fff_tui.workspace.workspace import Workspace
+from fff_tui.runtime.clock import Clock
+from fff_tui.runtime.tasks import Tasks
+from fff_tui.sources.project import Project
 from tests.support.driving import Driver
 from tests.support.faulty_server import make_faulty_server, starts
 
@@ -42,16 +45,16 @@ def test_stop_ends_the_child_and_reconnect_brings_another(drive, project):
     driver = drive(project)
     driver.search("TODO", "text")
     first = driver.session.child.process.pid
-    driver.run(driver.picker.stop_server())
+    driver.run(driver.session.stop())
     assert driver.session.status.state is State.STOPPED
     assert not psutil.pid_exists(first)
-    driver.run(driver.picker.reconnect())
+    driver.call(driver.picker.reconnect)
     assert sorted(row.path for row in driver.to_the_end()) == TODO_FILES
     assert driver.session.child.process.pid != first
 
 
 def test_one_request_is_in_flight_and_only_the_newest_follows(drive, project, monkeypatch):
-    driver, sent, gate, real_call = drive(project), [], asyncio.Event(), link.Link.call
+    driver, sent, gate, real_call = drive(project), [], asyncio.Event(), client.Connection.call
 
     async def call(self, tool, arguments):
         if tool == "grep":
@@ -59,12 +62,12 @@ def test_one_request_is_in_flight_and_only_the_newest_follows(drive, project, mo
             await gate.wait()
         return await real_call(self, tool, arguments)
 
-    monkeypatch.setattr(link.Link, "call", call)
+    monkeypatch.setattr(client.Connection, "call", call)
     driver.begin("first", "text")
     driver.until(lambda: sent)
     for text in ("second", "third", "fetch"):
         driver.begin(text, "text")
-        driver.until(lambda text=text: any(r.arguments["query"] == text for r in driver.session._requests))
+        driver.until(lambda text=text: any(c.arguments["query"] == text for c in driver.session.calls))
     gate.set()
     assert [row.path for row in driver.to_the_end()] == ["web/app.js"]
     assert list(dict.fromkeys(sent)) == ["first", "fetch"]
@@ -94,7 +97,6 @@ FAULTS = {
     "garbage": "not MCP",
     "prose": "no known shape",
     "wrong-type": "broke the protocol",
-    "refuse": "the index is on fire",
     "hang": "no answer in 2 s",
     "mute": "no answer in 2 s",
 }
@@ -120,18 +122,18 @@ def test_a_crash_loop_stops_with_its_cause_until_the_user_reconnects(faulty):
     driver.begin("fetch", "text")
     driver.to_the_end()
     assert len(starts(program)) == 3
-    driver.run(driver.picker.reconnect())
+    driver.call(driver.picker.reconnect)
     assert [row.path for row in driver.to_the_end()] == ["web/app.js"]
 
 
 def test_a_server_that_exits_when_idle_is_started_again_by_the_next_search(faulty, tmp_path):
     driver, _ = faulty("idle-exit")
     os.mkfifo(tmp_path / "faulty/exit")
-    statuses = []
-    driver.session.on_status = lambda: statuses.append((driver.session.status.state, driver.session.status.cause))
-    driver.run(driver.session.grep("first", 10, None, ()))
+    driver.call(driver.session.start)
+    driver.run(anext(driver.run(driver.engine.adapter()).matching_files("first", 10, ())))
     (tmp_path / "faulty/exit").write_text("")
-    driver.until(lambda: (State.STOPPED, "The server exited while idle.") in statuses)
+    driver.until(lambda: driver.session.status.state is State.STOPPED)
+    assert driver.session.status.cause == "The server exited while idle."
     assert driver.paths("fetch", "text") == ["web/app.js"]
 
 
@@ -146,13 +148,17 @@ def test_a_cursor_from_a_dead_child_restarts_the_paging(drive, repo):
 def test_paging_survives_any_number_of_forgotten_cursors(drive, repo):
     names = sorted(f"f{number}.txt" for number in range(1500))
     driver = drive(repo(dict.fromkeys(names, "needle\n")))
-    driver.first_rows("needle", "text", page_size=50)
-    while not driver.picker.results.done:
-        driver.until(driver.picker.caught_up.is_set)
-        for _ in range(21):  # both servers keep 20
-            driver.run(driver.session.find_files("", 1, None, names))
-        driver.picker.want(len(driver.rows))
-    assert sorted(row.path for row in driver.rows) == names
+    driver.warm_up()
+
+    async def page_through():
+        found, adapter = set(), await driver.engine.adapter()
+        async for paths in driver.engine.candidates(build_matcher(Mode.TEXT, "needle", Options()).pattern, 50):
+            for _ in range(0 if found.issuperset(paths) else 21):  # both servers keep 20
+                await adapter.find_files("", 1, None, names)
+            found.update(paths)
+        return found
+
+    assert sorted(driver.run(page_through())) == names
 
 
 def test_fifty_kills_while_typing_end_with_the_right_rows_and_no_stray_process(server, repo):
@@ -183,14 +189,15 @@ def test_fifty_kills_while_typing_end_with_the_right_rows_and_no_stray_process(s
 
 def test_closing_at_any_moment_leaves_no_child(project, server):
     async def close_after(steps):
-        workspace, seen = Workspace(find_root(project, any_dir=False), server), []
-        workspace.session.start()
+        opened = Project(find_root(project, any_dir=False), server, Tasks(), Clock(), lambda: None)
+        session, seen = opened.engine.session, []
+        session.start()
         for _ in range(steps):
             await asyncio.sleep(0.004)
-            seen.append(workspace.session.child)
-        await workspace.close()
+            seen.append(session.child)
+        await opened.close()
         assert all(child.process.returncode is not None for child in seen if child)
-        assert workspace.session.status.state is State.STOPPED
+        assert session.status.state is State.STOPPED
 
     for steps in range(0, 40, 3):
         asyncio.run(close_after(steps))

@@ -47,7 +47,7 @@ def test_enter_lands_vim_on_the_match_and_comes_back_to_a_warm_list(launch, repo
     app = launch(
         root, "--server", server, "--mode", "text", "needle", env={"EDITOR": f'"{tmp_path}/my ed/vim" -Nu NONE'}
     )
-    app.see("1 of 2")
+    app.see("1 of 2", "● connected")
     (child,) = app.servers()
     app.press("enter")
     app.see("2L")

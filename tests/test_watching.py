@@ -2,21 +2,13 @@
 
 import os
 
-import pytest
-
-from fff_tui.workspace.watcher import Watcher
+from tests.support.driving import StoppedClock
 from tests.support.oracle import git_files
 from tests.support.repos import commit, git, write
 
 
 def listed(driver):
     return sorted(row.path for row in driver.rows)
-
-
-@pytest.fixture
-def long_idle(monkeypatch):
-    """As after some minutes, when Git is seldom asked unprompted."""
-    monkeypatch.setattr(Watcher, "_is_git_due", lambda self: False)
 
 
 def test_a_new_file_appears_below_and_the_selection_stays(drive, repo):
@@ -53,8 +45,8 @@ def test_the_selection_stays_among_identical_lines_and_under_a_flood_of_files(dr
 
 def test_marks_follow_their_lines_under_any_query_or_are_dropped_with_a_notice(drive, repo):
     root = repo({"a.txt": "needle one\nneedle two\nneedle three\n", "b.txt": "needle\n"})
-    driver, notices = drive(root), []
-    driver.picker.on_notice = notices.append
+    driver = drive(root)
+    notices = driver.notices
     for row in driver.search("needle", "text"):
         driver.picker.marks.toggle(row)
     driver.search("other", "text")
@@ -68,10 +60,10 @@ def test_marks_follow_their_lines_under_any_query_or_are_dropped_with_a_notice(d
     assert notices[-1].startswith("Restored ")
 
 
-def test_ignored_files_are_followed_while_they_are_included(drive, repo, long_idle):
+def test_ignored_files_are_followed_while_they_are_included(drive, repo):
     root = repo({".gitignore": ".env\nbuild/\n*.log\n", "src/b/x": ""})
     write(root, {".env": "", "build/old.o": "", "build/a/b/deep.o": ""})
-    driver = drive(root)
+    driver = drive(root, clock=StoppedClock())
     driver.search("needle", "text", no_ignore=True)
     names = [".env", "build/a/b/deep.o", "build/a/new.o", "build/new.o", "src/b/y.log"]
     for count, name in enumerate(names, 1):
@@ -79,18 +71,18 @@ def test_ignored_files_are_followed_while_they_are_included(drive, repo, long_id
         driver.until(lambda count=count: listed(driver) == names[:count])
 
 
-def test_a_tracked_file_that_git_would_ignore_is_followed(drive, repo, long_idle):
+def test_a_tracked_file_that_git_would_ignore_is_followed(drive, repo):
     root = repo({"gen/deep/t.txt": "nothing\n"})
     write(root, {".gitignore": "gen/\n"})
-    driver = drive(root)
+    driver = drive(root, clock=StoppedClock())
     driver.warm_up()
     driver.search("needle", "text")
     write(root, {"gen/deep/t.txt": "needle\n"})
     driver.until(lambda: listed(driver) == ["gen/deep/t.txt"])
 
 
-def test_the_start_screen_follows_the_disk_with_no_server(drive, project, long_idle):
-    driver = drive(project)
+def test_the_start_screen_follows_the_disk_with_no_server(drive, project):
+    driver = drive(project, clock=StoppedClock())
     driver.search("")
     write(project, {"src/models/new.py": ""})
     driver.until(lambda: driver.rows[0].path == "src/models/new.py")

@@ -1,6 +1,5 @@
 """Runs the screen, then prints or opens what was picked."""
 
-import argparse
 import asyncio
 import os
 import signal
@@ -9,33 +8,39 @@ from functools import partial
 
 from fff_tui.cli import terminal
 from fff_tui.cli.arguments import options_of
+from fff_tui.cli.invocation import Invocation
 from fff_tui.cli.messages import say
 from fff_tui.cli.printer import Printer
-from fff_tui.config.loading import SettingsLoader
-from fff_tui.config.settings import Settings
 from fff_tui.errors import UserError
+from fff_tui.model.events import Events, Notice
 from fff_tui.model.history import History
 from fff_tui.model.outcome import PICKED, Outcome
+from fff_tui.model.picker import Picker
 from fff_tui.open.editor import Editor
 from fff_tui.open.launch import run_command
+from fff_tui.query.options import Request
+from fff_tui.runtime.clock import Clock
 from fff_tui.runtime.startup import end_startup
-from fff_tui.workspace.workspace import Workspace
+from fff_tui.runtime.tasks import Tasks
+from fff_tui.sources.project import Project
 
 # Textual reads these when it is imported. Its defaults cost a frame on each key and 100 ms on Esc.
 TEXTUAL_TUNING = {"TEXTUAL_FPS": "500", "ESCDELAY": "30"}
 
 
-async def pick(
-    arguments: argparse.Namespace,
-    workspace: Workspace,
-    settings: Settings,
-    loader: SettingsLoader,
-    history: History,
-    printer: Printer,
-) -> int:
+async def pick(invocation: Invocation, tasks: Tasks, history: History, printer: Printer) -> int:
+    arguments, settings = invocation.arguments, invocation.settings
     prints = arguments.print or arguments.print0 or arguments.json or not os.isatty(1)
-    notice = terminal.PIPE_NOTICE if terminal.has_piped_input() else ""
-    outcome = await _sole_match(arguments, workspace, settings, history, prints) if arguments.select_1 else None
+    events = Events()
+    open_project = partial(Project, tasks=tasks, clock=Clock(), on_status=events.update)
+    project = open_project(invocation.root, settings.server, lister=invocation.lister, head_start=invocation.head_start)
+    picker = Picker(project, Request(arguments.query, options_of(arguments, settings)), events)
+    if terminal.has_piped_input():
+        events.post(Notice(terminal.PIPE_NOTICE))
+
+    outcome = None
+    if arguments.select_1:
+        outcome = await tasks.supervise(_sole_match(picker, history, None if prints else settings.editor))
     if outcome is None:
         with terminal.attached():
             unset = {name: value for name, value in TEXTUAL_TUNING.items() if name not in os.environ}
@@ -46,33 +51,32 @@ async def pick(
             for name in unset:  # the editor should not inherit them
                 del os.environ[name]
             options = partial(options_of, arguments)
-            setup = Setup(settings, loader, history, options, arguments.query, prints, arguments.height, notice)
-            outcome = await PickerApp(workspace, setup).run_picker()
+            setup = Setup(settings, invocation.loader, history, tasks, options, open_project, prints, arguments.height)
+            outcome = await PickerApp(picker, setup).run_picker()
 
+    await picker.close()
     if outcome.message:
         say(outcome.message)
     printer.write(outcome.root, outcome.printed)
     if outcome.command:
-        await workspace.close()
         await _run_last(outcome)
     return outcome.code
 
 
-async def _sole_match(
-    arguments: argparse.Namespace, workspace: Workspace, settings: Settings, history: History, prints: bool
-) -> Outcome | None:
+async def _sole_match(picker: Picker, history: History, editor: str | None) -> Outcome | None:
+    """With no editor, the match is printed."""
     from fff_tui.cli.scripted import only_match
 
     end_startup()
-    root, options, row = workspace.root.path, options_of(arguments, settings), None
+    root, request, row = picker.project.root.path, picker.request, None
     with suppress(UserError):  # the screen will show it
-        row = await only_match(workspace, arguments.query, options)
+        row = await only_match(picker.project, request)
     if row is None:
         return None
-    history.record(root, [row.path], options.mode, arguments.query)
-    if prints:
+    history.record(root, [row.path], request.options.mode, request.text)
+    if editor is None:
         return Outcome(PICKED, root, [row], message=history.warning)
-    return Outcome(PICKED, command=Editor(settings.editor).open(root, [row]), message=history.warning)
+    return Outcome(PICKED, command=Editor(editor).open(root, [row]), message=history.warning)
 
 
 async def _run_last(outcome: Outcome) -> None:

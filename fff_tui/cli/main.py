@@ -7,13 +7,14 @@ from contextlib import suppress
 from typing import NoReturn
 
 from fff_tui.cli.arguments import loader_of, parse_arguments
+from fff_tui.cli.invocation import begin
 from fff_tui.cli.messages import say
 from fff_tui.config import locations
 from fff_tui.config.loading import SettingsLoader
 from fff_tui.config.settings import Settings
 from fff_tui.errors import UserError
 from fff_tui.model.outcome import CANCELLED, ERROR, PICKED
-from fff_tui.repo.lister import Lister
+from fff_tui.repo import runner
 from fff_tui.repo.root import Root, find_root
 from fff_tui.runtime.streams import reopen_output
 from fff_tui.text import visible
@@ -38,6 +39,7 @@ def run() -> NoReturn:
     except Exception:  # Python's own code for a crash, 1, would mean "no match"
         sys.excepthook(*sys.exc_info())
         code = ERROR
+    runner.end_all()
     # A normal exit would wait for threads that are still reading files or importing.
     os._exit(code)
 
@@ -59,15 +61,10 @@ def _main(arguments: argparse.Namespace) -> int:
     if arguments.doctor:
         return _doctor(arguments, loader)
 
-    root = find_root(arguments.repo, any_dir=arguments.any_dir)
-    # What a script finds must not depend on the repository's own settings.
-    settings = loader.load(root.path if arguments.filter is None else None)
-    lister = Lister(root.path)
-    if root.is_git and (arguments.query or arguments.filter is not None):
-        lister.read_ahead()  # Git works while the rest is imported; with no query, the first paint goes first
+    invocation = begin(arguments, loader)
     from fff_tui.cli.searching import search
 
-    return search(arguments, root, lister, settings, loader)
+    return search(invocation)
 
 
 def _doctor(arguments: argparse.Namespace, loader: SettingsLoader) -> int:
@@ -83,7 +80,7 @@ def _doctor(arguments: argparse.Namespace, loader: SettingsLoader) -> int:
     except UserError as error:
         settings, problems = Settings(), [Finding("settings", str(error), True)]
     findings = examine(root, settings, loader) + problems
-    for topic, text, is_problem in findings:
-        lines = map(visible, f"{'problem: ' * is_problem}{text}".split("\n"))
-        print(f"{topic:<13}" + f"\n{'':<13}".join(lines))
+    for finding in findings:
+        lines = map(visible, finding.sentence.split("\n"))
+        print(f"{finding.topic:<13}" + f"\n{'':<13}".join(lines))
     return ERROR if any(finding.is_problem and finding.topic != "root" for finding in findings) else PICKED

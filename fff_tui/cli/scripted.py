@@ -1,36 +1,75 @@
 """Searches with no screen: `--filter`, and the check behind `--select-1`."""
 
+import asyncio
 from contextlib import aclosing
 from dataclasses import replace
 
+from fff_tui.cli import terminal
+from fff_tui.cli.arguments import options_of
+from fff_tui.cli.invocation import Invocation
 from fff_tui.cli.messages import say
 from fff_tui.cli.printer import Printer
-from fff_tui.model import doctor
+from fff_tui.model.history import History
 from fff_tui.model.outcome import ERROR, NO_MATCH, PICKED
-from fff_tui.query.options import Mode, Options, QueryError
+from fff_tui.query.options import QueryError, Request
+from fff_tui.runtime.clock import Clock
+from fff_tui.runtime.startup import end_startup
+from fff_tui.runtime.tasks import Tasks
+from fff_tui.sources import table
+from fff_tui.sources.project import Project
 from fff_tui.sources.rows import Kind, Row
-from fff_tui.sources.search import Search
+from fff_tui.sources.search import Inquiry, Search
 from fff_tui.text import counted
-from fff_tui.workspace.workspace import Workspace
 
 BULK_PAGE_SIZE = 5000
 
 
-async def print_matches(
-    workspace: Workspace, text: str, options: Options, frecency: dict[str, float], printer: Printer, limit: int | None
-) -> int:
-    if options.mode is not Mode.FILES and limit is None:
+async def run_filter(invocation: Invocation, tasks: Tasks, history: History, printer: Printer) -> int:
+    arguments, settings, root = invocation.arguments, invocation.settings, invocation.root
+    if terminal.has_piped_input():
+        say(terminal.PIPE_NOTICE)
+    project = Project(
+        root,
+        settings.server,
+        tasks,
+        Clock(),
+        on_status=lambda: None,
+        server_only=invocation.server_only,
+        lister=invocation.lister,
+        head_start=invocation.head_start,
+    )
+    options, frecency = options_of(arguments, settings), history.frecency(root.path)
+    if arguments.limit is None:
         options = replace(options, page_size=max(options.page_size, BULK_PAGE_SIZE))
-    search = Search(workspace, await workspace.snapshot(), text, options)
-    if not (search.matcher or search.file_matcher):
+    if history.warning:
+        say(history.warning)
+    try:
+        if invocation.server_only:
+            await project.engine.check_choice()
+        search = await begin_whole(Inquiry(project, Request(arguments.filter, options), frecency, is_for_script=True))
+        end_startup()
+        return await _print_rows(search, printer, arguments.limit)
+    finally:
+        if (server := project.engine.session.server) and server.notice:
+            say(server.notice)
+        await project.close()
+
+
+async def begin_whole(inquiry: Inquiry) -> Search:
+    """A script gets no second look, so its query is read against the whole set of files."""
+    await asyncio.gather(table.load(inquiry.request.options.mode), inquiry.project.workspace.whole())
+    return await table.begin(inquiry)
+
+
+async def _print_rows(search: Search, printer: Printer, limit: int | None) -> int:
+    options = search.options
+    if search.hint:
         raise QueryError(f"There is nothing to search for: the {options.mode} mode needs some text.")
     if search.is_approximate:
         say("these matches are approximate")
 
     printed, last = 0, Row("")
-    # A limited file search is still ranked as a whole, so that its rows are the first of the full list.
-    stream = search.rows(frecency=frecency, in_order=limit is None or search.matcher is None)
-    async with aclosing(stream):
+    async with aclosing(search.printed(in_order=limit is None)) as stream:
         async for rows in stream:
             kept, is_full = [], False
             for row in rows:
@@ -42,21 +81,24 @@ async def print_matches(
                 kept.append(row)
                 if row.kind is not Kind.CONTEXT:
                     printed, last = printed + 1, row
-            printer.write(workspace.root.path, kept, separate_groups=options.context > 0)
+            printer.write(search.project.root.path, kept, separate_groups=options.context > 0)
             if is_full or (printed == limit and not options.context):
                 return PICKED
 
     if skipped := search.progress.skipped:
+        from fff_tui.model import doctor  # slow to import
+
         listed = doctor.skipped_files(skipped)[0].text
         say(f"the result is incomplete, with {counted(len(skipped), 'path')} skipped:\n{listed}")
         return ERROR
     return PICKED if printed else NO_MATCH
 
 
-async def only_match(workspace: Workspace, text: str, options: Options) -> Row | None:
-    search = Search(workspace, await workspace.snapshot(), text, replace(options, context=0))
+async def only_match(project: Project, request: Request) -> Row | None:
+    request = request._replace(options=replace(request.options, context=0))
+    search = await begin_whole(Inquiry(project, request, is_for_script=True))
     found: list[Row] = []
-    async with aclosing(search.rows(frecency={})) as stream:
+    async with aclosing(search.printed(in_order=False)) as stream:
         async for rows in stream:
             found += rows
             if len(found) > 1:

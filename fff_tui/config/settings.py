@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from fff_tui.config.keys import ACTIONS, MODIFIERS, NAMED_KEYS, Keymap, parse_key
+from fff_tui.config.actions import Action
+from fff_tui.config.keys import MODIFIERS, NAMED_KEYS, Keymap, parse_key
 from fff_tui.query.options import MAX_CONTEXT, Case, Mode
 from fff_tui.runtime.programs import split_command
 
@@ -16,7 +17,6 @@ THEMES = (
     "rose-pine", "rose-pine-dawn", "solarized-dark", "solarized-light", "tokyo-night",
 )  # fmt: skip
 MAX_PAGE_SIZE = 10_000
-USER_ACTION_PREFIX = "user:"
 
 
 class UserAction(NamedTuple):
@@ -45,8 +45,7 @@ class Settings:
 
     @property
     def keymap(self) -> Keymap:
-        own = {USER_ACTION_PREFIX + name: (action.key,) for name, action in self.actions.items() if action.key}
-        return Keymap(self.keys | own)
+        return Keymap(self.keys, {name: action.key for name, action in self.actions.items() if action.key})
 
 
 class BadValue(ValueError):
@@ -151,7 +150,7 @@ def check_table(value: Any, checks: dict[str, Callable[[Any], Any]]) -> dict[str
 
 
 def _keys(value: Any) -> dict[str, tuple[str, ...]]:
-    return check_table(value, dict.fromkeys(ACTIONS, lambda keys: tuple(map(_key, _strings(keys)))))
+    return check_table(value, dict.fromkeys(map(str, Action), lambda keys: tuple(map(_key, _strings(keys)))))
 
 
 def _user_action(value: Any) -> UserAction:

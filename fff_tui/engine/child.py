@@ -22,8 +22,9 @@ LAST_WORDS_SECONDS = 0.2
 
 
 class Child:
-    def __init__(self, process: asyncio.subprocess.Process, log: Path, started_ns: int) -> None:
+    def __init__(self, process: asyncio.subprocess.Process, server: Server, log: Path, started_ns: int) -> None:
         self.process = process
+        self.server = server
         self.log = log
         self.started_ns = started_ns
 
@@ -44,7 +45,7 @@ class Child:
                 )
         except OSError as error:
             raise SessionError(f"{server.program[0]} could not be started: {error}") from error
-        return cls(process, log, started_ns)
+        return cls(process, server, log, started_ns)
 
     async def kill(self) -> None:
         """A server has nothing to save, and a hung one would not answer a polite request."""

@@ -17,13 +17,13 @@ from mcp.shared.message import SessionMessage
 from fff_tui import __version__
 from fff_tui.engine.child import Child
 from fff_tui.engine.replies import Reply
-from fff_tui.engine.status import ServerFault
+from fff_tui.engine.status import Refused, ServerFault
 
 # With no handler, the SDK's warnings would be printed over the screen.
 logging.getLogger().addHandler(logging.NullHandler())
 
 
-class Link:
+class Connection:
     def __init__(self, client: Client) -> None:
         self._client = client
 
@@ -32,7 +32,7 @@ class Link:
             result = await self._client.call_tool(tool, arguments)
         text = "\n".join(block.text for block in result.content if isinstance(block, types.TextContent))
         if result.is_error:
-            raise ServerFault(f"The server refused {tool}: {text[:300]}")
+            raise Refused(f"The server refused {tool}: {text[:300]}")
         return Reply(text, result.structured_content)
 
 
@@ -51,8 +51,11 @@ def _as_fault() -> Iterator[None]:
 
 
 @asynccontextmanager
-async def connect(child: Child, on_notification: Callable[[str, Any], None]) -> AsyncIterator[Link]:
-    """The body is interrupted by a `ServerFault` as soon as the child stops making sense."""
+async def connect(child: Child, on_notification: Callable[[str, Any], None]) -> AsyncIterator[Connection]:
+    """The body is interrupted by a `ServerFault` as soon as the child stops making sense.
+
+    The SDK swallows what `on_notification` raises, so that should only put the message in a queue.
+    """
 
     async def on_log(params: types.LoggingMessageNotificationParams) -> None:
         on_notification(params.logger or "", params.data)
@@ -66,7 +69,7 @@ async def connect(child: Child, on_notification: Callable[[str, Any], None]) -> 
     )
     with _as_fault():
         async with client:
-            yield Link(client)
+            yield Connection(client)
 
 
 @asynccontextmanager

@@ -3,7 +3,6 @@
 import os
 import re
 import subprocess
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +12,7 @@ from fff_tui.config.settings import SERVERS
 from fff_tui.engine import release
 from fff_tui.engine.status import SessionError
 from fff_tui.repo.root import Root
-from fff_tui.runtime.programs import find_program, programs_in
+from fff_tui.runtime.programs import BARE_PYTHON, find_program, programs_in, python_command
 from fff_tui.server import BUILD_NOTE, ENGINE_VERSION, LIBRARY, SERVER_NAME
 
 UNDERSTOOD = (0, 10)
@@ -25,10 +24,6 @@ INHERITED = (
 )  # fmt: skip
 # Python itself may need the library paths.
 SEARCH_PATHS = ("PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "DYLD_FALLBACK_LIBRARY_PATH")
-# Without site-packages or the working directory on its path, the server starts sooner and cannot import
-# a module from the repository that it searches.
-BARE_PYTHON = (sys.executable, "-I", "-S", "-c")
-LAUNCH_BUNDLED = "import sys; sys.path.append(sys.argv.pop(1)); from fff_tui.server.main import run; run()"
 LOAD_LIBRARY = "import ctypes, sys; ctypes.CDLL(sys.argv[1])"
 REINSTALL = "Reinstall fff-tui, with pip's --force-reinstall --no-cache-dir."
 
@@ -126,7 +121,7 @@ def _download(reason: str, notice: str = "") -> Server:
 
 
 def _bundled(reason: str) -> Server:
-    program = (*BARE_PYTHON, LAUNCH_BUNDLED, str(Path(__file__).parents[2]))
+    program = tuple(python_command("fff_tui.server.main"))
     return Server(program, f"bundled {__version__} (FFF {ENGINE_VERSION})", reason, is_bundled=True)
 
 

@@ -2,36 +2,34 @@
 
 import asyncio
 import gc
-import importlib
 import time
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from fff_tui.engine import release
 from fff_tui.engine.child import Child
-from fff_tui.engine.replies import Page, Reply, parse_counts, parse_files
+from fff_tui.engine.replies import Page, Reply
 from fff_tui.engine.servers import Server, choose_server
-from fff_tui.engine.status import CursorLost, ServerFault, SessionError, State, Status
+from fff_tui.engine.status import CursorLost, Refused, ServerFault, SessionError, State, Status
 from fff_tui.repo.root import Root
+from fff_tui.runtime.slicing import load_module
+from fff_tui.runtime.tasks import Tasks
 
 if TYPE_CHECKING:
-    from fff_tui.engine.client import Link
+    from fff_tui.engine.client import Connection
 
 DEADLINE_SECONDS = 30.0
 MAX_FAILURES = 3
 HEALTHY_SECONDS = 10.0  # a child that lived this long was not in a crash loop
-MAX_QUERY_BYTES = 1000  # a few thousand hang the official server
-WHOLE_PAGE = 10_000  # with less, the official server cuts a page and its cursor skips what was cut
 
 
 @dataclass
-class _Request:
+class Call:
     tool: str
     arguments: dict[str, Any]
     parse: Callable[[Reply], Page]
-    is_search: bool  # the others are housekeeping: they wait for searches, and concern only the present child
-    cursor: str | None = None  # the child's number, a colon, and that child's own cursor
+    is_search: bool  # the others are housekeeping, and wait for searches
     answer: asyncio.Future[Page] = field(default_factory=asyncio.Future)
 
     def fail(self, error: Exception) -> None:
@@ -40,186 +38,176 @@ class _Request:
 
 
 class Session:
-    """A single task owns the child and works through the requests.
+    """A single task owns the child and works through the calls.
 
-    A caller that is cancelled withdraws its request. So while the server is busy, superseded queries are
+    A caller that is cancelled withdraws its call. So while the server is busy, superseded queries are
     never sent, and the newest one is next.
     """
 
-    def __init__(self, root: Root, choice: str) -> None:
+    def __init__(self, root: Root, choice: str, tasks: Tasks, on_status: Callable[[], None]) -> None:
         self.status = Status()
         self.server: Server | None = None
         self.child: Child | None = None
         self.faulted_at = 0.0
-        self.on_status: Callable[[], None] = lambda: None
-        self.on_events: Callable[[list[str]], None] = lambda paths: None
+        self.calls: list[Call] = []
+        self.notifications: asyncio.Queue[tuple[str, Any]] = asyncio.Queue()
         self._root = root
         self._choice = choice
+        self._tasks = tasks
+        self._on_status = on_status
         self._owner: asyncio.Task[None] | None = None
         self._ending: asyncio.Task[None] | None = None
-        self._requests: list[_Request] = []
-        self._has_request = asyncio.Event()
+        self._has_call = asyncio.Event()
+        self._status_changed = asyncio.Event()
         self._failures = 0
-        self._children = 0
 
     @property
     def is_connected(self) -> bool:
         return self.status.state is State.CONNECTED
 
     def start(self) -> None:
-        """Does nothing while a server runs, or after a failure until `stop` clears it."""
+        """Does nothing while a server runs, or after a failure until `restart` clears it."""
         if self.status.state in (State.IDLE, State.STOPPED):
-            self._failures = 0
-            self._update(Status(State.STARTING, self.status.server))
-            self._owner = asyncio.create_task(self._own(self._ending))
+            self.restart()
+
+    def restart(self) -> None:
+        self._dismiss_owner()
+        self._failures = 0
+        self._set(Status(State.STARTING, self.status.server))
+        self._owner = self._tasks.spawn(self._own(self._ending))
 
     async def stop(self) -> None:
-        """Requests that are waiting stay queued for the next start."""
         if self._owner:
-            self._ending, self._owner = self._owner, None
-            self._ending.cancel()
-            self._update(Status(State.STOPPED, self.status.server))
+            self._dismiss_owner()
+            self._set(Status(State.STOPPED, self.status.server))
         if ending := self._ending:
             if self.child:
                 await self.child.kill()
             await asyncio.wait([ending])
 
-    async def restart(self) -> None:
-        await self.stop()
-        self.start()
+    async def connected(self) -> Child:
+        """Waits for a child that can answer, for as long as one is on its way."""
+        while not (self.is_connected and self.child):
+            if self.status.state in (State.FAILED, State.STOPPED):
+                raise SessionError(self.status.cause or "The server was stopped before the list was complete.")
+            await self.next_status()
+        return self.child
 
-    async def find_files(
-        self, query: str, limit: int, cursor: str | None, known: Container[str], *, is_search: bool = True
-    ) -> Page:
-        arguments = {"query": query, "maxResults": limit}
-        return await self._ask(_Request("find_files", arguments, lambda r: parse_files(r, known), is_search, cursor))
+    async def next_status(self) -> None:
+        await self._status_changed.wait()
 
-    async def grep(self, query: str, limit: int, cursor: str | None, known: Container[str]) -> Page:
-        """Which files match. Lines are never taken from a server."""
-        arguments = {"query": query, "maxResults": limit, "output_mode": "files_with_matches"}
-        return await self._ask(_Request("grep", arguments, lambda r: parse_counts(r, known), True, cursor))
-
-    async def _ask(self, request: _Request) -> Page:
-        if self.status.state is State.FAILED:
-            raise SessionError(self.status.cause)
-        if not (request.is_search or self.is_connected):
+    async def ask(self, child: Child, call: Call) -> Page:
+        """Raises `CursorLost` if that child is gone, and `Refused`."""
+        if child is not self.child:
             raise CursorLost
-        self.start()
-        self._requests.insert(0 if request.is_search else len(self._requests), request)
-        self._has_request.set()
+        self.calls.insert(0 if call.is_search else len(self.calls), call)
+        self._has_call.set()
         try:
-            return await request.answer
+            return await call.answer
         finally:
-            self._requests.remove(request)
+            self.calls.remove(call)
+
+    def report(self, **facts: Any) -> None:
+        self._set(replace(self.status, **facts))
+
+    def _set(self, status: Status) -> None:
+        if status != self.status:
+            self.status = status
+            self._status_changed.set()
+            self._status_changed = asyncio.Event()
+            self._on_status()
+
+    def _dismiss_owner(self) -> None:
+        if self._owner:
+            self._ending, self._owner = self._owner, None
+            self._ending.cancel()
 
     async def _own(self, previous: asyncio.Task[None] | None) -> None:
         if previous:
             await asyncio.wait([previous])
         try:
             self.server = await asyncio.to_thread(choose_server, self._choice)
-            self._update(replace(self.status, server=self.server.label))
+            self.report(server=self.server.label)
             while await self._run_child(self.server):
                 pass
         except SessionError as error:
-            self._update(Status(State.FAILED, self.status.server, str(error)))
-            for request in self._requests:
-                request.fail(error)
+            self._set(Status(State.FAILED, self.status.server, str(error)))
 
     async def _run_child(self, server: Server) -> bool:
         """Returns whether another child should take its place."""
         if server.is_download:
             download = await _load("fff_tui.engine.download")
             await download.provide(release.pinned(), self._show_download)
-        self._update(Status(State.STARTING, server.label, self.status.cause))
+        self._set(Status(State.STARTING, server.label, self.status.cause))
         self.child = child = await Child.start(server, self._root)
-        self._children += 1
         started = time.monotonic()
         try:
-            await self._serve(server, child)
+            await self._serve(child)
         except ServerFault as fault:
             self.faulted_at = time.monotonic()
             cause = await child.explain(str(fault))
+            was_idle = self.is_connected and not any(call.is_search for call in self.calls)
         finally:
             self.child = None
-            for request in self._requests:
-                if not request.is_search:
-                    request.fail(CursorLost())
+            for call in self.calls:
+                call.fail(CursorLost())
             await child.kill()
 
         if asyncio.current_task() is not self._owner:  # a fault can swallow the cancellation that `stop` sent
             return False
-        if child.process.returncode == 0 and self.is_connected and not self._next_request():
-            self._update(Status(State.STOPPED, server.label, "The server exited while idle."))
+        if was_idle and child.process.returncode == 0:
+            self._set(Status(State.STOPPED, server.label, "The server exited while idle."))
             return False
-        was_healthy = time.monotonic() - started > HEALTHY_SECONDS and self.is_connected
-        self._failures = 1 if was_healthy and not self._next_request() else self._failures + 1
+        was_healthy = was_idle and time.monotonic() - started > HEALTHY_SECONDS
+        self._failures = 1 if was_healthy else self._failures + 1
         if self._failures >= MAX_FAILURES:
             raise SessionError(f"Gave up after {MAX_FAILURES} failures in a row. {cause}")
-        self._update(Status(State.STARTING, server.label, cause))
+        self._set(Status(State.STARTING, server.label, cause))
         return True
 
-    async def _serve(self, server: Server, child: Child) -> None:
+    async def _serve(self, child: Child) -> None:
         sdk = await _load("fff_tui.engine.client")
         try:
             async with (
                 asyncio.timeout(DEADLINE_SECONDS) as deadline,
-                sdk.connect(child, self._notice) as link,
+                sdk.connect(child, lambda *message: self.notifications.put_nowait(message)) as connection,
             ):
-                self._update(replace(self.status, state=State.INDEXING))
-                await link.call("find_files", {"query": "", "maxResults": 1})  # returns once the scan is done
-                self._update(replace(self.status, state=State.CONNECTED))
+                self.report(state=State.INDEXING)
+                await connection.call("find_files", {"query": "", "maxResults": 1})  # returns once the scan is done
+                self.report(state=State.CONNECTED)
                 while True:
                     deadline.reschedule(None)
-                    while not (request := self._next_request()):
-                        self._has_request.clear()
-                        await self._has_request.wait()
+                    call = await self._next_call()
                     deadline.reschedule(asyncio.get_running_loop().time() + DEADLINE_SECONDS)
-                    await self._answer(server, link, request)
+                    await self._answer(connection, call)
         except TimeoutError:
             raise ServerFault(f"The server gave no answer in {DEADLINE_SECONDS:g} s") from None
 
-    def _next_request(self) -> _Request | None:
-        return next((request for request in self._requests if not request.answer.done()), None)
+    async def _next_call(self) -> Call:
+        while not (call := next((call for call in self.calls if not call.answer.done()), None)):
+            self._has_call.clear()
+            await self._has_call.wait()
+        return call
 
-    async def _answer(self, server: Server, link: "Link", request: _Request) -> None:
-        arguments = dict(request.arguments)
-        if request.tool == "grep" and not server.is_bundled:
-            arguments |= {"output_mode": "count", "maxResults": WHOLE_PAGE}
-        if request.cursor:
-            issuer, _, arguments["cursor"] = request.cursor.partition(":")
-            if issuer != str(self._children):
-                request.fail(CursorLost())
-                return
+    async def _answer(self, connection: "Connection", call: Call) -> None:
         try:
-            page = request.parse(await link.call(request.tool, arguments))
-        except ServerFault as fault:
-            if not (request.cursor and "is unknown or used up" in str(fault)):
-                raise
-            request.fail(CursorLost())
+            page = call.parse(await connection.call(call.tool, call.arguments))
+        except Refused as refusal:
+            call.fail(CursorLost() if "cursor" in call.arguments else refusal)
             return
-        if request.is_search:
+        if call.is_search:
             self._failures = 0
-        if not request.answer.done():
-            request.answer.set_result(page._replace(cursor=page.cursor and f"{self._children}:{page.cursor}"))
-
-    def _notice(self, logger: str, data: Any) -> None:
-        match logger, data:
-            case "fff.scan", {"phase": str(phase), "files": int(files)} if self._owner:
-                self._update(replace(self.status, scanned=files, watching=phase == "ready"))
-            case "fff.watch", {"paths": list(paths)}:
-                self.on_events([str(path) for path in paths])
+        if not call.answer.done():
+            call.answer.set_result(page)
 
     def _show_download(self, fraction: float) -> None:
-        self._update(replace(self.status, state=State.DOWNLOADING, downloaded=round(fraction, 2)))
-
-    def _update(self, status: Status) -> None:
-        if status != self.status:
-            self.status = status
-            self.on_status()
+        self.report(state=State.DOWNLOADING, downloaded=round(fraction, 2))
 
 
 async def _load(module: str) -> Any:
-    """Imports in a thread, since the SDK takes most of a second."""
-    loaded = await asyncio.to_thread(importlib.import_module, module)
-    gc.freeze()  # or every full collection would walk its models, and stall the screen
+    try:
+        loaded = await load_module(module)
+    except Exception as error:  # a broken install can raise anything
+        raise SessionError(f"A library cannot be loaded ({error!r}). Install fff-tui again.") from error
+    gc.freeze()  # or every full collection would walk the SDK's models, and stall the screen
     return loaded

@@ -2,11 +2,11 @@
 
 import re
 
-from fff_tui.engine.session import MAX_QUERY_BYTES
 from fff_tui.match.edges import Edge
 from fff_tui.match.pattern import Assertion, Chain, Character, Choice, Node, Pattern, Repeat, loosened, written_out
 from fff_tui.match.rust_regex import escape
 
+MAX_QUERY_BYTES = 1000  # a few thousand hang the official server
 BARE_WORD = re.compile(r"\w+", re.ASCII)
 # The query parser rewrites what it is given, except for one word that starts with a backslash.
 UNTOUCHED = r"\x00{0}"

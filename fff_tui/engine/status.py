@@ -24,6 +24,7 @@ class Status:
     downloaded: float = 0.0  # from 0 to 1
     scanned: int = 0
     watching: bool = False  # the server has said that it pushes changes
+    watch_fault: str = ""  # why its watcher misses changes
 
 
 class SessionError(UserError):
@@ -34,5 +35,9 @@ class ServerFault(Exception):
     """This child is of no more use, though a new one may be."""
 
 
-class CursorLost(Exception):
-    """The child that issued the cursor is gone, so paging must start over."""
+class Refused(Exception):
+    """The server is well, and will not answer this request."""
+
+
+class CursorLost(UserError):
+    """The child is gone or has forgotten the cursor, so paging must start over."""

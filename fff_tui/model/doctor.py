@@ -18,8 +18,8 @@ from fff_tui.model.history import History
 from fff_tui.open.editor import Editor
 from fff_tui.repo import git
 from fff_tui.repo.root import Root
+from fff_tui.sources.project import Project
 from fff_tui.text import counted
-from fff_tui.workspace.workspace import Workspace
 
 SKIPPED_SHOWN = 20
 
@@ -29,17 +29,21 @@ class Finding(NamedTuple):
     text: str
     is_problem: bool = False
 
+    @property
+    def sentence(self) -> str:
+        return f"problem: {self.text}" if self.is_problem else self.text
+
 
 def examine(
-    root: Root | UserError, settings: Settings, loader: SettingsLoader, workspace: Workspace | None = None
+    root: Root | UserError, settings: Settings, loader: SettingsLoader, project: Project | None = None
 ) -> list[Finding]:
     libraries = ", ".join(f"{name} {version(name)}" for name in ("textual", "mcp"))
     findings = [
         Finding("fff-tui", f"{__version__} on Python {platform.python_version()}, {libraries}"),
         _attempt("git", git.version),
         Finding("root", str(root), True) if isinstance(root, UserError) else Finding("root", str(root.path)),
-        _attempt("server", lambda: _server(settings.server, workspace)),
-        *_session(workspace),
+        _attempt("server", lambda: _server(settings.server, project)),
+        *_session(project),
         _attempt("editor", lambda: _editor(settings.editor)),
         Finding("config", _file(loader.user_file) if loader.use_files else "not read (--no-config)"),
     ]
@@ -48,7 +52,7 @@ def examine(
     history = History(locations.history_file(), recording=settings.history)
     history.roots()
     recording = "" if settings.history else "; recording is off"
-    child = workspace and workspace.session.child
+    child = project and project.engine.session.child
     return [
         *findings,
         Finding("history", history.warning or _file(history.file) + recording, bool(history.warning)),
@@ -68,12 +72,10 @@ def _file(path: Path) -> str:
     return str(path) if os.path.exists(path) else f"{path} (not there)"
 
 
-def _server(choice: str, workspace: Workspace | None) -> str:
-    server = (workspace and workspace.session.server) or choose_server(choice)
-    is_missing = server.is_download and not os.path.exists(server.location)
-    return (
-        f"{server.label}, because {server.reason}\n{server.location}" + " (the first search downloads it)" * is_missing
-    )
+def _server(choice: str, project: Project | None) -> str:
+    server = (project and project.engine.session.server) or choose_server(choice)
+    remark = " (the first search downloads it)" if server.is_download and not os.path.exists(server.location) else ""
+    return f"{server.label}, because {server.reason}\n{server.location}{remark}"
 
 
 def _editor(setting: str) -> str:
@@ -81,16 +83,18 @@ def _editor(setting: str) -> str:
     return f"{shlex.join(editor.words)} (from {editor.source})"
 
 
-def _session(workspace: Workspace | None) -> list[Finding]:
-    if workspace is None:
+def _session(project: Project | None) -> list[Finding]:
+    if project is None:
         return [Finding("index", "not started; the first search builds it"), Finding("watcher", "not started")]
-    session, status = workspace.session, workspace.session.status
+    workspace, session, status = project.workspace, project.engine.session, project.engine.status
     details = [str(status.state)]
     if session.child:
         details.append(f"process {session.child.process.pid}")
     if workspace.latest:
         details.append(counted(len(workspace.latest.files.paths), "file"))
-    if status.watching:
+    if status.watch_fault:
+        watcher = f"polling Git, because the system is {status.watch_fault}"
+    elif status.watching:
         watcher = "the server pushes changes"
     else:
         watcher = "polling the server and Git" if session.is_connected else "polling Git"

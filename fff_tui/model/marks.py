@@ -1,24 +1,40 @@
-"""The marked rows, which follow their lines through edits."""
+"""The marked rows, which follow their lines through edits or are dropped with a notice."""
 
+import asyncio
 import os
-import time
-from contextlib import suppress
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NoReturn
 
-from fff_tui.query.options import MAX_SEARCH_BYTES
-from fff_tui.repo import disk
-from fff_tui.sources.rows import Kind, Row, moved_line
+from fff_tui.model import line_tracking
+from fff_tui.model.line_tracking import Fingerprints
+from fff_tui.runtime.clock import Clock
+from fff_tui.sources.rows import Key, Kind, Row
+from fff_tui.text import counted
+from fff_tui.workspace.changes import ChangeQueue
 
 # A rebase, a stash or a slow save takes a line away and brings it back.
 RETURN_SECONDS = 60
 
 
+@dataclass(eq=False)
+class Mark:
+    row: Row
+    file: Fingerprints | None = None  # as it was when the row was last found in it
+    dropped_at: float = 0.0
+
+
 class Marks:
-    def __init__(self, root: Path) -> None:
+    """Files are read only in `run`, in a thread."""
+
+    def __init__(self, root: Path, clock: Clock, on_notice: Callable[[str], None]) -> None:
         self._root = root
-        # With each row, the lines of its file that have the same text.
-        self._marks: dict[tuple[str, int], tuple[Row, list[int]]] = {}
-        self._dropped: list[tuple[Row, list[int], float]] = []
+        self._clock = clock
+        self._on_notice = on_notice
+        self._marks: dict[Key, Mark] = {}
+        self._dropped: list[Mark] = []
+        self._to_read = ChangeQueue()
 
     def __len__(self) -> int:
         return len(self._marks)
@@ -29,44 +45,77 @@ class Marks:
     @property
     def rows(self) -> list[Row]:
         """In the order in which they were marked."""
-        return [row for row, _ in self._marks.values()]
+        return [mark.row for mark in self._marks.values()]
+
+    @property
+    def is_tracking(self) -> bool:
+        """Whether each marked line's file has been read, so that the line can be followed through an edit."""
+        return all(mark.file is not None or mark.row.kind is Kind.FILE for mark in self._marks.values())
 
     def toggle(self, row: Row) -> None:
         if not self._marks.pop(row.key, None):
-            self._marks[row.key] = row, self._twins(row)
+            self.add([row])
 
-    def clear(self) -> None:
-        self._marks.clear()
+    def add(self, rows: Iterable[Row]) -> None:
+        new = {row.key: Mark(row) for row in rows if row.key not in self._marks}
+        self._marks |= new
+        self._to_read.put(mark.row.path for mark in new.values())
+
+    def keep_only(self, rows: Iterable[Row]) -> None:
+        self._marks = {row.key: self._marks[row.key] for row in rows if row.key in self._marks}
         self._dropped.clear()
 
-    def follow(self, changed: set[str]) -> int:
-        """Returns how many more marks there are: fewer where lines or files are gone, more where they are back."""
-        before, dropped, now = self._marks, self._dropped, time.monotonic()
-        self._marks, self._dropped = {}, []
-        for row, twins in before.values():
-            if found := self._find(row, twins) if row.path in changed else (row, twins):
-                self._marks[found[0].key] = found
-            else:
-                self._dropped.append((row, twins, now + RETURN_SECONDS))
-        for row, twins, deadline in (mark for mark in dropped if mark[2] > now):
-            if row.path in changed and (found := self._find(row, twins)):
-                self._marks[found[0].key] = found
-            else:
-                self._dropped.append((row, twins, deadline))
-        return len(self._marks) - len(before)
+    def note_change(self, paths: set[str]) -> None:
+        if self._marks or self._dropped:
+            self._to_read.put(paths)
 
-    def _find(self, row: Row, twins: list[int]) -> tuple[Row, list[int]] | None:
-        if row.kind is not Kind.MATCH:
-            return (row, twins) if os.path.lexists(self._root / row.path) else None
-        now = self._twins(row)
-        return (row._replace(line=moved_line(row.line, twins, now)), now) if now else None
+    async def run(self, on_update: Callable[[], None]) -> NoReturn:
+        while True:
+            paths = await self._to_read.next()
+            self._dropped = [mark for mark in self._dropped if self._clock.now() - mark.dropped_at < RETURN_SECONDS]
+            if affected := [mark for mark in (*self._marks.values(), *self._dropped) if mark.row.path in paths]:
+                self._apply(await asyncio.to_thread(self._find, affected))
+                on_update()
 
-    def _twins(self, row: Row) -> list[int]:
-        found: list[int] = []
-        first, encoded = 1, row.text.encode(errors="surrogateescape")
-        with suppress(disk.NoText):
-            for block in disk.text_blocks(self._root / row.path, MAX_SEARCH_BYTES) if row.kind is Kind.MATCH else ():
-                if encoded in block:
-                    found += [number for number, text in enumerate(disk.split_lines(block), first) if text == row.text]
-                first += block.count(b"\n")
+    def _find(self, marks: list[Mark]) -> dict[Mark, tuple[Row, Fingerprints | None] | None]:
+        by_file: dict[str, list[Mark]] = {}
+        for mark in marks:
+            by_file.setdefault(mark.row.path, []).append(mark)
+        found: dict[Mark, tuple[Row, Fingerprints | None] | None] = {}
+        for path, together in by_file.items():
+            whole_files = [mark for mark in together if mark.row.kind is Kind.FILE]
+            found |= {mark: (mark.row, None) if os.path.lexists(self._root / path) else None for mark in whole_files}
+            if lines := [mark for mark in together if mark.row.kind is not Kind.FILE]:
+                now = line_tracking.read_fingerprints(self._root / path)
+                for mark, line in _lines_now(lines, now).items():
+                    found[mark] = (mark.row._replace(line=line), now) if line else None
         return found
+
+    def _apply(self, found: dict[Mark, tuple[Row, Fingerprints | None] | None]) -> None:
+        """The user may have marked and unmarked meanwhile."""
+        marked, were_dropped = list(self._marks.values()), self._dropped
+        self._marks, self._dropped = {}, []
+        lost = back = 0
+        for mark, was_marked in [*((mark, True) for mark in marked), *((mark, False) for mark in were_dropped)]:
+            if place := found.get(mark):
+                mark.row, mark.file = place
+            if (place or (was_marked and mark not in found)) and mark.row.key not in self._marks:
+                self._marks[mark.row.key] = mark
+                back += not was_marked
+            elif not place:
+                if was_marked:
+                    lost, mark.dropped_at = lost + 1, self._clock.now()
+                self._dropped.append(mark)
+        if lost:
+            self._on_notice(f"Dropped {counted(lost, 'mark')}: the line or file is no longer there.")
+        elif back:
+            self._on_notice(f"Restored {counted(back, 'mark')}: the line or file is back.")
+
+
+def _lines_now(marks: list[Mark], now: Fingerprints) -> dict[Mark, int | None]:
+    lines = {mark: line_tracking.locate(mark.row.text, mark.row.line, now) for mark in marks if mark.file is None}
+    for before in {id(mark.file): mark.file for mark in marks if mark.file is not None}.values():
+        together = [mark for mark in marks if mark.file is before]
+        moved = line_tracking.track([mark.row.line for mark in together], before, now)
+        lines |= {mark: moved.get(mark.row.line) for mark in together}
+    return lines

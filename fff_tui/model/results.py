@@ -3,30 +3,60 @@
 import asyncio
 from array import array
 from bisect import bisect_left
-from collections.abc import AsyncGenerator
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from fff_tui.errors import UserError
-from fff_tui.sources.rows import Kind, Row, moved_line
+from fff_tui.query.filters import Filter
+from fff_tui.sources.readings import Reading
+from fff_tui.sources.rows import Kind, Row
+from fff_tui.sources.search import Search
 
 if TYPE_CHECKING:
-    from fff_tui.sources.search import Search
+    from fff_tui.sources.narrowing import Narrowing
 
 MAX_ROWS = 1_000_000
 
 
 class Results:
-    def __init__(self, search: "Search | None" = None, stream: AsyncGenerator[list[Row]] | None = None) -> None:
+    """Rows are only ever added. To put them in another order, or follow the disk, there are new `Results`."""
+
+    def __init__(
+        self,
+        search: Search | None = None,
+        narrowing: "Narrowing | None" = None,
+        reading: Reading | None = None,
+        listed: Sequence[Row] = (),
+    ) -> None:
         self.search = search
+        self.narrowing = narrowing
+        self.reading = reading  # if these rows answer another reading of the query
         self.rows: list[Row] = []
         self.picks = array("L")  # the indexes of the rows that are not context
-        self.done = stream is None
         self.shortfall = ""  # why the list ends before the matches do
-        self.is_suggestion = False
-        self._stream = stream
+        self._stream = search.rows(listed) if search else None
+        if self._stream and narrowing:
+            self._stream = narrowing.apply(self._stream)
 
     def __len__(self) -> int:
         return len(self.picks)
+
+    @property
+    def done(self) -> bool:
+        return self._stream is None
+
+    @property
+    def total(self) -> int | None:
+        if self.done and not self.shortfall:
+            return len(self)
+        return self.search.total if self.search and not self.narrowing else None
+
+    @property
+    def filters(self) -> list[Filter]:
+        return [*(self.search.filters if self.search else ()), *(self.narrowing.filters if self.narrowing else ())]
+
+    @property
+    def skipped(self) -> dict[str, str]:
+        return self.search.progress.skipped if self.search else {}
 
     def pick(self, number: int) -> Row:
         return self.rows[self.picks[number]]
@@ -37,22 +67,14 @@ class Results:
         numbers = [number for number in (after, after - 1) if 0 <= number < len(self)]
         return min(numbers, key=lambda number: abs(self.picks[number] - index), default=0)
 
-    @property
-    def total(self) -> int | None:
-        if self.done:
-            return None if self.shortfall else len(self)
-        return self.search.progress.total if self.search else None
-
-    async def load_more(self) -> None:
-        assert self._stream
-        try:
-            rows = await anext(self._stream, None)
-        except UserError as error:
-            self.end(str(error))
-            return
+    async def load_more(self) -> bool:
+        """False if there is nothing more, for now or for good."""
+        if not self._stream:
+            return False
+        rows = await anext(self._stream, None)
         if rows is None:
             self.end()
-            return
+            return False
         room = MAX_ROWS - len(self.rows)
         numbered = enumerate(rows[:room], len(self.rows))
         self.picks.extend(index for index, row in numbered if row.kind is not Kind.CONTEXT)
@@ -60,23 +82,7 @@ class Results:
         if len(rows) > room:
             self.end(f"The list ends at its limit of {MAX_ROWS:,} rows. Narrow the query, or use --filter.")
         await asyncio.sleep(0)  # a stream that never waits would otherwise starve the screen
+        return bool(rows)
 
     def end(self, shortfall: str = "") -> None:
-        if not self.done:
-            self.done, self.shortfall, self._stream = True, shortfall, None
-
-    def find(self, row: Row, earlier: "Results") -> int | None:
-        """The place of one of the earlier rows after a change on disk: its line may have moved or been edited."""
-        now, before = self._in_file_of(row), earlier._in_file_of(row)
-        if not now:
-            return None
-        twins, old_twins = ([line for line, (_, text) in each.items() if text == row.text] for each in (now, before))
-        return now[moved_line(row.line, old_twins, twins or list(now))][0]
-
-    def _in_file_of(self, row: Row) -> dict[int, tuple[int, str]]:
-        """Each line's number in the list, and its text."""
-        return {
-            other.line: (number, other.text)
-            for number, index in enumerate(self.picks)
-            if (other := self.rows[index]).path == row.path and other.kind is row.kind
-        }
+        self._stream, self.shortfall = None, self.shortfall or shortfall

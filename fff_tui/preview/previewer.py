@@ -1,16 +1,16 @@
 """Keeps the preview up with the selection: only the newest file is read, and details follow the text."""
 
 import asyncio
-import importlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NoReturn
 
+from fff_tui.preview.document import Document
 from fff_tui.preview.loading import Preview, Subject, changed_lines, is_quick_to_load, load_preview
-from fff_tui.runtime.slicing import in_thread
+from fff_tui.runtime.slicing import in_thread, load_module
 
 if TYPE_CHECKING:
     from fff_tui.match.lines import Matcher
-    from fff_tui.preview.syntax import Colours, Highlighter
+    from fff_tui.preview.colours import Colours, Highlighter
 
 # While a key is held down, each file is gone before its colours could be seen.
 DETAIL_DELAY_SECONDS = 0.04
@@ -64,9 +64,7 @@ class Previewer:
             ]
         if not matcher:
             return sorted(line for line in self.signs if line - 1 not in self.signs)
-        from fff_tui.sources.scan import matching_rows
-
-        return [row.line async for rows in in_thread(matching_rows("", document.blocks(), matcher)) for row in rows]
+        return [line async for lines in in_thread(_matching_lines(document, matcher)) for line in lines]
 
     async def run(self) -> None:
         await asyncio.gather(self._keep_loading(), self._keep_detailing())
@@ -101,7 +99,7 @@ class Previewer:
     async def _add_details(self, preview: Preview) -> None:
         if not (document := preview.document) or preview.note:
             return
-        syntax = await asyncio.to_thread(importlib.import_module, "fff_tui.preview.syntax")
+        syntax = await load_module("fff_tui.preview.colours")
         if preview is not self.preview:
             return
         highlighter = self._highlighter or syntax.Highlighter(preview.subject.path.rpartition("/")[2], document)
@@ -117,6 +115,13 @@ class Previewer:
                 self.signs = signs
                 self._on_detail()
             self._has_signs = preview is self.preview
+
+
+def _matching_lines(document: Document, matcher: "Matcher") -> Iterator[list[int]]:
+    first = 1
+    for block in document.blocks():
+        yield [first + index for index, _, _ in matcher.matching_lines(block)]
+        first += block.count(b"\n")
 
 
 def _text_of(preview: Preview | None) -> tuple[str, bytes] | None:

@@ -1,7 +1,8 @@
 """How a query is to be searched."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import NamedTuple
 
 from fff_tui.errors import UserError
 
@@ -48,3 +49,15 @@ class Options:
     context: int = 0
     output: Output = Output.LINES
     page_size: int = 200
+
+    def unscoped(self) -> "Options":
+        """Without what names a place in one repository."""
+        return replace(self, folder="")
+
+
+class Request(NamedTuple):
+    """Everything that decides a list."""
+
+    text: str
+    options: Options
+    narrow: str = ""  # the second query

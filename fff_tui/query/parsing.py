@@ -27,6 +27,10 @@ class Query(NamedTuple):
     text: str
     filters: list[Filter]
 
+    @property
+    def asks_git(self) -> bool:
+        return any(each.kind == "git" for each in self.filters)
+
 
 def parse_query(typed: str, options: Options, has_folder: PathTest) -> Query:
     if len(typed) > MAX_QUERY_CHARACTERS:

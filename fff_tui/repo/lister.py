@@ -107,6 +107,7 @@ class Lister:
             ignore_rules={file: stamp(file) for file in git_rules} | own_rules,
             ignored=[path for each in worktrees for path in each.changes.ignored],
             skipped=survey.skipped,
+            inner_worktrees=tuple(each.prefix for each in worktrees if each.prefix),
             has_unverified=any(each.status.has_unverified for each in worktrees),
         )
         last, self._last = self._last, now

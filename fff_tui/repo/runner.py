@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -51,9 +51,17 @@ def discover(folder: Path, *arguments: str) -> Done:
     return _finish(_spawn(folder, ("rev-parse", *arguments), {}, subprocess.PIPE), "rev-parse", (0,), b"")
 
 
-def start(top: Path, *arguments: str, fine: tuple[int, ...] = (0,), low_priority: bool = False) -> "Running":
-    """Starts a command now, for its output to be read as it comes."""
-    child = _spawn(top, arguments, _pinned_to(top), subprocess.DEVNULL, low_priority=low_priority)
+def start(
+    top: Path, *arguments: str, fine: tuple[int, ...] = (0,), low_priority: bool = False, max_bytes: int = 0
+) -> "Running":
+    """Starts a command now, for its output to be read as it comes. It fails rather than allocate over `max_bytes`."""
+    child = _spawn(
+        top,
+        arguments,
+        _pinned_to(top) | {"GIT_ALLOC_LIMIT": str(max_bytes)},
+        subprocess.DEVNULL,
+        low_priority=low_priority,
+    )
     return Running(child, arguments[0], fine)
 
 
@@ -86,7 +94,7 @@ class Running:
                 fcntl.fcntl(child.stdout, fcntl.F_SETPIPE_SZ, CHUNK_BYTES)
         threading.Thread(target=self._collect, daemon=True).start()
 
-    async def chunks(self) -> AsyncIterator[bytes]:
+    async def chunks(self) -> AsyncGenerator[bytes]:
         """Standard output. Raises GitError at the end if it is not whole, as after `cancel`."""
         import asyncio  # slow to import, and Git is started before it
 

@@ -51,6 +51,7 @@ class Snapshot:
     ignore_rules: dict[Path, Stamp | None] = field(default_factory=dict)
     ignored: list[str] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)  # folders that could not be listed, and why
+    inner_worktrees: tuple[str, ...] = ()  # submodules and nested repositories, each with a closing slash
     is_whole: bool = True  # False for `Lister.tracked`'s first view
     has_unverified: bool = False  # until `Lister.verify`, an earlier edit that kept a file's size may lack its state
 

@@ -5,6 +5,11 @@ import shlex
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+# Without site-packages or the working directory on its path, Python starts sooner and cannot import a module
+# from the repository.
+BARE_PYTHON = (sys.executable, "-I", "-S", "-c")
 
 
 def find_program(name: str) -> str | None:
@@ -26,3 +31,9 @@ def programs_in(folders: Iterable[str], name: str) -> Iterator[str]:
 
 def split_command(command: str) -> list[str]:
     return shlex.split(command.replace("\\", "\\\\") if sys.platform == "win32" else command)
+
+
+def python_command(module: str, *arguments: str) -> list[str]:
+    """Runs `main()` in one of the app's modules that need only the standard library."""
+    launch = f"import sys; sys.path.append(sys.argv.pop(1)); from {module} import main; main()"
+    return [*BARE_PYTHON, launch, str(Path(__file__).parents[2]), *arguments]

@@ -20,7 +20,7 @@ LAST_REPLY_SECONDS = 2.0
 PAUSE_SECONDS = 0.3
 
 
-def run() -> NoReturn:
+def main() -> NoReturn:
     parser = argparse.ArgumentParser(prog=SERVER_NAME, description="An MCP file search server, on stdio.")
     parser.add_argument("root", nargs="?", default=".", help="the folder to index (default: this one)")
     parser.add_argument("--any-dir", action="store_true", help="allow the home directory and /")
@@ -75,4 +75,4 @@ def _start(job: Callable[[], object]) -> threading.Thread:
 
 
 if __name__ == "__main__":
-    run()
+    main()

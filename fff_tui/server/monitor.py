@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from fff_tui.server.engine import Engine
+from fff_tui.server.inotify import watch_fault
 from fff_tui.server.memory import release_memory
 
 SCAN_POLL_SECONDS = 0.01
@@ -28,7 +29,8 @@ class Monitor:
 
     def run(self) -> NoReturn:
         self._follow_scan()
-        self._engine.watch(self._receive)
+        if self._engine.progress().watching:
+            self._engine.watch(self._receive)
         while True:
             self._report_scan("ready")
             release_memory()
@@ -52,7 +54,7 @@ class Monitor:
         self.epoch += 1
         self.searchable.set()
         self._report_scan("indexing")
-        while not (progress.indexed and progress.watching):
+        while not (progress.indexed and (progress.watching or watch_fault())):
             time.sleep(SCAN_POLL_SECONDS * 2)
             progress = self._engine.progress()
 

@@ -1,122 +1,181 @@
-"""Content search: the server proposes files, the disk decides lines."""
+"""The source of matching lines: the engine proposes files, and the disk decides."""
 
-from collections.abc import AsyncIterator, Iterable, Sequence
+import asyncio
+import heapq
+from bisect import insort
+from collections import deque
+from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Sequence
+from contextlib import aclosing
 
-from fff_tui.engine.spelling import engine_query
-from fff_tui.engine.status import CursorLost, SessionError
-from fff_tui.match.lines import Matcher
-from fff_tui.query.filters import Filter, path_test
-from fff_tui.query.options import Options
-from fff_tui.repo.snapshot import Snapshot
-from fff_tui.runtime.slicing import gather, in_thread, slices
-from fff_tui.sources.rows import Progress, Row
-from fff_tui.sources.scan import scan_files
-from fff_tui.workspace.workspace import Workspace
+from fff_tui.match.lines import Matcher, build_matcher
+from fff_tui.query.parsing import Query
+from fff_tui.repo import disk
+from fff_tui.runtime.slicing import in_thread, slices
+from fff_tui.sources.candidates import candidates
+from fff_tui.sources.file_order import FileOrder, Rank
+from fff_tui.sources.rows import Row
+from fff_tui.sources.scan import Tally, scan_files, tally_file
+from fff_tui.sources.scope import Scope
+from fff_tui.sources.search import Effect, Hint, Inquiry, RowStream, Search
 
-FEW_FILES = 500  # so few are read sooner than a server's pages are sifted for them
-MAX_ATTEMPTS = 10
+FILES_PER_TURN = 30  # after this many, a file that was found later and ranks higher gets its turn
+
+Counted = tuple[str, Tally | disk.NoText]
 
 
-class ContentSearch:
-    def __init__(
-        self,
-        workspace: Workspace,
-        snapshot: Snapshot,
-        matcher: Matcher,
-        filters: list[Filter],
-        options: Options,
-        progress: Progress,
-    ) -> None:
-        self._workspace = workspace
-        self._session = workspace.session
-        self._files = snapshot.files
-        self._matcher = matcher
-        self._is_filtered = bool(filters)
-        self._passes = path_test(filters, snapshot.states)
-        self._options = options
-        self._progress = progress
-        self._seen: set[str] = set()
-        progress.skipped |= snapshot.skipped
+async def begin(inquiry: Inquiry) -> Search:
+    query = inquiry.parse()
+    if not (matcher := build_matcher(query.mode, query.text, inquiry.request.options)):
+        return Hint(inquiry, "Type to search the contents of the files.", query.filters)
+    return await search_lines(inquiry, query, matcher)
 
-    async def rows(self, *, listed_before: Sequence[str] = (), in_order: bool = False) -> AsyncIterator[list[Row]]:
-        """Files in `listed_before` keep their places at the top. `in_order` waits for all files, to sort them."""
-        groups = self._groups(listed_before)
-        if in_order:
-            groups = _just(sorted([path async for group in groups for path in group]))
-        root, skipped = self._workspace.root.path, self._progress.skipped
-        async for paths in groups:
-            async for rows in in_thread(scan_files(root, paths, self._matcher, self._options, skipped)):
-                yield rows
 
-    async def _groups(self, listed_before: Sequence[str]) -> AsyncIterator[list[str]]:
-        if listed_before:
-            yield self._new(listed_before)
-        query = engine_query(self._matcher.pattern)
-        passing = await self._passing(self._files.paths, enough=FEW_FILES) if self._is_filtered else None
-        if passing is not None and len(passing) < FEW_FILES:
-            yield self._new(passing)
-        elif query is None:
-            yield self._new(await self._passing(self._files.paths))
-        else:
-            async for paths in self._from_server(query):
-                yield sorted(self._new(paths))
-        if self._options.no_ignore:
-            yield await self._passing((await self._workspace.ignored_files()).paths)
+async def search_lines(inquiry: Inquiry, query: Query, matcher: Matcher) -> Search:
+    if matcher.matches_every_line and not inquiry.is_for_script:
+        return Hint(inquiry, "This pattern matches every line. Add something for it to look for.", query.filters)
+    return LineSearch(inquiry, query, matcher, await Scope.of(inquiry, query))
 
-    async def _from_server(self, query: str) -> AsyncIterator[Iterable[str]]:
-        """One child must give the whole answer, because each has blind spots of its own."""
-        fruitless = 0
-        while fruitless < MAX_ATTEMPTS:
-            seen = len(self._seen)
+
+class LineSearch(Search):
+    """Every candidate is counted, for the order and the totals. Rows are made only for the files that are listed."""
+
+    matcher: Matcher
+
+    def __init__(self, inquiry: Inquiry, query: Query, matcher: Matcher, scope: Scope) -> None:
+        super().__init__(inquiry, query.filters)
+        self.matcher = matcher
+        self.is_approximate = matcher.is_approximate
+        self._scope = scope
+        self._order = FileOrder(inquiry, scope)
+        self._tallies: dict[str, Tally] = {}  # of the files that match
+        self._ranked: list[Rank] = []
+        self._rows: dict[str, list[Row]] = {}
+        self._is_explored = False
+
+    async def explore(self, on_found: Callable[[], None]) -> None:
+        proposed: deque[str] = deque()
+        arrived = asyncio.Event()
+
+        async def collect() -> None:
             try:
-                async for paths in self._from_one_child(query):
-                    yield paths
+                async with aclosing(self._candidates()) as batches:
+                    async for paths in batches:
+                        proposed.extend(paths)
+                        arrived.set()
+            finally:
+                arrived.set()
+
+        collecting = self.project.tasks.share(collect())
+        try:
+            while proposed or not collecting.done():
+                await arrived.wait()
+                arrived.clear()
+                async for counted in in_thread(self._count(self._likeliest_first(proposed))):
+                    self._take_in(counted)
+                    on_found()
+            collecting.result()
+        finally:
+            collecting.cancel()
+        self._tallies = {path: tally for path, tally in self._tallies.items() if self._scope.holds(path)}
+        await self._rank_anew()
+        self._is_explored = True
+        on_found()
+
+    async def rows(self, listed: Sequence[Row] = ()) -> RowStream:
+        sent = dict.fromkeys(row.path for row in listed)
+        async for rows in self._rows_of(list(filter(self._scope.holds, sent))):
+            yield rows
+        while True:
+            was_explored = self._is_explored
+            waiting = [rank.path for rank in self._ranked if rank.path not in sent]
+            for paths in slices(waiting if was_explored else waiting[:FILES_PER_TURN], FILES_PER_TURN):
+                sent.update(dict.fromkeys(paths))
+                async for rows in self._rows_of(paths):
+                    yield rows
+            if was_explored:
                 return
-            except CursorLost:
-                fruitless = fruitless + 1 if len(self._seen) == seen else 0
-        raise SessionError("The server keeps losing its place in the middle of the search.")
+            if not waiting:
+                yield []
 
-    async def _from_one_child(self, query: str) -> AsyncIterator[Iterable[str]]:
-        session, coverage, known = self._session, self._workspace.coverage, self._files.members
-        size = self._options.page_size
-        page = await session.grep(query, size, None, known)
-        if not (child := session.child):
-            raise CursorLost
-        touched = coverage.touched_since(child)
-        self._progress.pages += 1
-        yield page.paths + (touched if len(touched) < FEW_FILES else [])
-        coverage.prepare(child, self._files)
+    async def printed(self, *, in_order: bool) -> RowStream:
+        async with aclosing(self._candidates()) as batches:
+            if in_order:
+                async for rows in self._scan(sorted([path async for paths in batches for path in paths])):
+                    yield rows
+            async for paths in batches:
+                async for rows in self._scan(sorted(paths)):
+                    yield rows
 
-        # The official server's cursors are offsets into a list that shifts when its index becomes ready or a
-        # file is saved. Its answer is whole once a further pass adds nothing.
-        needs_second_pass = page.cursor and not (session.server and session.server.is_bundled)
-        proposed, proposed_before = set(page.paths), 0
-        this_pass = set(proposed)
-        while page.cursor or (needs_second_pass and len(proposed) > proposed_before):
-            if not page.cursor:
-                proposed_before, this_pass = len(proposed), set()
-            page = await session.grep(query, size, page.cursor, known)
-            if page.paths and this_pass.issuperset(page.paths) and page.cursor:
-                raise CursorLost  # a forgotten cursor silently gives page one again
-            self._progress.pages += not proposed.issuperset(page.paths)
-            proposed.update(page.paths)
-            this_pass.update(page.paths)
-            yield page.paths
+    async def follow(self, paths: set[str]) -> Effect:
+        if self._scope.is_outdated:
+            return Effect.QUERY
+        matched_before, skipped_before = False, dict(self.progress.skipped)
+        for path in paths:
+            matched_before |= self._tallies.pop(path, None) is not None
+            self._rows.pop(path, None)
+            self.progress.skipped.pop(path, None)
+        async for counted in in_thread(self._count([path for path in paths if self._scope.holds(path)])):
+            self._take_in(counted)
+        if matched_before or not paths.isdisjoint(self._tallies) or self.progress.skipped != skipped_before:
+            await self._rank_anew()
+            return Effect.ROWS
+        return Effect.NONE
 
-        late = await coverage.blind_spots(child, self._files)
-        if session.child is not child:
-            raise CursorLost
-        yield late
+    def _candidates(self) -> AsyncGenerator[list[str]]:
+        return candidates(self.inquiry, self._scope, self.matcher.pattern, self.progress)
 
-    def _new(self, paths: Iterable[str]) -> list[str]:
-        members = self._files.members
-        new = [path for path in dict.fromkeys(paths) if path not in self._seen and path in members]
-        self._seen.update(new)
-        return list(filter(self._passes, new))
+    def _likeliest_first(self, proposed: deque[str]) -> Iterator[str | None]:
+        """So that the top of a long list settles long before its end is counted. None is a chance to pause."""
+        waiting: list[Rank] = []
+        while proposed or waiting:
+            if proposed:
+                heapq.heappush(waiting, self._order.rank(proposed.popleft(), None))
+                yield None
+            else:
+                yield heapq.heappop(waiting).path
 
-    async def _passing(self, paths: Sequence[str], enough: float = float("inf")) -> list[str]:
-        return await gather((list(filter(self._passes, part)) for part in slices(paths, 500)), enough)
+    def _count(self, paths: Iterable[str | None]) -> Iterator[list[Counted]]:
+        """Runs in a thread. It yields the files that match or were skipped, and often nothing."""
+        for path in paths:
+            if path is None:
+                yield []
+                continue
+            counting = tally_file(self.project.root.path, path, self.matcher)
+            try:
+                while True:
+                    next(counting)
+                    yield []
+            except StopIteration as finished:
+                yield [(path, finished.value)] if finished.value.lines else []
+            except disk.NoText as error:
+                yield [(path, error)] if isinstance(error, disk.Skipped) else []
 
+    def _take_in(self, counted: list[Counted]) -> None:
+        for path, found in counted:
+            if isinstance(found, disk.NoText):
+                self.progress.skipped[path] = str(found)
+            else:
+                self._tallies[path] = found
+                insort(self._ranked, self._order.rank(path, found))
 
-async def _just(paths: list[str]) -> AsyncIterator[list[str]]:
-    yield paths
+    async def _rank_anew(self) -> None:
+        self._ranked = await self._order.rank_all(self._tallies)
+
+    def _scan(self, paths: list[str]) -> RowStream:
+        return in_thread(scan_files(self.project.root.path, paths, self.matcher, self.options, self.progress.skipped))
+
+    def _rows_of(self, paths: list[str]) -> RowStream:
+        def read() -> Iterator[list[Row]]:
+            for path in paths:
+                if (known := self._rows.get(path)) is not None:
+                    yield known
+                    continue
+                known = []
+                for rows in scan_files(
+                    self.project.root.path, [path], self.matcher, self.options, self.progress.skipped
+                ):
+                    known += rows
+                    yield rows
+                self._rows[path] = known
+
+        return in_thread(read())

@@ -1,8 +1,9 @@
 """What a search yields."""
 
-from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
+
+Key = tuple[str, int]  # tells a row from the others in its list
 
 
 class Kind(Enum):
@@ -25,7 +26,7 @@ class Row(NamedTuple):
     revision: str = ""  # the commit that the row is from, if it is from history
 
     @property
-    def key(self) -> tuple[str, int]:
+    def key(self) -> Key:
         return self.path, 0 if self.kind is Kind.FILE else self.line
 
     @property
@@ -36,17 +37,3 @@ class Row(NamedTuple):
     def column(self) -> int:
         """In bytes and from 1, as ripgrep counts."""
         return len(self.before_match.encode(errors="surrogateescape")) + 1
-
-
-def moved_line(line: int, before: list[int], now: list[int]) -> int:
-    """Where a line is after an edit, given where the lines with its text were and are."""
-    if len(before) == len(now) and line in before:
-        return now[before.index(line)]
-    return min(now, key=lambda other: abs(other - line))
-
-
-@dataclass
-class Progress:
-    pages: int = 0
-    total: int | None = None  # where it is known before all rows are loaded
-    skipped: dict[str, str] = field(default_factory=dict)  # paths that could not be searched, and why

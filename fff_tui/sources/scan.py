@@ -14,6 +14,7 @@ from fff_tui.sources.rows import Kind, Row
 
 MINIFIED_LINE_BYTES = 300
 HEADER_BYTES = 1024
+MAX_WIDE_LINE_BYTES = 64 * disk.MIB
 GENERATED_MARKER = re.compile(
     rb"@generated|do not edit|auto-?generated|automatically generated|generated automatically"
 )
@@ -33,6 +34,7 @@ def tally_file(root: Path, path: str, matcher: Matcher) -> Generator[None, None,
     lines, has_whole_word, head = 0, False, b""
     for block in disk.text_blocks(f"{root}/{path}", MAX_SEARCH_BYTES):
         head = head or block[: disk.BLOCK_BYTES]
+        _refuse_wide_line(matcher, block)
         if found := matcher.count_lines(block):
             lines += found
             has_whole_word = has_whole_word or matcher.has_whole_word(block)
@@ -60,6 +62,7 @@ def _scan_file(file: str, path: str, matcher: Matcher, options: Options) -> Iter
     # A NUL at its very end makes a file binary, so no row leaves before all of it has been seen.
     may_match, count, block = False, 0, b""
     for block in disk.text_blocks(file, MAX_SEARCH_BYTES):
+        _refuse_wide_line(matcher, block)
         may_match, count = may_match or matcher.may_match(block), count + 1
         yield []
     if not may_match:
@@ -71,6 +74,12 @@ def _scan_file(file: str, path: str, matcher: Matcher, options: Options) -> Iter
         yield from _with_context(path, blocks, matcher, options.context)
     else:
         yield from matching_rows(path, blocks, matcher)
+
+
+def _refuse_wide_line(matcher: Matcher, block: bytes) -> None:
+    """One emoji makes Python hold every character of a line in four bytes."""
+    if len(block) > MAX_WIDE_LINE_BYTES and not block.isascii() and matcher.may_match(block):
+        raise disk.Skipped(f"It matches in a line of over {disk.human_size(MAX_WIDE_LINE_BYTES)} that is not ASCII")
 
 
 def matching_rows(path: str, blocks: Iterable[bytes], matcher: Matcher) -> Iterator[list[Row]]:

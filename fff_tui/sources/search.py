@@ -1,96 +1,119 @@
-"""Turns a typed query into a stream of rows."""
+"""The protocol between a source of rows and whoever shows or prints them.
 
-from collections.abc import AsyncGenerator, AsyncIterator, Sequence
-from dataclasses import replace
+A source is a module with `async def begin(inquiry) -> Search`, and a line in `table.py`.
+"""
 
-from fff_tui.match.lines import Matcher, build_matcher
-from fff_tui.match.path_scoring import Tier
-from fff_tui.match.paths import FileMatcher
-from fff_tui.query.filters import path_test
-from fff_tui.query.options import Case, Mode, Options, Output, QueryError
-from fff_tui.query.parsing import from_root, parse_query, place_in_row, split_location
-from fff_tui.repo.snapshot import Snapshot
-from fff_tui.runtime.slicing import gather, slices
-from fff_tui.sources.files import FileSearch
-from fff_tui.sources.lines import ContentSearch
-from fff_tui.sources.rows import Kind, Progress, Row
-from fff_tui.workspace.workspace import Workspace
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import TYPE_CHECKING
 
-ROWS_AT_ONCE = 2000
+from fff_tui.preview.loading import Subject
+from fff_tui.query.filters import Filter, option_filters
+from fff_tui.query.options import Request
+from fff_tui.query.parsing import Query, parse_query
+from fff_tui.sources.project import Project
+from fff_tui.sources.rows import Row
+from fff_tui.text import Span
+
+if TYPE_CHECKING:
+    from fff_tui.match.lines import Matcher
+
+RowStream = AsyncGenerator[list[Row]]
 
 
-class Search:
-    """Raises `QueryError` for a query that cannot be run."""
+@dataclass(frozen=True)
+class Inquiry:
+    """What a source is given."""
 
-    def __init__(
-        self, workspace: Workspace, snapshot: Snapshot, typed: str, options: Options, narrow: str = ""
-    ) -> None:
-        if options.mode is Mode.FILES and (place := place_in_row(typed)) and not _is_named(typed, snapshot):
-            typed = place
-        self.query = query = parse_query(typed, options, workspace.has_folder)
-        second = parse_query(narrow, Options(verbatim=options.verbatim), workspace.has_folder)
-        self.filters = query.filters + second.filters
-        self._passes_second = path_test(second.filters, snapshot.states)
-        self.progress = Progress()
-        self.narrowing = FileMatcher(second.text) if narrow.strip() else None
-        self.file_matcher: FileMatcher | None = None
-        self.matcher: Matcher | None = None
-        self._line = self._column = 0
-        self._options = options = replace(options, context=0) if self.narrowing else options
+    project: Project
+    request: Request
+    frecency: Mapping[str, float] = field(default_factory=dict)
+    is_for_script: bool = False
+    is_guess: bool = False  # the user did not ask for it, so it must give way to the next key at once
 
-        if query.mode in (Mode.FILES, Mode.SMART):
-            text = query.text.strip()
-            if (":" in text or "#L" in text) and not _is_named(text, snapshot):
-                text, self._line, self._column = split_location(text)
-            text = from_root(text, workspace.root.path)
-            operators = not options.verbatim and text not in snapshot.files.members
-            self.file_matcher = FileMatcher(text, keep_case=options.case is Case.SENSITIVE, operators=operators)
-            self._files = FileSearch(workspace, snapshot, self.file_matcher, query.filters, options, self.progress)
-        if query.mode is not Mode.FILES:
-            try:
-                self.matcher = build_matcher(query.mode, query.text, options)
-            except QueryError:
-                if options.mode is not Mode.SMART:
-                    raise
-                self.query = query._replace(mode=Mode.TEXT)
-                self.matcher = build_matcher(Mode.TEXT, query.text, options)
-        if self.matcher:
-            self._content = ContentSearch(workspace, snapshot, self.matcher, query.filters, options, self.progress)
+    def parse(self) -> Query:
+        return parse_query(self.request.text, self.request.options, self.project.workspace.has_folder)
+
+
+class Effect(Enum):
+    """What a change on disk did to a search."""
+
+    NONE = auto()
+    ROWS = auto()  # they must be listed again
+    QUERY = auto()  # it no longer means the same, so the search must begin anew
+
+
+@dataclass
+class Progress:
+    pages: int = 0
+    skipped: dict[str, str] = field(default_factory=dict)  # paths that could not be searched, and why
+
+
+class Search(ABC):
+    hint = ""  # shown in place of rows, when there is nothing to search for
+    is_approximate = False
+    matcher: "Matcher | None" = None  # for the preview's highlights
+
+    def __init__(self, inquiry: Inquiry, filters: list[Filter]) -> None:
+        self.inquiry = inquiry
+        self.filters = filters
+        self.chips: list[str] = []  # how the query was read, where that is not obvious
+        self.project = inquiry.project
+        self.workspace = inquiry.project.workspace
+        self.options = inquiry.request.options
+        self.progress = Progress(skipped=dict(self.workspace.latest.skipped) if self.workspace.latest else {})
 
     @property
-    def is_approximate(self) -> bool:
-        return self.matcher is not None and self.matcher.is_approximate
+    def total(self) -> int | None:
+        """The number of rows, where it is known before they are listed."""
+        return None
 
-    async def rows(
-        self, *, frecency: dict[str, float], listed_before: Sequence[str] = (), in_order: bool = False
-    ) -> AsyncGenerator[list[Row]]:
-        """Batches of rows, found as they are asked for. `in_order` sorts across pages, and so waits for all."""
-        async for rows in self._all_rows(frecency, listed_before, in_order):
-            if narrowing := self.narrowing:
-                self.progress.total = None
-                parts = ([r for r in part if self._passes_second(r.path)] for part in slices(rows, 100))
-                rows = await gather([r for r in part if narrowing.matches_line(r.path, r.text)] for part in parts)
-            if rows:
-                yield rows
+    async def explore(self, on_found: Callable[[], None]) -> None:  # noqa: B027
+        """Finds all that the order and the total depend on, and calls `on_found` whenever they may have changed."""
 
-    async def _all_rows(
-        self, frecency: dict[str, float], listed_before: Sequence[str], in_order: bool
-    ) -> AsyncIterator[list[Row]]:
-        named: set[str] = set()
-        if self.file_matcher and not (self.matcher and self._options.output is Output.COUNT):
-            # Ahead of content, scattered letters would bury the lines under thousands of files.
-            least = Tier.IN_NAME if self.matcher else 0
-            start = max(0, self._column - 1)
-            async for paths in self._files.paths(in_order=in_order, least=least, frecency=frecency):
-                named.update(paths if self.matcher else ())
-                for part in slices(paths, ROWS_AT_ONCE):
-                    yield [Row(path, Kind.FILE, self._line, "", start, start) for path in part]
-        if self.matcher:
-            async for rows in self._content.rows(listed_before=listed_before, in_order=in_order):
-                yield [row for row in rows if row.kind is not Kind.FILE or row.path not in named] if named else rows
+    @abstractmethod
+    def rows(self, listed: Sequence[Row] = ()) -> RowStream:
+        """The best rows known first, made as they are asked for. An empty batch means that no more are known yet.
+
+        What is in `listed` keeps its order at the top, as far as it still matches.
+        """
+
+    @abstractmethod
+    def printed(self, *, in_order: bool) -> RowStream:
+        """All rows, for a script. It needs no `explore`. Without `in_order`, any order that starts sooner will do."""
+
+    @abstractmethod
+    async def follow(self, paths: set[str]) -> Effect:
+        """Takes in a change on disk, after `explore`, and repeats only the work that it affects."""
+
+    def path_spans(self, row: Row) -> list[Span]:
+        return []
+
+    def text_spans(self, row: Row, start: int, end: int) -> list[Span]:
+        """What to highlight in a stretch of the row's text, besides its first match."""
+        return self.matcher.spans(row.text, start, end) if self.matcher else []
+
+    def subject(self, row: Row, *, as_diff: bool) -> Subject:
+        """What the preview shows for a row."""
+        state = self.workspace.latest.states.get(row.path, "") if self.workspace.latest else ""
+        return Subject(self.project.root.path, row.path, state, as_diff)
 
 
-def _is_named(text: str, snapshot: Snapshot) -> bool:
-    """A file may be named `a:12`."""
-    name = text[text.partition(":")[0].rfind("/") + 1 :]
-    return any(path.endswith(name) for path in snapshot.files.paths)
+class Hint(Search):
+    """No search at all, and a sentence that says what to type."""
+
+    def __init__(self, inquiry: Inquiry, hint: str, filters: list[Filter] | None = None) -> None:
+        super().__init__(inquiry, option_filters(inquiry.request.options) if filters is None else filters)
+        self.hint = hint
+
+    async def rows(self, listed: Sequence[Row] = ()) -> RowStream:
+        return
+        yield
+
+    def printed(self, *, in_order: bool) -> RowStream:
+        return self.rows()
+
+    async def follow(self, paths: set[str]) -> Effect:
+        return Effect.NONE

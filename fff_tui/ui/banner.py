@@ -22,16 +22,18 @@ class Banner(Widget):
         """Returns how long the message stays."""
         seconds = ERROR_SECONDS if is_error else FLASH_SECONDS
         self._passing, self._passing_until = (text, is_error), time.monotonic() + seconds
-        return seconds
+        return seconds + 0.05  # timers may fire a little early
 
     def render(self) -> Content:
         text, is_error = self._shown
-        return Content("✖ " * is_error + visible_lines(text))
+        return Content(visible_lines(f"✖ {text}" if is_error else text))
 
-    def redraw(self, problem: str) -> None:
+    def redraw(self, problem: str, progress: str) -> None:
         text, is_error = self._passing if time.monotonic() < self._passing_until else (problem, bool(problem))
         if problem and is_error and text != problem:
             text = f"{problem}\n{text}"
+        if progress and not is_error:
+            text = progress
         if (text, is_error) != self._shown:
             self._shown = text, is_error
             self.refresh(layout=True)

@@ -1,29 +1,34 @@
 """What opens over the picker: a list to choose from, and a sheet to read."""
 
 import textwrap
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Callable, Iterable
 from itertools import zip_longest
 from typing import NamedTuple
 
 from rich.cells import cell_len
 from rich.segment import Segment
 from textual import events
-from textual._styles_cache import StylesCache
 from textual.app import ComposeResult
 from textual.geometry import Region, Size
 from textual.screen import ModalScreen
 from textual.strip import Strip
 
+from fff_tui.config.actions import Action
 from fff_tui.model.line_editor import LineEditor
 from fff_tui.ui.drawing import Canvas, shortened
+from fff_tui.ui.keyboard import Handler, edit, run
 from fff_tui.ui.query_bar import PROMPT, draw_field
+from fff_tui.ui.strokes import Stroke
+from fff_tui.ui.textual_internals import forget_closed_widgets
 
 COLUMN_CELLS = 54
+MOVES: dict[Stroke, int] = {Action.UP: -1, Action.DOWN: 1, Action.PAGE_UP: -10, Action.PAGE_DOWN: 10}
+CLOSING = (Action.QUIT, Action.ACCEPT, Action.HELP, Action.PALETTE)
 
 
 class Choice(NamedTuple):
     label: str
-    run: Callable[[], Awaitable[None] | None]
+    run: Handler
     detail: str = ""
     completion: str = ""  # what Tab puts in the field
 
@@ -52,8 +57,21 @@ class Dialog(ModalScreen[None]):
     def compose(self) -> ComposeResult:
         yield self.panel
 
+    async def take(self, stroke: Stroke) -> None:
+        panel = self.panel
+        if stroke in MOVES:
+            panel.move(MOVES[stroke])
+        elif stroke in CLOSING:
+            await self.app.pop_screen()
+            if stroke is Action.ACCEPT and isinstance(panel, Chooser) and panel.choice:
+                await run(panel.choice.run)
+        elif isinstance(panel, Chooser) and edit(panel.field, stroke):
+            panel.apply_field()
+        elif isinstance(panel, Chooser) and stroke is Action.MARK:
+            panel.complete()
+
     def on_unmount(self) -> None:
-        StylesCache.get_inner_outer.cache_clear()  # Textual's cache would keep the last frame of every dialog
+        forget_closed_widgets()
 
 
 class Chooser(Panel):

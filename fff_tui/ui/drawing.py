@@ -7,12 +7,12 @@ from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 from textual.content import Content
-from textual.dom import DOMNode
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
 from fff_tui.text import visible
+from fff_tui.ui.textual_internals import release_strips, styled_node
 
 ELLIPSIS = "…"
 Layer = tuple[int, int, Style]
@@ -37,9 +37,7 @@ class Canvas(Widget):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         self.width = self.size.width  # asking for the size on every line takes a tenth of a frame
-        # Textual keeps a painted strip in its own cache, a cycle that only a full garbage collection would free.
-        for strip in self._painted:
-            strip._divide_cache.clear()
+        release_strips(self._painted)
         self._painted = super().render_lines(crop)
         return self._painted
 
@@ -52,10 +50,7 @@ class Canvas(Widget):
     def overlay(self, name: str) -> Style:
         """Only what the class sets, so that it can lie over any other."""
         if (style := self._inks.get(("+", name))) is None:
-            # Textual's component classes work like this too, but all of them before the first paint.
-            node = DOMNode(classes=name)
-            node._attach(self)
-            self.app.stylesheet.apply(node, animate=False)
+            node = styled_node(self, name)
             rules, blended = node.styles, node.rich_style
             style = self._inks["+", name] = rules.text_style + Style(
                 color=blended.color if rules.has_rule("color") else None,

@@ -6,15 +6,18 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
+from typing import Any
 
+from textual.app import App
+
+from fff_tui.config.actions import Action
 from fff_tui.errors import UserError
+from fff_tui.model.events import Events, Notice
 from fff_tui.model.outcome import Outcome
 from fff_tui.open.editor import Command
 from fff_tui.open.launch import run_command
-
-if TYPE_CHECKING:
-    from fff_tui.ui.app import PickerApp
+from fff_tui.runtime.programs import BARE_PYTHON
+from fff_tui.ui.strokes import Strokes
 
 IS_POSIX = sys.platform != "win32"
 HANGUP_SECONDS = 2
@@ -23,8 +26,11 @@ AWAIT_ENTER = "try: input('\\nEnter returns to fff-tui. ')\nexcept (EOFError, Ke
 
 
 class JobControl:
-    def __init__(self, app: "PickerApp") -> None:
+    def __init__(self, app: App[Any], events: Events, strokes: Strokes, *, prints: bool) -> None:
         self._app = app
+        self._events = events
+        self._strokes = strokes
+        self._prints = prints
         self._foreground: asyncio.subprocess.Process | None = None
         self._is_back = asyncio.Event()
         self._is_back.set()
@@ -39,11 +45,11 @@ class JobControl:
         """From Textual, whose handlers stop this process alone, and only in full-screen mode."""
         if IS_POSIX:
             signal.signal(signal.SIGCONT, signal.SIG_DFL)
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTSTP, self._app.keyboard.send, "suspend")
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTSTP, self._strokes.send, Action.SUSPEND)
 
     def suspend(self) -> None:
         if not self._can_be_resumed():
-            self._app.flash("It cannot be suspended here: the shell could not resume it.")
+            self._events.post(Notice("It cannot be suspended here: the shell could not resume it."))
             return
         with self._terminal_lent():
             os.killpg(0, signal.SIGTSTP)  # the whole job, as the terminal itself would
@@ -52,8 +58,8 @@ class JobControl:
         """The server and its index live on meanwhile."""
         with self._terminal_lent():
             failure = await self._run(command)
-            if command.waits and not self._app.is_ending:
-                await self._run(Command([sys.executable, "-I", "-S", "-c", AWAIT_ENTER]))
+            if command.waits and not self._events.has_outcome:
+                await self._run(Command([*BARE_PYTHON, AWAIT_ENTER]))
         if failure:
             raise failure
 
@@ -67,7 +73,7 @@ class JobControl:
         if not IS_POSIX or self._inherited_stop is signal.SIG_IGN:
             return False
         # Inside `$(...)` the app is no job of its own, and the shell would wait for ever once it stopped.
-        return not self._app.setup.prints or os.getpgrp() == os.getpid()
+        return not self._prints or os.getpgrp() == os.getpid()
 
     async def _run(self, command: Command) -> UserError | None:
         """Returns a failure, because Textual never resumes if an exception leaves its `suspend` block."""
@@ -94,4 +100,4 @@ class JobControl:
             return  # typed at the editor
         if number == signal.SIGHUP:
             signal.alarm(HANGUP_SECONDS)  # writing to a terminal that is gone can block for good
-        self._app.finish(Outcome(128 + number))
+        self._events.post(Outcome(128 + number))

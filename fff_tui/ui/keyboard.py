@@ -1,139 +1,126 @@
-"""Runs keys strictly in the order they were typed.
+"""Carries out keys strictly in the order they were typed.
 
 Textual would give each key to a different handler, and a burst such as `x` + Enter would be reordered.
 """
 
-import asyncio
-import inspect
 import time
-from collections import deque
-from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+from collections.abc import Awaitable, Callable, Mapping
+from typing import NoReturn, Protocol, runtime_checkable
 
 from textual import events
-from textual.screen import ModalScreen
 
-from fff_tui.config.keys import ACTIONS, EDITING_ACTIONS
-from fff_tui.config.settings import USER_ACTION_PREFIX
+from fff_tui.config.actions import Action, Waits
+from fff_tui.config.keys import Keymap, OwnAction
 from fff_tui.errors import UserError
+from fff_tui.model.answer import Phase
+from fff_tui.model.events import Notice
 from fff_tui.model.line_editor import LineEditor
+from fff_tui.model.picker import Picker
+from fff_tui.ui.strokes import Stroke, Strokes, Typed, waits_of
 
-if TYPE_CHECKING:
-    from fff_tui.ui.app import PickerApp
-    from fff_tui.ui.dialogs import Panel
+# Rows that have been on screen for less than this were not yet seen when the key was pressed.
+GLANCE_SECONDS = 0.25
+MOVE_PATIENCE_SECONDS = 0.6
 
-# After this long, typing takes over from an action that is still waiting for its rows.
-PATIENCE_SECONDS = 1.0
-REST_SECONDS = 0.5
-DIALOG_MOVES = {"up": -1, "down": 1, "page_up": -10, "page_down": 10}
+Handler = Callable[[], Awaitable[None] | None]
+EDITS: dict[Action, Callable[[LineEditor], None]] = {
+    Action.CURSOR_LEFT: LineEditor.cursor_left,
+    Action.CURSOR_RIGHT: LineEditor.cursor_right,
+    Action.WORD_LEFT: LineEditor.word_left,
+    Action.WORD_RIGHT: LineEditor.word_right,
+    Action.LINE_START: LineEditor.line_start,
+    Action.LINE_END: LineEditor.line_end,
+    Action.DELETE_LEFT: LineEditor.delete_left,
+    Action.DELETE_RIGHT: LineEditor.delete_right,
+    Action.DELETE_WORD: LineEditor.delete_word,
+    Action.DELETE_TO_START: LineEditor.delete_to_start,
+}
 
 
-class Stroke(NamedTuple):
-    action: str  # or the `LineEditor` method that takes the text
-    text: str = ""
+@runtime_checkable
+class Overlay(Protocol):
+    """Something that takes all keys while it is open."""
 
-    @property
-    def edits(self) -> bool:
-        return bool(self.text) or self.action in EDITING_ACTIONS
+    async def take(self, stroke: Stroke) -> None: ...
 
-    @property
-    def needs_rows(self) -> bool:
-        return self.action.startswith(USER_ACTION_PREFIX) or (
-            self.action in ACTIONS and ACTIONS[self.action].needs_rows
-        )
+
+def edit(field: LineEditor, stroke: Stroke) -> bool:
+    """False if the stroke is no edit."""
+    if isinstance(stroke, Typed):
+        (field.paste if stroke.is_paste else field.insert)(stroke.text)
+    elif isinstance(stroke, Action) and stroke in EDITS:
+        EDITS[stroke](field)
+    else:
+        return False
+    return True
+
+
+async def run(handler: Handler) -> None:
+    if (pending := handler()) is not None:
+        await pending
+
+
+def stroke_of(event: events.Key | events.Paste, keymap: Keymap) -> Stroke | None:
+    if isinstance(event, events.Paste):
+        return Typed(event.text, is_paste=True)
+    if action := keymap.action_for(event.key):
+        return action
+    if event.is_printable and event.character and not event.key.startswith(("alt+", "ctrl+", "super+")):
+        return Typed(event.character)
+    return None
 
 
 class Keyboard:
-    def __init__(self, app: "PickerApp") -> None:
-        self._app = app
-        self._strokes: deque[Stroke] = deque()
-        self._arrived = asyncio.Event()
-        self._last_key = 0.0
-
-    @property
-    def is_resting(self) -> bool:
-        return time.monotonic() - self._last_key > REST_SECONDS
-
-    def receive(self, event: events.Key | events.Paste) -> None:
-        self._last_key = time.monotonic()
-        if isinstance(event, events.Paste):
-            self.send("paste", event.text)
-        elif action := self._app.keymap.action_for(event.key):
-            self.send(action)
-        elif event.is_printable and event.character and not event.key.startswith(("alt+", "ctrl+", "super+")):
-            self.send("insert", event.character)
-
-    def send(self, action: str, text: str = "") -> None:
-        if text or action not in ("insert", "paste"):
-            self._strokes.append(Stroke(action, text))
-            self._arrived.set()
+    def __init__(
+        self,
+        picker: Picker,
+        strokes: Strokes,
+        handlers: Mapping[Action, Handler],
+        run_own: Callable[[str], Awaitable[None]],
+        overlay: Callable[[], Overlay | None],
+    ) -> None:
+        self._picker = picker
+        self._strokes = strokes
+        self._handlers = handlers
+        self._run_own = run_own
+        self._overlay = overlay
 
     async def serve(self) -> NoReturn:
+        picker = self._picker
         while True:
-            await self._arrived.wait()
-            self._arrived.clear()
-            while self._strokes and not self._app.is_ending:
+            await self._strokes.arrival()
+            picker.project.clock.note_activity()
+            while not picker.events.has_outcome and (stroke := self._strokes.take()) is not None:
                 try:
-                    await self._handle(self._strokes.popleft())
+                    await self._handle(stroke)
                 except UserError as error:
-                    self._app.flash(str(error), is_error=True)
-            self._app.actions.apply_query()
-            self._app.redraw()
-
-    async def run(self, name: str) -> None:
-        app = self._app
-        app.actions.apply_query()
-        if Stroke(name).needs_rows and not await self.wait_for(app.picker.settled):
-            return
-        if name.startswith(USER_ACTION_PREFIX):
-            await app.picks.run_user_action(name.removeprefix(USER_ACTION_PREFIX))
-            return
-        owner = next((each for each in (app.actions, app.picks) if hasattr(each, name)), None) or app.menus
-        await _result_of(getattr(owner, name)())
-
-    async def wait_for(self, condition: asyncio.Event) -> bool:
-        """False if the user has moved on meanwhile."""
-        deadline = asyncio.get_running_loop().time() + PATIENCE_SECONDS
-        while not condition.is_set():
-            self._app.redraw()
-            with suppress(TimeoutError):
-                async with asyncio.timeout(0.05):
-                    await condition.wait()
-            is_late = asyncio.get_running_loop().time() > deadline
-            others = deque(stroke for stroke in self._strokes if not stroke.needs_rows)
-            if not condition.is_set() and any(is_late or stroke.action == "quit" for stroke in others):
-                self._strokes = others
-                return False
-        return True
+                    picker.events.post(Notice(str(error), is_error=True))
+            picker.change()
+            picker.update()
 
     async def _handle(self, stroke: Stroke) -> None:
-        if isinstance(self._app.screen, ModalScreen):
-            await self._handle_in_dialog(stroke, self._app.screen.panel)  # type: ignore[attr-defined]
-        elif stroke.edits:
-            _edit(self._app.query_bar.field, stroke)
-        else:
-            await self.run(stroke.action)
+        if overlay := self._overlay():
+            await overlay.take(stroke)
+        elif not edit(self._picker.fields.current, stroke):
+            self._picker.change()
+            if not await self._wait_for_rows(waits_of(stroke)):
+                return
+            if isinstance(stroke, OwnAction):
+                await self._run_own(stroke.name)
+            elif isinstance(stroke, Action):
+                await run(self._handlers[stroke])
 
-    async def _handle_in_dialog(self, stroke: Stroke, panel: "Panel") -> None:
-        from fff_tui.ui.dialogs import Chooser
+    async def _wait_for_rows(self, waits: Waits) -> bool:
+        """A key acts on the rows that the user has seen. Typed ahead of them, it waits until they have settled."""
+        picker, started = self._picker, time.monotonic()
+        has_seen = picker.phase is Phase.SETTLING and (
+            picker.seconds_shown > GLANCE_SECONDS or picker.selection.is_held
+        )
+        if waits is Waits.NOT or has_seen:
+            return True
 
-        if stroke.action in DIALOG_MOVES:
-            panel.move(DIALOG_MOVES[stroke.action])
-        elif stroke.action in ("quit", "accept", "help", "palette"):
-            await self._app.pop_screen()
-            if stroke.action == "accept" and isinstance(panel, Chooser) and panel.choice:
-                await _result_of(panel.choice.run())
-        elif isinstance(panel, Chooser) and stroke.edits:
-            _edit(panel.field, stroke)
-            panel.apply_field()
-        elif isinstance(panel, Chooser) and stroke.action == "mark":
-            panel.complete()
+        def is_ready() -> bool:
+            is_late = waits is Waits.FOR_ROWS and time.monotonic() - started > MOVE_PATIENCE_SECONDS
+            return picker.phase.is_final or (is_late and picker.phase is Phase.SETTLING)
 
-
-def _edit(field: LineEditor, stroke: Stroke) -> None:
-    getattr(field, stroke.action)(*([stroke.text] if stroke.text else []))
-
-
-async def _result_of(outcome: Any) -> None:
-    if inspect.isawaitable(outcome):
-        await outcome
+        return await self._strokes.wait(is_ready, lambda: "Waiting for the search to end…")

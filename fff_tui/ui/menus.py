@@ -2,20 +2,26 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Any
+
+from textual.app import App
 
 from fff_tui.config import locations
-from fff_tui.config.keys import EDITING, GROUPS
-from fff_tui.config.settings import SERVERS, THEMES, USER_ACTION_PREFIX
+from fff_tui.config.actions import Action, Group
+from fff_tui.config.keys import OwnAction
+from fff_tui.config.settings import SERVERS, THEMES
 from fff_tui.model import doctor
+from fff_tui.model.picker import Picker
+from fff_tui.model.steering import Steering
 from fff_tui.query.options import MAX_CONTEXT, Mode
 from fff_tui.ui.dialogs import Choice, Chooser, Dialog, Panel, Section, Sheet
+from fff_tui.ui.panes import fit_inline
+from fff_tui.ui.setup import Setup
+from fff_tui.ui.strokes import Strokes
+from fff_tui.ui.switching import Switching
 from fff_tui.ui.themes import usable_theme
-
-if TYPE_CHECKING:
-    from fff_tui.ui.app import PickerApp
 
 MAX_COMPLETIONS = 200
 QUERY_HELP = [
@@ -30,7 +36,7 @@ QUERY_HELP = [
         ],
     ),
     Section(
-        "Marks",
+        "Signs",
         [
             ("M  S  A  ?  U", "Modified, staged, added, new, conflict"),
             ("+  ~  _", "Line added, changed, removed below"),
@@ -40,111 +46,108 @@ QUERY_HELP = [
 
 
 class Menus:
-    """Its public methods are named after the actions that open them."""
-
-    def __init__(self, app: "PickerApp") -> None:
+    def __init__(
+        self, app: App[Any], picker: Picker, setup: Setup, steering: Steering, switching: Switching, strokes: Strokes
+    ) -> None:
         self._app = app
+        self._picker = picker
+        self._setup = setup
+        self._keymap = setup.settings.keymap
+        self._steering = steering
+        self._switching = switching
+        self._strokes = strokes
 
     async def help(self) -> None:
-        keymap = self._app.keymap
-        sections = [
-            Section(heading, [(" ".join(keys), title) for name, title in actions if (keys := keymap.labels(name))])
-            for heading, actions in self._groups().items()
-        ]
-        sections = [section for section in sections if section.entries] + QUERY_HELP
-        await self._open(Sheet("Keys", self._footer(), sections, in_columns=True))
+        sections: dict[str, Section] = {}
+        for heading, action, caption in self._actions():
+            if keys := self._keymap.labels(action):
+                sections.setdefault(heading, Section(heading, [])).entries.append((" ".join(keys), caption))
+        await self._open(Sheet("Keys", self._footer(), [*sections.values(), *QUERY_HELP], in_columns=True))
 
     async def status(self) -> None:
-        setup, picker = self._app.setup, self._app.picker
-        workspace, search = picker.workspace, picker.results.search
-        findings = await asyncio.to_thread(doctor.examine, workspace.root, setup.settings, setup.loader, workspace)
-        findings += doctor.skipped_files(search.progress.skipped if search else {})
-        entries = [(topic, "problem: " * is_problem + text) for topic, text, is_problem in findings]
+        setup, project = self._setup, self._picker.project
+        findings = await asyncio.to_thread(doctor.examine, project.root, setup.settings, setup.loader, project)
+        findings += doctor.skipped_files(self._picker.results.skipped)
+        entries = [(finding.topic, finding.sentence) for finding in findings]
         await self._open(Sheet("Status", self._footer(), [Section("", entries)]))
 
     async def palette(self) -> None:
-        app = self._app
         choices = [
-            Choice(title, partial(app.keyboard.run, name), " ".join(app.keymap.labels(name)))
-            for heading, actions in self._groups().items()
-            for name, title in actions
-            if heading != EDITING and name != "palette"
+            Choice(caption, partial(self._strokes.send_next, action), " ".join(self._keymap.labels(action)))
+            for heading, action, caption in self._actions()
+            if heading != Group.EDIT and action is not Action.PALETTE
         ]
-        # What has no key is what people come here for.
-        choices.sort(key=lambda choice: bool(choice.detail))
-        modes = [Choice(f"Mode: {mode}", partial(app.actions.set_mode, mode)) for mode in Mode]
+        choices.sort(key=lambda choice: bool(choice.detail))  # what has no key is what people come here for
+        modes = [Choice(f"Mode: {mode}", partial(self._steering.set_mode, mode)) for mode in Mode]
         await self._choose("Commands", choices + modes)
 
     async def history(self) -> None:
-        app = self._app
-        queries = await asyncio.to_thread(app.setup.history.queries, app.picker.workspace.root.path)
-        choices = [Choice(text, partial(app.actions.recall, Mode(mode), text), mode) for mode, text in queries]
+        queries = await asyncio.to_thread(self._setup.history.queries, self._picker.project.root.path)
+        modes = {str(mode): mode for mode in Mode}  # another release may have recorded others
+        recall = self._steering.recall
+        choices = [Choice(text, partial(recall, modes[mode], text), mode) for mode, text in queries if mode in modes]
         await self._choose("Earlier queries", choices)
 
     async def choose_context(self) -> None:
-        change = self._app.actions.change
-        await self._choose(
-            "Context lines", [Choice(str(n), partial(change, context=n)) for n in range(MAX_CONTEXT + 1)]
-        )
+        choices = [Choice(str(lines), partial(self._picker.change, context=lines)) for lines in range(MAX_CONTEXT + 1)]
+        await self._choose("Context lines", choices)
 
     async def choose_theme(self) -> None:
-        app = self._app
-        await self._choose(
-            "Theme",
-            [
-                Choice(name, partial(setattr, app, "theme", usable_theme(name)), "in use" * (name == app.theme))
-                for name in THEMES
-            ],
-        )
+        def use(name: str) -> None:
+            self._app.theme = usable_theme(name)
+
+        await self._choose("Theme", _one_of(THEMES, self._app.theme, use))
 
     async def choose_server(self) -> None:
-        switch, current = self._app.actions.switch_server, self._app.setup.settings.server
+        switch = self._switching.switch_server
 
         def typed(text: str) -> Iterator[Choice]:
             for path in _completions(text, lambda path: os.access(path, os.X_OK)):
                 yield Choice(path, partial(switch, path), "", path)
 
-        choices = [Choice(name, partial(switch, name), "in use" * (name == current)) for name in SERVERS]
-        await self._choose("Server: choose, or type a path", choices, typed)
+        await self._choose(
+            "Server: choose, or type a path", _one_of(SERVERS, self._setup.settings.server, switch), typed
+        )
 
     async def choose_repository(self) -> None:
-        app = self._app
-
         def offer(path: str, detail: str) -> Choice:
-            return Choice(path, partial(app.actions.switch_repository, path), detail, os.path.join(path, ""))
+            return Choice(path, partial(self._switching.switch_repository, path), detail, os.path.join(path, ""))
 
         def typed(text: str) -> Iterator[Choice]:
             for path in _completions(text, os.path.isdir):
-                yield offer(path, "git" * os.path.exists(os.path.expanduser(f"{path}/.git")))
+                yield offer(path, "git" if os.path.exists(os.path.expanduser(f"{path}/.git")) else "")
 
-        roots = await asyncio.to_thread(app.setup.history.roots)
-        others = [root for root in roots if root != app.picker.workspace.root.path and os.path.isdir(root)]
+        roots = await asyncio.to_thread(self._setup.history.roots)
+        others = [root for root in roots if root != self._picker.project.root.path and os.path.isdir(root)]
         recent = [offer(locations.abbreviate(root), "recent") for root in others]
         await self._choose("Repository: choose, or type a path; Tab completes", recent, typed)
 
     async def clear_history(self) -> None:
-        forget = Choice("Forget all picks, queries and repositories", self._app.actions.forget_history)
+        forget = Choice("Forget all picks, queries and repositories", self._switching.forget_history)
         await self._choose("Clear history", [Choice("Keep the history", lambda: None), forget])
 
-    def _groups(self) -> dict[str, list[tuple[str, str]]]:
-        groups = {heading: [(action.name, action.title) for action in actions] for heading, actions in GROUPS.items()}
-        return groups | {
-            "Your actions": [(USER_ACTION_PREFIX + name, name) for name in self._app.setup.settings.actions]
-        }
+    def _actions(self) -> Iterator[tuple[str, Action | OwnAction, str]]:
+        """Each with its heading and its caption."""
+        yield from ((action.group, action, action.caption) for action in Action)
+        yield from (("Your actions", OwnAction(name), name) for name in self._setup.settings.actions)
 
     def _footer(self) -> str:
-        keymap = self._app.keymap
-        return f"{keymap.label('up')} {keymap.label('down')} scroll · {keymap.label('quit')} closes"
+        label = self._keymap.label
+        return f"{label(Action.UP)} {label(Action.DOWN)} scroll · {label(Action.QUIT)} closes"
 
     async def _choose(
         self, title: str, choices: list[Choice], typed: Callable[[str], Iterable[Choice]] = lambda text: ()
     ) -> None:
-        await self._open(Chooser(title, choices, partial(self._app.keyboard.send, "accept"), typed))
+        await self._open(Chooser(title, choices, partial(self._strokes.send, Action.ACCEPT), typed))
 
     async def _open(self, panel: Panel) -> None:
         dialog = Dialog(panel)
-        self._app.fit_inline(dialog)
+        fit_inline(dialog, self._setup.height)
         await self._app.push_screen(dialog)
+
+
+def _one_of(names: Iterable[str], current: str, use: Callable[[str], Awaitable[None] | None]) -> list[Choice]:
+    return [Choice(name, partial(use, name), "in use" if name == current else "") for name in names]
 
 
 def _completions(text: str, is_wanted: Callable[[str], bool]) -> list[str]:

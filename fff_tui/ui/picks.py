@@ -2,130 +2,136 @@
 
 import asyncio
 import os
-import shutil
-import subprocess
-from collections.abc import Coroutine, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Coroutine, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from fff_tui.config.locations import from_working_directory
 from fff_tui.errors import UserError
-from fff_tui.model.outcome import NO_MATCH, PICKED, Outcome
+from fff_tui.model.events import FilesChanged, Notice
+from fff_tui.model.outcome import CANCELLED, NO_MATCH, PICKED, Outcome
+from fff_tui.model.picker import Picker
+from fff_tui.open.clipboard import copy_with_program
 from fff_tui.open.editor import Command, Editor, user_command
 from fff_tui.open.launch import run_command
 from fff_tui.sources.rows import Kind, Row
 from fff_tui.text import counted
-
-if TYPE_CHECKING:
-    from fff_tui.ui.app import PickerApp
+from fff_tui.ui.job_control import JobControl
+from fff_tui.ui.setup import Setup
+from fff_tui.ui.strokes import Strokes
 
 RECORDED_PICKS = 50
-CLIPBOARD_SECONDS = 2
-# Some terminals, and tmux by default, ignore the escape sequence that sets the clipboard.
-CLIPBOARD_HELPERS = (
-    ("TMUX", ("tmux", "load-buffer", "-w", "-")),
-    ("WAYLAND_DISPLAY", ("wl-copy",)),
-    ("DISPLAY", ("xclip", "-selection", "clipboard")),
-    ("TERM_PROGRAM", ("pbcopy",)),
-)
 
 
 class Picks:
-    """Methods without parameters are named after the actions that they carry out."""
+    def __init__(
+        self, picker: Picker, setup: Setup, jobs: JobControl, strokes: Strokes, set_clipboard: Callable[[str], None]
+    ) -> None:
+        self._picker = picker
+        self._events = picker.events
+        self._setup = setup
+        self._jobs = jobs
+        self._strokes = strokes
+        self._set_clipboard = set_clipboard
+        self._has_opened = False
 
-    def __init__(self, app: "PickerApp") -> None:
-        self.has_opened = False
-        self._app = app
+    def quit(self) -> None:
+        self._events.post(Outcome(PICKED if self._has_opened else CANCELLED))
 
     async def accept(self) -> None:
-        app, picker = self._app, self._app.picker
-        if not app.setup.prints:
+        picker = self._picker
+        if not self._setup.prints:
             await self._open(picker.chosen, then_quit=False)
         elif rows := picker.chosen:
             await self._record(rows)
-            app.finish(Outcome(PICKED, self._root, rows))
+            self._events.post(Outcome(PICKED, self._root, rows))
         elif picker.results.total == 0 and not (picker.problem or picker.hint):
-            app.finish(Outcome(NO_MATCH))
+            self._events.post(Outcome(NO_MATCH))
 
     async def open_and_quit(self) -> None:
-        await self._open(self._app.picker.chosen, then_quit=True)
+        await self._open(self._picker.chosen, then_quit=True)
 
     async def quickfix(self) -> None:
-        app, picker = self._app, self._app.picker
-        editor, rows = Editor(app.setup.settings.editor), picker.marks.rows
-        if not rows and not picker.problem:
-            picker.want_all()
-            if not await app.keyboard.wait_for(picker.caught_up):
-                return
-            if picker.results.shortfall:
-                raise UserError(f"Nothing was sent, because the list is incomplete. {picker.results.shortfall}")
-            rows = [row for row in picker.results.rows if row.kind is not Kind.CONTEXT]
-        if rows:
+        picker, editor = self._picker, Editor(self._setup.settings.editor)
+        if rows := picker.marks.rows or await self._all_rows():
             await self._record(picker.marks.rows)
             await self._launch(await asyncio.to_thread(editor.quickfix, self._root, rows), then_quit=False)
 
-    async def run_user_action(self, name: str) -> None:
-        action = self._app.setup.settings.actions[name]
-        if rows := self._app.picker.chosen:
-            command = user_command(action.command, self._root, rows, needs_terminal=action.terminal)
+    async def run_own(self, name: str) -> None:
+        action, query = self._setup.settings.actions[name], self._picker.request.text
+        if rows := self._picker.chosen:
+            command = user_command(action.command, self._root, rows, needs_terminal=action.terminal, query=query)
             await self._launch(command._replace(waits=action.wait), then_quit=False)
 
     def copy(self) -> None:
-        if rows := self._app.picker.chosen:
-            places = (from_working_directory(self._root, row.path) + f":{row.line}" * bool(row.line) for row in rows)
-            text = "\n".join(places)
-            self._app.copy_to_clipboard(os.fsencode(text).decode(errors="replace"))
-            self._app.spawn(asyncio.to_thread(_copy_with_helper, text))
-            self._app.flash(f"Copied {text if len(rows) == 1 else counted(len(rows), 'place')}")
+        if rows := self._picker.chosen:
+            text = "\n".join(map(self._place_of, rows))
+            self._set_clipboard(os.fsencode(text).decode(errors="replace"))
+            self._setup.tasks.spawn(asyncio.to_thread(copy_with_program, text))
+            self._events.post(Notice(f"Copied {text if len(rows) == 1 else counted(len(rows), 'place')}"))
 
     @property
     def _root(self) -> Path:
-        return self._app.picker.workspace.root.path
+        return self._picker.project.root.path
+
+    def _place_of(self, row: Row) -> str:
+        path = from_working_directory(self._root, row.path)
+        return f"{path}:{row.line}" if row.line else path
+
+    async def _all_rows(self) -> list[Row]:
+        """None if the user moves on first."""
+        picker = self._picker
+        picker.want_all()
+        is_loaded = await self._strokes.wait(
+            lambda: picker.is_loaded, lambda: f"Collecting {len(picker.results):,} rows…"
+        )
+        if picker.problem or not is_loaded:
+            return []
+        if picker.results.shortfall:
+            raise UserError(f"The list is incomplete, so nothing was done. {picker.results.shortfall}")
+        return [row for row in picker.results.rows if row.kind is not Kind.CONTEXT]
 
     async def _open(self, rows: Sequence[Row], *, then_quit: bool) -> None:
         if rows:
-            command = Editor(self._app.setup.settings.editor).open(self._root, rows)
+            command = Editor(self._setup.settings.editor).open(self._root, rows)
             await self._record(rows)
             if await self._launch(command, then_quit=then_quit):
-                self._app.picker.marks.clear()  # or the next Enter would open them again, whatever is selected
+                self._use_up_marks(command.unreached)
+
+    def _use_up_marks(self, unreached: Sequence[Row]) -> None:
+        """Or the next Enter would open them again, whatever is selected."""
+        self._picker.marks.keep_only(unreached)
+        if unreached:
+            self._events.post(Notice(f"The editor takes one place in a file: {counted(len(unreached), 'mark')} left."))
 
     async def _record(self, rows: Sequence[Row]) -> None:
-        history, picker, root = self._app.setup.history, self._app.picker, self._root
+        history, picker, root = self._setup.history, self._picker, self._root
+        picker.selection.is_held = True  # the user comes back to the list as it was
         paths = [row.path for row in rows[:RECORDED_PICKS]]
-        await asyncio.to_thread(history.record, root, paths, picker.request.options.mode, picker.request.text)
+        await asyncio.to_thread(history.record, root, paths, picker.options.mode, picker.request.text)
         picker.frecency = history.frecency(root)
         if history.warning:
-            self._app.flash(history.warning, is_error=True)
+            self._events.post(Notice(history.warning, is_error=True))
 
     async def _launch(self, command: Command, *, then_quit: bool) -> bool:
         """False if the command is known to have failed."""
-        app = self._app
-        self.has_opened = succeeded = True
+        self._has_opened = succeeded = True
         # Below the prompt there is no screen to come back to.
-        if then_quit or app.is_inline:
-            app.finish(Outcome(PICKED, command=command))
+        if then_quit or self._setup.height:
+            self._events.post(Outcome(PICKED, command=command))
         elif not command.needs_terminal:
-            app.spawn(self._reporting(run_command(command)))
+            self._setup.tasks.spawn(self._reporting(run_command(command)))
         else:
-            succeeded = await self._reporting(app.jobs.run_in_foreground(command))
-            app.picker.watcher.check_now()
-            app.preview.previewer.reload()
+            succeeded = await self._reporting(self._jobs.run_in_foreground(command))
+            self._picker.project.clock.note_activity()
+            self._picker.project.watcher.hint()
+            self._events.post(FilesChanged({self._picker.row.path} if self._picker.row else set()))
         return succeeded
 
     async def _reporting(self, running: Coroutine[Any, Any, None]) -> bool:
         try:
             await running
         except UserError as error:
-            self._app.flash(str(error), is_error=True)
+            self._events.post(Notice(str(error), is_error=True))
             return False
         return True
-
-
-def _copy_with_helper(text: str) -> None:
-    for variable, command in CLIPBOARD_HELPERS:
-        if os.environ.get(variable) and shutil.which(command[0]):
-            with suppress(OSError, subprocess.TimeoutExpired):
-                quiet = subprocess.DEVNULL
-                subprocess.run(command, input=os.fsencode(text), stdout=quiet, stderr=quiet, timeout=CLIPBOARD_SECONDS)
-            return

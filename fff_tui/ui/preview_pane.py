@@ -8,7 +8,7 @@ from textual.strip import Strip
 
 from fff_tui.model.picker import Picker
 from fff_tui.preview.document import Document
-from fff_tui.preview.loading import ADDED, CHANGED, REMOVED, Preview, Subject
+from fff_tui.preview.loading import ADDED, CHANGED, REMOVED, Preview
 from fff_tui.preview.previewer import Previewer
 from fff_tui.repo.disk import human_size
 from fff_tui.sources.rows import Row
@@ -22,6 +22,7 @@ TAB_CELLS = 4
 WHEEL_LINES = 3
 WRAPPED_CHARACTERS = 4000
 KEPT_LINES = 150
+TITLE_MARGIN = 6
 SIGN_INKS = {ADDED: "added", CHANGED: "changed", REMOVED: "removed"}
 DIFF_INKS = {"+": ("added-line", "added"), "-": ("removed-line", "removed"), "@": ("", "function"), "\\": ("", "muted")}
 
@@ -44,10 +45,8 @@ class PreviewPane(Canvas):
 
     def redraw(self) -> None:
         picker, row = self.picker, self.picker.row
-        snapshot, search = picker.workspace.latest, picker.results.search
-        mark = snapshot.states.get(row.path, "") if row and snapshot else ""
-        root = picker.workspace.root.path
-        subject = Subject(root, row.path, mark, self.as_diff) if row and self.size.height else None
+        search = picker.results.search
+        subject = search.subject(row, as_diff=self.as_diff) if search and row and self.size.height else None
         self.previewer.want(subject, at_once=search is not None and search is self._search)
         self._search = search
         preview, matcher = self.previewer.preview, search.matcher if search else None
@@ -84,6 +83,16 @@ class PreviewPane(Canvas):
 
     def on_mouse_scroll_up(self) -> None:
         self.scroll_lines(-WHEEL_LINES)
+
+    def follow(self, changed: set[str]) -> None:
+        if (row := self.picker.row) and (row.path in changed or self.as_diff):
+            self.previewer.reload()
+
+    def toggle_diff(self) -> None:
+        self.as_diff = not self.as_diff
+
+    def scroll_step(self, direction: int) -> None:
+        self.scroll_lines(direction * max(1, self.size.height // 3))
 
     def toggle_wrap(self) -> None:
         self.wrap, self._lines = not self.wrap, {}
@@ -123,8 +132,15 @@ class PreviewPane(Canvas):
 
     def _go_to(self, line: int) -> None:
         self._current = min(line, self._document.line_count) if self._document else 0
-        self._top = (max(1, self._current), 0)
+        self._top = (max(1, self._current), self._wrapped_row_of_match())
         self.scroll_lines(-((self.size.height - 1) // 2))
+
+    def _wrapped_row_of_match(self) -> int:
+        """A wrapped line can be taller than the pane."""
+        if not (self.wrap and self._current):
+            return 0
+        rows = enumerate(self._strips(self._current))  # only matches are underlined
+        return next((number for number, strip in rows if any(part.style and part.style.underline for part in strip)), 0)
 
     def _moved(self, position: tuple[int, int], count: int) -> tuple[int, int]:
         assert self._document
@@ -147,9 +163,9 @@ class PreviewPane(Canvas):
         subject = preview.subject
         details = [human_size(preview.size)] if preview.size is not None else []
         details += ["{}×{}".format(*preview.picture.dimensions)] if preview.picture else []
-        details += [wording.git_mark(subject.state)[1]] if subject.state else []
-        title = ["diff"] * subject.as_diff + [shortened(subject.path, self.size.width - 6 - 7 * subject.as_diff)]
-        self.set_titles(" · ".join(title), " · ".join(details))
+        details += [wording.git_state(subject.state)[1]] if subject.state else []
+        lead = "diff · " if subject.as_diff else ""
+        self.set_titles(lead + shortened(subject.path, self.size.width - TITLE_MARGIN - len(lead)), " · ".join(details))
 
     def _compose_frame(self) -> list[Strip]:
         preview, (width, height) = self._preview, self.size

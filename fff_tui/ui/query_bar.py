@@ -1,26 +1,20 @@
 """The modes, the active filters and the typed query."""
 
+from collections.abc import Callable
+
 from rich.cells import cell_len
 from rich.segment import Segment
 from textual import events
 from textual.geometry import Offset
-from textual.message import Message
 from textual.strip import Strip
 
 from fff_tui.model.line_editor import LineEditor
 from fff_tui.model.picker import Picker
 from fff_tui.query.filters import option_filters
 from fff_tui.query.options import Case, Mode, Output
+from fff_tui.sources.table import SOURCES
 from fff_tui.ui.drawing import ELLIPSIS, Canvas, paint
 
-PLACEHOLDERS = {
-    Mode.FILES: "a file's name or path; typos are fine",
-    Mode.TEXT: "text, exactly as it is written",
-    Mode.REGEX: "a regular expression, as for ripgrep",
-    Mode.ANY: 'words or "quoted phrases", any of which may match',
-    Mode.FUZZY: "words as you remember them",
-    Mode.SMART: "a path, a word or a pattern",
-}
 PROMPT = " ❯ "
 
 
@@ -29,34 +23,23 @@ def draw_field(canvas: Canvas, field: LineEditor, width: int, placeholder: str =
     start = max(0, field.cursor - width)
     while start < field.cursor and cell_len(field.text[start : field.cursor]) > width - 2:
         start += 1
-    shown = ELLIPSIS * bool(start) + field.text[start : start + width]
-    cursor = field.cursor - start + bool(start)
+    lead = ELLIPSIS if start else ""
+    shown, cursor = lead + field.text[start : start + width], len(lead) + field.cursor - start
     base = canvas.ink() if field.text else canvas.ink("muted")
     segments = paint(f"{shown or placeholder} ", base, [(cursor, cursor + 1, canvas.overlay("cursor"))])
     return segments, cell_len(shown[:cursor])
 
 
 class QueryBar(Canvas):
-    class ModeClicked(Message):
-        def __init__(self, mode: Mode) -> None:
-            super().__init__()
-            self.mode = mode
-
-    def __init__(self, picker: Picker) -> None:
+    def __init__(self, picker: Picker, on_tab: Callable[[Mode], None]) -> None:
         super().__init__()
         self.picker = picker
-        self.main = LineEditor(picker.request.text)
-        self.narrow: LineEditor | None = None
+        self._on_tab = on_tab
         self._tabs: list[Mode] = []
         self._drawn: object = None
 
-    @property
-    def field(self) -> LineEditor:
-        """Where typing goes."""
-        return self.narrow or self.main
-
     def redraw(self) -> None:
-        state = (self.picker.request, self._chips(), self.field.cursor, self.narrow)
+        state = (self.picker.request, self._chips(), self.picker.fields.current.cursor, self.picker.fields.narrow)
         if state != self._drawn:
             self._drawn = state
             self.refresh()
@@ -69,7 +52,7 @@ class QueryBar(Canvas):
         for mode in self._tabs if event.y < self.size.height - 1 else ():
             edge += len(mode) + 2
             if event.x < edge:
-                self.post_message(self.ModeClicked(mode))
+                self._on_tab(mode)
                 return
 
     def _modes_line(self) -> Strip:
@@ -82,27 +65,30 @@ class QueryBar(Canvas):
 
     def _query_line(self) -> Strip:
         left = [self.text(PROMPT, "prompt")]
-        placeholder = PLACEHOLDERS[self.picker.request.options.mode]
-        if self.narrow:
-            left += [self.text(self.main.text[: self.size.width // 3], "muted"), self.text("  narrow ❯ ", "prompt")]
+        placeholder = SOURCES[self.picker.options.mode].placeholder
+        if self.picker.fields.narrow:
+            left += [
+                self.text(self.picker.fields.main.text[: self.size.width // 3], "muted"),
+                self.text("  narrow ❯ ", "prompt"),
+            ]
             placeholder = "words that the rows must also hold"
         used = sum(segment.cell_length for segment in left)
-        field, cursor = draw_field(self, self.field, self.size.width - used, placeholder)
+        field, cursor = draw_field(self, self.picker.fields.current, self.size.width - used, placeholder)
         self.app.cursor_position = self.region.offset + Offset(used + cursor, self.size.height - 1)  # for input methods
         return self.line(left + field)
 
     def _chips(self) -> list[str]:
-        options, search = self.picker.request.options, self.picker.results.search
+        options, results = self.picker.options, self.picker.results
+        has_lines = SOURCES[options.mode].has_lines
         flags = {
-            f"as {search and search.query.mode}": options.mode is Mode.SMART and search and search.query.text
-            and search.query.mode is not Mode.SMART,
             "match case": options.case is Case.SENSITIVE,
             "ignore case": options.case is Case.IGNORE,
             "whole words": options.word,
             "verbatim": options.verbatim,
             "+ignored": options.no_ignore,
-            f"context {options.context}": options.context and options.mode is not Mode.FILES,
-            f"{options.output} only": options.output is not Output.LINES and options.mode is not Mode.FILES,
-        }  # fmt: skip
-        filters = search.filters if search else option_filters(options)
-        return [*map(str, filters), *(label for label, is_on in flags.items() if is_on)]
+            f"context {options.context}": has_lines and options.context > 0,
+            f"{options.output} only": has_lines and options.output is not Output.LINES,
+        }
+        filters = results.filters if results.search else option_filters(options)
+        own = results.search.chips if results.search else []
+        return [*map(str, filters), *own, *(label for label, is_on in flags.items() if is_on)]

@@ -3,14 +3,15 @@
 import textwrap
 import time
 import unicodedata
+from collections.abc import Callable
 
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
-from textual.message import Message
 from textual.strip import Strip
 
 from fff_tui.config.keys import Keymap
+from fff_tui.model.answer import Phase
 from fff_tui.model.picker import Picker
 from fff_tui.model.results import Results
 from fff_tui.sources.rows import Kind, Row
@@ -27,13 +28,11 @@ MARK_INKS = {"M": "changed", "S": "added", "A": "added", "?": "new", "U": "remov
 
 
 class ResultList(Canvas):
-    class DoubleClicked(Message):
-        pass
-
-    def __init__(self, picker: Picker, keymap: Keymap) -> None:
+    def __init__(self, picker: Picker, keymap: Keymap, on_double_click: Callable[[], None]) -> None:
         super().__init__()
         self.picker = picker
         self._keymap = keymap
+        self._on_double_click = on_double_click
         self._top = 0
         self._results = Results()
         self._selected_line = 0
@@ -43,12 +42,13 @@ class ResultList(Canvas):
         self._notice: list[str] = []
         self._drawn: object = None
 
-    def paths_in_view(self) -> list[str]:
-        return [row.path for row in self._results.rows[self._top : self._top + self.size.height]]
+    @property
+    def rows_per_page(self) -> int:
+        return max(1, (self.size.height - 1) // (1 + 2 * self.picker.options.context))
 
     def redraw(self) -> None:
         picker, height = self.picker, self.size.height
-        if picker.settled.is_set():
+        if picker.phase is not Phase.SEARCHING:
             self._unsettled_since = None
         elif self._unsettled_since is None:
             self._unsettled_since = time.monotonic()
@@ -57,20 +57,21 @@ class ResultList(Canvas):
         self._is_dimmed = is_slow or bool(picker.problem)
 
         results = picker.results
-        at = results.picks[picker.selected] if results else 0
+        at = results.picks[picker.selection.number] if results else 0
         if results is not self._results:  # after a refresh the selection keeps its place on screen
             self._results, self._top, self._strips = results, at - self._selected_line, {}
         margin = max(0, min(max(SCROLL_MARGIN, picker.request.options.context), (height - 1) // 2))
         self._top = min(max(self._top, at + margin - height + 1), at - margin)
         self._top = max(0, min(self._top, len(results.rows) - height))
         self._selected_line = at - self._top
+        picker.look_at([row.path for row in results.rows[self._top : self._top + height]])
 
         self.set_titles(wording.list_title(picker, is_slow=is_slow), wording.list_subtitle(picker))
         sentences = [] if results else ["", *wording.empty_list(picker, self._keymap)]
         width = max(1, self.size.width - 4)
         self._notice = [line for sentence in sentences for line in textwrap.wrap(sentence, width) or [""]]
         shown = min(len(results.rows) - self._top, height) or self._notice
-        git_marks = picker.workspace.latest and picker.workspace.latest.states
+        git_marks = picker.project.workspace.latest and picker.project.workspace.latest.states
         state = (results, self._top, at, shown, len(picker.marks), self._is_dimmed, git_marks)
         if state != self._drawn:
             self._drawn = state
@@ -88,13 +89,13 @@ class ResultList(Canvas):
         if (offset := event.get_content_offset(self)) and self._top + offset.y < len(self._results.rows):
             self.picker.select(self._results.pick_near(self._top + offset.y))
             if event.chain == 2:
-                self.post_message(self.DoubleClicked())
+                self._on_double_click()
 
     def on_mouse_scroll_down(self) -> None:
-        self.picker.select(self.picker.selected + WHEEL_ROWS)
+        self.picker.select(self.picker.selection.number + WHEEL_ROWS)
 
     def on_mouse_scroll_up(self) -> None:
-        self.picker.select(self.picker.selected - WHEEL_ROWS)
+        self.picker.select(self.picker.selection.number - WHEEL_ROWS)
 
     def render_line(self, y: int) -> Strip:
         rows = self._results.rows
@@ -102,7 +103,7 @@ class ResultList(Canvas):
             return self._notice_line(y)
         if self._top + y >= len(rows):
             return self.line([])
-        row, snapshot = rows[self._top + y], self.picker.workspace.latest
+        row, snapshot = rows[self._top + y], self.picker.project.workspace.latest
         is_marked = row in self.picker.marks
         mark = snapshot.states.get(row.path, "") if snapshot and row.kind is not Kind.CONTEXT else ""
         key = (self._top + y, y == self._selected_line, is_marked, mark, self._is_dimmed)
@@ -118,7 +119,7 @@ class ResultList(Canvas):
 
     def _row_line(self, row: Row, is_selected: bool, is_marked: bool, mark: str) -> Strip:
         ground = "selected" if is_selected else ""
-        letter = wording.git_mark(mark)[0] if mark else " "
+        letter = wording.git_state(mark)[0] if mark else " "
         gutter = [
             self.text("▌" if is_selected else " ", ground, "pointer"),
             self.text("●" if is_marked else " ", ground, "pointer"),
@@ -133,8 +134,8 @@ class ResultList(Canvas):
     def _file(self, row: Row, ground: str) -> list[Segment]:
         search = self._results.search
         path = unicodedata.normalize("NFC", row.path)
-        matchers = (search.file_matcher, search.narrowing) if search else ()
-        spans = [span for matcher in matchers if matcher for span in matcher.spans(row.path)]
+        narrowing = self._results.narrowing
+        spans = [*(search.path_spans(row) if search else ()), *(narrowing.matcher.spans(row.path) if narrowing else ())]
         folder, slash, name = path.rpartition("/")
         name_at, match = len(folder + slash), self.overlay("match")
         segments = paint(name, self.ink(ground), [(start - name_at, end - name_at, match) for start, end in spans])
@@ -159,7 +160,7 @@ class ResultList(Canvas):
         indent = len(head) - len(head.lstrip())
         start = window_start(row.text, (row.start, row.end), room, indent)
         search = self._results.search
-        spans = search.matcher.spans(row.text, row.start, start + room) if search and search.matcher else []
+        spans = search.text_spans(row, row.start, start + room) if search else []
         layers = [(a - start, b - start, self.overlay("match")) for a, b in [(row.start, row.end), *spans]]
         lead = self.text(ELLIPSIS if start > indent else " ", ground, "muted")
         base = self.ink(ground, "muted" if is_context else "")

@@ -7,6 +7,9 @@ from fff_tui.config.loading import SettingsLoader
 from fff_tui.config.settings import Settings
 from fff_tui.model.history import History
 from fff_tui.query.options import Options
+from fff_tui.repo.root import Root
+from fff_tui.runtime.tasks import Tasks
+from fff_tui.sources.project import Project
 
 
 @dataclass
@@ -14,8 +17,8 @@ class Setup:
     settings: Settings
     loader: SettingsLoader
     history: History
+    tasks: Tasks
     options_for: Callable[[Settings], Options]
-    query: str = ""
+    open_project: Callable[[Root, str], Project]  # with a root and a server
     prints: bool = False
     height: str | None = None  # lines, or a percentage, for drawing below the prompt
-    notice: str = ""

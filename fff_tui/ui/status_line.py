@@ -4,6 +4,7 @@ from rich.cells import cell_len
 from textual.strip import Strip
 
 from fff_tui.config import locations
+from fff_tui.config.actions import Action
 from fff_tui.config.keys import Keymap
 from fff_tui.engine.status import State
 from fff_tui.model.picker import Picker
@@ -29,10 +30,10 @@ class StatusLine(Canvas):
         self._parts: list[str] = []
 
     def redraw(self) -> None:
-        workspace = self.picker.workspace
+        workspace = self.picker.project.workspace
         parts = [
             wording.connection(self.picker),
-            workspace.session.status.server,
+            self.picker.project.engine.status.server,
             locations.abbreviate(workspace.root.path),
             counted(len(workspace.latest.files.paths), "file") if workspace.latest else "",
             wording.activity(self.picker, self._keymap),
@@ -45,8 +46,8 @@ class StatusLine(Canvas):
         if not self._parts:
             return self.line([])
         connection, server, root, files, activity = self._parts
-        sign, ink = SIGNS.get(self.picker.workspace.session.status.state, BUSY)
-        hints = [f"{label} {name}" for name in ("palette", "help") for label in self._keymap.labels(name)[:1]]
+        sign, ink = SIGNS.get(self.picker.project.engine.status.state, BUSY)
+        hints = [f"{label} {name}" for name in (Action.PALETTE, Action.HELP) for label in self._keymap.labels(name)[:1]]
 
         def spare() -> int:
             return (

@@ -1,123 +1,161 @@
-"""One root: its files, its server, and what the two know about each other."""
+"""The current set of files under one root, and how old that view is."""
 
 import asyncio
 import math
 import os
 import time
-from collections.abc import Sequence
-from contextlib import suppress
-from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
+from collections.abc import Iterable
 
-from fff_tui.engine.blind_spots import Coverage, server_listing
-from fff_tui.engine.session import Session
-from fff_tui.engine.status import CursorLost
-from fff_tui.repo.lister import Lister
+from fff_tui.repo.disk import CLOCK_SLACK_NS, Stamp, stamp
 from fff_tui.repo.root import Root
 from fff_tui.repo.snapshot import NO_FILES, FileSet, Snapshot, walk_unlisted
+from fff_tui.runtime.clock import Clock
+from fff_tui.runtime.tasks import Tasks
+from fff_tui.workspace.changes import ChangeQueue
+from fff_tui.workspace.listings import Listing, changed_since
 
-if TYPE_CHECKING:
-    from fff_tui.match.name_index import NameIndex
-
-WHOLE_LISTING = 1_000_000
-WALK_LIFETIME = 30
+MAX_AGE_SECONDS = 4.5  # of a view on which a list may be called complete
+RENEWAL_SECONDS = 3.5  # while the user is active, so that a search seldom has to wait for one
+REMEMBERED_STAMPS = 2000
 
 
 class Workspace:
-    def __init__(self, root: Root, server: str, lister: Lister | None = None) -> None:
+    def __init__(self, root: Root, listing: Listing, tasks: Tasks, clock: Clock) -> None:
         self.root = root
-        self.session = Session(root, server)
-        self.coverage = Coverage(root.path, self.session)
         self.latest: Snapshot | None = None
-        self.latest_ignored = NO_FILES
-        self._lister = lister or Lister(root.path)
-        self._reading: asyncio.Task[set[str]] | None = None
-        self._ignored: tuple[object, asyncio.Task[FileSet]] | None = None
-        self._ignored_until = 0.0
-        self._names: WeakKeyDictionary[FileSet, asyncio.Task[NameIndex]] = WeakKeyDictionary()
+        self.ignored = NO_FILES
+        self.follows_ignored = False
+        self.changes = ChangeQueue()
+        self.read_seconds = 0.0  # what the last reading cost
+        self._listing = listing
+        self._tasks = tasks
+        self._clock = clock
+        self._reading: asyncio.Task[None] | None = None
+        self._glimpsing: asyncio.Task[None] | None = None
+        self._listed_at = self._walked_at = -math.inf
+        self._walked_ns = 0
+        self._must_verify = self._doubts_ignored = False
+        self._reported: dict[str, Stamp | None] = {}
+
+    @property
+    def viewed_at(self) -> float:
+        """Every change made before this time is in the view."""
+        return min(self._listed_at, self._walked_at) if self.follows_ignored else self._listed_at
+
+    @property
+    def age(self) -> float:
+        return self._clock.now() - self.viewed_at
 
     async def snapshot(self) -> Snapshot:
-        while self.latest is None:
-            await self.refresh()
+        """The first view to be had. At launch that may lack the untracked files and Git's states."""
+        if not self.latest:
+            self._glimpsing = self._glimpsing or self._tasks.share(self._glimpse())
+            await asyncio.wait([self._glimpsing, self.begin_reading()], return_when=asyncio.FIRST_COMPLETED)
+        return self.latest or await self.whole()
+
+    async def whole(self) -> Snapshot:
+        while not (self.latest and self.latest.is_whole):
+            await asyncio.shield(self.begin_reading())
         return self.latest
 
-    async def refresh(self) -> set[str]:
-        """Reads the files anew, or joins a reading under way. Returns the paths that changed."""
-        return await asyncio.shield(self.begin_listing())
+    async def exact(self) -> Snapshot:
+        """In a copied tree, Git must read every file before its states are certain."""
+        if (await self.whole()).has_unverified:
+            self._must_verify = True
+            await self.refresh()
+        return await self.whole()
 
-    def begin_listing(self) -> asyncio.Task[set[str]]:
+    async def fresh(self) -> None:
+        """Returns when the view is recent, and its changes have been taken from the queue."""
+        if self.age > MAX_AGE_SECONDS and self._reading:
+            await asyncio.wait([self._reading])
+        if self.age > MAX_AGE_SECONDS:
+            await self.refresh()
+        await self.changes.delivered()
+
+    async def refresh(self) -> None:
+        """Reads the files anew. A reading that is under way may be past a change, so it does not count."""
+        if self._reading:
+            await asyncio.wait([self._reading])
+        await asyncio.shield(self.begin_reading())
+
+    def begin_reading(self) -> asyncio.Task[None]:
         if self._reading is None or self._reading.done():
-            self._reading = asyncio.create_task(self._read())
-            self._reading.add_done_callback(lambda task: task.cancelled() or task.exception())
+            self._reading = self._tasks.share(self._read())
         return self._reading
 
     async def ignored_files(self) -> FileSet:
-        snapshot = await self.snapshot()
-        rules = (snapshot.files, snapshot.ignored)
-        if self._ignored is None or self._ignored[0] != rules or time.monotonic() > self._ignored_until:
-            self._ignored_until = math.inf
-            self._ignored = rules, asyncio.create_task(asyncio.to_thread(self._walk_ignored, snapshot.files))
-        return await asyncio.shield(self._ignored[1])
+        self.follows_ignored = True
+        if self._doubts_ignored or self._clock.now() - self._walked_at > MAX_AGE_SECONDS:
+            await self.refresh()
+        return self.ignored
 
-    def forget_ignored(self) -> None:
-        self._ignored = None
-
-    async def names(self, files: FileSet) -> "NameIndex":
-        if files not in self._names:
-            self._names[files] = asyncio.create_task(asyncio.to_thread(_index_names, files.paths, None))
-        return await asyncio.shield(self._names[files])
+    def doubt_ignored(self) -> None:
+        self._doubts_ignored = True
 
     def has_folder(self, folder: str) -> bool:
         listed = self.latest is not None and self.latest.files.has_folder(folder)
         return listed or (".." not in folder and os.path.isdir(f"{self.root.path}/{folder}"))
 
-    async def close(self) -> None:
-        self.coverage.close()
-        if self._reading:
-            self._reading.cancel()
-        await self.session.stop()
+    def report(self, paths: Iterable[str]) -> None:
+        """Queues the files that differ from when they were last reported: a save is seen by several watchers."""
+        if news := [path for path in paths if self._is_news(path)]:
+            self.changes.put(news)
 
-    async def _read(self) -> set[str]:
-        old = self.latest
-        read = asyncio.to_thread(self._lister.read) if self.root.is_git else self._read_from_server()
-        self.latest, changed = await read
-        self.coverage.touch(changed)
-        if old and old.files is not self.latest.files:
-            self._carry_names_over(old.files, self.latest.files, changed)
-        return changed
+    def _is_news(self, path: str) -> bool:
+        if len(self._reported) >= REMEMBERED_STAMPS:
+            self._reported.clear()
+        now = stamp(f"{self.root.path}/{path}")
+        if path in self._reported and self._reported.pop(path) == now:
+            self._reported[path] = now
+            return False
+        # A file written within this tick of the clock can change again and keep its stamp.
+        if now is None or now.changed < time.time_ns() - CLOCK_SLACK_NS:
+            self._reported[path] = now
+        return True
 
-    async def _read_from_server(self) -> tuple[Snapshot, set[str]]:
-        """Outside Git, the files are those that FFF indexes."""
-        old = self.latest
-        known = old.files.members if old else set[str]()
-        while True:
-            with suppress(CursorLost):
-                pages = server_listing(self.session, known, WHOLE_LISTING, is_search=True)
-                paths = {path async for page in pages for path in page}
-                break
-        # A name that is not UTF-8 comes back mangled.
-        paths = {p for p in paths if "\ufffd" not in p or os.path.lexists(self.root.path / p)}
-        changed = paths ^ known
-        if old and not changed:
-            return old, changed
-        return Snapshot(await asyncio.to_thread(FileSet, list(paths))), changed if old else set()
+    async def _glimpse(self) -> None:
+        snapshot = await self._listing.glimpse()
+        self.latest = self.latest or snapshot
 
-    def _walk_ignored(self, files: FileSet) -> FileSet:
-        """Nothing watches ignored folders, so their list is kept for a time in proportion to its cost."""
-        started = time.monotonic()
-        self.latest_ignored = found = FileSet(list(walk_unlisted(self.root.path, files)))
-        self._ignored_until = time.monotonic() + (time.monotonic() - started) * WALK_LIFETIME
-        return found
+    async def _read(self) -> None:
+        started, verify, self._must_verify = self._clock.now(), self._must_verify, False
+        new, changed = await self._listing.read(verify=verify)
+        old, self.latest, self._listed_at = self.latest, new, started
+        came_or_went = {
+            path for path in changed if not old or (path in old.files.members) != (path in new.files.members)
+        }
+        if len(changed) > REMEMBERED_STAMPS:
+            self.changes.put(changed)
+        else:
+            self.report(changed - came_or_went)
+        if old and (came_or_went or _facts(new) != _facts(old)):
+            self.changes.put(came_or_went)
+        if old and old.files is not new.files:
+            self.doubt_ignored()
+        if self.follows_ignored and (self._doubts_ignored or started - self._walked_at > RENEWAL_SECONDS):
+            await self._walk_ignored(new.files)
+        if not verify:
+            self.read_seconds = self._clock.now() - started
 
-    def _carry_names_over(self, old: FileSet, new: FileSet, changed: set[str]) -> None:
-        """A few new files are added to the name index; paths that are gone can stay, as mere candidates."""
-        built = self._names.get(old)
-        added = [path for path in changed if path in new.members and path not in old.members]
-        if built and built.done() and built.result().size + len(added) < len(new.paths) * 1.1:
-            self._names[new] = asyncio.create_task(asyncio.to_thread(_index_names, added, built.result()))
+    async def _walk_ignored(self, files: FileSet) -> None:
+        """Neither Git nor a server reports on ignored files."""
+
+        def walk() -> tuple[FileSet, set[str]]:
+            found = FileSet(list(walk_unlisted(self.root.path, files)))
+            if not self._walked_ns:
+                return found, set()
+            edited = changed_since(self.root.path, found.paths, self._walked_ns)
+            came_or_went = found.members ^ self.ignored.members
+            return found if came_or_went else self.ignored, edited | came_or_went
+
+        started, started_ns, self._doubts_ignored = self._clock.now(), time.time_ns(), False
+        self.ignored, changed = await asyncio.to_thread(walk)
+        self._walked_at, self._walked_ns = started, started_ns
+        if changed:
+            self.changes.put(changed)
 
 
-def _index_names(paths: Sequence[str], base: "NameIndex | None") -> "NameIndex":
-    from fff_tui.match.name_index import NameIndex  # its libraries are not needed for the first paint
-
-    return NameIndex(paths, base)
+def _facts(snapshot: Snapshot) -> object:
+    """What a list can depend on, apart from the content of files."""
+    return snapshot.files, snapshot.states, snapshot.skipped, snapshot.sentinels, snapshot.ignore_rules

@@ -1,4 +1,4 @@
-"""Drives the app's search from ordinary code, against a real server."""
+"""Drives the model from ordinary code, with no screen, against a real server."""
 
 import asyncio
 import time
@@ -6,40 +6,65 @@ from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any, TypeVar
 
-from fff_tui.model.picker import Picker, Request
-from fff_tui.query.options import Mode, Options
+from fff_tui.model.answer import Phase
+from fff_tui.model.events import Events, Notice
+from fff_tui.model.picker import Picker
+from fff_tui.model.steering import Steering
+from fff_tui.query.options import Mode, Options, Request
 from fff_tui.repo.root import find_root
+from fff_tui.runtime.clock import Clock
+from fff_tui.runtime.tasks import Tasks
+from fff_tui.sources.project import Project
 from fff_tui.sources.rows import Row
-from fff_tui.workspace.workspace import Workspace
 from tests.support.oracle import Hit
 
 Result = TypeVar("Result")
 PATIENCE_SECONDS = 30
 
 
-class Driver:
-    """The picker runs only while one of these methods does."""
+class StoppedClock(Clock):
+    """Time passes only when the test says so. Git is then never asked unprompted."""
 
-    def __init__(self, root: Path, server: str, *, any_dir: bool = False) -> None:
+    time = 1000.0
+
+    def now(self) -> float:
+        return self.time
+
+
+class Driver:
+    """The picker runs only while one of these methods does. Unless `server_only` is off, Git proposes no files."""
+
+    def __init__(
+        self, root: Path, server: str, *, any_dir: bool = False, server_only: bool = True, clock: Clock | None = None
+    ) -> None:
         self.loop = asyncio.new_event_loop()
-        self.workspace = Workspace(find_root(root, any_dir=any_dir), server)
-        self.session = self.workspace.session
-        self.picker = Picker(self.workspace, Request("", Options()))
-        self.picker.on_screen = lambda: [row.path for row in self.picker.results.rows[:30]]
-        self._crashes: list[BaseException] = []
-        self.picker.on_crash = self._crashes.append
-        self.call(self.picker.start)
+        self.tasks, self.events = Tasks(), Events()
+        self.notices: list[str] = []
+        self.project = Project(
+            find_root(root, any_dir=any_dir),
+            server,
+            self.tasks,
+            clock or Clock(),
+            self.events.update,
+            server_only=server_only,
+        )
+        self.workspace, self.engine = self.project.workspace, self.project.engine
+        self.session = self.engine.session
+        self.picker = Picker(self.project, Request("", Options()), self.events)
+        self.steering = Steering(self.picker)
+        self.call(lambda: (self.picker.start(), self.tasks.spawn(self._act_as_screen())))
 
     def __enter__(self) -> "Driver":
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.run(self.picker.close())
-        self.run(self.loop.shutdown_asyncgens())
+        self.loop.run_until_complete(self.picker.close())
+        self.loop.run_until_complete(self.tasks.close())
+        self.loop.run_until_complete(self.loop.shutdown_asyncgens())
         self.loop.close()
 
     def run(self, job: Coroutine[Any, Any, Result]) -> Result:
-        return self.loop.run_until_complete(job)
+        return self.loop.run_until_complete(self.tasks.supervise(job))
 
     def call(self, function: Callable[[], object]) -> None:
         async def inside_loop() -> None:
@@ -51,9 +76,7 @@ class Driver:
         async def poll() -> None:
             deadline = time.monotonic() + PATIENCE_SECONDS
             while not condition():
-                if self._crashes:
-                    raise self._crashes[0]
-                assert time.monotonic() < deadline, f"{self.session.status}, {self.picker.results.rows[:20]}"
+                assert time.monotonic() < deadline, f"{self.session.status}, {self.picker.phase}, {self.rows[:20]}"
                 await asyncio.sleep(0.002)
 
         self.run(poll())
@@ -63,13 +86,13 @@ class Driver:
 
     def first_rows(self, text: str, mode: str = "files", **options: Any) -> list[Row]:
         self.begin(text, mode, **options)
-        self.until(self.picker.settled.is_set)
+        self.until(lambda: self.picker.phase is not Phase.SEARCHING)
         return self.picker.results.rows
 
     def to_the_end(self) -> list[Row]:
-        self.until(self.picker.settled.is_set)
-        self.picker.want_all()
-        self.until(self.picker.caught_up.is_set)
+        self.until(lambda: self.picker.phase is not Phase.SEARCHING)
+        self.call(self.picker.want_all)
+        self.until(lambda: self.picker.is_loaded)
         return self.rows
 
     def search(self, text: str, mode: str = "files", **options: Any) -> list[Row]:
@@ -87,15 +110,22 @@ class Driver:
         return self.hits
 
     def warm_up(self) -> None:
-        """Waits for the content index, where the server says when that is ready."""
+        """Waits until the server answers from its index, as far as it says."""
         self.call(self.session.start)
-        self.until(lambda: self.session.is_connected)
-        self.until(lambda: self.session.status.watching or not self.session.server.is_bundled)
+        self.until(lambda: self.engine.is_warm)
 
     @property
     def rows(self) -> list[Row]:
-        return [] if self.picker.results.is_suggestion else self.picker.results.rows
+        """Those of the query as it was typed."""
+        return [] if self.picker.results.reading else self.picker.results.rows
 
     @property
     def hits(self) -> list[Hit]:
         return sorted((row.path, row.line, row.column, row.text) for row in self.rows)
+
+    async def _act_as_screen(self) -> None:
+        while True:
+            event = await self.events.next()
+            self.picker.look_at([row.path for row in self.picker.results.rows[:30]])
+            if isinstance(event, Notice):
+                self.notices.append(event.text)

@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from fff_tui.engine.blind_spots import CLOCK_SLACK_NS
-from fff_tui.repo.disk import stamp
+from fff_tui.repo.disk import CLOCK_SLACK_NS, stamp
 
 PATHS_PER_STEP = 150
 GONE = -1
 
 
-class Patrol:
+class RollingPoll:
     """`route` names the paths anew for each round. A folder changes when an entry comes or goes."""
 
     def __init__(self, root: Path, route: Callable[[], Iterable[str]]) -> None:
@@ -23,7 +22,7 @@ class Patrol:
         self._reported: dict[str, int] = {}
 
     def step(self) -> list[str]:
-        """Those of the next paths that changed since the patrol began, or since it last reported them."""
+        """Those of the next paths that changed since the poll began, or since it last reported them."""
         if not (paths := list(islice(self._ahead, PATHS_PER_STEP))):
             self._ahead = iter(self._route())
             paths = list(islice(self._ahead, PATHS_PER_STEP))

@@ -1,4 +1,4 @@
-"""Everything that touches Textual's private parts: its POSIX drivers, with an input loop of our own."""
+"""Textual's POSIX drivers, with an input loop of our own."""
 
 import codecs
 import os

@@ -1,0 +1,35 @@
+"""What one run of the command knows before its slow imports, and the work that it starts meanwhile."""
+
+import argparse
+from typing import NamedTuple
+
+from fff_tui.config.loading import SettingsLoader
+from fff_tui.config.settings import Settings
+from fff_tui.engine.head_start import Grep, guess_grep
+from fff_tui.query.options import Case, Mode
+from fff_tui.repo.lister import Lister
+from fff_tui.repo.root import Root, find_root
+
+
+class Invocation(NamedTuple):
+    arguments: argparse.Namespace
+    loader: SettingsLoader
+    settings: Settings
+    root: Root
+    lister: Lister
+    head_start: Grep | None
+    server_only: bool  # a script that names a server is answered by that server
+
+
+def begin(arguments: argparse.Namespace, loader: SettingsLoader) -> Invocation:
+    root, is_script = find_root(arguments.repo, any_dir=arguments.any_dir), arguments.filter is not None
+    # What a script finds must not depend on the repository's own settings.
+    settings = loader.load(None if is_script else root.path)
+    typed, server_only = arguments.filter or arguments.query, is_script and arguments.server is not None
+    lister, grep = Lister(root.path), None
+    if root.is_git and (typed or is_script):  # with no query, the first paint goes first
+        if settings.mode == Mode.TEXT and not server_only:
+            ignores_case = settings.case == Case.IGNORE or (settings.case == Case.SMART and typed.islower())
+            grep = guess_grep(root.path, typed, ignores_case=ignores_case)
+        lister.read_ahead()
+    return Invocation(arguments, loader, settings, root, lister, grep, server_only)

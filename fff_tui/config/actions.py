@@ -1,0 +1,92 @@
+"""Every action: its name in the configuration, its place in the help and the palette, and its default keys."""
+
+from enum import Enum, StrEnum, auto
+
+
+class Group(StrEnum):
+    PICK = "Pick"
+    MOVE = "Move"
+    SEARCH = "Search"
+    PREVIEW = "Preview"
+    APP = "App"
+    EDIT = "Edit the query"
+
+
+class Waits(Enum):
+    """What an action waits for when it is typed ahead of the rows."""
+
+    NOT = auto()
+    FOR_ROWS = auto()  # for their final order too, but only for a moment
+    FOR_ORDER = auto()
+
+
+class Action(StrEnum):
+    """`ui/handlers.py` says what each one does."""
+
+    group: Group
+    caption: str
+    keys: tuple[str, ...]
+    waits: Waits
+
+    def __new__(cls, name: str, group: Group, caption: str, keys: str = "", waits: Waits = Waits.NOT) -> "Action":
+        action = str.__new__(cls, name)
+        action._value_ = name
+        action.group, action.caption, action.keys, action.waits = group, caption, tuple(keys.split()), waits
+        return action
+
+    ACCEPT = "accept", Group.PICK, "Open, or print", "enter", Waits.FOR_ORDER
+    OPEN_AND_QUIT = "open_and_quit", Group.PICK, "Open and quit", "ctrl+o", Waits.FOR_ORDER
+    MARK = "mark", Group.PICK, "Mark and move down", "tab", Waits.FOR_ORDER
+    CLEAR_MARKS = "clear_marks", Group.PICK, "Clear the marks"
+    QUICKFIX = "quickfix", Group.PICK, "Send marks or all rows to quickfix", "ctrl+q", Waits.FOR_ORDER
+    COPY = "copy", Group.PICK, "Copy path:line", "ctrl+y", Waits.FOR_ORDER
+    QUIT = "quit", Group.PICK, "Quit", "escape ctrl+c"
+
+    UP = "up", Group.MOVE, "Previous row", "up ctrl+p ctrl+k", Waits.FOR_ROWS
+    DOWN = "down", Group.MOVE, "Next row", "down ctrl+n ctrl+j", Waits.FOR_ROWS
+    PAGE_UP = "page_up", Group.MOVE, "Previous page", "pageup", Waits.FOR_ROWS
+    PAGE_DOWN = "page_down", Group.MOVE, "Next page", "pagedown", Waits.FOR_ROWS
+
+    TOGGLE_MODE = "toggle_mode", Group.SEARCH, "Switch between files and content", "ctrl+t"
+    NEXT_MODE = "next_mode", Group.SEARCH, "Next mode", "shift+tab"
+    NARROW = "narrow", Group.SEARCH, "Narrow the rows with a second query", "ctrl+f"
+    NARROW_TO_FOLDER = "narrow_to_folder", Group.SEARCH, "Narrow to the row's folder, or undo", "alt+d", Waits.FOR_ORDER
+    NARROW_TO_CWD = "narrow_to_cwd", Group.SEARCH, "Narrow to the working directory, or undo"
+    TOGGLE_CASE = "toggle_case", Group.SEARCH, "Case: smart, sensitive, ignore", "alt+c"
+    TOGGLE_WORD = "toggle_word", Group.SEARCH, "Whole words", "alt+w"
+    TOGGLE_IGNORED = "toggle_ignored", Group.SEARCH, "Include ignored files", "alt+i"
+    TOGGLE_VERBATIM = "toggle_verbatim", Group.SEARCH, "Verbatim: read no filters in the query"
+    NEXT_OUTPUT = "next_output", Group.SEARCH, "Rows: lines, files, counts"
+    CHOOSE_CONTEXT = "choose_context", Group.SEARCH, "Context lines…"
+    HISTORY = "history", Group.SEARCH, "Earlier queries", "ctrl+r"
+
+    PREVIEW_UP = "preview_up", Group.PREVIEW, "Scroll the preview up", "shift+up"
+    PREVIEW_DOWN = "preview_down", Group.PREVIEW, "Scroll the preview down", "shift+down"
+    NEXT_MATCH = "next_match", Group.PREVIEW, "Next match or change", "alt+n"
+    PREVIOUS_MATCH = "previous_match", Group.PREVIEW, "Previous match or change", "alt+p"
+    TOGGLE_DIFF = "toggle_diff", Group.PREVIEW, "Git diff", "ctrl+g"
+    TOGGLE_WRAP = "toggle_wrap", Group.PREVIEW, "Wrap long lines", "alt+z"
+    TOGGLE_PREVIEW = "toggle_preview", Group.PREVIEW, "Hide or show the preview", "ctrl+/"
+
+    HELP = "help", Group.APP, "Help", "f1"
+    PALETTE = "palette", Group.APP, "Command palette", "ctrl+x f2"
+    RECONNECT = "reconnect", Group.APP, "Reconnect and refresh", "ctrl+l"
+    STATUS = "status", Group.APP, "Status"
+    STOP = "stop", Group.APP, "Stop the server"
+    RESCAN = "rescan", Group.APP, "Rescan the repository"
+    CHOOSE_REPOSITORY = "choose_repository", Group.APP, "Switch repository…"
+    CHOOSE_SERVER = "choose_server", Group.APP, "Switch server…"
+    CHOOSE_THEME = "choose_theme", Group.APP, "Theme…"
+    CLEAR_HISTORY = "clear_history", Group.APP, "Clear history…"
+    SUSPEND = "suspend", Group.APP, "Suspend to the shell", "ctrl+z"
+
+    CURSOR_LEFT = "cursor_left", Group.EDIT, "Character left", "left ctrl+b"
+    CURSOR_RIGHT = "cursor_right", Group.EDIT, "Character right", "right"
+    WORD_LEFT = "word_left", Group.EDIT, "Word left", "ctrl+left alt+b"
+    WORD_RIGHT = "word_right", Group.EDIT, "Word right", "ctrl+right alt+f"
+    LINE_START = "line_start", Group.EDIT, "Start of the line", "ctrl+a home"
+    LINE_END = "line_end", Group.EDIT, "End of the line", "ctrl+e end"
+    DELETE_LEFT = "delete_left", Group.EDIT, "Delete left", "backspace"
+    DELETE_RIGHT = "delete_right", Group.EDIT, "Delete right", "delete ctrl+d"
+    DELETE_WORD = "delete_word", Group.EDIT, "Delete the word before", "ctrl+w alt+backspace"
+    DELETE_TO_START = "delete_to_start", Group.EDIT, "Delete to the start", "ctrl+u"

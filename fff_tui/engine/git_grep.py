@@ -1,0 +1,76 @@
+"""Proposes files with `git grep`, which needs no index and so is ready before any server."""
+
+import asyncio
+import os
+import re
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import aclosing
+
+from fff_tui.engine.head_start import Grep, start_grep
+from fff_tui.repo.root import Root
+from fff_tui.repo.snapshot import Snapshot
+from fff_tui.runtime.clock import wait_at_most
+from fff_tui.runtime.tasks import Tasks
+
+REUSE_SECONDS = 5
+# Past this many files, reading them all for a longer literal takes longer than asking Git again.
+MOST_REUSED = 2000
+TICK_SECONDS = 0.1
+UNREADABLE = re.compile(r"^error: failed to stat '(.*)': ", re.MULTILINE)
+
+
+class GrepPass:
+    """One pass over all worktrees. It outlives its query, because a longer literal can match only in its files."""
+
+    def __init__(self, first: Grep, root: Root, whole: Callable[[], Awaitable[Snapshot]], tasks: Tasks) -> None:
+        self.started_ns = first.started_ns
+        self._first = first
+        self._root = root
+        self._paths: list[str] = []
+        self._grew = asyncio.Event()
+        self._task = tasks.share(self._run(whole))
+        self._task.add_done_callback(self._end)
+
+    def can_serve(self, literals: tuple[str, ...], ignores_case: bool) -> bool:
+        if self._task.done() and (self._task.cancelled() or self._task.exception()):
+            return False
+        is_recent = time.time_ns() - self.started_ns < REUSE_SECONDS * 1e9
+        is_worth_it = len(self._paths) <= MOST_REUSED or literals == self._first.literals
+        return is_recent and is_worth_it and self._first.covers(literals, ignores_case)
+
+    async def proposals(self) -> AsyncIterator[list[str]]:
+        """Yields often, if only nothing, so that the caller can turn to a server. Raises `GitError`."""
+        sent = 0
+        while True:
+            self._grew.clear()
+            is_done, paths = self._task.done(), self._paths[sent:]
+            sent += len(paths)
+            yield paths
+            if is_done:
+                self._task.result()
+                return
+            await wait_at_most(self._grew, TICK_SECONDS)
+
+    def cancel(self) -> None:
+        self._task.cancel()
+
+    def _end(self, task: asyncio.Task[None]) -> None:
+        self._first.process.cancel()  # in case the task never began
+        self._grew.set()
+
+    async def _run(self, whole: Callable[[], Awaitable[Snapshot]]) -> None:
+        await self._collect(self._first, "")
+        for prefix in (await whole()).inner_worktrees:
+            grep = start_grep(self._root.path / prefix, self._first.literals, ignores_case=self._first.ignores_case)
+            await self._collect(grep, prefix)
+
+    async def _collect(self, grep: Grep, prefix: str) -> None:
+        unfinished = b""
+        async with aclosing(grep.process.chunks()) as chunks:
+            async for chunk in chunks:
+                *names, unfinished = (unfinished + chunk).split(b"\0")
+                self._paths += [prefix + os.fsdecode(name) for name in names]
+                self._grew.set()
+        # The app tries these itself, and counts them as skipped.
+        self._paths += [prefix + path for path in UNREADABLE.findall(os.fsdecode(grep.process.stderr))]

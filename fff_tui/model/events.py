@@ -1,0 +1,44 @@
+"""The one queue through which the model tells the screen what has happened."""
+
+import asyncio
+from typing import NamedTuple
+
+from fff_tui.model.outcome import Outcome
+
+
+class Updated:
+    """Something that is drawn may have changed."""
+
+
+class Notice(NamedTuple):
+    text: str
+    is_error: bool = False
+
+
+class FilesChanged(NamedTuple):
+    paths: set[str]
+
+
+Event = Updated | Notice | FilesChanged | Outcome
+
+
+class Events:
+    def __init__(self) -> None:
+        self._queue: asyncio.Queue[Event] = asyncio.Queue()
+        self._has_update = False
+        self.has_outcome = False  # the run is ending
+
+    def post(self, event: Event) -> None:
+        self.has_outcome |= isinstance(event, Outcome)
+        self._queue.put_nowait(event)
+
+    def update(self) -> None:
+        if not self._has_update:
+            self._has_update = True
+            self.post(Updated())
+
+    async def next(self) -> Event:
+        event = await self._queue.get()
+        if isinstance(event, Updated):
+            self._has_update = False
+        return event

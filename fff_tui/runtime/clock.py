@@ -1,0 +1,36 @@
+"""The time, and how long ago the user last did something."""
+
+import asyncio
+import time
+from contextlib import suppress
+
+POLL_SECONDS = 0.4
+RESTING_POLL_SECONDS = 2.0
+REST_AFTER_SECONDS = 20
+
+
+class Clock:
+    """Whatever decides by age asks this, so that a test can let time pass or stand still."""
+
+    def __init__(self) -> None:
+        self.last_activity = self.now()
+
+    def now(self) -> float:
+        return time.monotonic()
+
+    def note_activity(self) -> None:
+        self.last_activity = self.now()
+
+    @property
+    def is_resting(self) -> bool:
+        return self.now() - self.last_activity > REST_AFTER_SECONDS
+
+    @property
+    def poll_seconds(self) -> float:
+        return RESTING_POLL_SECONDS if self.is_resting else POLL_SECONDS
+
+
+async def wait_at_most(event: asyncio.Event, seconds: float | None) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()

@@ -1,0 +1,50 @@
+"""The files that a query's filters let through."""
+
+from collections.abc import Sequence
+
+from fff_tui.query.filters import path_test
+from fff_tui.query.parsing import Query
+from fff_tui.repo.snapshot import NO_FILES, FileSet, Snapshot
+from fff_tui.runtime.slicing import gather, slices
+from fff_tui.sources.search import Inquiry
+
+PATHS_PER_SLICE = 500
+
+
+class Scope:
+    def __init__(self, inquiry: Inquiry, query: Query, snapshot: Snapshot) -> None:
+        self.is_filtered = bool(query.filters)
+        self.passes = path_test(query.filters, snapshot.states)
+        self._inquiry = inquiry
+        self._query = query
+        self._workspace = inquiry.project.workspace
+        self._begun_on = snapshot
+
+    @classmethod
+    async def of(cls, inquiry: Inquiry, query: Query) -> "Scope":
+        workspace = inquiry.project.workspace
+        if inquiry.request.options.no_ignore:
+            await workspace.ignored_files()
+        return cls(inquiry, query, await (workspace.exact() if query.asks_git else workspace.snapshot()))
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self._workspace.latest or self._begun_on
+
+    @property
+    def ignored(self) -> FileSet:
+        return self._workspace.ignored if self._inquiry.request.options.no_ignore else NO_FILES
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether the same words now select other files. A word is a filter only while its folder exists."""
+        now, then = self.snapshot, self._begun_on
+        if self._query.asks_git and now.states != then.states:
+            return True
+        return now.files is not then.files and self._inquiry.parse().filters != self._query.filters
+
+    def holds(self, path: str) -> bool:
+        return (path in self.snapshot.files.members or path in self.ignored.members) and self.passes(path)
+
+    async def passing(self, paths: Sequence[str], enough: float = float("inf")) -> list[str]:
+        return await gather((list(filter(self.passes, part)) for part in slices(paths, PATHS_PER_SLICE)), enough)

@@ -1,0 +1,56 @@
+"""Which source answers which mode."""
+
+from typing import NamedTuple, Protocol
+
+from fff_tui.engine.status import State
+from fff_tui.query.options import Mode
+from fff_tui.runtime.slicing import load_module
+from fff_tui.sources.search import Hint, Inquiry, Search
+
+
+class SourceModule(Protocol):
+    async def begin(self, inquiry: Inquiry) -> Search: ...
+
+
+class Source(NamedTuple):
+    module: str  # loaded on first use, so that no source delays the first paint
+    placeholder: str
+    has_lines: bool = True  # whether context lines and counts apply
+
+
+SOURCES = {
+    Mode.FILES: Source("files", "a file's name or path; typos are fine", has_lines=False),
+    Mode.TEXT: Source("lines", "text, exactly as it is written"),
+    Mode.REGEX: Source("lines", "a regular expression, as for ripgrep"),
+    Mode.ANY: Source("lines", 'words or "quoted phrases", any of which may match'),
+    Mode.FUZZY: Source("lines", "words as you remember them"),
+    Mode.SMART: Source("smart", "a path, a word or a pattern"),
+}
+
+
+def other_side(mode: Mode, last_content_mode: Mode) -> Mode:
+    """Files from any other mode, and from files the mode that was left for them."""
+    return last_content_mode if mode is Mode.FILES else Mode.FILES
+
+
+async def load(mode: Mode) -> SourceModule:
+    module: SourceModule = await load_module(f"fff_tui.sources.{SOURCES[mode].module}")
+    return module
+
+
+async def begin(inquiry: Inquiry) -> Search:
+    """Raises `QueryError` for a query that cannot be run."""
+    project, request = inquiry.project, inquiry.request
+    if not project.workspace.latest and project.root.is_git:
+        project.workspace.begin_reading()  # Git works while the source is loaded
+    source = await load(request.options.mode)
+    await project.workspace.snapshot()
+    return await source.begin(inquiry)
+
+
+async def begin_on_screen(inquiry: Inquiry) -> Search:
+    """The same, except that no server is started for an empty query. Outside Git, only a server lists the files."""
+    project = inquiry.project
+    if not (inquiry.request.text or project.root.is_git) and project.engine.status.state is State.IDLE:
+        return Hint(inquiry, "Type to search this folder.")
+    return await begin(inquiry)

@@ -1,0 +1,70 @@
+"""What each action does. The editing ones are in `keyboard.py`, since dialogs take them too."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from fff_tui.config.actions import Action
+from fff_tui.model.picker import Picker
+from fff_tui.model.steering import Steering
+from fff_tui.ui.job_control import JobControl
+from fff_tui.ui.keyboard import Handler
+from fff_tui.ui.panes import Panes
+from fff_tui.ui.picks import Picks
+
+if TYPE_CHECKING:
+    from fff_tui.ui.menus import Menus
+
+
+def build_handlers(
+    picker: Picker, steering: Steering, picks: Picks, panes: Panes, jobs: JobControl, menus: Callable[[], "Menus"]
+) -> dict[Action, Handler]:
+    """The menus are made on first use, since the first paint does not need them."""
+    results, preview = panes.results, panes.preview
+
+    def reconnect() -> None:
+        picker.reconnect()
+        preview.previewer.reload()
+
+    return {
+        Action.ACCEPT: picks.accept,
+        Action.OPEN_AND_QUIT: picks.open_and_quit,
+        Action.MARK: steering.mark,
+        Action.CLEAR_MARKS: lambda: picker.marks.keep_only([]),
+        Action.QUICKFIX: picks.quickfix,
+        Action.COPY: picks.copy,
+        Action.QUIT: picks.quit,
+        Action.UP: lambda: steering.move(-1),
+        Action.DOWN: lambda: steering.move(1),
+        Action.PAGE_UP: lambda: steering.move(-results.rows_per_page),
+        Action.PAGE_DOWN: lambda: steering.move(results.rows_per_page),
+        Action.TOGGLE_MODE: steering.toggle_mode,
+        Action.NEXT_MODE: steering.next_mode,
+        Action.NARROW: lambda: picker.fields.toggle_narrow(),
+        Action.NARROW_TO_FOLDER: steering.narrow_to_folder,
+        Action.NARROW_TO_CWD: steering.narrow_to_cwd,
+        Action.TOGGLE_CASE: steering.next_case,
+        Action.TOGGLE_WORD: steering.toggle_word,
+        Action.TOGGLE_IGNORED: steering.toggle_ignored,
+        Action.TOGGLE_VERBATIM: steering.toggle_verbatim,
+        Action.NEXT_OUTPUT: steering.next_output,
+        Action.CHOOSE_CONTEXT: lambda: menus().choose_context(),
+        Action.HISTORY: lambda: menus().history(),
+        Action.PREVIEW_UP: lambda: preview.scroll_step(-1),
+        Action.PREVIEW_DOWN: lambda: preview.scroll_step(1),
+        Action.NEXT_MATCH: lambda: preview.jump(1),
+        Action.PREVIOUS_MATCH: lambda: preview.jump(-1),
+        Action.TOGGLE_DIFF: preview.toggle_diff,
+        Action.TOGGLE_WRAP: preview.toggle_wrap,
+        Action.TOGGLE_PREVIEW: panes.toggle_preview,
+        Action.HELP: lambda: menus().help(),
+        Action.PALETTE: lambda: menus().palette(),
+        Action.RECONNECT: reconnect,
+        Action.STATUS: lambda: menus().status(),
+        Action.STOP: lambda: picker.project.engine.session.stop(),
+        Action.RESCAN: reconnect,  # the official server has no other way, and a new child starts as quickly
+        Action.CHOOSE_REPOSITORY: lambda: menus().choose_repository(),
+        Action.CHOOSE_SERVER: lambda: menus().choose_server(),
+        Action.CHOOSE_THEME: lambda: menus().choose_theme(),
+        Action.CLEAR_HISTORY: lambda: menus().clear_history(),
+        Action.SUSPEND: jobs.suspend,
+    }
