@@ -2,8 +2,10 @@
 
 import random
 import re
+import shutil
 import string
 import subprocess
+import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,9 +14,11 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from benchmarks.common import parser_for, print_table, servers_of
+from benchmarks.common import milliseconds, parser_for, print_table
 from benchmarks.queries import tracked_files
-from tests.support.driving import Driver
+from fff_tui.match.name_index import NameIndex
+from fff_tui.match.path_search import ranked_pages
+from fff_tui.match.paths import FileMatcher
 
 PEERS = {"fzf": ["fzf", "--filter"], "sk --typos": ["sk", "--typos", "--filter"]}
 PEER_SECONDS = 3
@@ -101,9 +105,22 @@ def top_row(command: list[str], listing: str) -> str:
     return ""
 
 
+def first_row(query: str, index: NameIndex) -> tuple[str, float]:
+    """The top row of the first page, and the CPU time that the page took."""
+    started = time.process_time()
+    page = next(filter(None, ranked_pages(FileMatcher(query), [index], passes=lambda path: True, boosts={})), None)
+    return page[0][2] if page else "", time.process_time() - started
+
+
+def best_of_all(query: str, index: NameIndex) -> str:
+    pages = filter(None, ranked_pages(FileMatcher(query), [index], passes=lambda path: True, boosts={}))
+    return min((page[0] for page in pages), default=(0, 0, ""))[2]
+
+
 def main() -> None:
     parser = parser_for(__doc__, queries=150)
-    parser.add_argument("--misses", action="store_true", help="list what the bundled server gets wrong")
+    parser.add_argument("--misses", action="store_true", help="list what the first page gets wrong")
+    parser.add_argument("--all-pages", action="store_true", help="also sort all pages together, as --filter does")
     parser.add_argument("--no-peers", action="store_true")
     arguments = parser.parse_args()
     paths, chance = tracked_files(arguments.corpus), random.Random(arguments.seed)
@@ -114,22 +131,24 @@ def main() -> None:
         usable = ((kind, query, path) for query, path in made if query)
         cases += [case for _, case in zip(range(arguments.queries), usable, strict=False)]
 
-    tops: dict[str, list[str]] = {}
-    for name, server in servers_of(arguments).items():
-        with Driver(arguments.corpus, server) as driver:
-            driver.warm_up()
-            tops[name] = [rows[0].path if (rows := driver.first_rows(query)) else "" for _, query, _ in cases]
+    index = NameIndex(paths)
+    firsts = [first_row(query, index) for _, query, _ in cases]
+    tops = {"first page": [path for path, _ in firsts]}
+    if arguments.all_pages:
+        tops["all pages"] = [best_of_all(query, index) for _, query, _ in cases]
     listing = "\n".join(paths)
-    for name, (*command, flag) in {} if arguments.no_peers else PEERS.items():
-        tops[name] = [top_row([*command, f"{flag}={query}"], listing) for _, query, _ in cases]
+    for name, (*command, flag) in PEERS.items():
+        if not arguments.no_peers and shutil.which(command[0]):
+            tops[name] = [top_row([*command, f"{flag}={query}"], listing) for _, query, _ in cases]
 
     rows = []
     for kind in [*dict.fromkeys(kind for kind, _, _ in cases), "all"]:
         chosen = [number for number, case in enumerate(cases) if kind in (case[0], "all")]
         shares = (sum(top[number] == cases[number][2] for number in chosen) / len(chosen) for top in tops.values())
-        rows.append([kind, f"{len(chosen):,}", *(f"{share:.1%}" for share in shares)])
-    print_table(["Query", "Count", *tops], rows)
-    for (kind, query, path), top in zip(cases, tops["bundled"], strict=True):
+        took = milliseconds([firsts[number][1] for number in chosen])
+        rows.append([kind, f"{len(chosen):,}", took, *(f"{share:.1%}" for share in shares)])
+    print_table(["Query", "Count", "CPU to first page", *tops], rows)
+    for (kind, query, path), top in zip(cases, tops["first page"], strict=True):
         if arguments.misses and top != path:
             print(f"{kind}: {query!r} wanted {path}, got {top}")
 

@@ -3,6 +3,7 @@
 import itertools
 import subprocess
 import sys
+import unicodedata
 
 import pytest
 from hypothesis import given, settings
@@ -33,6 +34,8 @@ def listed(typed, paths, *arguments, **options):
         ("cor", "corner.c"),
         ("core", "usb_core.c"),
         ("core", "core/a.c"),
+        ("cor", "corner/a.c"),
+        ("qqzz | core", "core.c"),
         ("uas", "UserAccountService.java"),
         ("scorc", "scorch"),
         ("sorc", "sroc.c"),
@@ -96,3 +99,106 @@ page = next(filter(None, ranked_pages(FileMatcher({typed!r}), [NameIndex(["sched
 print(page[0][2], "pydantic_core" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "sched/fair.c False\n"
+
+
+def highlighted(typed, path):
+    shown = unicodedata.normalize("NFC", path)
+    return "".join(shown[start:end] for start, end in sorted(FileMatcher(typed).spans(path)))
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+@pytest.mark.parametrize(
+    ("typed", "name", "marked"),
+    [
+        ("resume", "résumé.md", "résumé"),
+        ("lodz", "Łódź.md", "Łódź"),
+        ("cafenoir", "café_noir.md", "cafénoir"),
+        ("eac", "État_à_ça.md", "Éàç"),
+        ("'resume'", "résumé.md", "résumé"),
+        ("οδος", "ΟΔΌΣ.md", "ΟΔΌΣ"),
+    ],
+)
+def test_accents_need_not_be_typed(typed, name, marked, form):
+    path = unicodedata.normalize(form, f"été/{name}")
+    assert listed(typed, ["presume.md", path])[0] == path
+    assert highlighted(typed, path) == marked
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_the_accents_that_were_typed_are_preferred_and_operators_demand_them(form):
+    plain, accented = paths = ["resume.md", "docs/Résumé.md"]
+    typed = unicodedata.normalize(form, "résumé")
+    assert listed("resume", paths) == [plain, accented]
+    assert listed(typed, paths) == [accented, plain]
+    assert listed(f"'{typed}", paths) == [accented]
+    assert listed(f"!{typed}", paths) == [plain]
+
+
+def test_marks_that_make_another_letter_are_not_accents():
+    assert listed("か", ["が.md", "か.md"]) == ["か.md"]
+
+
+def test_the_start_of_a_folder_beats_the_inside_of_a_name_and_a_typo():
+    paths = ["src/export.js", "src/sort.js", "src/portal/index.js", "src/port/index.js", "src/portable.js"]
+    expected = ["src/portable.js", "src/port/index.js", "src/portal/index.js", "src/sort.js", "src/export.js"]
+    assert listed("port", paths)[:3] == expected[:3]
+    assert [path for *_, path in sorted(FileMatcher("port").rank(paths, {}))] == expected
+
+
+def test_nearer_files_lead_among_equal_matches():
+    nearest_first = [f"wagtail/{folder}/models.py" for folder in ("images", "images/tests", "images2", "documents")]
+    paths = [*(f"app{number}/models.py" for number in range(900)), "models.py", *nearest_first]
+    for typed in ("models.py", "mod", "modles"):
+        assert listed(typed, paths, near="wagtail/images")[:5] == [*nearest_first, "models.py"]
+
+
+def test_nearness_does_not_bury_a_better_match():
+    assert listed("b/c.py", ["a/b/c.py", "b/c.py"], near="a/b")[0] == "b/c.py"
+    habit = boosts({"a/foobar_x": 100}, ["a/foobar_x"])
+    assert listed("foobar", ["a/foobar_x", "far/foo_bar.py"], habit, near="a")[0] == "far/foo_bar.py"
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        (".go$ | .rb$", ["core.go", "core_test.rb", "score.go"]),
+        ("^core .go$ | .py$", ["core.go", "cores.py"]),
+        (".rb$ | !core", ["a|b", "core_test.rb"]),
+        ("!.go | !^s", ["a|b", "core.go", "core_test.rb", "cores.py"]),
+        (".rb$ |", ["core_test.rb"]),
+        ("|", ["a|b"]),
+        ("a|b", ["a|b"]),
+        ("'core'", ["core.go", "core_test.rb"]),
+        ("'core", ["core.go", "core_test.rb", "cores.py", "score.go"]),
+        ("core !'core'", ["cores.py", "score.go"]),
+    ],
+)
+def test_operators_work_as_in_fzf(typed, expected):
+    assert sorted(listed(typed, ["a|b", "core.go", "core_test.rb", "cores.py", "score.go"])) == expected
+
+
+def test_without_operators_bars_and_quotes_are_letters():
+    assert listed("a | 'b'", ["a", "b", "a | 'b'"], operators=False) == ["a | 'b'"]
+
+
+def test_highlights_show_the_alternative_and_the_whole_word_that_matched():
+    assert highlighted("qq | core | cr", "core.c") == "core"
+    assert FileMatcher("'ab'").spans("x-ab/abc") == [(2, 3), (3, 4)]
+
+
+@pytest.mark.parametrize(
+    ("typed", "line", "matches"),
+    [
+        ("yield | return", "return x", True),
+        ("yield | raise", "return x", False),
+        ("yield | .py$", "return x", True),
+        ("yield | !raise", "return x", True),
+        ("'turn'", "return x", False),
+        ("'turn'", "return turn()", True),
+        ("^return x$", "  return x ", True),
+        ("'resume", "# Re\u0301sume\u0301", True),
+        ("'résumé", "# resume", False),
+    ],
+)
+def test_operators_in_lines(typed, line, matches):
+    assert FileMatcher(typed).matches_line("a.py", line) is matches

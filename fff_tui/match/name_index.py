@@ -1,7 +1,8 @@
 """Looks through all paths quickly, for the few that are worth scoring."""
 
+import string
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import compress, islice
 
@@ -9,33 +10,36 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from fff_tui.match import typos
-from fff_tui.match.path_scoring import SEPARATORS, Term
-from fff_tui.match.paths import FileMatcher
+from fff_tui.match.path_scoring import SEPARATORS, Term, unaccented
+from fff_tui.match.paths import Choice, FileMatcher, folders_down_to
 from fff_tui.match.rust_regex import compile_test, escape
 
 SHARD_PATHS = 256
 HITS_PER_PROBE = 40
 SWEPT_LETTERS = 40
 SWEPT_WORDS = 3
+SWEPT_ALTERNATIVES = 16
 LONGEST_INITIALS = 8
 
 Batches = Iterator[list[str]]  # one for each shard, even if empty, so that the caller can pause
 
 _SEPARATOR_BYTES = SEPARATORS.encode()
 _WORD_GAPS = SEPARATORS.replace("/", "").encode()
-_NUL_TO_NEWLINE = bytes.maketrans(b"\0", b"\n")
-_GAPS_TO_SPACES = bytes.maketrans(b"\0" + _WORD_GAPS, b"\n" + b" " * len(_WORD_GAPS))
+_UPPER, _LOWER = string.ascii_uppercase.encode(), string.ascii_lowercase.encode()
+_TO_LINES = bytes.maketrans(b"\0" + _UPPER, b"\n" + _LOWER)
+_TO_SPACED_LINES = bytes.maketrans(b"\0" + _UPPER + _WORD_GAPS, b"\n" + _LOWER + b" " * len(_WORD_GAPS))
 
 
-def _folded(texts: Iterable[str]) -> bytes:
-    """Bytes, because they translate several times quicker than text."""
-    joined = "\0".join(texts)
-    return typos.lower(typos.composed(f"\0{joined}\0")).encode(errors="replace")
+def _encoded(texts: Iterable[str]) -> bytes:
+    """Bytes translate several times quicker than text, and ASCII loses its case in that same pass."""
+    joined = "\0".join(["", *texts, ""])
+    folded = joined if joined.isascii() else unaccented(typos.lower(typos.composed(joined)))
+    return folded.encode(errors="replace")
 
 
 def _squashed_lines(texts: Iterable[str]) -> str:
     """Lower-case lines without separators, each with a newline on both sides."""
-    return _folded(texts).translate(_NUL_TO_NEWLINE, _SEPARATOR_BYTES).decode()
+    return _encoded(texts).translate(_TO_LINES, _SEPARATOR_BYTES).decode()
 
 
 def _lines_of(lines: str) -> list[str]:
@@ -50,6 +54,7 @@ class _Shard:
 
     def __init__(self, paths: Sequence[str]) -> None:
         self.paths = paths
+        self._under: dict[str, _Shard] = {}
 
     @cached_property
     def whole(self) -> str:
@@ -58,7 +63,7 @@ class _Shard:
     @cached_property
     def spaced(self) -> str:
         """The paths with their slashes, one at the start too, and a space for every other separator."""
-        return _folded(self.paths).translate(_GAPS_TO_SPACES).replace(b"\n", b"\n/").decode()
+        return _encoded(self.paths).translate(_TO_SPACED_LINES).replace(b"\n", b"\n/").decode()
 
     @cached_property
     def _base_names(self) -> tuple[str, str]:
@@ -76,7 +81,13 @@ class _Shard:
 
     @cached_property
     def cased_stems(self) -> str:
-        return self._base_names[1].encode(errors="replace").decode().replace("\n", " ").replace("\0", "\n")
+        stems = unaccented(typos.composed(self._base_names[1]))
+        return stems.encode(errors="replace").decode().replace("\n", " ").replace("\0", "\n")
+
+    def under(self, folder: str) -> "_Shard":
+        if folder not in self._under:
+            self._under[folder] = _Shard([path for path in self.paths if path.startswith(folder)])
+        return self._under[folder]
 
     def holding(self, lines: str, needle: str) -> Iterator[str]:
         at, counted_to, number = lines.find(needle), 0, -1
@@ -86,13 +97,16 @@ class _Shard:
             yield self.paths[number]
             at = lines.find(needle, lines.index("\n", at + 1))
 
-    def holding_all(self, needles: Sequence[str]) -> list[str]:
-        if not all(needle in self.whole for needle in needles):
-            return []
-        pairs = list(zip(_lines_of(self.whole), self.paths, strict=True))
-        for needle in needles:
-            pairs = [pair for pair in pairs if needle in pair[0]]
-        return [path for _, path in pairs]
+    def holding_all(self, choices: list[list[str]]) -> list[str]:
+        """The paths that hold one needle of each choice."""
+        for needles in choices:
+            if not any(map(self.whole.__contains__, needles)):
+                return []
+        paths = list(self.paths)
+        for needles in choices:
+            held = {path for needle in needles for path in self.holding(self.whole, needle)}
+            paths = list(filter(held.__contains__, paths))
+        return paths
 
 
 class NameIndex:
@@ -101,87 +115,58 @@ class NameIndex:
     def __init__(self, paths: Sequence[str], base: "NameIndex | None" = None) -> None:
         self.size: int = len(paths) + (base.size if base else 0)
         self._base = base
-        self._by_length = tuple(sorted(paths, key=len))
-        self._of_length: dict[int, frozenset[str]] = {}
+        self._by_length = tuple(sorted(paths, key=len))  # the garbage collector walks a tuple only once
+        self._members: dict[int, dict[str, None]] = {}
         starts = range(0, len(paths), SHARD_PATHS)
         self._shards: list[_Shard] = [_Shard(self._by_length[start : start + SHARD_PATHS]) for start in starts]
         self._shards += base._shards if base else []
 
     def __contains__(self, path: str) -> bool:
         length = len(path)
-        if length not in self._of_length:
+        if length not in self._members:
             start, end = (bisect_left(self._by_length, bound, key=len) for bound in (length, length + 1))
-            self._of_length[length] = frozenset(self._by_length[start:end])
-        return path in self._of_length[length] or (self._base is not None and path in self._base)
+            self._members[length] = dict.fromkeys(self._by_length[start:end])
+        return path in self._members[length] or (self._base is not None and path in self._base)
 
-    def likely(self, matcher: FileMatcher, passes: Callable[[str], bool]) -> Batches:
-        """The first few paths for each of the best ways to match."""
-        *others, last = matcher.wanted
-        yield from self._probe(last, list(map(_as_needle, others)), passes)
+    def likely(self, matcher: FileMatcher, passes: Callable[[str], bool], near: str = "") -> Batches:
+        """The first few paths for each of the best ways to match, and the same in each folder down to `near`."""
+        others = _as_needles(matcher.required[:-1])
+        probes = [(term, others) for term in _last_choice(matcher)]
         if matcher.joined:
-            yield from self._probe(matcher.joined, [], passes)
-
-    def _probe(self, term: Term, others: list[str], passes: Callable[[str], bool]) -> Batches:
-        word = _as_needle(term)
-        spaced = _folded([term.word]).translate(_GAPS_TO_SPACES).decode()[1:-1]
-        # Each way has a quota of its own, so that many poor matches cannot crowd out a good one.
-        ways: list[tuple[Callable[[_Shard], str], str]] = [
-            (lambda shard: shard.names, f"\n{word}\n"),
-            (lambda shard: shard.stems, f"\n{word}\n"),
-            (lambda shard: shard.names, f"\n{word}"),
-            (lambda shard: shard.names, word),
-            (lambda shard: shard.whole, f"{word}\n"),
-            (lambda shard: shard.spaced, f"/{spaced} "),
-            (lambda shard: shard.spaced, f"/{spaced}/"),
-            (lambda shard: shard.spaced, f"/{spaced}"),
-            (lambda shard: shard.spaced, f" {spaced}"),
-        ]
-        quotas = [HITS_PER_PROBE] * len(ways)
-        unsorted_quota = HITS_PER_PROBE
-        for shard in self._shards if word else ():
-            hits: list[str] = []
-            if unsorted_quota > 0:
-                # A rare word never gets past this, and so never pays for the other forms.
-                hits = list(filter(passes, shard.holding_all([word, *others])))
-                unsorted_quota -= len(hits)
-            elif word in shard.whole and (complete := set(shard.holding_all(others) if others else shard.paths)):
-                for way, (lines_of, needle) in enumerate(ways):
-                    if quotas[way]:
-                        found = filter(complete.__contains__, shard.holding(lines_of(shard), needle))
-                        taken = list(islice(filter(passes, found), quotas[way]))
-                        quotas[way] -= len(taken)
-                        hits += taken
-            yield hits
+            probes.append((matcher.joined, []))
+        for term, needles in probes:
+            found_all = yield from _probe(self._shards, term, needles, passes)
+            for folder in folders_down_to(near):
+                if not found_all:
+                    shards = (shard.under(folder) for shard in self._shards)
+                    found_all = yield from _probe(shards, term, needles, passes)
 
     def by_initials(self, matcher: FileMatcher) -> Batches:
-        word = matcher.wanted[-1].word
-        if 1 < len(word) <= LONGEST_INITIALS and word.isascii() and word.isalnum():
-            gap, rest = r"[[:punct:]\x20]", r"[^[:punct:]\x20\n]*"
-            later = "".join(f"(?:{gap}+(?i:{letter})|{letter.upper()}){rest}" for letter in word[1:])
-            test = compile_test(f"(?m)^{gap}*(?i:{word[0]}){rest}{later}{gap}*$")
+        words = [term.word for term in _last_choice(matcher) if not term.is_exact]
+        if words := [word for word in words if 1 < len(word) <= LONGEST_INITIALS and word.isascii() and word.isalnum()]:
+            test = compile_test("(?m)" + "|".join(map(_as_initials, words[:SWEPT_ALTERNATIVES])))
             for shard in self._shards:
                 stems = shard.cased_stems
                 yield list(compress(shard.paths, map(test, stems.split("\n")))) if test(stems) else []
 
     def misspelt(self, matcher: FileMatcher) -> Batches:
-        """The paths whose name or stem is one typo away from the last word."""
-        word = _as_needle(matcher.joined or matcher.wanted[-1])
-        if len(word) < 3:
-            return
-        # One typo leaves one of these whole.
-        head, tail = word[: len(word) // 2], word[len(word) // 2 + 1 :]
-        for shard in self._shards:
-            hits = []
-            if head in shard.whole or tail in shard.whole:
-                for lines in (shard.stems, shard.names):
-                    close = process.extract(word, _lines_of(lines), scorer=OSA.distance, score_cutoff=1, limit=None)
-                    hits += [shard.paths[number] for *_, number in close]
-            yield hits
+        """The paths whose name or stem is one typo away from the last word, or from all words as one."""
+        terms = [*_last_choice(matcher), *filter(None, [matcher.joined])]
+        for word in (_as_needle(term) for term in terms if not term.is_exact and len(term.squashed) > 2):
+            # One typo leaves one of these whole.
+            head, tail = word[: len(word) // 2], word[len(word) // 2 + 1 :]
+            for shard in self._shards:
+                hits = []
+                if head in shard.whole or tail in shard.whole:
+                    for names in map(_lines_of, (shard.stems, shard.names)):
+                        close = process.extract(word, names, scorer=OSA.distance, score_cutoff=1, limit=None)
+                        hits += [shard.paths[number] for *_, number in close]
+                yield hits
 
     def literal(self, matcher: FileMatcher) -> Batches:
         """The paths that hold every word as it was typed, but for separators."""
-        needles = list(map(_as_needle, matcher.wanted))
-        return (shard.holding_all(needles) for shard in self._shards)
+        choices = _as_needles(matcher.required)
+        return (shard.holding_all(choices) for shard in self._shards)
 
     def with_typos(self, matcher: FileMatcher) -> Batches:
         """Every path that can match without scattered letters."""
@@ -192,8 +177,9 @@ class NameIndex:
         return self._sweep(matcher, _in_any_way)
 
     def _sweep(self, matcher: FileMatcher, pattern_for: Callable[[Term], str]) -> Batches:
-        longest = sorted(matcher.wanted, key=lambda term: -len(term.squashed))[:SWEPT_WORDS]
-        tests = [compile_test(pattern_for(term)) for term in longest]
+        choices = [choice for choice in matcher.required if len(choice) <= SWEPT_ALTERNATIVES]
+        longest = sorted(choices, key=lambda choice: -min(len(term.squashed) for term in choice))[:SWEPT_WORDS]
+        tests = [compile_test("|".join(map(pattern_for, choice))) for choice in longest]
         for shard in self._shards:
             if not all(test(shard.whole) for test in tests):
                 yield []
@@ -205,8 +191,62 @@ class NameIndex:
             yield paths
 
 
+def _probe(
+    shards: Iterable[_Shard], term: Term, others: list[list[str]], passes: Callable[[str], bool]
+) -> Generator[list[str], None, bool]:
+    """Yields good paths among those that hold the word and the others. Returns whether those were all."""
+    if not (word := _as_needle(term)):
+        return True
+    spaced = _encoded([term.typed]).translate(_TO_SPACED_LINES).decode()[1:-1]
+    # Each way has a quota of its own, so that many poor matches cannot crowd out a good one.
+    ways: list[tuple[Callable[[_Shard], str], str]] = [
+        (lambda shard: shard.names, f"\n{word}\n"),
+        (lambda shard: shard.stems, f"\n{word}\n"),
+        (lambda shard: shard.names, f"\n{word}"),
+        (lambda shard: shard.names, word),
+        (lambda shard: shard.whole, f"{word}\n"),
+        (lambda shard: shard.spaced, f"/{spaced} "),
+        (lambda shard: shard.spaced, f"/{spaced}/"),
+        (lambda shard: shard.spaced, f"/{spaced}"),
+        (lambda shard: shard.spaced, f" {spaced}"),
+    ]
+    quotas = [HITS_PER_PROBE] * len(ways)
+    # The first few are taken as they come, so a rare word never pays for the other forms of a shard.
+    taken_as_they_come = 0
+    for shard in shards:
+        hits: list[str] = []
+        if taken_as_they_come < HITS_PER_PROBE:
+            hits = list(filter(passes, shard.holding_all([[word], *others])))
+            taken_as_they_come += len(hits)
+        elif word in shard.whole and (complete := set(shard.holding_all(others))):
+            for way, (lines_of, needle) in enumerate(ways):
+                if quotas[way] and needle in (lines := lines_of(shard)):
+                    found = filter(complete.__contains__, shard.holding(lines, needle))
+                    taken = list(islice(filter(passes, found), quotas[way]))
+                    quotas[way] -= len(taken)
+                    hits += taken
+        yield hits
+    return taken_as_they_come < HITS_PER_PROBE
+
+
+def _last_choice(matcher: FileMatcher) -> Choice:
+    """The words that most likely name the file."""
+    return matcher.required[-1] if matcher.required else matcher.wanted
+
+
 def _as_needle(term: Term) -> str:
-    return _squashed_lines([term.word])[1:-1]
+    return _squashed_lines([term.typed])[1:-1]
+
+
+def _as_needles(choices: list[Choice]) -> list[list[str]]:
+    """A word of nothing but separators rules no path out, so its choice is dropped."""
+    return list(filter(all, (list(map(_as_needle, choice)) for choice in choices)))
+
+
+def _as_initials(word: str) -> str:
+    gap, rest = r"[[:punct:]\x20]", r"[^[:punct:]\x20\n]*"
+    later = "".join(f"(?:{gap}+(?i:{letter})|{letter.upper()}){rest}" for letter in word[1:])
+    return f"^{gap}*(?i:{word[0]}){rest}{later}{gap}*$"
 
 
 def _with_typos(term: Term) -> str:

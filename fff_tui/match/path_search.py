@@ -6,8 +6,8 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Se
 from itertools import chain
 
 from fff_tui.match.name_index import HITS_PER_PROBE, Batches, NameIndex
-from fff_tui.match.path_scoring import Tier
 from fff_tui.match.paths import FileMatcher, Scored
+from fff_tui.match.weights import Tier
 
 PAUSE_AFTER_SECONDS = 0.001
 RANKED_AT_ONCE = 32
@@ -26,9 +26,10 @@ def ranked_pages(
 ) -> Iterator[list[Scored] | None]:
     """Sorted pages that together hold every match once, and between them None wherever the caller may pause.
 
-    The clock decides only where None comes: the same arguments always give the same pages.
+    `near` is the working directory's path from the root. The clock decides only where None comes: the same
+    arguments always give the same pages.
     """
-    pool = _Pool(matcher, passes, boosts)
+    pool = _Pool(matcher, passes, boosts, near)
 
     def from_all(source: Callable[[NameIndex, FileMatcher], Batches]) -> Batches:
         return chain.from_iterable(source(index, matcher) for index in indexes)
@@ -37,7 +38,7 @@ def ranked_pages(
     if matcher.wanted:
         most_boosted = sorted(boosts, key=lambda path: (-boosts[path], path))[:MAX_BOOSTED]
         yield from pool.add([path] for path in most_boosted if any(path in index for index in indexes))
-        yield from pool.add(chain.from_iterable(index.likely(matcher, passes) for index in indexes))
+        yield from pool.add(chain.from_iterable(index.likely(matcher, passes, near) for index in indexes))
         # A slower source is asked for the first page only while it could still have the best match.
         for source, beaten_by in (
             (from_all(NameIndex.by_initials), Tier.FOLDER),
@@ -46,7 +47,7 @@ def ranked_pages(
             (from_all(NameIndex.with_typos), Tier.TYPO),
             (possible, Tier.TWO_TYPOS),
         ):
-            if pool.best < (beaten_by if len(matcher.wanted) == 1 else Tier.SQUASHED_PREFIX):
+            if pool.best < (beaten_by if len(matcher.required) == 1 else Tier.SQUASHED_PREFIX):
                 yield from pool.add(source, enough=PAGE_ROWS)
         # Poor matches among picked and changed files wait for the better ones that are still to be found.
         if first := pool.take(FIRST_PAGE_ROWS, least=Tier.TWO_TYPOS if pool.best >= Tier.TWO_TYPOS else 0):
@@ -63,10 +64,13 @@ def ranked_pages(
 class _Pool:
     """The matches that have been scored and not yet handed out."""
 
-    def __init__(self, matcher: FileMatcher, passes: Callable[[str], bool], boosts: Mapping[str, float]) -> None:
+    def __init__(
+        self, matcher: FileMatcher, passes: Callable[[str], bool], boosts: Mapping[str, float], near: str
+    ) -> None:
         self._matcher = matcher
         self._passes = passes
         self._boosts = boosts
+        self._near = near
         self._seen: set[str] = set()
         self._matches: list[Scored] = []
         self._pause_at = time.perf_counter() + PAUSE_AFTER_SECONDS
@@ -83,7 +87,7 @@ class _Pool:
             self._seen.update(new)
             for start in range(0, len(new), RANKED_AT_ONCE):
                 wanted = filter(self._passes, new[start : start + RANKED_AT_ONCE])
-                self._matches += self._matcher.rank(wanted, self._boosts)
+                self._matches += self._matcher.rank(wanted, self._boosts, self._near)
                 yield from self._pause_if_due()
             yield from self._pause_if_due()
             if len(self._matches) >= goal:

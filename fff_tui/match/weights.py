@@ -1,0 +1,62 @@
+"""Every signal that ranking listens to, and what it is worth."""
+
+from enum import IntEnum
+
+
+class Tier(IntEnum):
+    """The ways in which a word matches a path, best first."""
+
+    NAME = 1000
+    STEM = 950
+    SQUASHED_NAME = 900
+    SQUASHED_STEM = 870
+    PREFIX = 700
+    SQUASHED_PREFIX = 660
+    WORD_IN_NAME = 620
+    FOLDER = 590
+    INITIALS = 560
+    FOLDER_PREFIX = 540
+    TYPO = 520
+    IN_NAME = 450
+    SQUASHED_IN_NAME = 440
+    WORD_IN_FOLDER = 430
+    IN_PATH = 410
+    SQUASHED_IN_PATH = 400
+    TWO_TYPOS = 380
+    INNER_TYPO = 340
+    SCATTERED_IN_NAME = 250
+    SCATTERED = 120
+
+
+# A word that is in the path as it was typed.
+WHOLE_PATH = 30  # more than nearness, so that a path typed in full is that file
+PREFIX_ENDS_WORD = 20
+SHARE_OF_NAME = 10  # times the share of the name that the word covers
+SAME_CASE = 5
+
+# A word that is in the path but for separators or accents.
+NEEDS_FOLDER = -8  # the name alone is likelier
+LACKS_TYPED_ACCENT = -30
+
+# A word with a typo.
+ONLY_LETTERS_OF_NAME = 8  # a dropped or swapped letter is likelier than a wrong one
+SAME_SEPARATORS = 8  # times how alike the word and the name are with their separators
+SECOND_INNER_TYPO = -15
+INNER_TYPO_REACHES_NAME = 10
+INNER_TYPO_STARTS_NAME = 15
+
+# A word whose letters are scattered.
+NATURAL_LETTERS = 70  # times the share of letters that start a word or follow the one before
+PER_LETTER_SPANNED = -0.5
+MOST_LETTERS_SPANNED = 60
+
+# Several words. People name the folder first and the file last.
+LAST_WORD_FACTOR = 1.2
+
+# The file itself, whatever the query.
+MOST_FOR_PICKS = 110
+PICKS_TO_SETTLE = 2  # with this many, a file has about two thirds of that
+CHANGED = 15
+UNDER_WORKING_FOLDER = 20  # times the share of the working directory's folders that the path starts with
+IN_WORKING_FOLDER = 5
+MOST_FOR_FILE = 130  # less than the gap between a whole name and a prefix, so that habit never buries an exact match
