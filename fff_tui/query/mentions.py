@@ -1,0 +1,198 @@
+"""Reads the paths and line numbers out of what tools print, without knowing which files exist.
+
+It looks for what follows a path, such as `:12:4`, and then back from there to where the path starts. Every repeat in a
+pattern is bounded or ends the match, which keeps the time linear.
+"""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+from urllib.parse import unquote
+
+LONGEST_PATH = 1024
+MOST_BREAKS_IN_PATH = 6
+
+# Patterns are text, so that only a query which gets as far as one pays for compiling it.
+_COLOUR_OR_LINK = r"\x1b\[[\d;:]*+[A-Za-z]|\x1b\][^\x07\x1b]*+(?:\x07|\x1b\\)"
+_URL = r"""(?<![\w-])[a-z][a-z-]{1,20}://[^\s"'<>`]*+"""
+_MARKERS = rf"""(?x)
+    (?P<url>{_URL})
+  | (?P<diff>(?:\+\+\+|---|diff\ --git)\ (?:"[^"\n]{{1,{LONGEST_PATH}}}+"|[^\s"]++))
+  | (?P<hunk>@@\ -[\d,]{{1,19}}\ \+\d{{1,9}})
+  | (?P<test>(?<=\.py)(?:::\w++)++)                                             # pytest
+  | (?P<row>(?<=\s)\d{{1,9}}:\d{{1,9}}(?=\s{{1,9}}(?:error|warning)\s))         # ESLint, under the file's name
+  | (?P<sure>
+        (?<=\S):\d{{1,9}}(?::\d{{1,9}})?\b                                      # most tools
+      | (?:[,:]?\ (?:on\ )?|:)line\ \d{{1,9}}\b(?:,\ col(?:umn)?\ \d{{1,9}})?   # Python, bash, PHP, Perl, .NET
+      | :\ \d{{1,9}}(?=:)                                                       # sh
+      | :\ ?[\[(]\d{{1,9}},\ ?\d{{1,9}}[\])]                                    # Maven, Kotlin, GHC
+      | \(\d[\d,]{{0,39}}\)(?=\ ?:\ (?i:error|warning|fatal|note|info|message)) # tsc, MSVC, C#
+      | \#L\d{{1,9}}(?:C\d{{1,9}})?
+    )
+  | (?P<doubtful>
+        \(\d{{1,9}}(?:,\ ?\d{{1,9}})?\)                                         # PHP's frames, pdb; or a call
+      | (?<=[A-Za-z])-\d{{1,9}}-(?![^\s:]{{0,255}}\.\w{{1,9}}[:("])             # ripgrep's context rows
+    )
+"""
+_FORGE = (
+    r"(?:raw\.githubusercontent\.com/[^/]+/[^/]+(?:/refs/(?:heads|tags))?"
+    r"|[^/]+/.+?/-/(?:blob|blame|raw|edit)"  # GitLab
+    r"|[^/]+/[^/]+/[^/]+/(?:blob|blame|raw|edit|src|annotate)(?:/(?:branch|commit|tag))?"  # GitHub, Bitbucket, Gitea
+    r")/(?P<revision>[^/]+)/(?P<path>.+)"
+    r"|[^/]+/.*?repos/[^/]+/browse/(?P<exact>.+)"  # Bitbucket Server, which names the revision in the query
+)
+_WHOLE_REVISION = r"main|master|HEAD|[\da-f]{7,64}"
+_LINE_IN_FRAGMENT = r"(?:L|lines-|.+\.\w+-)?(\d{1,9})(?:C(\d{1,9}))?(?!\w)"
+_LOCATION = (
+    r"(?s)(.+?)(?::(\d{1,9})(?::(\d{1,9}))?(?:-\d{1,9}(?::\d{1,9})?)?:?"
+    r"|#L(\d{1,9})(?:C(\d{1,9}))?(?:-L?[\dC]{1,19})?"
+    r"|(?<! )\((\d{1,9})(?:, ?(\d{1,9}))?\):?)"
+)
+_PATH_ALONE = rf"""{_URL}|(?<=")[^"\n]++(?=")|(?<=')[^'\n]++(?=')|[^\s"'`<>]++"""
+_JVM_SOURCES = (".java", ".kt", ".kts", ".scala", ".groovy", ".clj")
+_QUOTES = ("'", '"', "`")
+
+
+class Kind(Enum):
+    PRINTED = auto()
+    DOUBTFUL = auto()  # it may as well be code, as `foo.bar(1)` is
+    SERVED = auto()  # the path of a URL, as in a browser's stack trace
+    PACKAGE = auto()  # a JVM frame's package, as folders, and its file
+    FROM_TOP = auto()  # from the top of the repository
+    AFTER_BRANCH = auto()  # the same, but the rest of a branch's name may come first
+
+
+class Mention(NamedTuple):
+    path: str  # with `/` between folders
+    line: int = 0
+    column: int = 0
+    symbol: str = ""
+    kind: Kind = Kind.PRINTED
+    wider: tuple[str, ...] = ()  # what the path is if a space or sign before it is part of it; longest first
+
+
+def split_location(text: str) -> tuple[str, int, int]:
+    """`a.py:12:4` as its path, line and column; 0 where there is none."""
+    if not (found := re.fullmatch(_LOCATION, text)):
+        return text, 0, 0
+    return found[1], int(found[2] or found[4] or found[6]), int(found[3] or found[5] or found[7] or 0)
+
+
+def without_colours(text: str) -> str:
+    return re.sub(_COLOUR_OR_LINK, "", text) if "\x1b" in text else text
+
+
+def is_absolute(path: str) -> bool:
+    """On this machine or any other."""
+    return path.startswith(("/", "~/")) or path[1:3] == ":/"
+
+
+def marked_mentions(text: str) -> Iterator[Mention]:
+    """The paths that come with a line, a test's name, or in a diff's header or a URL, in the order written."""
+    heading = Mention("")  # the file that later hunks or rows belong to
+    read_to = 0
+    for marker in re.finditer(_MARKERS, text):
+        lead = text[max(read_to, marker.start() - LONGEST_PATH) : marker.start()]
+        read_to = marker.end()
+        match marker.lastgroup:
+            case "url":
+                yield _in_url(marker[0])
+            case "diff":
+                yield (heading := _in_diff_header(marker[0]))
+            case "hunk":
+                yield heading._replace(line=int(marker[0].rpartition("+")[2]))
+            case "test":
+                yield _path_ending(lead)._replace(symbol=marker[0].removeprefix("::").replace("::", "."))
+            case "row":
+                if is_absolute((above := _path_ending(lead.rstrip())).path) or not heading.path:
+                    heading = above
+                yield _at(heading, marker[0])
+            case "sure":
+                yield _at(_path_ending(lead), marker[0])
+            case "doubtful":
+                yield _at(_path_ending(lead), marker[0])._replace(kind=Kind.DOUBTFUL)
+
+
+def foreign_paths(text: str) -> Iterator[Mention]:
+    """The paths that have no line, but are plainly not written from the root: absolute ones, and those of Windows."""
+    for found in re.finditer(_PATH_ALONE, text):
+        word = found[0].lstrip("([").rstrip(".,:;)]")
+        path = word.replace("\\", "/")
+        is_regex = word.startswith("\\") and not word.startswith("\\\\")
+        if (is_absolute(path) or path != word) and not is_regex and len(path) <= LONGEST_PATH:
+            yield Mention(path, kind=Kind.DOUBTFUL)
+
+
+def _at(mention: Mention, numbers: str) -> Mention:
+    line, column, *_ = *map(int, re.findall(r"\d{1,9}", numbers)), 0
+    return mention._replace(line=line, column=column)
+
+
+def _path_ending(lead: str) -> Mention:
+    """The path that the text ends with."""
+    lead = lead.replace("\\", "/")
+    if lead.endswith(_QUOTES):
+        return Mention(lead[:-1].rpartition(lead[-1])[2])
+    word = lead.rsplit(maxsplit=1)[-1] if lead[-1:].strip() else ""
+    method, bracket, name = word.rpartition("(")
+    if bracket and name.endswith(_JVM_SOURCES) and "/" not in name and "." in method:
+        folders = method.rpartition("/")[2].split(".")[:-2]  # less the module, the class and the method
+        return Mention("/".join([*folders, name]), kind=Kind.PACKAGE)
+    start = _start_of_path(word)
+    if word[:start].endswith(("node:", "internal:", "ext:")):  # built into Node, Ruby or Deno
+        return Mention("")
+    path = word[start:]
+    before = lead[: len(lead) - len(path)].rpartition("\n")[2]
+    starts = [0, *(found.end() for found in re.finditer(r"""[\s(\[=,:@"']""", before))]
+    wider = tuple(before[at:] + path for at in starts[-MOST_BREAKS_IN_PATH:] if at < len(before))
+    return Mention(path, wider=wider)
+
+
+def _start_of_path(word: str) -> int:
+    """Brackets in pairs belong to the path, as in `app/(shop)/[id]/page.tsx`."""
+    open_brackets = 0
+    for at in reversed(range(len(word))):
+        character = word[at]
+        if character in ")]":
+            open_brackets += 1
+        elif character in "([":
+            if not open_brackets:
+                return at + 1
+            open_brackets -= 1
+        elif character == ":":
+            is_drive = at > 0 and re.compile(r"\b[A-Za-z]:/").match(word, at - 1)
+            return at - 1 if is_drive else at + 1
+        elif character in "\"'`<>|=,;{‘“" or (character == "@" and at and word.find("/", 0, at) < 0):
+            return at + 1
+    return 0
+
+
+def _in_diff_header(header: str) -> Mention:
+    path = header.removeprefix("diff ").partition(" ")[2]
+    if path.startswith('"'):  # Git writes the bytes that are not ASCII in octal
+        escaped = re.sub(r"\\([0-3][0-7]{2})", lambda byte: f"%{int(byte[1], 8):02x}", path[1:-1].replace("%", "%25"))
+        path = unquote(escaped, errors="surrogateescape")
+    if re.match(r"[abciow]/", path):  # the last four under diff.mnemonicPrefix
+        return Mention(path[2:], kind=Kind.FROM_TOP)
+    return Mention(path, kind=Kind.DOUBTFUL if header.startswith("+++") else Kind.FROM_TOP)
+
+
+def _in_url(url: str) -> Mention:
+    scheme, _, rest = url[:LONGEST_PATH].rstrip(".,:;]").partition("://")
+    if rest.count(")") > rest.count("("):
+        rest = rest.rpartition(")")[0]
+    rest, _, fragment = rest.partition("#")
+    rest, line, column = split_location(rest)
+    rest = unquote(rest.partition("?")[0], errors="surrogateescape").replace("\\", "/")
+    is_frame = bool(line)
+    if found := re.match(_LINE_IN_FRAGMENT, fragment):
+        line, column = int(found[1]), int(found[2] or 0)
+    if scheme in ("http", "https") and not is_frame and (found := re.fullmatch(_FORGE, rest)):
+        is_exact = found["exact"] or re.fullmatch(_WHOLE_REVISION, found["revision"])
+        kind = Kind.FROM_TOP if is_exact else Kind.AFTER_BRANCH
+        return Mention(found["exact"] or found["path"], line, column, kind=kind)
+    path = rest.partition("/")[2]  # without the host
+    if scheme == "file":
+        return Mention(path if is_absolute(path) else f"/{path}", line, column)
+    return Mention(path if line else "", line, column, kind=Kind.SERVED)

@@ -1,0 +1,258 @@
+"""Which places a pasted line, trace or URL points to."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fff_tui.query.places import MAX_PLACES, Place, find_places, from_root, split_location
+from fff_tui.repo.snapshot import FileSet
+
+ROOT = Path("/srv/proj")
+PATHS = [
+    "Makefile", "README.md", "utils.py", "bin/run", "django/db/query.py", "django/sql/query.py", "src/cart.ts",
+    "src/a.rs", "src/a.c", "src/a b.js", "src/café.py", "src/flask/app.py", "src/flask/json/__init__.py",
+    "app/(shop)/[id]/page.tsx", "tests/test_a.py", "cmd/proc.go", "cmd/proc_test.go", "Shop/Cart.cs", "lib/cart.rb",
+    "web/cart.php", "lua/cart.lua", "Sources/Cart.swift", "run.sh", "dt/sifive,pdma.yaml", "my docs/x.md", "other/x.md",
+    "jvm/src/main/java/com/a/B.java", "jvm/src/main/java/com/z/B.java", "jvm/src/main/kotlin/net/Api.kt",
+    "log/day-12-notes.txt", "pkg/@scope/util.js", "src/index.js",
+]  # fmt: skip
+FILES = FileSet(PATHS)
+QUERY, JAVA = "django/db/query.py", "jvm/src/main/java/com/a/B.java"
+KOTLIN = "jvm/src/main/kotlin/net/Api.kt"
+
+
+def places(text, near="", files=FILES, root=ROOT):
+    return [place[:3] for place in find_places(text, files, root, near)]
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        ('  File "/app/db/query.py", line 633, in get', (QUERY, 633, 0)),
+        ('File "C:\\Users\\Jo Bloggs\\proj\\django\\db\\query.py", line 6', (QUERY, 6, 0)),
+        ('File "/venv/lib/python3.12/site-packages/flask/app.py", line 9, in run', ("src/flask/app.py", 9, 0)),
+        ("> /ci/utils.py(12)main()", ("utils.py", 12, 0)),
+        ("utils.py:12-20", ("utils.py", 12, 0)),
+        ("/srv/proj/utils.py:3", ("utils.py", 3, 0)),
+        ("\x1b[1m\x1b[31mtests/test_a.py\x1b[0m:4: in test_b", ("tests/test_a.py", 4, 0)),
+        ("\x1b]8;;file://box/x\x1b\\src/a.c\x1b]8;;\x1b\\:4:2:x", ("src/a.c", 4, 2)),
+        ("cart.ts(12,5): error TS1005: ';' expected.", ("src/cart.ts", 12, 5)),
+        ("src/cart.ts(12,5)", ("src/cart.ts", 12, 5)),
+        ("src/cart.ts:12:5 - error TS1005", ("src/cart.ts", 12, 5)),
+        ("    at foo (/ci/cart.ts:19:3)", ("src/cart.ts", 19, 3)),
+        ("    at f (file:///ci/src/a%20b.js:1:20)", ("src/a b.js", 1, 20)),
+        ("    at Object.<anonymous> (/ci/src/a b.js:1:41)", ("src/a b.js", 1, 41)),
+        ("at Page (webpack-internal:///(rsc)/./app/(shop)/[id]/page.tsx:7:9)", ("app/(shop)/[id]/page.tsx", 7, 9)),
+        ("at Page (app/(shop)/[id]/page.tsx:7:9)", ("app/(shop)/[id]/page.tsx", 7, 9)),
+        ("at f (C:\\ci\\pkg\\@scope\\util.js:2:1)", ("pkg/@scope/util.js", 2, 1)),
+        ("add@http://localhost:5173/src/cart.ts?t=17:12:3", ("src/cart.ts", 12, 3)),
+        ("add@cart.ts:12:3", ("src/cart.ts", 12, 3)),
+        ("  --> a.rs:12:3", ("src/a.rs", 12, 3)),
+        ("thread 'main' (15283) panicked at src/a.rs:1:35:", ("src/a.rs", 1, 35)),
+        ("             at ./src/a.rs:1:35", ("src/a.rs", 1, 35)),
+        ("\t/go/src/app/cmd/proc.go:2 +0x25", ("cmd/proc.go", 2, 0)),
+        ("    proc_test.go:31: got 1, want 2", ("cmd/proc_test.go", 31, 0)),
+        ("In file included from \x1b[01m\x1b[K../src/a.c:1\x1b[m\x1b[K:", ("src/a.c", 1, 0)),
+        ("1>C:\\ci\\src\\a.c(12): error C2065: 'x': undeclared identifier", ("src/a.c", 12, 0)),
+        ("\\\\host\\share\\src\\a.c(12,7): warning C4101", ("src/a.c", 12, 7)),
+        ("make: *** [Makefile:12: all] Error 1", ("Makefile", 12, 0)),
+        ("\tat com.a.B.run(B.java:12)", (JAVA, 12, 0)),
+        ("\tat app//com.a.B$I.<init>(B.java:1)", (JAVA, 1, 0)),
+        ("\tat com.a.B.lambda$main$0(B.java:1) ~[classes/:na]", (JAVA, 1, 0)),
+        ("[ERROR] /ci/src/main/java/com/a/B.java:[12,5] cannot find symbol", (JAVA, 12, 5)),
+        ("\tat com.shop.net.ApiKt.get(Api.kt:8)", (KOTLIN, 8, 0)),
+        ("e: file:///C:/ci/net/Api.kt:8:2 Unresolved reference", (KOTLIN, 8, 2)),
+        ("   at Shop.Cart.Add(Int32 id) in C:\\My Work\\Shop\\Cart.cs:line 42", ("Shop/Cart.cs", 42, 0)),
+        ("\tfrom /app/lib/cart.rb:7:in `add'", ("lib/cart.rb", 7, 0)),
+        ("#0 /var/www/web/cart.php(12): add()", ("web/cart.php", 12, 0)),
+        ("PHP Warning:  Undefined variable $x in /var/www/cart.php on line 3", ("web/cart.php", 3, 0)),
+        ("lua: ...ong/path/lua/cart.lua:3: attempt to call a nil value", ("lua/cart.lua", 3, 0)),
+        ("/Users/jo/Shop/Sources/Cart.swift:4:9: error: cannot find 'x'", ("Sources/Cart.swift", 4, 9)),
+        ("./run.sh: line 1: nope: command not found", ("run.sh", 1, 0)),
+        ("/ci/bin/run: 2: nope: not found", ("bin/run", 2, 0)),
+        ("In run.sh line 3:", ("run.sh", 3, 0)),
+        ("src/a.c:80:13:\tx = a ? b:1;", ("src/a.c", 80, 13)),
+        ("src/a.c:80:0x10,", ("src/a.c", 80, 0)),
+        ("src/a.c-79-int x;", ("src/a.c", 79, 0)),
+        ("log/day-12-notes.txt:3:text", ("log/day-12-notes.txt", 3, 0)),
+        ("dt/sifive,pdma.yaml:3: wrong indentation", ("dt/sifive,pdma.yaml", 3, 0)),
+        ("my docs/x.md:3:text", ("my docs/x.md", 3, 0)),
+        ("see 'my docs/x.md':3", ("my docs/x.md", 3, 0)),
+        ("level=error caller=cmd/proc.go:9 msg=no", ("cmd/proc.go", 9, 0)),
+        ("diff --git a/src/a.c b/src/a.c", ("src/a.c", 0, 0)),
+        ('+++ "b/src/caf\\303\\251.py"', ("src/café.py", 0, 0)),
+        ("https://github.com/o/r/blob/main/django/db/query.py#L633", (QUERY, 633, 0)),
+        ("(https://github.com/o/r/blob/fix/a/b/utils.py?plain=1#L6C2-L9C1).", ("utils.py", 6, 2)),
+        ("https://github.com/o/r/blob/0123abc/src/caf%C3%A9.py", ("src/café.py", 0, 0)),
+        ("https://raw.githubusercontent.com/o/r/refs/heads/main/Makefile", ("Makefile", 0, 0)),
+        ("https://gitlab.com/g/sub/r/-/blob/fix/x/src/a.c?ref_type=heads#L3-9", ("src/a.c", 3, 0)),
+        ("https://bitbucket.org/o/r/src/fix/x/src/a.c#lines-3:9", ("src/a.c", 3, 0)),
+        ("https://git.example:7990/projects/P/repos/r/browse/src/a.c?at=fix#3", ("src/a.c", 3, 0)),
+        ("https://codeberg.org/o/r/src/branch/fix/x/src/a.c#L3-L9", ("src/a.c", 3, 0)),
+        ("/ci/build/django/db/query.py", (QUERY, 0, 0)),
+        ("ENOENT: no such file, open '/ci/my docs/x.md'", ("my docs/x.md", 0, 0)),
+        ("src\\a.c", ("src/a.c", 0, 0)),
+        ("file:///ci/src/a.c", ("src/a.c", 0, 0)),
+    ],
+)
+def test_a_line_from_a_tool(text, place):
+    assert places(text) == [place]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'File "/venv/lib/python3.12/site-packages/requests/utils.py", line 3',
+        'File "/srv/proj/.venv/lib/python3.12/site-packages/utils.py", line 3',
+        'File "/usr/lib/python3.11/json/__init__.py", line 346, in loads',
+        'File "C:\\Python311\\Lib\\email\\utils.py", line 3',
+        "../../.pyenv/versions/3.11.7/lib/python3.11/email/utils.py:346: in loads",
+        "at f (/ci/node_modules/@x/y/src/index.js:1:2)",
+        "at f (node:internal/index.js:1:2)",
+        "\t/usr/local/go/src/runtime/proc.go:290 +0x2d5",
+        "\truntime/proc.go:290 +0x2d5",
+        "\t/root/go/pkg/mod/github.com/x/y@v1.2.0/cmd/proc.go:2",
+        "at /home/jo/.cargo/registry/src/index-1/serde-1.0.1/src/a.rs:3:1",
+        "at /rustc/59807616e1/library/std/src/a.rs:689:5",
+        "from /usr/local/bundle/gems/shop-1.0/lib/cart.rb:7:in `add'",
+        "#1 /var/www/vendor/x/y/cart.php(3): f()",
+        "\tat org.other.B.run(B.java:12)",
+        "\tat kotlinx.net.ApiKt.get(Api.kt:8)",
+        "/srv/proj/build/utils.py:3",
+        "https://github.com/o/r/blob/main/gone/README.md#L1",
+    ],
+)
+def test_somebody_elses_file_of_the_same_name_is_no_place(text):
+    assert places(text) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "", "needle", "src/a.c", "./src/a.c", "utils.py", "foo.bar(1)", "if foo.bar(1, 2):", "std::vector", "a[1:2]",
+        "localhost:8080", "12:30", "on line 3", r"\w+\.py", "#!/usr/bin/env", "https://example.com/README.md", "x-1-y",
+        "a/b.size(1)", "// see a.c", "--- heading",
+    ],
+)  # fmt: skip
+def test_an_ordinary_query_is_no_place_and_does_not_go_through_the_files(text):
+    files = FileSet(PATHS)
+    del files.paths
+    assert places(text, files=files) == []
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", " "])
+def test_a_real_traceback_gives_its_frames_in_order(tmp_path, newline):
+    (tmp_path / "my app").mkdir()
+    (tmp_path / "my app/main.py").write_text("import utils\n\nutils.load()\n")
+    (tmp_path / "my app/utils.py").write_text("import json\ndef load():\n    json.loads('')\n")
+    trace = subprocess.run([sys.executable, tmp_path / "my app/main.py"], capture_output=True, text=True).stderr
+    files = FileSet(["my app/main.py", "my app/utils.py", "decoder.py", "codec/json/__init__.py"])
+    for root in (tmp_path, ROOT):
+        found = places(trace.replace("\n", newline), files=files, root=root)
+        assert found == [("my app/main.py", 3, 0), ("my app/utils.py", 3, 0)]
+
+
+@pytest.mark.parametrize("newline", ["\n", " "])
+def test_rows_and_hunks_belong_to_the_file_above_them(newline):
+    eslint = "/ci/src/cart.ts\n  1:5  error  No  semi\n  9:1  warning  No  a/b\n\n/ci/src/index.js\n  2:2  error  No  x"
+    assert places(eslint.replace("\n", newline)) == [
+        ("src/cart.ts", 1, 5),
+        ("src/cart.ts", 9, 1),
+        ("src/index.js", 2, 2),
+    ]
+    diff = "--- a/src/a.c\n+++ b/src/a.c\n@@ -1,2 +3,4 @@\n-x\n@@ -9 +11 @@\n--- a/gone\n+++ /dev/null\n@@ -1 +0,0 @@"
+    assert places(diff.replace("\n", newline)) == [("src/a.c", 3, 0), ("src/a.c", 11, 0)]
+
+
+def test_a_test_is_named_by_its_symbol():
+    found = find_places("FAILED tests/test_a.py::TestA::test_b[x-1] - assert 0", FILES, ROOT)
+    assert found == [Place("tests/test_a.py", 0, 0, "TestA.test_b")]
+
+
+def test_a_tail_that_fits_several_files_gives_all_of_them_nearest_first():
+    both = [(QUERY, 7, 0), ("django/sql/query.py", 7, 0)]
+    for text in ("query.py:7", "/ci/query.py:7"):
+        assert places(text) == both
+        assert places(text, near="django/sql") == both[::-1]
+    assert places("../db/query.py:7", near="django/sql") == places("./query.py:7", near="django/db") == both[:1]
+
+
+def test_a_frame_that_recurs_is_one_place():
+    assert places("src/a.c:1 src/a.c:2 src/a.c:1") == [("src/a.c", 1, 0), ("src/a.c", 2, 0)]
+
+
+def test_the_places_of_a_huge_paste_are_limited():
+    files = FileSet([f"{number}/a.c" for number in range(1000)])
+    assert len(places(" ".join(f"a.c:{line}" for line in range(1, 5000)), files=files)) == MAX_PLACES
+
+
+PIECES = [
+    *":()[]/\\\"' \n@#%.1a\0\ud800",
+    "\x1b[",
+    "://",
+    "file",
+    "https",
+    "src/a.c",
+    ".py::",
+    ".java",
+    "+++ ",
+    " line ",
+]
+
+
+@settings(max_examples=500, derandomize=True, database=None, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+def test_any_text_gives_only_files_that_exist(text):
+    assert {path for path, *_ in places(text)} <= set(PATHS)
+    assert from_root(f"./x{text}", ROOT) == f"x{text}"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a.py", ("a.py", 0, 0)),
+        ("a.py:12:4:", ("a.py", 12, 4)),
+        ("a.py:12-20", ("a.py", 12, 0)),
+        ("a.py(12,5)", ("a.py", 12, 5)),
+        ("a.py#L12C3-L20", ("a.py", 12, 3)),
+        ("copy (2)", ("copy (2)", 0, 0)),
+    ],
+)
+def test_split_location(text, expected):
+    assert split_location(text) == expected
+
+
+def test_from_root_reads_a_path_as_a_shell_would(tmp_path, monkeypatch):
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "sub/a.py").touch()
+    monkeypatch.chdir(tmp_path / "sub")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for typed, expected in {
+        "./a.py": "sub/a.py",
+        "./top.py": "top.py",
+        "../b.py": "b.py",
+        "~/sub/a.py": "sub/a.py",
+        f"{tmp_path}/sub/a.py": "sub/a.py",
+        "/elsewhere/a.py": "/elsewhere/a.py",
+        "a.py": "a.py",
+    }.items():
+        assert from_root(typed, tmp_path) == expected
+
+
+def test_nothing_outside_the_root_is_looked_up(tmp_path, monkeypatch):
+    (root := tmp_path / "root").mkdir()
+    (root / "link").symlink_to(tmp_path / "mount")
+    monkeypatch.chdir(root)
+    looked_up, lstat = [], os.lstat
+    with monkeypatch.context() as patch:
+        for name in ("stat", "lstat", "readlink"):
+            patch.setattr(os, name, lambda path, **_: looked_up.append(path) or lstat(path))
+        for typed in (f"{tmp_path}/mount/a.c", "../mount/a.c", "./../mount/a.c", "./link/deep/a.c"):
+            from_root(typed, root)
+            find_places(f"{typed}:1", FILES, root)
+    assert looked_up == [root / "link"]
