@@ -202,3 +202,14 @@ def test_highlights_show_the_alternative_and_the_whole_word_that_matched():
 )
 def test_operators_in_lines(typed, line, matches):
     assert FileMatcher(typed).matches_line("a.py", line) is matches
+
+
+def test_the_rows_after_the_first_page_are_the_next_best_wherever_they_are():
+    whole_names = [f"z{number}/core.c" for number in range(200)]
+    assert sorted(listed("core", [*CROWD, *whole_names])[:200]) == sorted(whole_names)
+
+
+def test_a_query_of_many_long_alternatives_is_answered():
+    words = [f"{'ж' * 60}{number}" for number in range(16)]
+    for typed in (" | ".join(words), " | ".join([*words, "core"])):
+        assert listed(typed, ["other.c", words[7]]) == [words[7]]

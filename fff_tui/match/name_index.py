@@ -1,10 +1,11 @@
 """Looks through all paths quickly, for the few that are worth scoring."""
 
+import math
 import string
-from bisect import bisect_left
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from bisect import bisect_left, insort
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import compress, islice
+from itertools import compress
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -15,13 +16,14 @@ from fff_tui.match.paths import Choice, FileMatcher, folders_down_to
 from fff_tui.match.rust_regex import compile_test, escape
 
 SHARD_PATHS = 256
-HITS_PER_PROBE = 40
+HITS_PER_WAY = 40
+FEW_HITS = 100
 SWEPT_LETTERS = 40
 SWEPT_WORDS = 3
 SWEPT_ALTERNATIVES = 16
 LONGEST_INITIALS = 8
 
-Batches = Iterator[list[str]]  # one for each shard, even if empty, so that the caller can pause
+Batches = Iterator[list[str]]  # empty ones come often, so that the caller can pause
 
 _SEPARATOR_BYTES = SEPARATORS.encode()
 _WORD_GAPS = SEPARATORS.replace("/", "").encode()
@@ -47,14 +49,19 @@ def _lines_of(lines: str) -> list[str]:
 
 
 class _Shard:
-    """A few paths as single strings, so that one search in C rules them all out.
+    """A few neighbouring paths as single strings, so that one search in C rules them all out.
 
     Each form is made when first needed: most queries rule a shard out by `whole` alone.
     """
 
-    def __init__(self, paths: Sequence[str]) -> None:
-        self.paths = paths
-        self._under: dict[str, _Shard] = {}
+    def __init__(self, neighbours: Sequence[str]) -> None:
+        self._neighbours = neighbours
+        self.first, self.last = neighbours[0], neighbours[-1]
+
+    @cached_property
+    def paths(self) -> Sequence[str]:
+        """Shortest first."""
+        return tuple(sorted(self._neighbours, key=len))  # the garbage collector walks a tuple only once
 
     @cached_property
     def whole(self) -> str:
@@ -84,10 +91,8 @@ class _Shard:
         stems = unaccented(typos.composed(self._base_names[1]))
         return stems.encode(errors="replace").decode().replace("\n", " ").replace("\0", "\n")
 
-    def under(self, folder: str) -> "_Shard":
-        if folder not in self._under:
-            self._under[folder] = _Shard([path for path in self.paths if path.startswith(folder)])
-        return self._under[folder]
+    def may_hold_under(self, folder: str) -> bool:
+        return self.first[: len(folder)] <= folder <= self.last
 
     def holding(self, lines: str, needle: str) -> Iterator[str]:
         at, counted_to, number = lines.find(needle), 0, -1
@@ -97,11 +102,13 @@ class _Shard:
             yield self.paths[number]
             at = lines.find(needle, lines.index("\n", at + 1))
 
+    def may_hold_all(self, choices: list[list[str]]) -> bool:
+        return all(any(map(self.whole.__contains__, needles)) for needles in choices)
+
     def holding_all(self, choices: list[list[str]]) -> list[str]:
         """The paths that hold one needle of each choice."""
-        for needles in choices:
-            if not any(map(self.whole.__contains__, needles)):
-                return []
+        if not self.may_hold_all(choices):
+            return []
         paths = list(self.paths)
         for needles in choices:
             held = {path for needle in needles for path in self.holding(self.whole, needle)}
@@ -110,36 +117,30 @@ class _Shard:
 
 
 class NameIndex:
-    """Yields candidates, shortest first. They are a superset: the matcher decides."""
+    """Yields candidates. They are a superset: the matcher decides."""
 
     def __init__(self, paths: Sequence[str], base: "NameIndex | None" = None) -> None:
         self.size: int = len(paths) + (base.size if base else 0)
         self._base = base
-        self._by_length = tuple(sorted(paths, key=len))  # the garbage collector walks a tuple only once
-        self._members: dict[int, dict[str, None]] = {}
+        # Neighbours share their words, so that a word is in few shards. Most often the paths come sorted.
+        self._paths = tuple(sorted(paths))
         starts = range(0, len(paths), SHARD_PATHS)
-        self._shards: list[_Shard] = [_Shard(self._by_length[start : start + SHARD_PATHS]) for start in starts]
+        self._shards: list[_Shard] = [_Shard(self._paths[start : start + SHARD_PATHS]) for start in starts]
         self._shards += base._shards if base else []
 
     def __contains__(self, path: str) -> bool:
-        length = len(path)
-        if length not in self._members:
-            start, end = (bisect_left(self._by_length, bound, key=len) for bound in (length, length + 1))
-            self._members[length] = dict.fromkeys(self._by_length[start:end])
-        return path in self._members[length] or (self._base is not None and path in self._base)
+        at = bisect_left(self._paths, path)
+        return path in self._paths[at : at + 1] or (self._base is not None and path in self._base)
 
-    def likely(self, matcher: FileMatcher, passes: Callable[[str], bool], near: str = "") -> Batches:
-        """The first few paths for each of the best ways to match, and the same in each folder down to `near`."""
-        others = _as_needles(matcher.required[:-1])
-        probes = [(term, others) for term in _last_choice(matcher)]
+    def likely(
+        self, matcher: FileMatcher, passes: Callable[[str], bool], near: str = "", quota: int = HITS_PER_WAY
+    ) -> Batches:
+        """The shortest `quota` paths for each of the best ways to match, and the same in each folder down to `near`."""
+        probes = [_Probe(term, _as_needles(matcher.required[:-1]), passes) for term in _last_choice(matcher)]
         if matcher.joined:
-            probes.append((matcher.joined, []))
-        for term, needles in probes:
-            found_all = yield from _probe(self._shards, term, needles, passes)
-            for folder in folders_down_to(near):
-                if not found_all:
-                    shards = (shard.under(folder) for shard in self._shards)
-                    found_all = yield from _probe(shards, term, needles, passes)
+            probes.append(_Probe(matcher.joined, [], passes))
+        for probe in probes:
+            yield from probe.through(self._shards, folders_down_to(near), quota)
 
     def by_initials(self, matcher: FileMatcher) -> Batches:
         words = [term.word for term in _last_choice(matcher) if not term.is_exact]
@@ -191,42 +192,70 @@ class NameIndex:
             yield paths
 
 
-def _probe(
-    shards: Iterable[_Shard], term: Term, others: list[list[str]], passes: Callable[[str], bool]
-) -> Generator[list[str], None, bool]:
-    """Yields good paths among those that hold the word and the others. Returns whether those were all."""
-    if not (word := _as_needle(term)):
-        return True
-    spaced = _encoded([term.typed]).translate(_TO_SPACED_LINES).decode()[1:-1]
-    # Each way has a quota of its own, so that many poor matches cannot crowd out a good one.
-    ways: list[tuple[Callable[[_Shard], str], str]] = [
-        (lambda shard: shard.names, f"\n{word}\n"),
-        (lambda shard: shard.stems, f"\n{word}\n"),
-        (lambda shard: shard.names, f"\n{word}"),
-        (lambda shard: shard.names, word),
-        (lambda shard: shard.whole, f"{word}\n"),
-        (lambda shard: shard.spaced, f"/{spaced} "),
-        (lambda shard: shard.spaced, f"/{spaced}/"),
-        (lambda shard: shard.spaced, f"/{spaced}"),
-        (lambda shard: shard.spaced, f" {spaced}"),
-    ]
-    quotas = [HITS_PER_PROBE] * len(ways)
-    # The first few are taken as they come, so a rare word never pays for the other forms of a shard.
-    taken_as_they_come = 0
-    for shard in shards:
+class _Probe:
+    """Picks good paths among those that hold a word and the other words of its query."""
+
+    def __init__(self, term: Term, others: list[list[str]], passes: Callable[[str], bool]) -> None:
+        self._word = word = _as_needle(term)
+        self._others = others
+        self._with_others: dict[_Shard, set[str]] = {}
+        self._passes = passes
+        spaced = _encoded([term.typed]).translate(_TO_SPACED_LINES).decode()[1:-1]
+        # Each way has a quota of its own, so that many poor matches cannot crowd out a good one.
+        self._ways: list[tuple[Callable[[_Shard], str], str]] = [
+            (lambda shard: shard.names, f"\n{word}\n"),
+            (lambda shard: shard.stems, f"\n{word}\n"),
+            (lambda shard: shard.names, f"\n{word}"),
+            (lambda shard: shard.names, word),
+            (lambda shard: shard.whole, f"{word}\n"),
+            (lambda shard: shard.spaced, f"/{spaced} "),
+            (lambda shard: shard.spaced, f"/{spaced}/"),
+            (lambda shard: shard.spaced, f"/{spaced}"),
+            (lambda shard: shard.spaced, f" {spaced}"),
+        ]
+
+    def through(self, shards: list[_Shard], folders: list[str], quota: int) -> Batches:
+        holding: list[_Shard] = []
         hits: list[str] = []
-        if taken_as_they_come < HITS_PER_PROBE:
-            hits = list(filter(passes, shard.holding_all([[word], *others])))
-            taken_as_they_come += len(hits)
-        elif word in shard.whole and (complete := set(shard.holding_all(others))):
-            for way, (lines_of, needle) in enumerate(ways):
-                if quotas[way] and needle in (lines := lines_of(shard)):
-                    found = filter(complete.__contains__, shard.holding(lines, needle))
-                    taken = list(islice(filter(passes, found), quotas[way]))
-                    quotas[way] -= len(taken)
-                    hits += taken
-        yield hits
-    return taken_as_they_come < HITS_PER_PROBE
+        for shard in shards if self._word else ():
+            if self._word in shard.whole and shard.may_hold_all(self._others):
+                holding.append(shard)
+                if len(hits) <= FEW_HITS:
+                    hits += shard.holding_all([[self._word], *self._others])
+            yield []
+        if len(hits) <= FEW_HITS:  # a rare word never pays for the other forms of a shard
+            yield hits
+            return
+        holding.sort(key=lambda shard: len(shard.paths[0]))
+        for folder in ("", *folders):
+            inside = [shard for shard in holding if shard.may_hold_under(folder)]
+            for lines_of, needle in self._ways:
+                yield from self._shortest(inside, lines_of, needle, folder, quota)
+
+    def _shortest(
+        self, shards: list[_Shard], lines_of: Callable[[_Shard], str], needle: str, folder: str, quota: int
+    ) -> Batches:
+        """The shards must come in order of their shortest path."""
+        shortest: list[str] = []
+        too_long = math.inf
+        for shard in shards:
+            if len(shard.paths[0]) >= too_long:
+                break
+            for path in shard.holding(lines_of(shard), needle):
+                if len(path) >= too_long:
+                    break
+                if path.startswith(folder) and self._has_others(shard, path) and self._passes(path):
+                    insort(shortest, path, key=len)
+                    del shortest[quota:]
+                    if len(shortest) == quota:
+                        too_long = len(shortest[-1])
+            yield []
+        yield shortest
+
+    def _has_others(self, shard: _Shard, path: str) -> bool:
+        if self._others and shard not in self._with_others:
+            self._with_others[shard] = set(shard.holding_all(self._others))
+        return not self._others or path in self._with_others[shard]
 
 
 def _last_choice(matcher: FileMatcher) -> Choice:

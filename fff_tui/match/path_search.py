@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
-from fff_tui.match.name_index import HITS_PER_PROBE, Batches, NameIndex
+from fff_tui.match.name_index import HITS_PER_WAY, Batches, NameIndex
 from fff_tui.match.paths import FileMatcher, Scored
 from fff_tui.match.weights import Tier
 
@@ -13,7 +13,8 @@ PAUSE_AFTER_SECONDS = 0.001
 RANKED_AT_ONCE = 32
 PAGE_ROWS = 1500
 # Past this many rows, the probes' quotas may have left out a better one.
-FIRST_PAGE_ROWS = HITS_PER_PROBE
+FIRST_PAGE_ROWS = HITS_PER_WAY
+SECOND_PAGE_ROWS = 300
 MAX_BOOSTED = 2000
 
 
@@ -34,11 +35,14 @@ def ranked_pages(
     def from_all(source: Callable[[NameIndex, FileMatcher], Batches]) -> Batches:
         return chain.from_iterable(source(index, matcher) for index in indexes)
 
+    def likely(quota: int) -> Batches:
+        return chain.from_iterable(index.likely(matcher, passes, near, quota) for index in indexes)
+
     literal, possible = from_all(NameIndex.literal), from_all(NameIndex.possible)
     if matcher.wanted:
         most_boosted = sorted(boosts, key=lambda path: (-boosts[path], path))[:MAX_BOOSTED]
         yield from pool.add([path] for path in most_boosted if any(path in index for index in indexes))
-        yield from pool.add(chain.from_iterable(index.likely(matcher, passes, near) for index in indexes))
+        yield from pool.add(likely(FIRST_PAGE_ROWS))
         # A slower source is asked for the first page only while it could still have the best match.
         for source, beaten_by in (
             (from_all(NameIndex.by_initials), Tier.FOLDER),
@@ -52,6 +56,10 @@ def ranked_pages(
         # Poor matches among picked and changed files wait for the better ones that are still to be found.
         if first := pool.take(FIRST_PAGE_ROWS, least=Tier.TWO_TYPOS if pool.best >= Tier.TWO_TYPOS else 0):
             yield first
+        # The sweeps go folder by folder, so a common word gets a second page of good matches before them.
+        yield from pool.add(likely(SECOND_PAGE_ROWS))
+        if pool.size >= SECOND_PAGE_ROWS:
+            yield pool.take(SECOND_PAGE_ROWS)
 
     rest = chain(literal, possible)
     while True:
@@ -74,6 +82,10 @@ class _Pool:
         self._seen: set[str] = set()
         self._matches: list[Scored] = []
         self._pause_at = time.perf_counter() + PAUSE_AFTER_SECONDS
+
+    @property
+    def size(self) -> int:
+        return len(self._matches)
 
     @property
     def best(self) -> float:

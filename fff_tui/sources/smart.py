@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from fff_tui.match.lines import build_matcher
-from fff_tui.match.path_scoring import Tier
+from fff_tui.match.weights import Tier
 from fff_tui.query.options import Mode, Output, QueryError
 from fff_tui.sources.files import FileSearch
 from fff_tui.sources.lines import search_lines
