@@ -75,7 +75,7 @@ def test_later_pages_load_only_as_the_selection_nears_the_end_and_go_below(drive
     driver.until(lambda: driver.picker.is_loaded)
     first = list(driver.rows)
     assert len(first) < 300
-    assert driver.picker.results.total is None
+    assert (driver.picker.results.total, driver.picker.results.done) == (1000, False)
     driver.call(lambda: driver.picker.select(len(first) - 1))
     driver.until(lambda: len(driver.rows) > len(first))
     assert driver.rows[: len(first)] == first

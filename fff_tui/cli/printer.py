@@ -29,7 +29,7 @@ class Printer:
             if not last or last.path != row.path:
                 self._shown_path = from_working_directory(root, row.path)
             is_apart = last and (last.path, last.line + 1) != (row.path, row.line)
-            if separate_groups and is_apart and row.kind is not Kind.FILE:
+            if separate_groups and is_apart and row.kind in (Kind.MATCH, Kind.CONTEXT):
                 lines.append("--")
             lines.append(self._as_text(row))
         text = "".join((visible(line) if self._is_terminal else line) + self._end for line in lines)

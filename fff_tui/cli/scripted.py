@@ -1,7 +1,7 @@
 """Searches with no screen: `--filter`, and the check behind `--select-1`."""
 
 import asyncio
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import replace
 
 from fff_tui.cli import terminal
@@ -91,16 +91,35 @@ async def _print_rows(search: Search, printer: Printer, limit: int | None) -> in
         listed = doctor.skipped_files(skipped)[0].text
         say(f"the result is incomplete, with {counted(len(skipped), 'path')} skipped:\n{listed}")
         return ERROR
+    if not printed:
+        await _name_other_reading(search.inquiry)
     return PICKED if printed else NO_MATCH
+
+
+async def _name_other_reading(inquiry: Inquiry) -> None:
+    from fff_tui.sources.readings import other_readings
+
+    for reading in other_readings(inquiry):
+        with suppress(QueryError):
+            if not reading.is_guess and await _first_rows(
+                await table.begin(replace(inquiry, request=reading.request)), 1
+            ):
+                say(f"no match, but another reading has some: {reading.label}")
+                return
 
 
 async def only_match(project: Project, request: Request) -> Row | None:
     request = request._replace(options=replace(request.options, context=0))
     search = await begin_whole(Inquiry(project, request, is_for_script=True))
+    found = await _first_rows(search, 2)
+    return found[0] if len(found) == 1 and not search.progress.skipped else None
+
+
+async def _first_rows(search: Search, enough: int) -> list[Row]:
     found: list[Row] = []
     async with aclosing(search.printed(in_order=False)) as stream:
         async for rows in stream:
             found += rows
-            if len(found) > 1:
-                return None
-    return found[0] if found and not search.progress.skipped else None
+            if len(found) >= enough:
+                break
+    return found

@@ -9,7 +9,7 @@ from itertools import accumulate, islice, pairwise
 
 from fff_tui.match import edges, typos
 from fff_tui.match.automaton import Automaton
-from fff_tui.match.pattern import Character, Node, Pattern, as_word, walk
+from fff_tui.match.pattern import Character, Choice, Node, Pattern, as_word, walk
 from fff_tui.match.regex_syntax import parse_literals, parse_regex
 from fff_tui.match.required import required_literals
 from fff_tui.match.sieve import Sieve
@@ -261,6 +261,10 @@ def build_matcher(mode: Mode, text: str, options: Options) -> Matcher | None:
     literals = split_literals(text) if mode is Mode.ANY else [text]
     pattern = _pattern(parse_literals(literals, options.case), is_word=options.word)
     return LiteralMatcher(pattern) if all(map(PRINTABLE_ASCII.fullmatch, literals)) else RegexMatcher(pattern)
+
+
+def either(one: Matcher, other: Matcher) -> Matcher:
+    return RegexMatcher(_pattern(Choice((one.pattern.tree, other.pattern.tree)), is_word=one.pattern.is_word))
 
 
 def _pattern(tree: Node, *, is_word: bool) -> Pattern:

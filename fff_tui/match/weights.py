@@ -60,3 +60,15 @@ CHANGED = 15
 UNDER_WORKING_FOLDER = 20  # times the share of the working directory's folders that the path starts with
 IN_WORKING_FOLDER = 5
 MOST_FOR_FILE = 130  # less than the gap between a whole name and a prefix, so that habit never buries an exact match
+
+# A file in a list of lines. Ties go by path.
+WHOLE_WORD_MATCH = 150  # more than any difference between source, tests and documents
+NAMED_AS_QUERY = 40
+CHANGED_FILE = 120
+NEARNESS_FACTOR = 5  # times the two weights for the working folder above
+PICKS_FACTOR = 1.2  # times what picks are worth above
+TEST_FILE = -100
+DOCUMENT = -110
+VENDORED_FILE = -1000  # more than all the gains together
+GENERATED_FILE = -2000
+IGNORED_FILE = -4000

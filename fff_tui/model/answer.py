@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from enum import Enum, auto
 from typing import NoReturn
@@ -10,11 +10,11 @@ from typing import NoReturn
 from fff_tui.errors import UserError
 from fff_tui.model.feed import Feed, Outdated
 from fff_tui.model.selection import Anchor, Selection
+from fff_tui.query.options import QueryError
 from fff_tui.runtime.slicing import load_module
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.sources import table
-from fff_tui.sources.readings import Reading, other_readings
-from fff_tui.sources.search import Inquiry
+from fff_tui.sources.search import Advice, Inquiry, Reading, Search
 
 # Work that the user did not ask for waits this long, since another key may be on its way.
 PAUSE_SECONDS = 0.3
@@ -37,6 +37,7 @@ class Answer:
     ) -> None:
         self.phase = Phase.SEARCHING
         self.problem = ""  # why it failed
+        self.advice: list[Advice] = []
         self.shown_at = 0.0  # when its first rows came
         self._inquiry = inquiry
         self._selection = selection
@@ -72,7 +73,13 @@ class Answer:
                 self._anchor = self._place_to_keep()
 
     async def _answer(self) -> None:
-        with self._following(await self._begin(None)) as feed:
+        try:
+            first = await self._begin(None)
+        except QueryError:
+            for reading in (await load_module("fff_tui.sources.readings")).pasted_places(self._inquiry):
+                await self._try_reading(reading)
+            raise
+        with self._following(first) as feed:
             try:
                 await feed.settle()
             except UserError:
@@ -87,18 +94,23 @@ class Answer:
                 finally:
                     others.cancel()
             self._complete()
+            self._tasks.spawn(self._advise(feed.search))
             await feed.maintain()
 
     async def _try_other_readings(self, feed: Feed) -> None:
-        readings = [] if feed.search.hint else list(other_readings(self._inquiry))
+        readings = (
+            []
+            if feed.search.hint
+            else list((await load_module("fff_tui.sources.readings")).other_readings(self._inquiry))
+        )
         for reading in readings:
             if not reading.is_guess:
                 await self._try_reading(reading)
         feed.show_nothing()
         self._complete()
+        await self._advise(feed.search)
         for reading in readings:
             if reading.is_guess:
-                await asyncio.sleep(PAUSE_SECONDS)
                 await self._try_reading(reading)
 
     async def _try_reading(self, reading: Reading) -> None:
@@ -127,6 +139,14 @@ class Answer:
         if is_narrowed:
             narrowing = (await load_module("fff_tui.sources.narrowing")).Narrowing(inquiry)
         return Feed(search, narrowing, reading, self._selection, self._anchor, self._show_rows)
+
+    async def _advise(self, search: Search) -> None:
+        self.advice = []
+        await asyncio.sleep(PAUSE_SECONDS)
+        with suppress(UserError):
+            if advice := await search.advice(is_empty=not self._selection.results):
+                self.advice = advice
+                self._on_update()
 
     @contextmanager
     def _following(self, feed: Feed) -> Iterator[Feed]:

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, NoReturn
 from fff_tui.model.results import Results
 from fff_tui.model.selection import LEAST_AHEAD, Anchor, Selection
 from fff_tui.runtime.clock import wait_at_most
-from fff_tui.sources.readings import Reading
-from fff_tui.sources.search import Effect, Search
+from fff_tui.sources.search import Effect, Reading, Search
 from fff_tui.workspace.changes import ChangeQueue
 
 if TYPE_CHECKING:

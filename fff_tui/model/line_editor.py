@@ -17,7 +17,7 @@ class LineEditor:
         self._replace(self.cursor, self.cursor, text)
 
     def paste(self, text: str) -> None:
-        self.insert(re.sub(r"[\r\n]+", " ", text.strip("\r\n")))
+        self.insert(re.sub(r"[\r\n]+", "\n", text.strip("\r\n")))
 
     def cursor_left(self) -> None:
         self.cursor = max(0, self.cursor - 1)

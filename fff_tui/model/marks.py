@@ -50,7 +50,7 @@ class Marks:
     @property
     def is_tracking(self) -> bool:
         """Whether each marked line's file has been read, so that the line can be followed through an edit."""
-        return all(mark.file is not None or mark.row.kind is Kind.FILE for mark in self._marks.values())
+        return all(mark.file is not None or not _is_line(mark.row) for mark in self._marks.values())
 
     def toggle(self, row: Row) -> None:
         if not self._marks.pop(row.key, None):
@@ -83,9 +83,9 @@ class Marks:
             by_file.setdefault(mark.row.path, []).append(mark)
         found: dict[Mark, tuple[Row, Fingerprints | None] | None] = {}
         for path, together in by_file.items():
-            whole_files = [mark for mark in together if mark.row.kind is Kind.FILE]
+            whole_files = [mark for mark in together if not _is_line(mark.row)]
             found |= {mark: (mark.row, None) if os.path.lexists(self._root / path) else None for mark in whole_files}
-            if lines := [mark for mark in together if mark.row.kind is not Kind.FILE]:
+            if lines := [mark for mark in together if _is_line(mark.row)]:
                 now = line_tracking.read_fingerprints(self._root / path)
                 for mark, line in _lines_now(lines, now).items():
                     found[mark] = (mark.row._replace(line=line), now) if line else None
@@ -110,6 +110,11 @@ class Marks:
             self._on_notice(f"Dropped {counted(lost, 'mark')}: the line or file is no longer there.")
         elif back:
             self._on_notice(f"Restored {counted(back, 'mark')}: the line or file is back.")
+
+
+def _is_line(row: Row) -> bool:
+    """Whether the row stands for a line's text, and so must follow that."""
+    return row.kind not in (Kind.FILE, Kind.PLACE)
 
 
 def _lines_now(marks: list[Mark], now: Fingerprints) -> dict[Mark, int | None]:

@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from fff_tui.query.filters import Filter
-from fff_tui.sources.readings import Reading
 from fff_tui.sources.rows import Kind, Row
-from fff_tui.sources.search import Search
+from fff_tui.sources.search import Reading, Search
 
 if TYPE_CHECKING:
     from fff_tui.sources.narrowing import Narrowing

@@ -45,6 +45,7 @@ class Options:
     globs: tuple[str, ...] = ()
     excludes: tuple[str, ...] = ()
     folder: str = ""  # only what lies below it
+    file: str = ""  # only this one
     no_ignore: bool = False
     context: int = 0
     output: Output = Output.LINES
@@ -52,7 +53,7 @@ class Options:
 
     def unscoped(self) -> "Options":
         """Without what names a place in one repository."""
-        return replace(self, folder="")
+        return replace(self, folder="", file="")
 
 
 class Request(NamedTuple):

@@ -1,17 +1,13 @@
 """Splits what the user typed into filters and the text to search for."""
 
-import os
 import re
-from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from fff_tui.query.filters import Filter, PathTest, as_filter, option_filters
 from fff_tui.query.options import MAX_QUERY_CHARACTERS, Mode, Options, QueryError
 
-LOCATION = re.compile(r"(.+?)(?::(\d{1,9})(?::(\d{1,9}))?:?|#L(\d{1,9})(?:C(\d{1,9}))?(?:-L?[\dC]+)?)")
-PRINTED_ROW = re.compile(r"\s*([^\s:]+:\d{1,9}(?::\d{1,9})?):(?!\d+\s*$)")
 QUOTED_OR_BARE = re.compile(r""""([^"]+)"(?!\S)|'([^']+)'(?!\S)|([^ ]+)""")
+REGEX_SIGN = re.compile(r"[\\.+*?()|\[\]{}^$]")
 # The first that is found decides. Brackets are in paths too, as in `app/[id]/(shop)/page.tsx`.
 SMART_SIGNS = (
     (r"[ \\|^$]|\.\*", Mode.REGEX),
@@ -74,26 +70,3 @@ def _guess_mode(text: str, has_folder: PathTest) -> Mode:
 def split_literals(text: str) -> list[str]:
     """Quotes group only where they enclose whole words, so `don't` needs no escape."""
     return ["".join(groups) for groups in QUOTED_OR_BARE.findall(text)]
-
-
-def place_in_row(text: str) -> str:
-    """The `a.py:12:4` that a row from ripgrep or a compiler starts with, if any."""
-    return found[1] if (found := PRINTED_ROW.match(text)) else ""
-
-
-def split_location(text: str) -> tuple[str, int, int]:
-    """`a.py:12:4` as its path, line and column; 0 where there is none."""
-    if not (found := LOCATION.fullmatch(text)):
-        return text, 0, 0
-    return found[1], int(found[2] or found[4]), int(found[3] or found[5] or 0)
-
-
-def from_root(text: str, root: Path) -> str:
-    """A path as a shell would read it, made relative to the root. Anything else is left as it is."""
-    if not (os.path.isabs(text) or text.startswith(("./", "../", "~/"))):
-        return text
-    with suppress(OSError, ValueError, RuntimeError):
-        path = Path(text).expanduser()
-        if os.path.lexists(path) or not text.startswith("./"):
-            return (path.parent.resolve() / path.name).relative_to(root).as_posix()
-    return text.removeprefix("./")

@@ -152,15 +152,24 @@ def status(top: Path, index: bytearray | None = None) -> Changes:
     return found
 
 
-def filters(top: Path, paths: list[str]) -> dict[str, str]:
-    """The name of the filter that attributes give each of these files, if any."""
+def attributes(top: Path, paths: list[str], names: list[str]) -> dict[str, dict[str, str]]:
+    """Those of the named attributes that each file has. A value is `set`, `unset` or its text."""
     if not paths:
         return {}
     # With its index, Git might expand that, or want the blob of a `.gitattributes` that a partial clone lacks.
-    done = runner.run(top, "check-attr", "-z", "--stdin", "filter", stdin=os.fsencode("\0".join(paths)), index=b"")
+    done = runner.run(top, "check-attr", "-z", "--stdin", *names, stdin=os.fsencode("\0".join(paths)), index=b"")
     fields = _records(done.stdout)
-    pairs = zip(fields[::3], fields[2::3], strict=True)
-    return {path: name for path, name in pairs if name not in ("unspecified", "unset", "set")}
+    found: dict[str, dict[str, str]] = {}
+    for path, name, value in zip(fields[::3], fields[1::3], fields[2::3], strict=True):
+        if value != "unspecified":
+            found.setdefault(path, {})[name] = value
+    return found
+
+
+def filters(top: Path, paths: list[str]) -> dict[str, str]:
+    """The name of the filter that attributes give each of these files, if any."""
+    names = ((path, values["filter"]) for path, values in attributes(top, paths, ["filter"]).items())
+    return {path: name for path, name in names if name not in ("unset", "set")}
 
 
 def files_behind_gitlinks(top: Path, folders: list[str]) -> list[str]:

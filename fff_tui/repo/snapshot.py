@@ -20,7 +20,10 @@ class FileSet:
         return dict.fromkeys(self.paths).keys()  # half the size of a set
 
     def has_folder(self, folder: str) -> bool:
-        """As in `.gitignore`, a bare name counts at any depth."""
+        """As in `.gitignore`, a bare name counts at any depth, and so does a path after `**/`."""
+        if folder.startswith("**/"):
+            tail = folder.removeprefix("**")
+            return tail.rpartition("/")[2] in self._folder_names and any(each.endswith(tail) for each in self.folders)
         return folder in self._folder_names or folder.removeprefix("./").lstrip("/") in self.folders
 
     @cached_property

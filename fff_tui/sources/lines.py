@@ -4,19 +4,21 @@ import asyncio
 import heapq
 from bisect import insort
 from collections import deque
-from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Sequence
+from collections.abc import AsyncGenerator, Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import aclosing
 
 from fff_tui.match.lines import Matcher, build_matcher
+from fff_tui.query.options import Output
 from fff_tui.query.parsing import Query
 from fff_tui.repo import disk
 from fff_tui.runtime.slicing import in_thread, slices
 from fff_tui.sources.candidates import candidates
 from fff_tui.sources.file_order import FileOrder, Rank
+from fff_tui.sources.ignored import ignored_advice
 from fff_tui.sources.rows import Row
 from fff_tui.sources.scan import Tally, scan_files, tally_file
 from fff_tui.sources.scope import Scope
-from fff_tui.sources.search import Effect, Hint, Inquiry, RowStream, Search
+from fff_tui.sources.search import Advice, Effect, Hint, Inquiry, RowStream, Search
 
 FILES_PER_TURN = 30  # after this many, a file that was found later and ranks higher gets its turn
 
@@ -27,10 +29,6 @@ async def begin(inquiry: Inquiry) -> Search:
     query = inquiry.parse()
     if not (matcher := build_matcher(query.mode, query.text, inquiry.request.options)):
         return Hint(inquiry, "Type to search the contents of the files.", query.filters)
-    return await search_lines(inquiry, query, matcher)
-
-
-async def search_lines(inquiry: Inquiry, query: Query, matcher: Matcher) -> Search:
     if matcher.matches_every_line and not inquiry.is_for_script:
         return Hint(inquiry, "This pattern matches every line. Add something for it to look for.", query.filters)
     return LineSearch(inquiry, query, matcher, await Scope.of(inquiry, query))
@@ -46,11 +44,26 @@ class LineSearch(Search):
         self.matcher = matcher
         self.is_approximate = matcher.is_approximate
         self._scope = scope
-        self._order = FileOrder(inquiry, scope)
+        self._order = FileOrder(inquiry, scope, query.text)
         self._tallies: dict[str, Tally] = {}  # of the files that match
         self._ranked: list[Rank] = []
         self._rows: dict[str, list[Row]] = {}
-        self._is_explored = False
+        self._total: int | None = None  # known once all is explored
+
+    @property
+    def matching_files(self) -> Collection[str]:
+        return self._tallies
+
+    @property
+    def total(self) -> int | None:
+        return self._total
+
+    @property
+    def file_count(self) -> int | None:
+        return len(self._tallies) if self.options.output is Output.LINES else None
+
+    def lines_in(self, path: str) -> int | None:
+        return tally.lines if (tally := self._tallies.get(path)) else None
 
     async def explore(self, on_found: Callable[[], None]) -> None:
         proposed: deque[str] = deque()
@@ -78,7 +91,6 @@ class LineSearch(Search):
             collecting.cancel()
         self._tallies = {path: tally for path, tally in self._tallies.items() if self._scope.holds(path)}
         await self._rank_anew()
-        self._is_explored = True
         on_found()
 
     async def rows(self, listed: Sequence[Row] = ()) -> RowStream:
@@ -86,7 +98,7 @@ class LineSearch(Search):
         async for rows in self._rows_of(list(filter(self._scope.holds, sent))):
             yield rows
         while True:
-            was_explored = self._is_explored
+            was_explored = self._total is not None
             waiting = [rank.path for rank in self._ranked if rank.path not in sent]
             for paths in slices(waiting if was_explored else waiting[:FILES_PER_TURN], FILES_PER_TURN):
                 sent.update(dict.fromkeys(paths))
@@ -120,6 +132,12 @@ class LineSearch(Search):
             await self._rank_anew()
             return Effect.ROWS
         return Effect.NONE
+
+    async def advice(self, *, is_empty: bool) -> list[Advice]:
+        def matches(path: str) -> bool:
+            return any(isinstance(found, Tally) for batch in self._count([path]) for _, found in batch)
+
+        return await ignored_advice(self.inquiry, self._scope, matches) if is_empty else []
 
     def _candidates(self) -> AsyncGenerator[list[str]]:
         return candidates(self.inquiry, self._scope, self.matcher.pattern, self.progress)
@@ -160,6 +178,8 @@ class LineSearch(Search):
 
     async def _rank_anew(self) -> None:
         self._ranked = await self._order.rank_all(self._tallies)
+        is_summed = self.options.output is not Output.LINES
+        self._total = len(self._tallies) if is_summed else sum(tally.lines for tally in self._tallies.values())
 
     def _scan(self, paths: list[str]) -> RowStream:
         return in_thread(scan_files(self.project.root.path, paths, self.matcher, self.options, self.progress.skipped))

@@ -1,21 +1,83 @@
-"""Other ways to read a query that found nothing."""
+"""Other ways to read a query that found nothing, the likeliest first."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any
 
-from fff_tui.query.options import Mode, Request
-from fff_tui.sources.search import Inquiry
+from fff_tui.match.rust_regex import escape
+from fff_tui.query.filters import as_filter, escape_glob
+from fff_tui.query.options import MAX_QUERY_CHARACTERS, Mode, Request
+from fff_tui.sources.places import places_in
+from fff_tui.sources.search import Inquiry, Reading
+
+LINE_MODES = (Mode.TEXT, Mode.REGEX, Mode.ANY, Mode.FUZZY, Mode.SMART)
+TELLING_LINE = re.compile(r"\w{3}")  # a line such as `}` would bring half the repository with it
 
 
-class Reading(NamedTuple):
-    label: str
-    request: Request
-    is_guess: bool = False  # it is tried only after a pause, since the user may be in the middle of a word
+def pasted_places(inquiry: Inquiry) -> Iterator[Reading]:
+    """These are worth a try even for a query that cannot be run."""
+    if inquiry.request.options.mode is not Mode.FILES and places_in(inquiry):
+        yield Reading("pasted places", _with(inquiry.request, mode=Mode.FILES))
 
 
 def other_readings(inquiry: Inquiry) -> Iterator[Reading]:
-    request = inquiry.request
-    if request.options.mode is Mode.TEXT and not request.narrow:
-        options = replace(request.options, mode=Mode.FUZZY, context=0)
-        yield Reading("no exact match", request._replace(options=options), is_guess=True)
+    request, text, options = inquiry.request, inquiry.request.text, inquiry.request.options
+    yield from pasted_places(inquiry)
+    if options.mode not in LINE_MODES or not text.strip():
+        return
+    if "\n" in text and (lines := [line.strip() for line in text.split("\n") if TELLING_LINE.search(line)]):
+        pattern = "|".join(map(escape, lines))
+        if len(pattern) <= MAX_QUERY_CHARACTERS:
+            yield Reading("each pasted line", _with(request, pattern, mode=Mode.REGEX, verbatim=True))
+        else:
+            yield Reading("the longest pasted line", _with(request, max(lines, key=len), mode=Mode.TEXT, verbatim=True))
+    if not options.verbatim:
+        if (rewritten := _with_filters_first(inquiry, text.strip())) != text.strip():
+            yield Reading(f"read as {rewritten}", _with(request, rewritten))
+        if _is_file(inquiry, text.strip()):
+            yield Reading("the file of that name", _with(request, f"**/{_as_glob(text.strip())}", mode=Mode.FILES))
+    if text != text.strip():
+        yield Reading("without the outer spaces", _with(request, text.strip()))
+    if options.mode is Mode.REGEX and re.search(r"[^\w ]", text):
+        yield Reading("read as literal text", _with(request, mode=Mode.TEXT))
+    if options.mode is Mode.TEXT and not request.narrow:
+        yield Reading("no exact match", _with(request, mode=Mode.FUZZY, context=0), is_guess=True)
+
+
+def _with(request: Request, text: str | None = None, **options: Any) -> Request:
+    changed = replace(request.options, **options)
+    return request._replace(text=request.text if text is None else text, options=changed)
+
+
+def _with_filters_first(inquiry: Inquiry, text: str) -> str:
+    """Words at either end that are filters, or nearly, go to the front as proper ones."""
+    words, filters = text.split(" "), []
+    for end in (0, -1):
+        while len(words) > 1 and (spelled := _as_filter(inquiry, words[end])):
+            filters.append(spelled)
+            del words[end]
+    return " ".join([*filters, *words])
+
+
+def _as_filter(inquiry: Inquiry, word: str) -> str:
+    has_folder = inquiry.project.workspace.has_folder
+    sign, pattern = ("!", word[1:]) if word.startswith("!") else ("", word)
+    if as_filter(word, has_folder, any_star=False):
+        return word
+    if (sign or "/" in pattern) and pattern and as_filter(f"{pattern}/", has_folder, any_star=False):
+        return f"{word}/"
+    if "*" in pattern and re.fullmatch(r"[\w*./-]*\w[\w*./-]*", pattern):
+        return f"{sign}**/{pattern}"
+    return f"{sign}**/{_as_glob(pattern)}" if _is_file(inquiry, pattern) else ""
+
+
+def _is_file(inquiry: Inquiry, word: str) -> bool:
+    snapshot, tail = inquiry.project.workspace.latest, f"/{word.removeprefix('./')}"
+    if not snapshot or " " in word or not re.search(r"[./]", word):
+        return False
+    return tail[1:] in snapshot.files.members or any(path.endswith(tail) for path in snapshot.files.paths)
+
+
+def _as_glob(path: str) -> str:
+    return escape_glob(path.removeprefix("./"))

@@ -8,12 +8,13 @@ Key = tuple[str, int]  # tells a row from the others in its list
 
 class Kind(Enum):
     FILE = auto()
+    PLACE = auto()  # a line that the query itself names
     MATCH = auto()
     CONTEXT = auto()
 
 
 class Row(NamedTuple):
-    """A file row may have a line too: the one in its query, or its first match."""
+    """Where lines are summed up as their file, that row has the first of them."""
 
     path: str
     kind: Kind = Kind.FILE

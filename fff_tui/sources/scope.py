@@ -12,7 +12,8 @@ PATHS_PER_SLICE = 500
 
 
 class Scope:
-    def __init__(self, inquiry: Inquiry, query: Query, snapshot: Snapshot) -> None:
+    def __init__(self, inquiry: Inquiry, query: Query, snapshot: Snapshot, *, is_typed: bool) -> None:
+        self._is_typed = is_typed
         self.is_filtered = bool(query.filters)
         self.passes = path_test(query.filters, snapshot.states)
         self._inquiry = inquiry
@@ -21,11 +22,13 @@ class Scope:
         self._begun_on = snapshot
 
     @classmethod
-    async def of(cls, inquiry: Inquiry, query: Query) -> "Scope":
+    async def of(cls, inquiry: Inquiry, query: Query, *, is_typed: bool = True) -> "Scope":
+        """`is_typed` says that the query is the request's text, parsed."""
         workspace = inquiry.project.workspace
         if inquiry.request.options.no_ignore:
             await workspace.ignored_files()
-        return cls(inquiry, query, await (workspace.exact() if query.asks_git else workspace.snapshot()))
+        snapshot = await (workspace.exact() if query.asks_git else workspace.snapshot())
+        return cls(inquiry, query, snapshot, is_typed=is_typed)
 
     @property
     def snapshot(self) -> Snapshot:
@@ -41,7 +44,7 @@ class Scope:
         now, then = self.snapshot, self._begun_on
         if self._query.asks_git and now.states != then.states:
             return True
-        return now.files is not then.files and self._inquiry.parse().filters != self._query.filters
+        return self._is_typed and now.files is not then.files and self._inquiry.parse().filters != self._query.filters
 
     def holds(self, path: str) -> bool:
         return (path in self.snapshot.files.members or path in self.ignored.members) and self.passes(path)

@@ -7,11 +7,12 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from fff_tui.config.actions import Action
 from fff_tui.preview.loading import Subject
 from fff_tui.query.filters import Filter, option_filters
-from fff_tui.query.options import Request
+from fff_tui.query.options import Mode, Request
 from fff_tui.query.parsing import Query, parse_query
 from fff_tui.sources.project import Project
 from fff_tui.sources.rows import Row
@@ -34,7 +35,26 @@ class Inquiry:
     is_guess: bool = False  # the user did not ask for it, so it must give way to the next key at once
 
     def parse(self) -> Query:
-        return parse_query(self.request.text, self.request.options, self.project.workspace.has_folder)
+        text, options = self.request.text, self.request.options
+        if not (self.is_for_script or options.mode is Mode.FILES):
+            text = text.replace("\n", " ")  # pasted lines may have been wrapped
+        return parse_query(text, options, self.project.workspace.has_folder)
+
+
+class Reading(NamedTuple):
+    """Another way to read a query, for when it finds nothing."""
+
+    label: str
+    request: Request
+    is_guess: bool = False  # it is tried only after a pause, since the user may be in the middle of a word
+
+
+class Advice(NamedTuple):
+    """Reads as "An ignored file matches; Alt+I adds them"."""
+
+    finding: str
+    action: Action
+    effect: str
 
 
 class Effect(Enum):
@@ -70,6 +90,14 @@ class Search(ABC):
         """The number of rows, where it is known before they are listed."""
         return None
 
+    @property
+    def file_count(self) -> int | None:
+        """The number of files that hold the rows, where that is another one."""
+        return None
+
+    def lines_in(self, path: str) -> int | None:
+        return None
+
     async def explore(self, on_found: Callable[[], None]) -> None:  # noqa: B027
         """Finds all that the order and the total depend on, and calls `on_found` whenever they may have changed."""
 
@@ -87,6 +115,10 @@ class Search(ABC):
     @abstractmethod
     async def follow(self, paths: set[str]) -> Effect:
         """Takes in a change on disk, after `explore`, and repeats only the work that it affects."""
+
+    async def advice(self, *, is_empty: bool) -> list[Advice]:
+        """Where else to look. It is asked for in a pause, once the list is complete."""
+        return []
 
     def path_spans(self, row: Row) -> list[Span]:
         return []

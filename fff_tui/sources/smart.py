@@ -1,71 +1,103 @@
-"""The source that guesses: files, lines, or first the one and then the other."""
+"""The source that guesses: files, a regex or both, and always the lines that hold the text as it was typed."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from fff_tui.match.lines import build_matcher
+from fff_tui.match.lines import Matcher, build_matcher, either
 from fff_tui.match.weights import Tier
-from fff_tui.query.options import Mode, Output, QueryError
-from fff_tui.sources.files import FileSearch
-from fff_tui.sources.lines import search_lines
+from fff_tui.query.options import Mode, Options, Output, QueryError
+from fff_tui.query.parsing import REGEX_SIGN
+from fff_tui.sources.files import FileSearch, search_files
+from fff_tui.sources.lines import LineSearch
 from fff_tui.sources.rows import Kind, Row
 from fff_tui.sources.scope import Scope
-from fff_tui.sources.search import Effect, Inquiry, RowStream, Search
+from fff_tui.sources.search import Advice, Effect, Inquiry, RowStream, Search
 from fff_tui.text import Span
+
+# Ahead of content, scattered letters would bury the lines under thousands of files.
+GOOD_NAME = Tier.SQUASHED_IN_NAME
 
 
 async def begin(inquiry: Inquiry) -> Search:
     query, options = inquiry.parse(), inquiry.request.options
-    search: Search
-    if query.mode is Mode.FILES:
-        search = FileSearch(inquiry, query, await Scope.of(inquiry, query))
-    else:
-        try:
-            matcher = build_matcher(query.mode, query.text, options)
-        except QueryError:
-            query = query._replace(mode=Mode.TEXT)
-            matcher = build_matcher(query.mode, query.text, options)
-        assert matcher  # an empty query is a file query
-        search = await search_lines(inquiry, query, matcher)
-    if query.mode is Mode.SMART and options.output is not Output.COUNT:
-        # Ahead of content, scattered letters would bury the lines under thousands of files.
-        return FilesThenLines(FileSearch(inquiry, query, await Scope.of(inquiry, query), least=Tier.IN_NAME), search)
-    if query.text and query.mode is not Mode.SMART:
-        search.chips.append(f"as {query.mode}")
-    return search
+    as_text = replace(inquiry, request=inquiry.request._replace(options=replace(options, mode=Mode.TEXT)))
+    literal_query = as_text.parse()
+    if not (literal := build_matcher(Mode.TEXT, literal_query.text, options)):
+        return await search_files(inquiry, query)
+    regex = _as_regex(query.text, options) if query.mode is Mode.REGEX else None
+    matcher = either(regex, literal) if regex else literal
+    lines = LineSearch(as_text, literal_query, matcher, await Scope.of(as_text, literal_query))
+    if query.mode is Mode.REGEX or options.output is Output.COUNT:
+        lines.chips.append("as regex or text" if regex else "as text")
+        return lines
+    first = await search_files(inquiry, query, least=GOOD_NAME)
+    last = [await search_files(inquiry, query, below=GOOD_NAME)] if query.mode is Mode.FILES else []
+    return FilesAroundLines(first, lines, last)
 
 
-class FilesThenLines(Search):
-    def __init__(self, files: Search, lines: Search) -> None:
-        super().__init__(lines.inquiry, lines.filters)
+def _as_regex(text: str, options: Options) -> Matcher | None:
+    try:
+        regex = build_matcher(Mode.REGEX, text, options) if REGEX_SIGN.search(text) else None
+    except QueryError:
+        return None
+    return None if regex is None or regex.matches_every_line else regex
+
+
+class FilesAroundLines(Search):
+    def __init__(self, first: FileSearch, lines: LineSearch, last: list[FileSearch]) -> None:
+        super().__init__(first.inquiry, first.filters)
         self.matcher, self.progress = lines.matcher, lines.progress
-        self._files = files
         self._lines = lines
+        self._files = [first, *last]
+        self._parts: list[Search] = [first, lines, *last]
+        self._named: set[str] | None = None
+
+    @property
+    def total(self) -> int | None:
+        if self._named is None or self._lines.total is None or self.options.output is not Output.LINES:
+            return None
+        return len(self._named) + self._lines.total
+
+    @property
+    def file_count(self) -> int | None:
+        return None if self._named is None else len(self._named.union(self._lines.matching_files))
+
+    def lines_in(self, path: str) -> int | None:
+        return self._lines.lines_in(path)
 
     async def explore(self, on_found: Callable[[], None]) -> None:
         await self._lines.explore(on_found)
+        await self._count_files()
 
     def rows(self, listed: Sequence[Row] = ()) -> RowStream:
-        named = [row for row in listed if row.kind is Kind.FILE and not row.line]
-        return _joined(self._files.rows(named), self._lines.rows([row for row in listed if row.line]))
+        lines = [row for row in listed if row.line and row.kind is not Kind.PLACE]
+        return _joined([part.rows(lines if part is self._lines else ()) for part in self._parts])
 
     def printed(self, *, in_order: bool) -> RowStream:
-        return _joined(self._files.printed(in_order=in_order), self._lines.printed(in_order=in_order))
+        return _joined([part.printed(in_order=in_order) for part in self._parts])
 
     async def follow(self, paths: set[str]) -> Effect:
-        effects = [await self._files.follow(paths), await self._lines.follow(paths)]
-        return next((effect for effect in (Effect.QUERY, Effect.ROWS) if effect in effects), Effect.NONE)
+        effects = {part: await part.follow(paths) for part in self._parts}
+        if any(effects[part] is Effect.ROWS for part in self._files):
+            await self._count_files()
+        return next((effect for effect in (Effect.QUERY, Effect.ROWS) if effect in effects.values()), Effect.NONE)
+
+    async def advice(self, *, is_empty: bool) -> list[Advice]:
+        return await self._lines.advice(is_empty=is_empty)
 
     def path_spans(self, row: Row) -> list[Span]:
-        return self._files.path_spans(row)
+        return self._files[0].path_spans(row) if row.kind is Kind.FILE else []
+
+    async def _count_files(self) -> None:
+        self._named = {row.path for part in self._files async for rows in part.rows() for row in rows}
 
 
-async def _joined(files: RowStream, lines: RowStream) -> RowStream:
-    """Where lines are summed up as their file, a file that was listed by its name is not listed again."""
-    named: set[str] = set()
-    async for rows in files:
-        named.update(row.path for row in rows)
-        yield rows
-    async for rows in lines:
-        kept = [row for row in rows if row.kind is not Kind.FILE or row.path not in named]
-        if kept or not rows:
-            yield kept
+async def _joined(streams: list[RowStream]) -> RowStream:
+    """Where lines are summed up as their file, that file is listed only once."""
+    files: set[str] = set()
+    for stream in streams:
+        async for rows in stream:
+            kept = [row for row in rows if row.kind is not Kind.FILE or row.path not in files]
+            files.update(row.path for row in kept if row.kind is Kind.FILE)
+            if kept or not rows:
+                yield kept

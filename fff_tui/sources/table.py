@@ -13,19 +13,21 @@ class SourceModule(Protocol):
 
 
 class Source(NamedTuple):
+    tab: str  # a kind of thing to find. Modes that share a tab are its ways of matching
     module: str  # loaded on first use, so that no source delays the first paint
     placeholder: str
     has_lines: bool = True  # whether context lines and counts apply
 
 
 SOURCES = {
-    Mode.FILES: Source("files", "a file's name or path; typos are fine", has_lines=False),
-    Mode.TEXT: Source("lines", "text, exactly as it is written"),
-    Mode.REGEX: Source("lines", "a regular expression, as for ripgrep"),
-    Mode.ANY: Source("lines", 'words or "quoted phrases", any of which may match'),
-    Mode.FUZZY: Source("lines", "words as you remember them"),
-    Mode.SMART: Source("smart", "a path, a word or a pattern"),
+    Mode.FILES: Source("Files", "files", "a file's name or path, or paste an error; typos are fine", has_lines=False),
+    Mode.TEXT: Source("Text", "lines", "text, exactly as it is written"),
+    Mode.REGEX: Source("Text", "lines", "a regular expression, as for ripgrep"),
+    Mode.ANY: Source("Text", "lines", 'words or "quoted phrases", any of which may match'),
+    Mode.FUZZY: Source("Text", "lines", "words as you remember them"),
+    Mode.SMART: Source("Smart", "smart", "a path, a word or a pattern"),
 }
+TABS = {source.tab: [mode for mode in SOURCES if SOURCES[mode].tab == source.tab] for source in SOURCES.values()}
 
 
 def other_side(mode: Mode, last_content_mode: Mode) -> Mode:
