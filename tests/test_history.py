@@ -10,7 +10,10 @@ from pathlib import Path
 import pytest
 
 from fff_tui.config import locations
+from fff_tui.model import resume
 from fff_tui.model.history import HALF_LIFE_SECONDS, History
+from fff_tui.query.options import Mode, Options, Request
+from fff_tui.sources.rows import Kind, Row
 from tests.conftest import run
 
 ROOT = Path("/proj")
@@ -43,6 +46,30 @@ def test_format_1_opens_whole_and_old_picks_fade(history, monkeypatch):
     history.record(ROOT, ["src/a.py"])
     assert history.frecency(ROOT) == pytest.approx({"src/a.py": 3, os.fsdecode(b"caf\xe9"): 0.5})
     assert (history.queries(ROOT), history.roots(), history.warning) == ([("regex", "^def ")], [ROOT], "")
+
+
+def test_format_1_is_read_as_it_is_and_gains_a_last_list_when_written(history):
+    execute(history.file, Path(__file__).with_name("history_v1.sql").read_text())
+    before = history.file.read_bytes()
+    assert (history.last_list(ROOT), len(history.frecency(ROOT)), history.file.read_bytes()) == ("", 2, before)
+    history.record_queries(ROOT, [("text", "new")], "{}")
+    assert sorted(history.queries(ROOT)) == [("regex", "^def "), ("text", "new")]
+    assert (history.last_list(ROOT), len(history.frecency(ROOT)), history.roots()) == ("{}", 2, [ROOT])
+    assert not history.warning
+
+
+def test_format_2_opens_whole(history):
+    execute(history.file, Path(__file__).with_name("history_v2.sql").read_text())
+    (request, anchor, _), marks = resume.decode(history.last_list(ROOT), Options())
+    assert request == Request("^def ", Options(Mode.REGEX, word=True, globs=("*.py",), folder="src"))
+    assert (anchor.number, anchor.row) == (1, Row("src/a.py", Kind.MATCH, 7, "def b():", 0, 4))
+    assert marks == [Row(os.fsdecode(b"caf\xe9"))]
+    assert (history.queries(ROOT), history.roots(), list(history.frecency(ROOT))) == (
+        [("regex", "^def ")],
+        [ROOT],
+        ["src/a.py"],
+    )
+    assert resume.decode(history.last_list(ROOT).replace('"regex"', '"unheard-of"'), Options()) is None
 
 
 def test_several_pickers_at_once_lose_nothing(history):

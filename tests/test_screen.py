@@ -40,7 +40,7 @@ def test_from_the_start_screen_to_a_match(launch, project, server):
     select(app, "profile.py  src/models/")
     app.press("ctrl+u", "ctrl+t")
     app.send("*.py TODO")
-    app.see("1 of 1", "src/profile_controller.py:3  return 1  # TODO", "▸  3")
+    app.see("1 of 1", "profile_controller.py  src/", "  3  return 1  # TODO", "▸  3")
     assert app.lines[0].rstrip().endswith("*.py")
     assert cell_at(app, "TODO").underscore
     app.until(lambda: cell_at(app, "class").fg != cell_at(app, "(self)").fg, "syntax colours")
@@ -50,11 +50,11 @@ def test_from_the_start_screen_to_a_match(launch, project, server):
 def test_list_and_preview_follow_the_disk(launch, project, server):
     app = launch(project, "--server", server, "--mode", "text", "TODO", size=(200, 30))
     app.see("1 of 3")
-    app.press("down", "down")
-    select(app, "web/app.js")
+    app.press("down")
+    select(app, "1  // TODO port")
     write(project, {"n/a.txt": "TODO new\n", "web/app.js": "first()\n// TODO port\n"})
-    app.see("3 of 4", "? n/a.txt:1", "1+ first()", "changed just now")
-    select(app, "M web/app.js:2")
+    app.see("2 of 4", "? a.txt  n/", "M app.js  web/", "1+ first()", "changed just now")
+    select(app, "2  // TODO port")
 
 
 def test_outside_text_is_shown_literally(launch, repo):
@@ -78,8 +78,9 @@ def test_long_lines_are_windowed_around_the_match(launch, repo):
 
 
 def test_an_empty_list_says_what_was_left_out_and_suggestions_are_labelled(launch, project):
+    write(project, {".git/info/exclude": "*.rs\n", "built.rs": "TODO\n"})
     app = launch(project, "--mode", "text", "*.rs TODO")
-    app.see("No match.", "Filters: *.rs", "Ignored files were left out; Alt+I adds them.")
+    app.see("No match.", "Filters: *.rs", "An ignored file matches; Alt+I adds them.")
     app.send("\x15ProfileControler")
     app.see("no exact match · approximate", "class ProfileController")
 
@@ -89,7 +90,7 @@ def test_a_bad_regex_keeps_the_list_dimmed(launch, project):
     app.see("1 of 1", "/api")
     bright = cell_at(app, "/api").fg
     app.send("(")
-    app.see("Invalid regex: unclosed group", "web/app.js:2")
+    app.see("Invalid regex: unclosed group", "app.js  web/")
     app.until(lambda: cell_at(app, "/api").fg != bright)
     app.send("\x15.*")
     app.see("This pattern matches every line")
@@ -97,7 +98,7 @@ def test_a_bad_regex_keeps_the_list_dimmed(launch, project):
 
 def test_scrolling_far_loads_pages(launch, repo):
     app = launch(repo({"a.txt": "".join(f"row {n}\n" for n in range(1, 100_001))}), "--mode", "text", "row")
-    app.see("+ · page 1 · more ↓")
+    app.see("1 of 100,000 in 1 file · page 1 · more ↓")
     app.press(*["pagedown"] * 4200)
     app.see("100,000 of 100,000", "▸100000  row 100000")
 
@@ -157,11 +158,11 @@ def test_search_toggles(launch, repo):
     app = launch(root / "b", "--mode", "text", "word")
     app.see("1 of 3", "!*.min.js")
     for key, shown in [
-        ("alt+d", ("./a/", "1 of 2")),
+        ("alt+d", ("./b/", "1 of 1")),
         ("alt+d", ("1 of 3",)),
         ("alt+w", ("whole words", "1 of 2")),
         ("alt+c", ("match case", "1 of 1")),
-        ("alt+i", ("+ignored", ".env:1")),
+        ("alt+i", ("+ignored", "  .env")),
     ]:
         app.press(key)
         app.see(*shown)
@@ -169,12 +170,14 @@ def test_search_toggles(launch, repo):
     app.see("narrow ❯ env", "1 of 1")
     app.press("ctrl+f")
     palette(app, "working directory")
-    app.see("./b/", "b/y.txt:1", "1 of 1")
+    app.see("./b/", "y.txt  b/", "1 of 1")
     palette(app, "rows: lines")
     palette(app, "rows: lines")
     app.see("count only", "y.txt ×1")
+    app.press("alt+r")
+    app.see(" regex ")
     app.press("shift+tab")
-    app.until(lambda: cell_at(app, "Regex").reverse)
+    app.until(lambda: not cell_at(app, "Text").reverse)
 
 
 def test_context_rows_are_shown_and_skipped_over(launch, repo):
@@ -182,9 +185,9 @@ def test_context_rows_are_shown_and_skipped_over(launch, repo):
     app.see("1 of 2")
     palette(app, "context")
     app.send("1\r")
-    app.see("context 1", "a-1  1", "a-5  5")
+    app.see("context 1", "  1  1", "  5  5")
     app.press("down")
-    select(app, "a:6")
+    select(app, "6  hit")
 
 
 def test_copy_uses_the_terminals_clipboard(launch, project):
@@ -271,19 +274,19 @@ def test_switching_repository_and_server(launch, project, repo, tmp_path):
     app.send(f"{tmp_path}/oth\t")
     app.until(lambda: app.text.count(f"/{other.name}/") == 2, "the completion in the field and the list")
     app.press("enter")
-    app.see("elsewhere.txt:1", "1 of 1", "whole words")
+    app.see("elsewhere.txt  ", "1 of 1", "whole words")
     assert not first.is_running()
     assert not re.search("README|marked", app.text)
     palette(app, "switch server")
     app.send(make_faulty_server(tmp_path / "wrapped") + "\r")
-    app.see("● connected  fff-mcp 0.10.5", "elsewhere.txt:1")
+    app.see("● connected  fff-mcp 0.10.5", "elsewhere.txt  ")
     palette(app, "switch repo")
     app.see("recent")
     app.press("enter")
-    app.see("README.md:3")
+    app.see("3  TODO write")
     palette(app, "switch repo")
     app.send(f"{tmp_path}\r")
-    app.see("is not in a Git repository", "README.md:3")
+    app.see("is not in a Git repository", "3  TODO write")
 
 
 def test_it_remembers_picks_and_queries(launch, project):
@@ -297,7 +300,7 @@ def test_it_remembers_picks_and_queries(launch, project):
     app.press("ctrl+r")
     app.see("Earlier queries", "assert")
     app.press("enter")
-    select(app, "tests/test_profile.py:2")
+    select(app, "2  assert True")
     palette(app, "clear history")
     app.press("down", "enter", "ctrl+u", "ctrl+t")
     select(app, "README.md")
@@ -323,7 +326,7 @@ def test_skipped_files_are_counted(launch, project):
 @pytest.mark.parametrize(("flags", "environment"), [(["--theme", "terminal"], {}), ([], {"NO_COLOR": "1"})])
 def test_the_terminals_palette_and_no_color(launch, project, flags, environment):
     app = launch(project, *flags, "--mode", "text", "TODO", env=environment)
-    app.see("1 of 3", "# Demo")
+    app.see("1 of 3", "class Profile")
     app.press("tab", "f1")
     app.see("Keys")
     app.press("ctrl+c")
@@ -368,7 +371,7 @@ def test_five_hundred_queries_leave_memory_flat(launch, repo):
     def memory_after(numbers):
         for number in numbers:
             app.send(f"\x15word{number}x")
-            app.see(f"f{number}.txt:1")
+            app.see(f"f{number}.txt  ")
         return psutil.Process(app.process.pid).memory_info().rss
 
     early = memory_after(range(150))

@@ -117,7 +117,7 @@ def test_a_long_stay_in_the_editor_with_many_changes_and_ctrl_c(launch, project,
     app.press("ctrl+c", "enter")
     app.see_it_return()
     app.send("\x15marker1234;")
-    app.see("new/1234.txt:1")
+    app.see("1234.txt  new/")
 
 
 @pytest.mark.parametrize("stdin", ["", "</dev/null", "< <(echo row)"])

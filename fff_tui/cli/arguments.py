@@ -1,6 +1,7 @@
 """The command line's grammar."""
 
 import argparse
+import os
 import re
 from pathlib import Path
 from typing import NoReturn
@@ -35,16 +36,18 @@ def _height(text: str) -> str:
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="fff-tui",
-        usage="%(prog)s [QUERY] [options]\n       %(prog)s --filter QUERY [options]",
+        usage="%(prog)s [DIR] [QUERY] [options]\n       %(prog)s --filter QUERY [options]",
         description="Find, search, preview and open the files of a Git repository.",
         epilog="Exit codes: 0 picked, 1 no match, 2 error or incomplete result, 130 cancelled. F1 shows the keys.",
         allow_abbrev=False,
     )
-    parser.add_argument("query", nargs="*", metavar="QUERY", help="what to search for first")
+    parser.add_argument(
+        "query", nargs="*", metavar="QUERY", help="what to search for first; a folder's path names where"
+    )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
 
     add = parser.add_argument_group("where").add_argument
-    add("--repo", metavar="DIR", default=".", help="search the repository that holds DIR")
+    add("--repo", metavar="DIR", help="search the repository that holds DIR")
     add("--any-dir", action="store_true", help="allow a directory outside Git, your home or /")
     add("--glob", metavar="G", action="append", default=[], help="only files that match G; may be repeated")
     add("--exclude", metavar="G", action="append", dest="excludes", help="no files that match G; may be repeated")
@@ -78,6 +81,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--config", metavar="FILE", help="read FILE instead of your configuration")
     add("--no-config", action="store_true", help="read no configuration file")
     add = group.add_argument
+    add("--resume", action="store_true", help="go on with this repository's last list, selection and marks")
     add("--no-history", action="store_false", dest="history", default=None, help="record no picks or queries")
     add("--clear-history", action="store_true", help="forget all picks and queries")
     add("--doctor", action="store_true", help="describe the set-up")
@@ -94,12 +98,26 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
     after_dashes = words[words.index("--") + 1 :] if "--" in words else []
     parser = build_parser()
     arguments = parser.parse_intermixed_args(words[: words.index("--")] if "--" in words else words)
+    arguments.folder = None
+    if arguments.repo is None and _starts_with_folder(arguments.query):
+        arguments.folder = arguments.query.pop(0)
+    arguments.repo = arguments.repo or arguments.folder or "."
     arguments.query = " ".join([*arguments.query, *after_dashes])
     if arguments.filter is not None and arguments.query:
         parser.error("--filter takes the whole query as one argument, so quote it")
+    if arguments.resume and (arguments.query or arguments.filter is not None or arguments.select_1):
+        parser.error("--resume brings its own query, and needs the screen")
     if arguments.limit and arguments.filter is None:
         parser.error("--limit goes with --filter")
     return arguments
+
+
+def _starts_with_folder(words: list[str]) -> bool:
+    """A bare name is a query, and so is `src/` with more after it, where it is a filter."""
+    if not words or not os.path.isdir(os.path.expanduser(words[0])):
+        return False
+    is_explicit = os.path.isabs(words[0]) or re.split(r"[/\\]", words[0])[0] in (".", "..", "~")
+    return is_explicit or (len(words) == 1 and bool(os.path.dirname(words[0])))
 
 
 def loader_of(arguments: argparse.Namespace) -> SettingsLoader:

@@ -16,6 +16,8 @@ from fff_tui.model.events import Events, Notice
 from fff_tui.model.history import History
 from fff_tui.model.outcome import PICKED, Outcome
 from fff_tui.model.picker import Picker
+from fff_tui.model.resume import Resumable, decode
+from fff_tui.model.trail import Place
 from fff_tui.open.editor import Editor
 from fff_tui.open.launch import run_command
 from fff_tui.query.options import Request
@@ -34,7 +36,14 @@ async def pick(invocation: Invocation, tasks: Tasks, history: History, printer: 
     events = Events()
     open_project = partial(Project, tasks=tasks, clock=Clock(), on_status=events.update)
     project = open_project(invocation.root, settings.server, lister=invocation.lister, head_start=invocation.head_start)
-    picker = Picker(project, Request(arguments.query, options_of(arguments, settings)), events)
+    start = Resumable(Place(Request(arguments.query, invocation.options)), [])
+    if arguments.resume:
+        if saved := decode(history.last_list(invocation.root.path), invocation.options):
+            start = saved
+        else:
+            events.post(Notice("There is nothing to resume in this repository."))
+    picker = Picker(project, start.place.request, events)
+    picker.marks.add(start.marks)
     if terminal.has_piped_input():
         events.post(Notice(terminal.PIPE_NOTICE))
 
@@ -51,7 +60,17 @@ async def pick(invocation: Invocation, tasks: Tasks, history: History, printer: 
             for name in unset:  # the editor should not inherit them
                 del os.environ[name]
             options = partial(options_of, arguments)
-            setup = Setup(settings, invocation.loader, history, tasks, options, open_project, prints, arguments.height)
+            setup = Setup(
+                settings,
+                invocation.loader,
+                history,
+                tasks,
+                options,
+                open_project,
+                prints,
+                arguments.height,
+                start.place.anchor,
+            )
             outcome = await PickerApp(picker, setup).run_picker()
 
     await picker.close()

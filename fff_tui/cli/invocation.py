@@ -1,12 +1,15 @@
 """What one run of the command knows before its slow imports, and the work that it starts meanwhile."""
 
 import argparse
+from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
+from fff_tui.cli.arguments import options_of
 from fff_tui.config.loading import SettingsLoader
 from fff_tui.config.settings import Settings
 from fff_tui.engine.head_start import Grep, guess_grep
-from fff_tui.query.options import Case, Mode
+from fff_tui.query.options import Case, Mode, Options
 from fff_tui.repo.lister import Lister
 from fff_tui.repo.root import Root, find_root
 
@@ -19,6 +22,14 @@ class Invocation(NamedTuple):
     lister: Lister
     head_start: Grep | None
     server_only: bool  # a script that names a server is answered by that server
+
+    @property
+    def options(self) -> Options:
+        options = options_of(self.arguments, self.settings)
+        if self.arguments.folder is None:
+            return options
+        inside = Path(self.arguments.folder).expanduser().resolve().relative_to(self.root.path)
+        return replace(options, folder="/".join(inside.parts))
 
 
 def begin(arguments: argparse.Namespace, loader: SettingsLoader) -> Invocation:

@@ -5,7 +5,6 @@ from contextlib import aclosing, suppress
 from dataclasses import replace
 
 from fff_tui.cli import terminal
-from fff_tui.cli.arguments import options_of
 from fff_tui.cli.invocation import Invocation
 from fff_tui.cli.messages import say
 from fff_tui.cli.printer import Printer
@@ -38,7 +37,7 @@ async def run_filter(invocation: Invocation, tasks: Tasks, history: History, pri
         lister=invocation.lister,
         head_start=invocation.head_start,
     )
-    options, frecency = options_of(arguments, settings), history.frecency(root.path)
+    options, frecency = invocation.options, history.frecency(root.path)
     if arguments.limit is None:
         options = replace(options, page_size=max(options.page_size, BULK_PAGE_SIZE))
     if history.warning:

@@ -37,19 +37,29 @@ class Action(StrEnum):
     ACCEPT = "accept", Group.PICK, "Open, or print", "enter", Waits.FOR_ORDER
     OPEN_AND_QUIT = "open_and_quit", Group.PICK, "Open and quit", "ctrl+o", Waits.FOR_ORDER
     MARK = "mark", Group.PICK, "Mark and move down", "tab", Waits.FOR_ORDER
+    MARK_ALL = "mark_all", Group.PICK, "Mark every row, or unmark", "alt+a", Waits.FOR_ORDER
     CLEAR_MARKS = "clear_marks", Group.PICK, "Clear the marks"
     QUICKFIX = "quickfix", Group.PICK, "Send marks or all rows to quickfix", "ctrl+q", Waits.FOR_ORDER
     COPY = "copy", Group.PICK, "Copy path:line", "ctrl+y", Waits.FOR_ORDER
-    QUIT = "quit", Group.PICK, "Quit", "escape ctrl+c"
+    QUIT = "quit", Group.PICK, "Close the second query, or quit", "escape ctrl+c"
 
     UP = "up", Group.MOVE, "Previous row", "up ctrl+p ctrl+k", Waits.FOR_ROWS
     DOWN = "down", Group.MOVE, "Next row", "down ctrl+n ctrl+j", Waits.FOR_ROWS
     PAGE_UP = "page_up", Group.MOVE, "Previous page", "pageup", Waits.FOR_ROWS
     PAGE_DOWN = "page_down", Group.MOVE, "Next page", "pagedown", Waits.FOR_ROWS
+    PREVIOUS_FILE = "previous_file", Group.MOVE, "Previous file", "alt+up", Waits.FOR_ROWS
+    NEXT_FILE = "next_file", Group.MOVE, "Next file", "alt+down", Waits.FOR_ROWS
+    FIRST = "first", Group.MOVE, "First row", "ctrl+home", Waits.FOR_ROWS
+    LAST = "last", Group.MOVE, "Last row", "ctrl+end", Waits.FOR_ROWS
+    BACK = "back", Group.MOVE, "Back to the earlier list", "alt+,"
+    FORWARD = "forward", Group.MOVE, "Forward to the later list", "alt+."
 
     TOGGLE_MODE = "toggle_mode", Group.SEARCH, "Switch between files and content", "ctrl+t"
-    NEXT_MODE = "next_mode", Group.SEARCH, "Next mode", "shift+tab"
+    NEXT_MODE = "next_mode", Group.SEARCH, "Next tab", "shift+tab"
+    PREVIOUS_MODE = "previous_mode", Group.SEARCH, "Previous tab"
+    NEXT_MATCHING = "next_matching", Group.SEARCH, "Match: literal, regex, any, fuzzy", "alt+r"
     NARROW = "narrow", Group.SEARCH, "Narrow the rows with a second query", "ctrl+f"
+    NARROW_TO_FILE = "narrow_to_file", Group.SEARCH, "Search only the row's file, or undo", "alt+s", Waits.FOR_ORDER
     NARROW_TO_FOLDER = "narrow_to_folder", Group.SEARCH, "Narrow to the row's folder, or undo", "alt+d", Waits.FOR_ORDER
     NARROW_TO_CWD = "narrow_to_cwd", Group.SEARCH, "Narrow to the working directory, or undo"
     TOGGLE_CASE = "toggle_case", Group.SEARCH, "Case: smart, sensitive, ignore", "alt+c"

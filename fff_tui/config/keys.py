@@ -11,10 +11,12 @@ NAMED_KEYS = (
     "backspace", "delete", "down", "end", "enter", "escape", "home", "insert", "left", "pagedown", "pageup",
     "right", "space", "tab", "up", *(f"f{number}" for number in range(1, 25)),
 )  # fmt: skip
+WITH_PUNCTUATION = ("ctrl+/", "ctrl+]", "alt+,", "alt+.")
 _SPELLINGS = {"esc": "escape", "return": "enter", "pgup": "pageup", "pgdn": "pagedown", "del": "delete"}
 # What terminals report for keys that have a plainer name.
 _REPORTED = {
     "ctrl+underscore": "ctrl+/", "ctrl+slash": "ctrl+/", "ctrl+@": "ctrl+space",
+    "ctrl+right_square_bracket": "ctrl+]", "alt+comma": "alt+,", "alt+full_stop": "alt+.",
     "ctrl+h": "backspace", "ctrl+i": "tab", "ctrl+m": "enter",
 }  # fmt: skip
 _LABELS = {"escape": "Esc", "pageup": "PgUp", "pagedown": "PgDn", "up": "↑", "down": "↓", "left": "←", "right": "→"}
@@ -26,7 +28,7 @@ def parse_key(typed: str) -> str:
     key = _SPELLINGS.get(key, key)
     spelled = "+".join([*sorted(set(modifiers)), key])
     is_character = re.fullmatch(r"[a-z0-9]|space", key) is not None
-    if not set(modifiers) <= set(MODIFIERS) or not (is_character or key in NAMED_KEYS or spelled == "ctrl+/"):
+    if not set(modifiers) <= set(MODIFIERS) or not (is_character or key in NAMED_KEYS or spelled in WITH_PUNCTUATION):
         raise ValueError(f"{typed!r} is not a key")
     if is_character and not set(modifiers) - {"shift"}:
         raise ValueError(f"{typed!r} types into the query; add ctrl+ or alt+")

@@ -168,7 +168,8 @@ class Answer:
         self._on_update()
 
     def _complete(self) -> None:
-        self.phase, self.problem = Phase.COMPLETE, ""
+        self._show_rows()
+        self.phase = Phase.COMPLETE
         if self._inquiry.request.text.strip():
             self._tasks.spawn(self._start_server())
         self._on_update()

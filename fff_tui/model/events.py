@@ -4,6 +4,7 @@ import asyncio
 from typing import NamedTuple
 
 from fff_tui.model.outcome import Outcome
+from fff_tui.model.trail import View
 
 
 class Updated:
@@ -19,7 +20,11 @@ class FilesChanged(NamedTuple):
     paths: set[str]
 
 
-Event = Updated | Notice | FilesChanged | Outcome
+class Restored(NamedTuple):
+    view: View
+
+
+Event = Updated | Notice | FilesChanged | Restored | Outcome
 
 
 class Events:

@@ -160,9 +160,10 @@ async def _load_as_far_as(anchor: Anchor, results: Results) -> bool:
     while True:
         for row in results.rows[looked_at:]:
             is_beside = anchor.is_beside(row)
-            if (has_file and row.path != anchor.row.path) or (is_beside and len(results) > anchor.number):
+            if (has_file and row.path != anchor.row.path) or (is_beside and row.line > anchor.row.line):
                 return True
             has_file |= is_beside
         looked_at = len(results.rows)
-        if len(results) > anchor.number + SOUGHT_ROWS or not await results.load_more():
+        is_too_far = not has_file and len(results) > anchor.number + SOUGHT_ROWS
+        if is_too_far or not await results.load_more():
             return has_file

@@ -5,19 +5,25 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-FORMAT_VERSION = 1
 HALF_LIFE_SECONDS = 14 * 24 * 3600
 BUSY_SECONDS = 5
 MAX_READ = 1000
 # Paths and queries are blobs, because they need not be UTF-8. `weight` is the decayed number of picks at `time`.
-SCHEMA = (
-    "CREATE TABLE picks (root BLOB, path BLOB, weight REAL NOT NULL, time REAL NOT NULL, PRIMARY KEY (root, path))",
-    "CREATE TABLE queries (root BLOB, mode TEXT, text BLOB, time REAL NOT NULL, PRIMARY KEY (root, mode, text))",
-    "CREATE TABLE roots (root BLOB PRIMARY KEY, time REAL NOT NULL)",
+# Each entry takes the file from one version of the format to the next.
+MIGRATIONS = (
+    (
+        "CREATE TABLE picks (root BLOB, path BLOB, weight REAL NOT NULL, time REAL NOT NULL, PRIMARY KEY (root, path))",
+        "CREATE TABLE queries (root BLOB, mode TEXT, text BLOB, time REAL NOT NULL, PRIMARY KEY (root, mode, text))",
+        "CREATE TABLE roots (root BLOB PRIMARY KEY, time REAL NOT NULL)",
+    ),
+    ("CREATE TABLE last_lists (root BLOB PRIMARY KEY, list TEXT NOT NULL, time REAL NOT NULL)",),
 )
+FORMAT_VERSION = len(MIGRATIONS)
+LAST_LISTS_SINCE = 2
 
 
 class History:
@@ -38,6 +44,24 @@ class History:
         """Modes and texts, the latest first."""
         rows = self._read("SELECT mode, text FROM queries WHERE root = ?", os.fsencode(root))
         return [(mode, os.fsdecode(text)) for mode, text in rows]
+
+    def last_list(self, root: Path) -> str:
+        """As `resume.py` spells it, or empty."""
+        rows = self._read("SELECT list FROM last_lists WHERE root = ?", os.fsencode(root), since=LAST_LISTS_SINCE)
+        return str(rows[0][0]) if rows else ""
+
+    def record_queries(self, root: Path, queries: Iterable[tuple[str, str]], last_list: str = "") -> None:
+        """Modes and texts, the earliest first."""
+        if not self.recording:
+            return
+        key = os.fsencode(root)
+        with self._warn_on_failure(), self._writing() as database:
+            for mode, text in queries:
+                database.execute(
+                    "REPLACE INTO queries VALUES (?, ?, ?, ?)", (key, mode, os.fsencode(text), time.time())
+                )
+            if last_list:
+                database.execute("REPLACE INTO last_lists VALUES (?, ?, ?)", (key, last_list, time.time()))
 
     def roots(self) -> list[Path]:
         return [Path(os.fsdecode(root)) for (root,) in self._read("SELECT root FROM roots")]
@@ -62,17 +86,17 @@ class History:
             return True
         with self._warn_on_failure():
             with self._writing() as database:
-                for table in ("picks", "queries", "roots"):
+                for table in ("picks", "queries", "roots", "last_lists"):
                     database.execute(f"DELETE FROM {table}")
             return True
         return False
 
-    def _read(self, select: str, *parameters: object) -> list[Any]:
+    def _read(self, select: str, *parameters: object, since: int = 1) -> list[Any]:
         if os.path.exists(self.file):
             with self._warn_on_failure(), closing(self._connect()) as database:
                 if self.recording and not os.access(self.file, os.W_OK):
                     self._warn("it is read-only")
-                if _has_tables(database):
+                if _version(database) >= since:
                     return database.execute(f"{select} ORDER BY time DESC LIMIT {MAX_READ}", parameters).fetchall()
         return []
 
@@ -88,8 +112,8 @@ class History:
             # Writing to a damaged file could destroy what is left of it.
             if (verdict := database.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
                 raise sqlite3.DatabaseError(f"it is damaged: {verdict.splitlines()[-1]}")
-            if not _has_tables(database):
-                for statement in (*SCHEMA, f"PRAGMA user_version = {FORMAT_VERSION}"):
+            if missing := MIGRATIONS[_version(database) :]:
+                for statement in (*chain(*missing), f"PRAGMA user_version = {FORMAT_VERSION}"):
                     database.execute(statement)
             yield database
             database.execute("COMMIT")
@@ -110,15 +134,14 @@ class History:
         self.warning = f"History is not being saved: {self.file} is left as it is ({cause})."
 
 
-def _has_tables(database: sqlite3.Connection) -> bool:
+def _version(database: sqlite3.Connection) -> int:
+    """0 for a new file."""
     version, tables = database.execute(
         "SELECT user_version, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version"
     ).fetchone()
-    if (version, tables) == (0, 0):
-        return False
-    if version != FORMAT_VERSION:
+    if (version, tables) != (0, 0) and not 0 < version <= FORMAT_VERSION:
         raise sqlite3.DatabaseError(f"its format is version {version}, and this release knows {FORMAT_VERSION}")
-    return True
+    return int(version)
 
 
 def _decayed(weight: float, age: float) -> float:

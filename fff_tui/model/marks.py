@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
@@ -39,13 +39,16 @@ class Marks:
     def __len__(self) -> int:
         return len(self._marks)
 
+    def __iter__(self) -> Iterator[Row]:
+        """In the order in which they were marked."""
+        return (mark.row for mark in self._marks.values())
+
     def __contains__(self, row: Row) -> bool:
         return row.kind is not Kind.CONTEXT and row.key in self._marks
 
     @property
     def rows(self) -> list[Row]:
-        """In the order in which they were marked."""
-        return [mark.row for mark in self._marks.values()]
+        return list(self)
 
     @property
     def is_tracking(self) -> bool:
@@ -60,6 +63,10 @@ class Marks:
         new = {row.key: Mark(row) for row in rows if row.key not in self._marks}
         self._marks |= new
         self._to_read.put(mark.row.path for mark in new.values())
+
+    def remove(self, rows: Iterable[Row]) -> None:
+        for row in rows:
+            self._marks.pop(row.key, None)
 
     def keep_only(self, rows: Iterable[Row]) -> None:
         self._marks = {row.key: self._marks[row.key] for row in rows if row.key in self._marks}

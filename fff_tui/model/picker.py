@@ -1,30 +1,30 @@
 """The state behind the screen: the query, its rows, the selection and the marks."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from itertools import islice
 from typing import Any, NamedTuple
 
+from fff_tui.errors import UserError
 from fff_tui.model.answer import Answer, Phase
-from fff_tui.model.events import Events, FilesChanged, Notice
+from fff_tui.model.events import Events, FilesChanged, Notice, Restored
 from fff_tui.model.marks import Marks
 from fff_tui.model.query_fields import QueryFields
 from fff_tui.model.results import MAX_ROWS, Results
 from fff_tui.model.selection import Anchor, Selection
+from fff_tui.model.trail import Place, Trail, View
 from fff_tui.query.options import Options, Request
 from fff_tui.sources.project import Project
 from fff_tui.sources.rows import Row
-from fff_tui.sources.search import Inquiry
+from fff_tui.sources.search import Advice, Inquiry
 
 WATCHED_MARKS = 100
+LOOKED_AT_SECONDS = 1  # a query whose rows stayed this long is remembered
 ONE_BURST_SECONDS = 2  # changes this close together are counted as one
 
-
-class Place(NamedTuple):
-    """A list and its selection, to come back to."""
-
-    request: Request
-    anchor: Anchor | None = None
+# Is given a condition and a line of progress to show meanwhile. False if the user gave up.
+Wait = Callable[[Callable[[], bool], Callable[[], str]], Awaitable[bool]]
 
 
 class RecentChange(NamedTuple):
@@ -40,6 +40,9 @@ class Picker:
         self.fields = QueryFields(request)
         self.selection = Selection()
         self.marks = self._new_marks()
+        self.trail = Trail()
+        self.view = View()
+        self.left_queries: list[Request] = []  # those worth remembering, until the history takes them
         self.frecency: dict[str, float] = {}
         self.last_change: RecentChange | None = None
         self._answer: Answer | None = None
@@ -71,6 +74,10 @@ class Picker:
         return self.results.search.hint if self.results.search else ""
 
     @property
+    def advice(self) -> list[Advice]:
+        return self._answer.advice if self._answer and self.phase is Phase.COMPLETE else []
+
+    @property
     def is_loaded(self) -> bool:
         """Whether the list is final, and all the rows that are wanted are there."""
         return self.phase is Phase.FAILED or (self.phase is Phase.COMPLETE and self.selection.is_loaded)
@@ -90,7 +97,7 @@ class Picker:
     @property
     def place(self) -> Place:
         is_answered = self.phase in (Phase.SETTLING, Phase.COMPLETE)
-        return Place(self.request, self.selection.anchor() if is_answered else None)
+        return Place(self.request, self.selection.anchor() if is_answered else None, replace(self.view))
 
     def start(self, anchor: Anchor | None = None) -> None:
         self.project.tasks.spawn(self._follow_disk())
@@ -106,6 +113,7 @@ class Picker:
         is_same_root, self.project = project.root == self.project.root, project
         self.marks = self.marks if is_same_root else self._new_marks()
         self.request, self.selection, self.last_change = self.request._replace(options=options), Selection(), None
+        self.trail = self.trail if is_same_root else Trail()
         self.start()
 
     def change(self, **options: Any) -> None:
@@ -114,12 +122,21 @@ class Picker:
         request = Request(
             fields.main.text, replace(self.options, **options), fields.narrow.text if fields.narrow else ""
         )
+        if request.options.kind_and_scope != self.options.kind_and_scope:
+            self.trail.leave(self.place)
         if request != self.request:
             self._ask(request, None)
 
+    def jump(self, place: Place) -> None:
+        """Goes to another list, from which `back` returns."""
+        self.trail.leave(self.place)
+        self.restore(place)
+
     def restore(self, place: Place) -> None:
         self.fields = QueryFields(place.request)
-        self._ask(*place)
+        self._ask(place.request, place.anchor)
+        if place.view:
+            self.events.post(Restored(place.view))
 
     def search(self, request: Request) -> None:
         self.restore(Place(request))
@@ -127,7 +144,7 @@ class Picker:
     def reconnect(self) -> None:
         self.project.engine.session.restart()
         self.project.watcher.hint()
-        self._ask(*self.place)
+        self._ask(self.request, self.place.anchor)
 
     def select(self, number: int) -> None:
         self.selection.is_held = True
@@ -149,9 +166,19 @@ class Picker:
             self.selection.is_held = True
             self.marks.toggle(self.row)
 
+    async def load_all(self, wait: Wait) -> list[Row]:
+        """Every match, or none if the user gives up first."""
+        self.selection.is_held = True
+        self.want_all()
+        if not await wait(lambda: self.is_loaded, lambda: f"Collecting {len(self.results):,} rows…") or self.problem:
+            return []
+        if self.results.shortfall:
+            raise UserError(f"The list is incomplete, so nothing was done. {self.results.shortfall}")
+        return [self.results.pick(number) for number in range(len(self.results))]
+
     def look_at(self, paths: list[str]) -> None:
         """These files are on screen, so a change in them should show at once."""
-        self.project.watcher.in_view = [*paths, *(row.path for row in self.marks.rows[:WATCHED_MARKS])]
+        self.project.watcher.in_view = [*paths, *(row.path for row in islice(self.marks, WATCHED_MARKS))]
 
     def update(self) -> None:
         self._updated.set()
@@ -165,6 +192,9 @@ class Picker:
     def _ask(self, request: Request, anchor: Anchor | None) -> None:
         if self._answer:
             self._answer.cancel()
+        is_typing_on = request.text.startswith(self.request.text) and request.options.mode is self.options.mode
+        if self.results and self.seconds_shown > LOOKED_AT_SECONDS and not is_typing_on:
+            self.left_queries.append(self.request)
         self.request = request
         self.project.clock.note_activity()
         self.project.workspace.follows_ignored &= request.options.no_ignore

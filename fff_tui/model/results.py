@@ -2,7 +2,7 @@
 
 import asyncio
 from array import array
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from fff_tui.sources.narrowing import Narrowing
 
 MAX_ROWS = 1_000_000
+UNDER_HEADERS = (Kind.MATCH, Kind.CONTEXT)
 
 
 class Results:
@@ -31,6 +32,9 @@ class Results:
         self.reading = reading  # if these rows answer another reading of the query
         self.rows: list[Row] = []
         self.picks = array("L")  # the indexes of the rows that are not context
+        self.highest_line = 0
+        self._files = array("L")  # the index of each file's first row
+        self._headers = array("L")  # the same, for the files whose rows stand under a header
         self.shortfall = ""  # why the list ends before the matches do
         self._stream = search.rows(listed) if search else None
         if self._stream and narrowing:
@@ -50,6 +54,13 @@ class Results:
         return self.search.total if self.search and not self.narrowing else None
 
     @property
+    def file_count(self) -> int | None:
+        """Where the rows are lines, and their total is known."""
+        if not (self._headers and self.search) or self.total is None:
+            return None
+        return len(self._headers) if self.narrowing else self.search.file_count
+
+    @property
     def filters(self) -> list[Filter]:
         return [*(self.search.filters if self.search else ()), *(self.narrowing.filters if self.narrowing else ())]
 
@@ -66,6 +77,43 @@ class Results:
         numbers = [number for number in (after, after - 1) if 0 <= number < len(self)]
         return min(numbers, key=lambda number: abs(self.picks[number] - index), default=0)
 
+    @property
+    def line_count(self) -> int:
+        """On screen, where headers take lines too."""
+        return len(self.rows) + len(self._headers)
+
+    def has_header(self, index: int) -> bool:
+        return self.rows[index].kind in UNDER_HEADERS
+
+    def line_of(self, index: int) -> int:
+        return index + bisect_right(self._headers, index)
+
+    def at_line(self, line: int) -> tuple[int, bool]:
+        """The index of a line's row, and whether the line is the header above that row instead."""
+        headers = self._headers
+        above = bisect_right(range(len(headers)), line, key=lambda number: headers[number] + number)
+        is_header = above > 0 and headers[above - 1] + above - 1 == line
+        return (headers[above - 1], True) if is_header else (line - above, False)
+
+    def lines_in_file_of(self, index: int) -> int | None:
+        if not self.narrowing:
+            return self.search.lines_in(self.rows[index].path) if self.search else None
+        after = bisect_right(self._files, index)
+        if after < len(self._files):
+            return self._files[after] - self._files[after - 1]
+        return len(self.rows) - self._files[-1] if self.done else None
+
+    def files_around(self, index: int, count: int) -> list[Row]:
+        """The first row of each."""
+        at = bisect_right(self._files, index)
+        return [self.rows[start] for start in self._files[max(0, at - count) : at + count]]
+
+    def first_of_file(self, number: int, step: int) -> int | None:
+        """The first match of the file that lies so many files from this match's, if that is loaded."""
+        at = max(0, bisect_right(self._files, self.picks[number]) - 1 + step)
+        found = bisect_left(self.picks, self._files[at]) if at < len(self._files) else len(self)
+        return found if found < len(self) else None
+
     async def load_more(self) -> bool:
         """False if there is nothing more, for now or for good."""
         if not self._stream:
@@ -75,13 +123,24 @@ class Results:
             self.end()
             return False
         room = MAX_ROWS - len(self.rows)
-        numbered = enumerate(rows[:room], len(self.rows))
-        self.picks.extend(index for index, row in numbered if row.kind is not Kind.CONTEXT)
-        self.rows += rows[:room]
+        for row in rows[:room]:
+            self._add(row)
         if len(rows) > room:
             self.end(f"The list ends at its limit of {MAX_ROWS:,} rows. Narrow the query, or use --filter.")
         await asyncio.sleep(0)  # a stream that never waits would otherwise starve the screen
         return bool(rows)
+
+    def _add(self, row: Row) -> None:
+        index, last = len(self.rows), self.rows[-1] if self.rows else None
+        is_under_header = row.kind in UNDER_HEADERS
+        if not last or last.path != row.path or not (is_under_header and last.kind in UNDER_HEADERS):
+            self._files.append(index)
+            if is_under_header:
+                self._headers.append(index)
+        if row.kind is not Kind.CONTEXT:
+            self.picks.append(index)
+        self.highest_line = max(self.highest_line, row.line)
+        self.rows.append(row)
 
     def end(self, shortfall: str = "") -> None:
         self._stream, self.shortfall = None, self.shortfall or shortfall

@@ -51,6 +51,11 @@ class Options:
     output: Output = Output.LINES
     page_size: int = 200
 
+    @property
+    def kind_and_scope(self) -> object:
+        """When this changes, the user has left one list for another."""
+        return self.mode, self.folder, self.file
+
     def unscoped(self) -> "Options":
         """Without what names a place in one repository."""
         return replace(self, folder="", file="")

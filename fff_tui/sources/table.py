@@ -35,6 +35,11 @@ def other_side(mode: Mode, last_content_mode: Mode) -> Mode:
     return last_content_mode if mode is Mode.FILES else Mode.FILES
 
 
+def searching_lines(mode: Mode) -> Mode:
+    """The mode itself if it looks inside files, else the usual one that does."""
+    return Mode.TEXT if mode is Mode.FILES else mode
+
+
 async def load(mode: Mode) -> SourceModule:
     module: SourceModule = await load_module(f"fff_tui.sources.{SOURCES[mode].module}")
     return module

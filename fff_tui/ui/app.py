@@ -10,7 +10,7 @@ from textual import events
 from textual.app import App, ComposeResult
 
 from fff_tui.config.actions import Action
-from fff_tui.model.events import FilesChanged, Notice, Updated
+from fff_tui.model.events import FilesChanged, Notice, Restored, Updated
 from fff_tui.model.outcome import CANCELLED, ERROR, Outcome
 from fff_tui.model.picker import Picker
 from fff_tui.model.steering import Steering
@@ -59,14 +59,15 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         self._own_tasks = Tasks(setup.tasks)
         self._strokes = strokes = Strokes(picker)
         self._jobs = JobControl(self, picker.events, strokes, prints=setup.prints)
+        self._remembering: asyncio.Future[None] | None = None
         self._switching = Switching(picker, setup)
-        steering = Steering(picker)
+        steering = Steering(picker, strokes.wait)
 
-        self._query_bar = QueryBar(picker, steering.set_mode)
+        self._query_bar = QueryBar(picker, steering.set_tab)
         results = ResultList(picker, keymap, lambda: strokes.send(Action.ACCEPT))
         self._panes = Panes(results, PreviewPane(picker, wrap=setup.settings.wrap), setup.settings.layout)
         self._banner = Banner()
-        self._status_line = StatusLine(picker, keymap)
+        self._status_line = StatusLine(picker, keymap, lambda: results.marks_in_view)
 
         @cache
         def menus() -> "Menus":
@@ -87,6 +88,7 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
             outcome = await self.run_async(inline=self._setup.height is not None)
         finally:
             await self._picker.close()
+            await (self._remembering or self._switching.leave())
         return outcome or Outcome(ERROR if self.return_code else CANCELLED)
 
     def compose(self) -> ComposeResult:
@@ -110,7 +112,7 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
             self._own_tasks.spawn(job)
         self.set_interval(CLOCK_SECONDS, self._tick)
         self._switching.arrive(self._picker.project.root.path)
-        self._picker.start()
+        self._picker.start(self._setup.anchor)
 
     async def on_unmount(self) -> None:
         self._own_tasks.cancel()
@@ -135,6 +137,8 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
                     self._redraw()
                 case FilesChanged(paths):
                     self._panes.preview.follow(paths)
+                case Restored(view):
+                    self._panes.results.restore(view)
                 case Outcome() as outcome:
                     await self._finish(outcome)
 
@@ -143,6 +147,7 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         await self._finish(Outcome(ERROR, message="an internal error:\n" + "".join(traceback.format_exception(error))))
 
     async def _finish(self, outcome: Outcome) -> None:
+        self._remembering = asyncio.ensure_future(self._switching.leave())  # while the terminal is restored
         await self._jobs.take_terminal_back()
         self.exit(outcome)
         self._own_tasks.cancel()

@@ -119,14 +119,6 @@ def shortened(path: str, width: int) -> str:
     return path[:start] + ELLIPSIS + path[end:] if end > start + 1 else path
 
 
-def paint_path(path: str, width: int, base: Style, layers: list[Layer]) -> list[Segment]:
-    start, end = cut_middle(path, width)
-    if end <= start + 1:
-        return paint(path, base, layers)
-    after = [(first - end, last - end, style) for first, last, style in layers]
-    return [*paint(path[:start] + ELLIPSIS, base, layers), *paint(path[end:], base, after)]
-
-
 def window_start(text: str, match: tuple[int, int], width: int, origin: int = 0) -> int:
     """Where to start showing a line so that its match is in view."""
     start, end = match

@@ -12,10 +12,11 @@ from fff_tui.config import locations
 from fff_tui.config.actions import Action, Group
 from fff_tui.config.keys import OwnAction
 from fff_tui.config.settings import SERVERS, THEMES
-from fff_tui.model import doctor
+from fff_tui.model import doctor, resume
 from fff_tui.model.picker import Picker
 from fff_tui.model.steering import Steering
 from fff_tui.query.options import MAX_CONTEXT, Mode
+from fff_tui.text import counted
 from fff_tui.ui.dialogs import Choice, Chooser, Dialog, Panel, Section, Sheet
 from fff_tui.ui.panes import fit_inline
 from fff_tui.ui.setup import Setup
@@ -32,7 +33,8 @@ QUERY_HELP = [
             ("!tests/  !*.md", "Not these files"),
             ("git:modified", "Also git:staged and git:untracked"),
             ("'a  ^a  a$  !a", "In files: exact, start, end, not"),
-            ("a.py:12:4", "In files: open at a line and column"),
+            ("a | b  'word'", "In files: either; a whole word"),
+            ("a.py:12:4", "That place; paste any error or trace"),
         ],
     ),
     Section(
@@ -82,10 +84,17 @@ class Menus:
         await self._choose("Commands", choices + modes)
 
     async def history(self) -> None:
-        queries = await asyncio.to_thread(self._setup.history.queries, self._picker.project.root.path)
+        history, root = self._setup.history, self._picker.project.root.path
+        await self._switching.save_queries()
+        queries = await asyncio.to_thread(history.queries, root)
         modes = {str(mode): mode for mode in Mode}  # another release may have recorded others
         recall = self._steering.recall
         choices = [Choice(text, partial(recall, modes[mode], text), mode) for mode, text in queries if mode in modes]
+        if saved := resume.decode(await asyncio.to_thread(history.last_list, root), self._picker.options):
+            request, marks = saved.place.request, [counted(len(saved.marks), "mark")] if saved.marks else []
+            detail = " · ".join(["resume", request.options.mode, *marks])
+            others = [each for each in choices if (each.label, each.detail) != (request.text, request.options.mode)]
+            choices = [Choice(request.text, partial(self._steering.resume, saved), detail), *others]
         await self._choose("Earlier queries", choices)
 
     async def choose_context(self) -> None:

@@ -14,7 +14,7 @@ from fff_tui.model.picker import Picker
 from fff_tui.open.clipboard import copy_with_program
 from fff_tui.open.editor import Command, Editor, user_command
 from fff_tui.open.launch import run_command
-from fff_tui.sources.rows import Kind, Row
+from fff_tui.sources.rows import Row
 from fff_tui.text import counted
 from fff_tui.ui.job_control import JobControl
 from fff_tui.ui.setup import Setup
@@ -36,7 +36,10 @@ class Picks:
         self._has_opened = False
 
     def quit(self) -> None:
-        self._events.post(Outcome(PICKED if self._has_opened else CANCELLED))
+        if self._picker.fields.narrow:
+            self._picker.fields.toggle_narrow()
+        else:
+            self._events.post(Outcome(PICKED if self._has_opened else CANCELLED))
 
     async def accept(self) -> None:
         picker = self._picker
@@ -53,7 +56,7 @@ class Picks:
 
     async def quickfix(self) -> None:
         picker, editor = self._picker, Editor(self._setup.settings.editor)
-        if rows := picker.marks.rows or await self._all_rows():
+        if rows := picker.marks.rows or await picker.load_all(self._strokes.wait):
             await self._record(picker.marks.rows)
             await self._launch(await asyncio.to_thread(editor.quickfix, self._root, rows), then_quit=False)
 
@@ -77,19 +80,6 @@ class Picks:
     def _place_of(self, row: Row) -> str:
         path = from_working_directory(self._root, row.path)
         return f"{path}:{row.line}" if row.line else path
-
-    async def _all_rows(self) -> list[Row]:
-        """None if the user moves on first."""
-        picker = self._picker
-        picker.want_all()
-        is_loaded = await self._strokes.wait(
-            lambda: picker.is_loaded, lambda: f"Collecting {len(picker.results):,} rows…"
-        )
-        if picker.problem or not is_loaded:
-            return []
-        if picker.results.shortfall:
-            raise UserError(f"The list is incomplete, so nothing was done. {picker.results.shortfall}")
-        return [row for row in picker.results.rows if row.kind is not Kind.CONTEXT]
 
     async def _open(self, rows: Sequence[Row], *, then_quit: bool) -> None:
         if rows:

@@ -11,8 +11,8 @@ from textual.strip import Strip
 from fff_tui.model.line_editor import LineEditor
 from fff_tui.model.picker import Picker
 from fff_tui.query.filters import option_filters
-from fff_tui.query.options import Case, Mode, Output
-from fff_tui.sources.table import SOURCES
+from fff_tui.query.options import Case, Output
+from fff_tui.sources.table import SOURCES, TABS
 from fff_tui.ui.drawing import ELLIPSIS, Canvas, paint
 
 PROMPT = " ❯ "
@@ -31,11 +31,11 @@ def draw_field(canvas: Canvas, field: LineEditor, width: int, placeholder: str =
 
 
 class QueryBar(Canvas):
-    def __init__(self, picker: Picker, on_tab: Callable[[Mode], None]) -> None:
+    def __init__(self, picker: Picker, on_tab: Callable[[str], None]) -> None:
         super().__init__()
         self.picker = picker
         self._on_tab = on_tab
-        self._tabs: list[Mode] = []
+        self._tabs: list[str] = []
         self._drawn: object = None
 
     def redraw(self) -> None:
@@ -49,18 +49,18 @@ class QueryBar(Canvas):
 
     def on_click(self, event: events.Click) -> None:
         edge = 1
-        for mode in self._tabs if event.y < self.size.height - 1 else ():
-            edge += len(mode) + 2
+        for tab in self._tabs if event.y < self.size.height - 1 else ():
+            edge += len(tab) + 2
             if event.x < edge:
-                self._on_tab(mode)
+                self._on_tab(tab)
                 return
 
     def _modes_line(self) -> Strip:
-        active = self.picker.request.options.mode
+        active = SOURCES[self.picker.options.mode].tab
         chips = [part for chip in self._chips() for part in (self.text(f" {chip} ", "chip"), self.text(" "))]
         room = self.size.width - sum(chip.cell_length for chip in chips)
-        self._tabs = list(Mode) if room > sum(len(mode) + 2 for mode in Mode) else [active]
-        tabs = [self.text(f" {mode.capitalize()} ", "active" if mode is active else "muted") for mode in self._tabs]
+        self._tabs = list(TABS) if room > sum(len(tab) + 2 for tab in TABS) else [active]
+        tabs = [self.text(f" {tab} ", "active" if tab == active else "muted") for tab in self._tabs]
         return self.line([self.text(" "), *tabs], Strip(chips).crop(0, max(0, self.size.width - len(active) - 4)))
 
     def _query_line(self) -> Strip:
@@ -81,6 +81,7 @@ class QueryBar(Canvas):
         options, results = self.picker.options, self.picker.results
         has_lines = SOURCES[options.mode].has_lines
         flags = {
+            str(options.mode): options.mode is not TABS[SOURCES[options.mode].tab][0],
             "match case": options.case is Case.SENSITIVE,
             "ignore case": options.case is Case.IGNORE,
             "whole words": options.word,

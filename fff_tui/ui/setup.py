@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fff_tui.config.loading import SettingsLoader
 from fff_tui.config.settings import Settings
 from fff_tui.model.history import History
+from fff_tui.model.selection import Anchor
 from fff_tui.query.options import Options
 from fff_tui.repo.root import Root
 from fff_tui.runtime.tasks import Tasks
@@ -22,3 +23,4 @@ class Setup:
     open_project: Callable[[Root, str], Project]  # with a root and a server
     prints: bool = False
     height: str | None = None  # lines, or a percentage, for drawing below the prompt
+    anchor: Anchor | None = None  # the selection to resume

@@ -1,10 +1,11 @@
-"""The connection, the server, the root and what the watcher saw."""
+"""The connection, the root and what the watcher saw, and the few keys that matter now."""
+
+from collections.abc import Callable
 
 from rich.cells import cell_len
 from textual.strip import Strip
 
 from fff_tui.config import locations
-from fff_tui.config.actions import Action
 from fff_tui.config.keys import Keymap
 from fff_tui.engine.status import State
 from fff_tui.model.picker import Picker
@@ -20,52 +21,67 @@ SIGNS = {
 }
 BUSY = ("◐", "busy")
 GAP = "  "
+MARGINS = 5
+ROOT_CELLS = 24  # a root is cut to this before any key gives way
 
 
 class StatusLine(Canvas):
-    def __init__(self, picker: Picker, keymap: Keymap) -> None:
+    def __init__(self, picker: Picker, keymap: Keymap, marks_in_view: Callable[[], int]) -> None:
         super().__init__()
-        self.picker = picker
-        self._keymap = keymap
+        self._picker = picker
+        self._key_map = keymap
+        self._marks_in_view = marks_in_view
         self._parts: list[str] = []
+        self._hints: list[wording.Hint] = []
 
     def redraw(self) -> None:
-        workspace = self.picker.project.workspace
+        picker, workspace = self._picker, self._picker.project.workspace
         parts = [
-            wording.connection(self.picker),
-            self.picker.project.engine.status.server,
+            wording.connection(picker),
+            picker.project.engine.status.server,
             locations.abbreviate(workspace.root.path),
             counted(len(workspace.latest.files.paths), "file") if workspace.latest else "",
-            wording.activity(self.picker, self._keymap),
+            wording.activity(picker, self._key_map),
         ]
-        if parts != self._parts:
-            self._parts = parts
+        hints = wording.hints(picker, self._key_map, self._marks_in_view())
+        if (parts, hints) != (self._parts, self._hints):
+            self._parts, self._hints = parts, hints
             self.refresh()
 
     def render_line(self, y: int) -> Strip:
         if not self._parts:
             return self.line([])
         connection, server, root, files, activity = self._parts
-        sign, ink = SIGNS.get(self.picker.project.engine.status.state, BUSY)
-        hints = [f"{label} {name}" for name in (Action.PALETTE, Action.HELP) for label in self._keymap.labels(name)[:1]]
+        hints = list(self._hints)
 
         def spare() -> int:
-            return (
-                self.size.width
-                - 3
-                - cell_len(GAP.join(filter(None, (connection, server, root, files, activity, *hints))))
-                - 1
-            )
+            keys = (f"{hint.key} {hint.effect}" for hint in hints)
+            texts = filter(None, (connection, server, root, files, activity, *keys))
+            return self.size.width - MARGINS - cell_len(GAP.join(texts))
 
         # What matters least goes first when the line is short.
         if spare() < 0:
-            hints, server = hints[-1:], server.partition(" (")[0]
+            server = server.partition(" (")[0]
         if spare() < 0:
-            root = shortened(root, cell_len(root) + spare())
-        if spare() < 0:
-            hints = []
+            server, root = "", shortened(root, max(ROOT_CELLS, cell_len(root) + spare() + cell_len(server + GAP)))
+        while spare() < 0 and len(hints) > 2:
+            del hints[-2]  # the last is the help
         if spare() < 0:
             files = ""
+        if spare() < 0 and len(hints) > 1:
+            del hints[1 if hints[0].is_urgent else 0]
+        if spare() < 0:
+            root = root.rpartition("/")[2]
+        if spare() < 0:
+            hints = [hint for hint in hints if hint.is_urgent]
+
+        sign, ink = SIGNS.get(self._picker.project.engine.status.state, BUSY)
         details = ((server, "muted"), (root, ""), (files, "muted"), (activity, "busy" if " " in activity else "muted"))
         left = [self.text(f" {sign} {connection}", ink), *(self.text(GAP + text, ink) for text, ink in details if text)]
-        return self.line(left, [self.text(f"{GAP.join(hints)} ", "muted")])
+        right = []
+        for hint in hints:
+            right += [
+                self.text(GAP + hint.key, "key"),
+                self.text(f" {hint.effect}", "busy" if hint.is_urgent else "muted"),
+            ]
+        return self.line(left, [*right, self.text(" ")])

@@ -1,10 +1,11 @@
-"""Takes the picker into a repository: at the start, and when the user switches repository or server."""
+"""Takes the picker into a repository and out again, with its history: at either end of a run, and on a switch."""
 
 import asyncio
 from dataclasses import replace
 from pathlib import Path
 
 from fff_tui.errors import UserError
+from fff_tui.model import resume
 from fff_tui.model.events import Notice
 from fff_tui.model.picker import Picker
 from fff_tui.repo.root import find_root
@@ -20,6 +21,20 @@ class Switching:
         self._picker.frecency = self._setup.history.frecency(root)
         self._setup.tasks.spawn(self._record_visit(root))
 
+    async def leave(self) -> None:
+        """Saves the list for `--resume`, unless there is nothing in it to come back to."""
+        picker = self._picker
+        picker.left_queries.append(picker.request)
+        is_worth_it = picker.request.text.strip() or picker.marks or picker.options.file
+        await self.save_queries(resume.encode(picker.place, picker.marks.rows) if is_worth_it else "")
+
+    async def save_queries(self, last_list: str = "") -> None:
+        picker, history = self._picker, self._setup.history
+        queries = [(str(left.options.mode), left.text) for left in picker.left_queries if left.text.strip()]
+        picker.left_queries.clear()
+        if queries or last_list:
+            await asyncio.to_thread(history.record_queries, picker.project.root.path, queries, last_list)
+
     async def switch_server(self, choice: str) -> None:
         picker, setup = self._picker, self._setup
         setup.settings = replace(setup.settings, server=choice)
@@ -33,6 +48,7 @@ class Switching:
         defaults, chosen = vars(setup.options_for(setup.settings)), vars(picker.options.unscoped())
         kept = {name: value for name, value in chosen.items() if value != defaults[name] or name == "mode"}
         setup.settings = replace(setup.loader.load(root.path), server=setup.settings.server)
+        await self.leave()
         self.arrive(root.path)
         options = replace(setup.options_for(setup.settings), **kept)
         await picker.switch(setup.open_project(root, setup.settings.server), options)
@@ -42,7 +58,8 @@ class Switching:
         if not await asyncio.to_thread(history.clear):
             raise UserError(history.warning)
         picker.frecency = {}
-        picker.search(picker.request)
+        picker.search(picker.request._replace(text=""))  # or it would be the first thing remembered
+        picker.left_queries.clear()
         picker.events.post(Notice("The history is cleared."))
 
     async def _record_visit(self, root: Path) -> None:

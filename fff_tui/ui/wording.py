@@ -1,17 +1,29 @@
 """The sentences and labels that describe the picker's state."""
 
 import time
+from typing import NamedTuple
 
 from fff_tui.config.actions import Action
 from fff_tui.config.keys import Keymap
 from fff_tui.engine.status import State
 from fff_tui.model.answer import Phase
 from fff_tui.model.picker import Picker
+from fff_tui.query.options import Mode
 from fff_tui.repo.git import UNTRACKED
+from fff_tui.sources.examples import EXAMPLES
+from fff_tui.sources.rows import Kind
+from fff_tui.sources.table import SOURCES, TABS, other_side
 from fff_tui.text import counted
 
 JUST_NOW_SECONDS = 10
 BAR_CELLS = 12
+MOST_HINTS = 3
+
+
+class Hint(NamedTuple):
+    key: str
+    effect: str
+    is_urgent: bool = False
 
 
 def git_state(state: str) -> tuple[str, str]:
@@ -26,29 +38,47 @@ def git_state(state: str) -> tuple[str, str]:
 
 
 def list_title(picker: Picker, *, is_slow: bool) -> str:
-    results = picker.results
-    if is_slow and picker.phase is Phase.SEARCHING:
+    results, search = picker.results, picker.results.search
+    if picker.phase is Phase.SEARCHING and is_slow:
         return "searching…"
-    if not results.search or picker.hint:
+    if not search or picker.hint:
         return ""
     if not results:
         return "no match" if results.total == 0 else ""
-    total = f"{len(results):,}+" if results.total is None else f"{results.total:,}"
-    parts = [f"{picker.selection.number + 1:,} of {total}"]
-    if results.search.is_approximate:
-        parts.insert(0, f"{results.reading.label} · approximate" if results.reading else "approximate")
-    if (pages := results.search.progress.pages) > 1 or not results.done:
-        parts.append(f"page {max(1, pages)}")
-    if not (results.done and picker.phase.is_final):
-        parts.append("more ↓" if picker.is_loaded else "searching…")
-    return " · ".join([*parts, "incomplete"] if results.shortfall else parts)
+    parts = [results.reading.label] if results.reading else []
+    if search.is_approximate:
+        parts.append("approximate")
+    parts.append(_position(picker))
+    if not picker.phase.is_final:
+        parts += ["searching…"] if is_slow else []
+    elif results.shortfall:
+        parts.append("incomplete")
+    elif not results.done:
+        parts.append(f"page {picker.selection.number // picker.options.page_size + 1} · more ↓")
+    return " · ".join(parts)
 
 
-def list_subtitle(picker: Picker) -> str:
+def _position(picker: Picker) -> str:
+    """No total is shown while it could still change."""
+    results, position = picker.results, f"{picker.selection.number + 1:,} of"
+    if results.total is None or picker.phase is Phase.SETTLING:
+        return f"{position} {results.total or len(results):,}+"
+    if results.file_count is None:
+        return f"{position} {results.total:,}"
+    return f"{position} {results.total:,} in {counted(results.file_count, 'file')}"
+
+
+def list_subtitle(picker: Picker, keymap: Keymap) -> str:
     parts = [f"{len(picker.marks):,} marked"] if picker.marks else []
     if skipped := picker.results.skipped:
         parts.append(f"{counted(len(skipped), 'path')} skipped")
+    if picker.results:
+        parts += _advice(picker, keymap)
     return " · ".join(parts)
+
+
+def _advice(picker: Picker, keymap: Keymap) -> list[str]:
+    return [f"{advice.finding}; {keymap.label(advice.action)} {advice.effect}" for advice in picker.advice]
 
 
 def empty_list(picker: Picker, keymap: Keymap) -> list[str]:
@@ -56,18 +86,42 @@ def empty_list(picker: Picker, keymap: Keymap) -> list[str]:
     results, request = picker.results, picker.request
     if picker.problem or results.shortfall:
         return ["The search did not finish."]
-    if picker.phase is not Phase.COMPLETE or picker.hint:
-        return [picker.hint] if picker.phase is Phase.COMPLETE else []
-    lines = ["No match.", ""]
+    if picker.phase is not Phase.COMPLETE:
+        return []
+    if picker.hint:
+        return [picker.hint]
+    lines = ["No match."]
     if filters := results.filters:
         lines.append(f"Filters: {' '.join(map(str, filters))}")
     if request.narrow.strip():
         lines.append(f"Narrowed to rows with {request.narrow}")
-    if not request.options.no_ignore:
-        lines.append(f"Ignored files were left out; {keymap.label(Action.TOGGLE_IGNORED)} adds them.")
+    lines += [f"{advice}." for advice in _advice(picker, keymap)]
     if skipped := results.skipped:
         lines.append(f"Skipped {counted(len(skipped), 'path')}; Status, in the palette, says why.")
     return lines
+
+
+def examples(picker: Picker) -> list[tuple[str, str]]:
+    is_waiting_for_text = picker.phase is Phase.COMPLETE and picker.hint and not picker.request.text
+    return EXAMPLES.get(picker.options.mode, []) if is_waiting_for_text else []
+
+
+def hints(picker: Picker, keymap: Keymap, marks_in_view: int) -> list[Hint]:
+    """The most useful first, and the help last."""
+    options, kind = picker.options, picker.row.kind if picker.row else None
+    offers: list[tuple[Action, str, object]] = [
+        (Action.QUIT, "closes", picker.fields.narrow),
+        (Action.BACK, "back", picker.trail.earlier and options.file),
+        (Action.TOGGLE_MODE, SOURCES[other_side(options.mode, Mode.TEXT)].tab.lower(), True),
+        (Action.NEXT_FILE, "next file", kind is Kind.MATCH and (picker.results.file_count or 0) > 1),
+        (Action.NEXT_MATCHING, "matching", len(TABS[SOURCES[options.mode].tab]) > 1 and kind is None),
+        (Action.HISTORY, "earlier", not picker.request.text),
+    ]
+    found = [Hint(keys[0], effect) for action, effect, when in offers if when and (keys := keymap.labels(action))]
+    if hidden := len(picker.marks) - marks_in_view:
+        effect = f"takes {counted(len(picker.marks), 'mark')}, {hidden:,} out of view"
+        found.insert(0, Hint(keymap.label(Action.ACCEPT), effect, is_urgent=True))
+    return found[:MOST_HINTS] + [Hint(key, "help") for key in keymap.labels(Action.HELP)[:1]]
 
 
 def problem(picker: Picker, keymap: Keymap) -> str:

@@ -51,7 +51,7 @@ class Driver:
         self.workspace, self.engine = self.project.workspace, self.project.engine
         self.session = self.engine.session
         self.picker = Picker(self.project, Request("", Options()), self.events)
-        self.steering = Steering(self.picker)
+        self.steering = Steering(self.picker, self._wait)
         self.call(lambda: (self.picker.start(), self.tasks.spawn(self._act_as_screen())))
 
     def __enter__(self) -> "Driver":
@@ -122,6 +122,10 @@ class Driver:
     @property
     def hits(self) -> list[Hit]:
         return sorted((row.path, row.line, row.column, row.text) for row in self.rows)
+
+    async def _wait(self, condition: Callable[[], bool], progress: Callable[[], str]) -> bool:
+        await self.picker.until(condition)
+        return True
 
     async def _act_as_screen(self) -> None:
         while True:

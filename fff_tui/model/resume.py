@@ -1,0 +1,60 @@
+"""The last list of a run, as the JSON in which the history keeps it."""
+
+import json
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from fff_tui.model.selection import Anchor
+from fff_tui.model.trail import Place
+from fff_tui.query.options import Case, Mode, Options, Output, Request
+from fff_tui.sources.rows import Kind, Row
+
+MAX_SAVED_MARKS = 10_000
+# Each with the function that reads it. The other options are settings, which may have changed since.
+SAVED_OPTIONS: dict[str, Any] = {
+    "mode": Mode, "case": Case, "word": bool, "verbatim": bool, "globs": tuple, "folder": str, "file": str,
+    "no_ignore": bool, "context": int, "output": Output,
+}  # fmt: skip
+SAVED_OF_ROW: dict[str, Any] = {"path": str, "line": int, "text": str, "start": int, "end": int, "revision": str}
+
+
+class Resumable(NamedTuple):
+    place: Place
+    marks: list[Row]
+
+
+def encode(place: Place, marks: list[Row]) -> str:
+    request, anchor = place.request, place.anchor
+    return json.dumps(
+        {
+            "text": request.text,
+            "narrow": request.narrow,
+            "options": {name: getattr(request.options, name) for name in SAVED_OPTIONS},
+            "selected": anchor and {"number": anchor.number, "row": _from_row(anchor.row)},
+            "marks": [_from_row(row) for row in marks[:MAX_SAVED_MARKS]],
+        }
+    )
+
+
+def decode(saved: str, options: Options) -> Resumable | None:
+    """None for what this release cannot read, such as a mode that it does not have."""
+    try:
+        fields = json.loads(saved)
+        options = replace(options, **_read(fields["options"], SAVED_OPTIONS))
+        request, selected = Request(str(fields["text"]), options, str(fields["narrow"])), fields["selected"]
+        anchor = Anchor(_to_row(selected["row"]), int(selected["number"])) if selected else None
+        return Resumable(Place(request, anchor), [_to_row(row) for row in fields["marks"]])
+    except (ValueError, TypeError, LookupError):
+        return None
+
+
+def _read(fields: dict[str, Any], readers: dict[str, Any]) -> dict[str, Any]:
+    return {name: read(fields[name]) for name, read in readers.items() if name in fields}
+
+
+def _from_row(row: Row) -> dict[str, object]:
+    return {"kind": row.kind.name.lower()} | {name: getattr(row, name) for name in SAVED_OF_ROW}
+
+
+def _to_row(fields: dict[str, Any]) -> Row:
+    return Row(kind=Kind[str(fields["kind"]).upper()], **_read(fields, SAVED_OF_ROW))

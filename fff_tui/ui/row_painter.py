@@ -1,0 +1,120 @@
+"""How each kind of row looks."""
+
+import unicodedata
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from rich.segment import Segment
+
+from fff_tui.model.results import Results
+from fff_tui.sources.rows import Kind, Row
+from fff_tui.text import Span
+from fff_tui.ui.drawing import ELLIPSIS, Canvas, Layer, paint, window_start
+from fff_tui.ui.folder_label import kept_stretches
+
+GUTTER = 4
+NEIGHBOURS = 200  # rows on either side among which files of the same name are told apart
+LEAST_DIGITS = 3
+TAB_CELLS = 2
+
+Parts = tuple[list[Segment], list[Segment]]  # the left and the right of a line
+
+
+class Slot(NamedTuple):
+    """One row, and the room that it is drawn in."""
+
+    results: Results
+    position: int  # in `results.rows`
+    width: int
+    ground: str
+
+    @property
+    def row(self) -> Row:
+        return self.results.rows[self.position]
+
+
+class RowPainter:
+    def __init__(self, canvas: Canvas) -> None:
+        self._canvas = canvas
+        self._by_kind: dict[Kind, Callable[[Slot], Parts]] = {
+            Kind.FILE: self._file,
+            Kind.PLACE: self._place,
+            Kind.MATCH: self._line,
+            Kind.CONTEXT: self._line,
+        }
+
+    def row(self, slot: Slot) -> Parts:
+        return self._by_kind[slot.row.kind](slot)
+
+    def header(self, slot: Slot, count: int | None) -> Parts:
+        right = [self._canvas.text(f" {count:,} ", "muted")] if count else []
+        return self._name_and_folder(slot, slot.width - _cells(right), (), ink="file"), right
+
+    def _file(self, slot: Slot) -> Parts:
+        row = slot.row
+        count = [self._canvas.text(f" ×{row.matches:,}", slot.ground, "number")] if row.matches else []
+        return self._name_and_folder(slot, slot.width, self._path_spans(slot), count), []
+
+    def _place(self, slot: Slot) -> Parts:
+        row, text = slot.row, self._canvas.text
+        number = [text(f":{row.line}", slot.ground, "number")]
+        left = self._name_and_folder(slot, slot.width * 2 // 3, self._path_spans(slot), number)
+        return [*left, text(" ", slot.ground), *self._code(slot, slot.width - _cells(left) - 1)], []
+
+    def _line(self, slot: Slot) -> Parts:
+        digits = max(LEAST_DIGITS, len(str(slot.results.highest_line)))
+        number = self._canvas.text(f"{slot.row.line:>{digits}} ", slot.ground, "pointer" if slot.ground else "muted")
+        return [number, *self._code(slot, slot.width - digits - 1)], []
+
+    def _code(self, slot: Slot, width: int) -> list[Segment]:
+        """The stretch of the row's text around its match. Indentation stays only among context lines."""
+        canvas, row, search = self._canvas, slot.row, slot.results.search
+        room, is_context = max(1, width - 1), row.kind is Kind.CONTEXT
+        head = row.text[: min(row.start, room * 4) if row.end > row.start else room * 4]
+        indent = 0 if search and search.options.context else len(head) - len(head.lstrip())
+        start = window_start(row.text, (row.start, row.end), room, indent)
+        spans = search.text_spans(row, row.start, start + room) if search and not is_context else []
+        layers = [(a - start, b - start, canvas.overlay("match")) for a, b in [(row.start, row.end), *spans]]
+        base = canvas.ink(slot.ground, "muted" if is_context else "")
+        lead = canvas.text(ELLIPSIS if start > indent else " ", slot.ground, "muted")
+        return [lead, *paint(row.text[start : start + room], base, layers, tab_cells=TAB_CELLS)]
+
+    def _path_spans(self, slot: Slot) -> list[Span]:
+        search, narrowing = slot.results.search, slot.results.narrowing
+        spans = search.path_spans(slot.row) if search else []
+        return spans + narrowing.matcher.spans(slot.row.path) if narrowing else spans
+
+    def _name_and_folder(
+        self, slot: Slot, width: int, spans: Iterable[Span], after_name: Iterable[Segment] = (), ink: str = ""
+    ) -> list[Segment]:
+        canvas, path = self._canvas, unicodedata.normalize("NFC", slot.row.path)
+        name_at = path.rfind("/") + 1
+
+        def stretch(start: int, end: int, ink: str) -> list[Segment]:
+            layers: list[Layer] = [(a - start, b - start, canvas.overlay("match")) for a, b in spans]
+            return paint(path[start:end], canvas.ink(slot.ground, ink), layers)
+
+        segments = [*stretch(name_at, len(path), ink), *after_name]
+        if name_at:
+            gap, shown_until = canvas.text(f"{ELLIPSIS}/", slot.ground, "muted"), 0
+            segments.append(canvas.text("  ", slot.ground))
+            for start, end in kept_stretches(path[:name_at], _namesakes(slot), width - _cells(segments)):
+                segments += (
+                    [gap, *stretch(start, end, "muted")] if start > shown_until else stretch(start, end, "muted")
+                )
+                shown_until = end
+            if shown_until < name_at:
+                segments.append(gap)
+        return segments
+
+
+def _namesakes(slot: Slot) -> Iterable[str]:
+    """The folders of the files nearby in the list that have the row's name."""
+    name = slot.row.path.rpartition("/")[2]
+    for row in slot.results.files_around(slot.position, NEIGHBOURS):
+        if row.path.endswith(f"/{name}"):
+            yield row.path.removesuffix(name)
+
+
+def _cells(segments: Iterable[Segment]) -> int:
+    return sum(segment.cell_length for segment in segments)
