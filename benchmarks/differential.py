@@ -83,6 +83,8 @@ def main() -> None:
     asked, lines, wrong = Counter[str](), Counter[str](), Counter[tuple[str, str]]()
     with ExitStack() as stack:
         drivers = {name: stack.enter_context(Driver(root, server)) for name, server in servers_of(arguments).items()}
+        # Git proposes the files until the server is warm; with one that cannot start, it always does.
+        drivers["no server"] = stack.enter_context(Driver(root, "/nonexistent/fff-mcp", server_only=False))
         while asked.total() < arguments.queries:
             query = make_query(root, files, chance)
             if len(ripgrep(root, query.patterns, *query.flags, files=sample)) > MOST_IN_SAMPLE:

@@ -2,6 +2,7 @@
 
 import compileall
 import random
+import shutil
 import sys
 import time
 from collections import defaultdict
@@ -12,7 +13,19 @@ import fff_tui
 from benchmarks import queries
 from benchmarks.common import APP, milliseconds, parser_for, print_table, servers_of
 from benchmarks.queries import Timed
-from benchmarks.stopwatch import SIZE, cpu_seconds, megabytes, pasted, processes, shows_row, time_until, wait_until_idle
+from benchmarks.stopwatch import (
+    SIZE,
+    cpu_seconds,
+    is_complete,
+    megabytes,
+    pasted,
+    processes,
+    shows_match,
+    shows_row,
+    time_command,
+    time_until,
+    wait_until_idle,
+)
 from tests.support.terminal import Terminal, key
 
 RIPGREP = "rg --line-number --no-heading --color=always --smart-case"
@@ -23,10 +36,18 @@ class Bare(App):
     def compose(self): yield Static("painted")
 Bare().run()
 """
+PEERS = [name for name in ("fzf", "sk") if shutil.which(name)]
 LAUNCHES = 11
+AFTER_MISS_SECONDS = 0.6  # long enough for the search for suggestions to have begun
+REST_SECONDS = 9
+RESTS = 5
 KEY_INTERVAL_SECONDS = 0.08
 MEASURES = {
     "text": "Rare identifier in `text` → its row",
+    "miss": "The same, straight after a query that found nothing",
+    "complete": "Rare identifier → the list is complete",
+    "rested": "The same after a rest, when Git must be asked first",
+    "symbol": "Name in `symbols` → its definition",
     "literal": "Regex with a literal part → its row",
     "classes": "Regex with none → its row",
     "files": "File query → its row",
@@ -42,11 +63,36 @@ MEASURES = {
 
 def time_queries(terminal: Terminal, timed: Sequence[Timed], prompt_line: int) -> list[float]:
     seconds = []
-    for query, row in timed:
+    for query, row, _ in timed:
         terminal.press("ctrl+u")
         wait_until_idle(terminal)
         seconds.append(time_until(terminal, shows_row(terminal, row, prompt_line), pasted(query)))
     return seconds
+
+
+def time_after_miss(terminal: Terminal, timed: Sequence[Timed]) -> list[float]:
+    seconds = []
+    for each in timed:
+        terminal.send(key("ctrl+u") + pasted(f"zq{each.query}zq"))
+        stay(terminal, AFTER_MISS_SECONDS)
+        seconds.append(time_until(terminal, shows_match(terminal, each), key("ctrl+u") + pasted(each.query)))
+    return seconds
+
+
+def time_completion(terminal: Terminal, timed: Sequence[Timed], rest: float = 0) -> list[float]:
+    seconds = []
+    for each in timed:
+        terminal.press("ctrl+u")
+        wait_until_idle(terminal)
+        stay(terminal, rest)
+        seconds.append(time_until(terminal, is_complete(terminal, each), pasted(each.query)))
+    return seconds
+
+
+def stay(terminal: Terminal, seconds: float) -> None:
+    until = time.perf_counter() + seconds
+    while (left := until - time.perf_counter()) > 0:
+        terminal.pump(left)
 
 
 def time_previews(terminal: Terminal) -> list[float]:
@@ -62,7 +108,7 @@ def time_previews(terminal: Terminal) -> list[float]:
 def time_echoes(terminal: Terminal, timed: Sequence[Timed]) -> list[float]:
     """Types at a steady pace, whatever the program is doing."""
     delays = []
-    for query, _ in timed:
+    for query, *_ in timed:
         terminal.press("ctrl+u")
         wait_until_idle(terminal)
         sent, chunks = [], []
@@ -104,8 +150,11 @@ def measure_app(root: Path, server: str, sets: dict[str, list[Timed]], idle_seco
         terminal.see("connected")
         wait_until_idle(terminal, 2)
         found["text"] = milliseconds(time_queries(terminal, sets["text"], 1))
+        found["miss"] = milliseconds(time_after_miss(terminal, sets["miss"]))
+        found["complete"] = milliseconds(time_completion(terminal, sets["complete"]))
+        found["rested"] = milliseconds(time_completion(terminal, sets["text"][:RESTS], REST_SECONDS))
         echoes = time_echoes(terminal, sets["typed text"])
-        terminal.press("ctrl+u", "shift+tab")
+        terminal.press("ctrl+u", "alt+r")
         for kind in ("literal", "classes"):
             found[kind] = milliseconds(time_queries(terminal, sets[kind], 1))
         terminal.press("ctrl+u", "ctrl+t")
@@ -113,7 +162,7 @@ def measure_app(root: Path, server: str, sets: dict[str, list[Timed]], idle_seco
         echoes += time_echoes(terminal, sets["typed files"])
         found["stall"] = f"{max(echoes) * 1000:.0f} ms of {len(echoes)} keys"
         found["down"] = milliseconds(time_previews(terminal))
-        found["memory"] = " + ".join(f"{megabytes([process]):.0f}" for process in processes(terminal)[:2]) + " MB"
+        found["memory"] = " + ".join(f"{megabytes([process]):.0f}" for process in processes(terminal)) + " MB"
         found["idle"] = idle_share(terminal, idle_seconds)
     return found
 
@@ -127,6 +176,8 @@ def measure_peer(root: Path, name: str, sets: dict[str, list[Timed]]) -> dict[st
         with Terminal([name, "--reverse", "--ansi", *recipe], root, environment, SIZE) as terminal:
             wait_until_idle(terminal, 1)
             found[kind] = milliseconds(time_queries(terminal, sets[kind], 0))
+            if kind == "text":
+                found["miss"] = milliseconds(time_after_miss(terminal, sets["miss"]))
     with Terminal(["sh", "-c", f"fd --type f | {name} --reverse"], root, size=SIZE) as terminal:
         wait_until_idle(terminal, 1)
         found["files"] = milliseconds(time_queries(terminal, sets["files"], 0))
@@ -146,12 +197,12 @@ def measure_launches(root: Path, servers: dict[str, str], timed: list[Timed]) ->
                 wait_until_idle(terminal, 0.5)
                 seconds[column, "escape"].append(time_escape(terminal))
 
-    for query, row in timed:
+    for query, row, _ in timed:
         launch("bare Textual", "paint", [sys.executable, "-c", BARE_TEXTUAL], "painted", -1)
         for column, server in servers.items():
             launch(column, "paint", [APP, "--server", server], "❯", -1)
             launch(column, "launch", [APP, "--server", server, query], row, 1)
-        for name in ("fzf", "sk"):
+        for name in PEERS:
             launch(name, "launch", ["sh", "-c", f"fd --type f | {name} --reverse --query {query}"], row, 0)
     columns: dict[str, dict[str, str]] = defaultdict(dict)
     for (column, measure), values in seconds.items():
@@ -168,6 +219,8 @@ def main() -> None:
     names = queries.file_queries(root, chance, count + LAUNCHES + 8)
     sets = {
         "text": queries.content_queries(root, chance, count, str),
+        "miss": queries.content_queries(root, chance, count, str),
+        "complete": queries.content_queries(root, chance, count, str),
         "literal": queries.content_queries(root, chance, count, queries.with_literal_part),
         "classes": queries.content_queries(root, chance, count, queries.with_no_literal),
         "typed text": queries.content_queries(root, chance, 8, str),
@@ -176,7 +229,11 @@ def main() -> None:
     }
     servers = servers_of(arguments)
     columns = {name: measure_app(root, server, sets, arguments.idle_seconds) for name, server in servers.items()}
-    columns |= {name: measure_peer(root, name, sets) for name in ("fzf", "sk")}
+    columns |= {name: measure_peer(root, name, sets) for name in PEERS}
+    ripgrep = [
+        time_command(root, ["rg", "--line-number", "--smart-case", "-F", each.query]) for each in sets["complete"]
+    ]
+    columns["ripgrep"] = dict.fromkeys(("complete", "rested"), milliseconds(ripgrep))
     for column, found in measure_launches(root, servers, names[count : count + LAUNCHES]).items():
         columns.setdefault(column, {}).update(found)
     rows = ([title, *(found.get(measure, "") for found in columns.values())] for measure, title in MEASURES.items())

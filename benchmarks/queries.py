@@ -1,4 +1,4 @@
-"""Seeded queries with one known right row, cut from a C source tree."""
+"""Seeded queries with one known right row, cut from a tree of C or Python."""
 
 import random
 import re
@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 from tests.support.repos import git
 
-FUNCTION = re.compile(r"^static \w+ \*?([a-z][a-z0-9_]{15,30})\(", re.MULTILINE)
+FUNCTION = re.compile(r"^(?:static \w+ \*?| *def )([a-z][a-z0-9_]{15,30})\(", re.MULTILINE)
 MOST_LINES = 15  # all of them fit on the screen
 
 
 class Timed(NamedTuple):
     query: str
     row: str  # text that only the wanted row shows
+    name: str = ""  # the identifier that a content query finds
 
 
 def tracked_files(root: Path) -> list[str]:
@@ -25,8 +26,10 @@ def tracked_files(root: Path) -> list[str]:
 
 def file_queries(root: Path, chance: random.Random, count: int) -> list[Timed]:
     names = Counter(path.rpartition("/")[2] for path in tracked_files(root))
-    unique = sorted(name for name, number in names.items() if number == 1 and re.fullmatch(r"[\w-]{8,24}\.c", name))
-    return [Timed(name.removesuffix(".c"), name) for name in chance.sample(unique, count)]
+    unique = sorted(
+        name for name, number in names.items() if number == 1 and re.fullmatch(r"[\w-]{8,24}\.(c|py)", name)
+    )
+    return [Timed(name.rpartition(".")[0], name) for name in chance.sample(unique, count)]
 
 
 def with_literal_part(name: str) -> str:
@@ -39,16 +42,15 @@ def with_no_literal(name: str) -> str:
 
 
 def content_queries(root: Path, chance: random.Random, count: int, as_query: Callable[[str], str]) -> list[Timed]:
-    sources = [path for path in tracked_files(root) if path.endswith(".c")]
+    sources = [path for path in tracked_files(root) if path.endswith((".c", ".py"))]
     found: dict[str, Timed] = {}
     while len(found) < count:
         path = chance.choice(sources)
         if not (names := FUNCTION.findall((root / path).read_text(errors="replace"))):
             continue
-        query = as_query(chance.choice(names))
+        query = as_query(name := chance.choice(names))
         command = ["rg", "--line-number", "--smart-case", "--regexp", query]
         lines = subprocess.run(command, cwd=root, stdin=subprocess.DEVNULL, capture_output=True).stdout.splitlines()
-        own = [line.split(b":")[1].decode() for line in lines if line.startswith(f"{path}:".encode())]
-        if own and len(lines) <= MOST_LINES:
-            found[query] = Timed(query, f"{path.rpartition('/')[2]}:{own[0]}")
+        if any(line.startswith(f"{path}:".encode()) for line in lines) and len(lines) <= MOST_LINES:
+            found[query] = Timed(query, path.rpartition("/")[2], name)
     return list(found.values())

@@ -15,7 +15,7 @@ from benchmarks.stopwatch import SIZE, megabytes, processes, shows_row, time_unt
 from tests.support.repos import make_repo
 from tests.support.terminal import Terminal
 
-LAUNCHES = 3
+LAUNCHES = 5
 
 
 def build_tree(folder: Path, paths: list[str], size: int, words: list[str]) -> Path:
@@ -27,21 +27,23 @@ def build_tree(folder: Path, paths: list[str], size: int, words: list[str]) -> P
 
 
 def measure(root: Path, server: str, words: list[str]) -> list[str]:
-    paints, launches = [], []
+    paints, launches, peers = [], [], []
     for word in words[:LAUNCHES]:
         with Terminal([APP, "--server", server], root, size=SIZE) as terminal:
             paints.append(time_until(terminal, shows_row(terminal, "❯", -1), since=terminal.started))
         with Terminal([APP, "--server", server, word], root, size=SIZE) as terminal:
             launches.append(time_until(terminal, shows_row(terminal, f"{word}.c", 1), since=terminal.started))
+        with Terminal(["sh", "-c", f"fd --type f | fzf --reverse --query {word}"], root, size=SIZE) as terminal:
+            peers.append(time_until(terminal, shows_row(terminal, f"{word}.c", 0), since=terminal.started))
     with Terminal([APP, "--server", server, "--mode", "text", "warm_up"], root, size=SIZE) as terminal:
         terminal.see("connected")
         wait_until_idle(terminal, 3)
-        text = time_queries(terminal, [Timed(f"{word}_probe", f"{word}.c:1") for word in words], 1)
+        text = time_queries(terminal, [Timed(f"{word}_probe", f"{word}.c") for word in words], 1)
         terminal.press("ctrl+u", "ctrl+t")
         files = time_queries(terminal, [Timed(word, f"{word}.c") for word in words], 1)
         wait_until_idle(terminal, 1)
-        memory = megabytes(processes(terminal)[:2])
-    return [*map(milliseconds, (paints, launches, files, text)), f"{memory:,.0f} MB"]
+        memory = megabytes(processes(terminal))
+    return [*map(milliseconds, (paints, launches, peers, files, text)), f"{memory:,.0f} MB"]
 
 
 def main() -> None:
@@ -57,7 +59,7 @@ def main() -> None:
             size: build_tree(Path(arguments.keep or scratch, str(size)), paths, size, words) for size in arguments.sizes
         }
         print_table(
-            ["Server", "Files", "First paint", "Launch → row", "File query", "Text query", "Memory"],
+            ["Server", "Files", "First paint", "Launch → row", "fd and fzf", "File query", "Text query", "Memory"],
             (
                 [name, f"{size:,}", *measure(root, server, words)]
                 for name, server in servers_of(arguments).items()

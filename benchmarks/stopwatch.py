@@ -1,11 +1,15 @@
 """Times programs in a pseudo-terminal, from a key press to what the screen shows."""
 
+import re
+import subprocess
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
+from benchmarks.queries import Timed
 from tests.support.terminal import Terminal
 
 SIZE = (160, 40)
@@ -14,7 +18,11 @@ GIVE_UP_SECONDS = 60
 
 
 def time_until(
-    terminal: Terminal, condition: Callable[[], object], keys: str = "", since: float | None = None
+    terminal: Terminal,
+    condition: Callable[[], object],
+    keys: str = "",
+    since: float | None = None,
+    earlier: bytes = b"",
 ) -> float:
     """Output is stamped as it arrives and emulated only in pauses, so the emulator's own time is not counted."""
     started = since or time.perf_counter()
@@ -23,13 +31,20 @@ def time_until(
         chunks, reading_since = [], time.perf_counter()
         while time.perf_counter() - reading_since < 2 and (data := terminal.read(QUIET_SECONDS)):
             chunks.append((time.perf_counter(), data))
-        shown_at = None
+        terminal.feed(earlier)
+        shown_at, earlier = None, b""
         for arrived, data in chunks:
             terminal.feed(data)
             shown_at = shown_at or (arrived if condition() else None)
         if shown_at:
             return shown_at - started
     raise TimeoutError(f"After {keys!r} the screen stayed at:\n{terminal.text}")
+
+
+def time_command(root: Path, command: Sequence[str]) -> float:
+    started = time.perf_counter()
+    subprocess.run(command, cwd=root, stdin=subprocess.DEVNULL, capture_output=True, check=True)
+    return time.perf_counter() - started
 
 
 def processes(terminal: Terminal) -> list[psutil.Process]:
@@ -64,3 +79,22 @@ def pasted(text: str) -> str:
 
 def shows_row(terminal: Terminal, text: str, prompt_line: int) -> Callable[[], bool]:
     return lambda: any(text in line for line in terminal.lines[prompt_line + 1 :])
+
+
+def shows_match(terminal: Terminal, timed: Timed) -> Callable[[], bool]:
+    """The file's name is on screen, and so is the whole name highlighted: the rows of a shorter query do not count."""
+
+    def is_highlighted(y: int, x: int) -> bool:
+        cells = terminal.screen.buffer[y]
+        return bool(cells[x].bold and cells[x + len(timed.name) - 1].bold)
+
+    def condition() -> bool:
+        places = ((y, line.find(timed.name)) for y, line in enumerate(terminal.lines) if y > 0)
+        return timed.row in terminal.text and any(x >= 0 and is_highlighted(y, x) for y, x in places)
+
+    return condition
+
+
+def is_complete(terminal: Terminal, timed: Timed) -> Callable[[], bool]:
+    is_shown = shows_match(terminal, timed)
+    return lambda: is_shown() and re.search(r" of [\d,]+ in [\d,]+ file", terminal.lines[2]) is not None

@@ -57,15 +57,17 @@ def truth(root, query, prefix):
     searches=st.lists(searches(), min_size=6, max_size=8),
     edits=st.dictionaries(paths, st.none() | contents(), min_size=1, max_size=6),
     commits=st.booleans(),
+    cold_searches=st.integers(0, 6),
 )
-def test_rows_equal_ripgreps(server, tracked, untracked, ignored, searches, edits, commits):
+def test_rows_equal_ripgreps(server, tracked, untracked, ignored, searches, edits, commits, cold_searches):
     with tempfile.TemporaryDirectory() as folder:
         root = make_repo(Path(folder), tracked)
         write(root, untracked | {".gitignore": "\n".join(ignored)})
-        with Driver(root, server) as driver:
+        with Driver(root, server, server_only=cold_searches == 0) as driver:
             assert sorted(driver.paths("")) == sorted(git_files(root))
-            driver.warm_up()
-            for query, prefix, page_size in searches:
+            for number, (query, prefix, page_size) in enumerate(searches):
+                if number == cold_searches:  # until then Git proposes the files, where it can
+                    driver.warm_up()
                 mode, text = query.mode, query.text
                 # Random text may itself start with a filter, such as `**/a b`.
                 options = {"case": query.case, "word": query.word, "page_size": page_size, "verbatim": not prefix}

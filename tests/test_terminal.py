@@ -180,7 +180,7 @@ def test_ctrl_z_and_fg(shell, project, flags):
     terminal.send("echo $((6 * 7))in-shell\r")
     terminal.see("42in-shell")
     terminal.send("fg\r")
-    terminal.until(lambda: b"F1 help" in terminal.output.rpartition(b"42in-shell")[2])
+    terminal.until(lambda: b" help" in terminal.output.rpartition(b"42in-shell")[2])
     terminal.send("\x15app.js")
     terminal.see("fetch(")
 

@@ -142,7 +142,7 @@ class Terminal:
 
     def see_it_return(self) -> None:
         """Waits for a frame after the app has lent the terminal out. Only then is the terminal raw again."""
-        self.until(lambda: b"F1 help" in b"".join(self.output.split(b"?1049h")[2:]), "the app to return")
+        self.until(lambda: b" help" in b"".join(self.output.split(b"?1049h")[2:]), "the app to return")
 
     def exit_code(self) -> int:
         self.until(lambda: self.process.poll() is not None, "the program to end")

@@ -1,0 +1,141 @@
+"""Before a server is warm, Git proposes the files. No result may differ."""
+
+import asyncio
+import os
+
+import pytest
+
+from fff_tui.engine import engine, git_grep, head_start
+from fff_tui.engine.status import State
+from fff_tui.repo import disk
+from tests.conftest import needs, run
+from tests.support.driving import Driver
+from tests.support.faulty_server import make_faulty_server, starts
+from tests.support.oracle import ripgrep
+from tests.support.repos import git, write
+from tests.test_content import AWKWARD, LITERALS, REGEXES
+
+NO_SERVER = "/nonexistent/fff-mcp"
+
+
+@pytest.fixture
+def cold(cleanup):
+    return lambda root: cleanup.enter_context(Driver(root, NO_SERVER, server_only=False))
+
+
+@pytest.fixture
+def greps(monkeypatch):
+    """The literals that Git was asked for."""
+    asked = []
+
+    def start_grep(top, literals, **options):
+        asked.append(literals)
+        return head_start.start_grep(top, literals, **options)
+
+    monkeypatch.setattr(engine, "start_grep", start_grep)
+    return asked
+
+
+@needs("rg")
+def test_awkward_queries_find_what_ripgrep_finds(cold, repo):
+    root = repo(AWKWARD)
+    for setting, value in {"grep.patternType": "perl", "color.ui": "always", "grep.column": "true"}.items():
+        git(root, "config", setting, value)
+    driver = cold(root)
+    for text in LITERALS:
+        assert driver.lines(text) == ripgrep(root, [text], "-F"), text
+    for pattern in REGEXES:
+        assert driver.lines(pattern, "regex") == ripgrep(root, [pattern]), pattern
+
+
+def test_files_that_git_grep_cannot_see_are_found(cold, repo):
+    line = "a needle\n"
+    tracked = {"le.txt": line.encode("utf-16"), "be.txt": b"\xfe\xff" + line.encode("utf-16-be"), "new\nline": line}
+    root = repo(tracked | {"assumed": "", "said.bin": line, ".gitattributes": "*.bin binary\n", "link": ""})
+    git(root, "update-index", "--assume-unchanged", "assumed")
+    git(root, "submodule", "add", repo({"inner": line}, name="library"), "sub")
+    repo({"deep": line}, name="repo/nested")
+    write(root, {".gitignore": "gen/\n", ".ignore": "!gen/\n"})
+    write(root, dict.fromkeys(["assumed", "untracked", "gen/revived", "sub/new"], line))
+    expected = sorted(
+        [*tracked, "assumed", "said.bin", "sub/inner", "sub/new", "nested/deep", "untracked", "gen/revived"]
+    )
+    assert sorted(cold(root).paths("needle", "text")) == expected
+    printed = run(root, "--mode", "text", "--output", "files", "--print0", "--filter", "needle")[1]
+    assert printed.split("\0")[:-1] == expected
+
+
+def test_a_longer_literal_uses_the_files_of_the_shorter_and_what_changed_since(cold, repo, greps):
+    root = repo({"a.txt": "needles\n", "b.txt": "Needle\n", "c.txt": "hay\n"})
+    driver = cold(root)
+    assert driver.paths("need", "text") == ["a.txt", "b.txt"]
+    write(root, {"c.txt": "needles\n"})
+    driver.until(lambda: len(driver.rows) == 3)
+    assert sorted(driver.paths("needles", "text")) == ["a.txt", "c.txt"]
+    assert driver.paths("Needle", "text") == ["b.txt"]
+    assert greps == [("need",)]
+    assert driver.paths("Nee", "text") == ["b.txt"]
+    assert len(driver.paths("nee", "text")) == 3
+    assert greps == [("need",), ("Nee",), ("nee",)]
+
+
+def test_a_server_takes_over_in_the_middle_of_a_list(drive, repo, monkeypatch):
+    names = sorted(f"f{number}.txt" for number in range(300))
+
+    async def stall_halfway(self, grep, prefix):
+        self._paths += names[:150]
+        await asyncio.Future()
+
+    monkeypatch.setattr(git_grep.GrepPass, "_collect", stall_halfway)
+    monkeypatch.setattr(engine, "PATIENCE_WITH_GIT_SECONDS", 0)
+    driver = drive(repo(dict.fromkeys(names, "needle\n")), server_only=False)
+    assert sorted(driver.paths("needle", "text")) == names
+
+
+def test_git_takes_over_from_a_server_for_common_text(drive, repo, monkeypatch, greps):
+    monkeypatch.setattr(engine, "COMMON_TEXT_FILES", 20)
+    names = sorted(f"f{number}.txt" for number in range(300))
+    driver = drive(repo(dict.fromkeys(names, "needle\n") | {"rare": "zebra\n"}), server_only=False)
+    driver.warm_up()
+    assert (driver.paths("zebra", "text"), greps) == (["rare"], [])
+    assert (sorted(driver.paths("needle", "text", page_size=10)), greps) == (names, [("needle",)])
+
+
+def test_the_screen_starts_its_server_after_the_first_search(drive, project):
+    driver = drive(project, server_only=False)
+    driver.search("TODO", "text")
+    assert driver.session.status.state is State.IDLE
+    driver.until(lambda: driver.engine.is_warm)
+
+
+def test_a_script_starts_a_server_only_if_it_names_one(project, tmp_path):
+    program = make_faulty_server(tmp_path / "counted")
+    flags, environment = ("--mode", "text", "--filter", "fetch"), os.environ | {"FFF_TUI_SERVER": program}
+    without = run(project, *flags, env=environment)
+    assert starts(program) == []
+    assert run(project, "--server", program, *flags) == without
+    assert len(starts(program)) == 1
+
+
+def test_a_file_too_large_for_the_engine_is_read_only_if_it_may_match(drive, repo, monkeypatch):
+    root = repo({"big.log": "filler line\n" * 1_000_000 + "Needle_42\n", "a.txt": "zebra\n"})
+    driver, read, real = drive(root), [], disk.text_blocks
+    driver.warm_up()
+    monkeypatch.setattr(
+        disk, "text_blocks", lambda file, limit: read.append(os.path.basename(file)) or real(file, limit)
+    )
+
+    async def until_it_is_spared():
+        while True:
+            read.clear()
+            driver.picker.search(driver.picker.request)
+            await driver.picker.until(lambda: driver.picker.is_loaded)
+            if "big.log" not in read:
+                return
+
+    driver.search("zebra", "text")
+    driver.run(until_it_is_spared())
+    assert driver.paths("edle_4", "text") == ["big.log"]
+    with (root / "big.log").open("a") as log:
+        log.write("zebra\n")
+    assert sorted(driver.paths("zebra", "text")) == ["a.txt", "big.log"]
