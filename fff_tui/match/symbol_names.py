@@ -1,0 +1,166 @@
+"""Scores the name of a definition against what was typed, and says which files could hold a match."""
+
+import re
+from enum import IntEnum
+from typing import NamedTuple
+
+from fff_tui.match import typos
+from fff_tui.match.rust_regex import escape
+from fff_tui.text import Span
+
+QUALIFIER_END = re.compile(r"(?:\s|\.|:|->|\\|(?<=\w)#)+")
+SEPARATORS = "_-"
+WITHOUT_SEPARATORS = str.maketrans("", "", SEPARATORS)
+STAGE_LETTERS = 48  # a longer name is asked for by its start, to keep a request within the engine's limit
+
+# Within a tier. Together they stay below 1.
+COVERAGE_WEIGHT = 0.4
+SAME_CASE_BONUS = 0.1
+WHOLE_CONTAINER_BONUS = 0.05
+ONE_TYPO_BONUS = 0.4
+
+
+class Tier(IntEnum):
+    """How a name matches, worst first. A score's whole part is its tier."""
+
+    TYPO = 1  # get_qeuryset
+    JOINED_PART = 2  # getquery
+    INSIDE = 3  # ueryset
+    WORD = 4  # query
+    START = 5  # get_q
+    JOINED = 6  # getqueryset
+    ANY_CASE = 7  # Get_Queryset
+    EXACT = 8  # get_queryset
+
+    @classmethod
+    def of(cls, score: float) -> "Tier":
+        return cls(int(score))
+
+    @property
+    def stages_needed(self) -> int:
+        """How many of a query's stages find every definition of this tier or a better one."""
+        if self >= Tier.ANY_CASE:
+            return 1
+        return 4 if self is Tier.TYPO else 3
+
+
+class Hit(NamedTuple):
+    tier: Tier
+    span: Span
+    typo_count: int = 0
+
+
+class SymbolQuery:
+    """`name` is the text without any `Class.` before it. An empty text matches every definition."""
+
+    def __init__(self, text: str, keep_case: bool = False) -> None:
+        self._fold = str if keep_case else typos.lower
+        self._flags = "(?-i)" if keep_case else "(?i)"
+        parts = [part for part in QUALIFIER_END.split(text) if part] or [text.strip()]
+        self.name = parts[-1]
+        self._qualifiers = [self._fold(part) for part in parts[:-1]]
+        self._folded = self._fold(self.name)
+        self._joined = self._folded.translate(WITHOUT_SEPARATORS)
+        self._text = text.strip()
+        self._all_joined = "".join([*self._qualifiers, self._folded]).translate(WITHOUT_SEPARATORS)
+
+    def score(self, name: str, container: str) -> float | None:
+        """At least 1 for a match; higher is better."""
+        if not self._qualifiers:
+            return self._score(self._hit(name), name)
+        as_member = None
+        if (hit := self._hit(name)) and (fit := self._container_fit(container)):
+            if fit is Tier.EXACT:
+                as_member = (self._score(hit, name) or 0) + WHOLE_CONTAINER_BONUS
+            else:
+                as_member = self._score(hit._replace(tier=min(hit.tier, fit)), name)
+        return max(as_member or 0, self._score(self._unqualified_hit(name), name) or 0) or None
+
+    def spans(self, name: str) -> list[Span]:
+        hit = (self._unqualified_hit(name) if self._qualifiers else None) or self._hit(name)
+        return [hit.span] if hit and self.name else []
+
+    def stages(self) -> list[str]:
+        """Regexes, narrowest first: the whole word, the text anywhere, without separators, and with typos.
+
+        The last ones are left out where they could add nothing.
+        """
+        literal = escape(self.name[:STAGE_LETTERS])
+        word_end = r"\b{end-half}" if len(self.name) <= STAGE_LETTERS else ""
+        stages = [rf"\b{{start-half}}{literal}{word_end}", literal]
+        if self._joined:
+            stages.append("[_-]*".join(map(escape, self._joined[:STAGE_LETTERS])))
+        if typos.allowed_typos(self._folded):
+            stages.append(typos.sketch(self._folded))
+        return [f"{self._flags}(?:{stage})" for stage in stages]
+
+    def _score(self, hit: Hit | None, name: str) -> float | None:
+        if hit is None:
+            return None
+        start, end = hit.span
+        score = hit.tier + COVERAGE_WEIGHT * (end - start) / max(len(name), 1)
+        if name[start:end] == self.name:
+            score += SAME_CASE_BONUS
+        if hit.typo_count == 1:
+            score += ONE_TYPO_BONUS
+        return score
+
+    def _hit(self, name: str) -> Hit | None:
+        folded = self._fold(name)
+        if folded == self._folded:
+            return Hit(Tier.EXACT if name == self.name else Tier.ANY_CASE, (0, len(name)))
+        joined = folded.translate(WITHOUT_SEPARATORS)
+        if self._joined and joined == self._joined:
+            return Hit(Tier.JOINED, (0, len(name)))
+        if self._folded in folded:
+            return _best_occurrence(self._folded, folded, name)
+        if self._joined and self._joined in joined:
+            return Hit(Tier.JOINED_PART, _span_of_joined(self._joined, joined, name))
+        if located := typos.locate(self._folded, folded):
+            return Hit(Tier.TYPO, located[1:], located[0])
+        return None
+
+    def _unqualified_hit(self, name: str) -> Hit | None:
+        """What looks like `Class method` can also be one name: `get queryset`, `log::info` or a heading."""
+        folded, text = self._fold(name), self._fold(self._text)
+        if folded == text:
+            return Hit(Tier.EXACT if name == self._text else Tier.ANY_CASE, (0, len(name)))
+        if text in folded:
+            return _best_occurrence(text, folded, name)
+        joined = folded.translate(WITHOUT_SEPARATORS)
+        if self._joined and self._all_joined in joined:
+            tier = Tier.JOINED if joined == self._all_joined else Tier.JOINED_PART
+            return Hit(tier, _span_of_joined(self._all_joined, joined, name))
+        return None
+
+    def _container_fit(self, container: str) -> Tier | None:
+        """The best tier that a member of this container can have."""
+        parts = self._fold(container).split(".")
+        for tier, fits in ((Tier.EXACT, str.__eq__), (Tier.START, str.startswith), (Tier.INSIDE, str.__contains__)):
+            remaining = iter(parts)  # shared, so that the qualifiers must come in order
+            if all(any(fits(part, qualifier) for part in remaining) for qualifier in self._qualifiers):
+                return tier
+        return None
+
+
+def _best_occurrence(text: str, folded: str, name: str) -> Hit:
+    first = start = folded.find(text)
+    while start >= 0:
+        if _starts_word(name, start):
+            is_first_word = not name[:start].strip("_#$")
+            return Hit(Tier.START if is_first_word else Tier.WORD, (start, start + len(text)))
+        start = folded.find(text, start + 1)
+    return Hit(Tier.INSIDE, (first, first + len(text)))
+
+
+def _starts_word(name: str, at: int) -> bool:
+    if at == 0 or not name[at - 1].isalnum() or not name[at].isalnum():
+        return True
+    # The second case is the R of HTTPResponse.
+    return name[at].isupper() and (not name[at - 1].isupper() or name[at + 1 : at + 2].islower())
+
+
+def _span_of_joined(text: str, joined: str, name: str) -> Span:
+    positions = [index for index, character in enumerate(name) if character not in SEPARATORS]
+    start = joined.find(text)
+    return positions[start], positions[start + len(text) - 1] + 1

@@ -1,0 +1,1 @@
+"""The definitions, scopes and imports of one file."""

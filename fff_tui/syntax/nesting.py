@@ -1,0 +1,123 @@
+"""Turns the stretches of a file that a query found into definitions, each with its container and place."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
+
+from fff_tui.syntax.outline import CALLABLES, TYPES, Definition, Kind
+
+MAX_DEPTH = 40
+MAX_NAME_BYTES = 300
+NEWLINE = re.compile(b"\n")
+VALUES = frozenset({Kind.VARIABLE, Kind.CONSTANT, Kind.FIELD})
+AS_MEMBER = {Kind.FUNCTION: Kind.METHOD, Kind.VARIABLE: Kind.FIELD}
+
+
+class Block(Enum):
+    """A stretch that is not listed, but bears on what is in it."""
+
+    LOCAL = auto()  # the body of a function without a name
+    OWNER = auto()  # a C struct that a typedef names only afterwards
+
+
+@dataclass(slots=True)
+class Found:
+    """Positions are in bytes. The stretch runs from the name to `end`."""
+
+    kind: Kind | Block
+    start: int
+    name_end: int
+    end: int
+    qualifier: str = ""  # a container that is written with the name, as in `A::b`
+    statement: int | None = None  # the same for the names of `a, b = 1, 2`, of which none contains another
+    is_declaration: bool = False
+    is_assignment: bool = False  # only the first to a name defines it
+    is_on_self: bool = False  # a field that a method sets
+
+
+class Scope(NamedTuple):
+    found: Found
+    container: str  # this and the rest hold for what is inside
+    depth: int
+    is_local: bool
+    own_class: str
+
+
+class Places:
+    """Lines and columns of byte positions. Asking in file order takes linear time, however long a line is."""
+
+    def __init__(self, content: bytes) -> None:
+        self._content = content
+        self._line_starts = [0, *(newline.end() for newline in NEWLINE.finditer(content))]
+        self._position = self._column = 0
+
+    def line(self, position: int) -> int:
+        return bisect_right(self._line_starts, position)
+
+    def place(self, position: int) -> tuple[int, int]:
+        line = self.line(position)
+        if not self._line_starts[line - 1] <= self._position <= position:
+            self._position, self._column = self._line_starts[line - 1], 0
+        self._column += len(decoded(self._content[self._position : position]))
+        self._position = position
+        return line, self._column
+
+
+def decoded(text: bytes) -> str:
+    return text.decode(errors="surrogateescape")
+
+
+def dotted(outer: str, inner: str) -> str:
+    return f"{outer}.{inner}" if outer and inner else outer or inner
+
+
+def nest(stretches: Iterable[Found], content: bytes) -> list[Definition]:
+    places = Places(content)
+    definitions = []
+    assigned: set[tuple[str, str]] = set()
+    scopes = [Scope(Found(Block.OWNER, 0, 0, len(content) + 1), "", 0, is_local=False, own_class="")]
+    for found in sorted(stretches, key=lambda found: (found.start, -found.end)):
+        while found.start >= scopes[-1].found.end or (
+            found.statement and found.statement == scopes[-1].found.statement
+        ):
+            scopes.pop()
+        outer = scopes[-1]
+        if isinstance(found.kind, Block):
+            container = dotted(outer.container, found.qualifier)
+            scopes.append(Scope(found, container, outer.depth, found.kind is Block.LOCAL, outer.own_class))
+            continue
+
+        written = content[found.start : min(found.name_end, found.start + MAX_NAME_BYTES)]
+        name = decoded(written).partition("\n")[0].rstrip()
+        is_local = not outer.own_class if found.is_on_self else outer.is_local and found.kind in VALUES
+        if not name or is_local or outer.depth >= MAX_DEPTH:
+            continue
+        container = outer.own_class if found.is_on_self else dotted(outer.container, found.qualifier)
+        if found.is_assignment and (container, name) in assigned:
+            continue
+        assigned.add((container, name))
+
+        kind = _kind_within(found.kind, name, container, outer.found.kind)
+        line, column = places.place(found.start)
+        last_line = max(line, places.line(found.end - 1))
+        end = column + len(name)
+        definitions.append(
+            Definition(name, kind, container, line, column, end, last_line, outer.depth, found.is_declaration)
+        )
+        inside = dotted(container, name)
+        own_class = inside if kind is Kind.CLASS else outer.own_class
+        scopes.append(Scope(found, inside, outer.depth + 1, kind in CALLABLES or kind in VALUES, own_class))
+    return definitions
+
+
+def _kind_within(kind: Kind, name: str, container: str, outer: Kind | Block) -> Kind:
+    if kind is Kind.VARIABLE and name.isupper():
+        return Kind.CONSTANT
+    if outer in TYPES or outer is Kind.EXTENSION:
+        kind = AS_MEMBER.get(kind, kind)
+    if kind is Kind.METHOD and name == container.rpartition(".")[2]:
+        return Kind.CONSTRUCTOR
+    return kind

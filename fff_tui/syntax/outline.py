@@ -1,0 +1,99 @@
+"""What parsing tells about a file, as plain values. Lines count from 1, and columns from 0 in characters."""
+
+from bisect import bisect_right
+from enum import Enum, StrEnum, auto
+from typing import NamedTuple
+
+
+class Kind(StrEnum):
+    FUNCTION = auto()
+    METHOD = auto()
+    CONSTRUCTOR = auto()  # only one that bears its class's name; `__init__` is a method
+    CLASS = auto()
+    STRUCT = auto()
+    UNION = auto()
+    INTERFACE = auto()
+    ENUM = auto()
+    TRAIT = auto()
+    TYPE = auto()
+    EXTENSION = auto()  # Rust's `impl`, Swift's `extension`
+    CONSTANT = auto()
+    VARIABLE = auto()
+    MACRO = auto()
+    ENUMERATOR = auto()
+    FIELD = auto()
+    MODULE = auto()
+    HEADING = auto()
+
+
+CALLABLES = frozenset({Kind.FUNCTION, Kind.METHOD, Kind.CONSTRUCTOR})
+TYPES = frozenset({Kind.CLASS, Kind.STRUCT, Kind.UNION, Kind.INTERFACE, Kind.ENUM, Kind.TRAIT, Kind.TYPE})
+
+
+class Definition(NamedTuple):
+    name: str
+    kind: Kind
+    container: str  # dotted, outermost first; empty at the top
+    line: int  # the line of the name
+    start: int  # the name's span in that line
+    end: int
+    last_line: int
+    depth: int  # how many of the outline's definitions enclose it
+    is_declaration: bool  # a prototype, an abstract method, or a block that adds to something defined elsewhere
+
+
+class Import(NamedTuple):
+    module: str  # as written, without quotes
+    name: str = ""  # what is taken from the module, if not all of it
+    alias: str = ""  # what the file calls it, if it says
+
+
+class Outline(NamedTuple):
+    definitions: tuple[Definition, ...] = ()  # in file order
+    imports: tuple[Import, ...] = ()
+
+    def scopes_at(self, line: int) -> list[Definition]:
+        """The functions and the definitions of several lines that the line is part of, outermost first."""
+        scopes: list[Definition] = []
+        for index in reversed(range(bisect_right(self.definitions, line, key=lambda found: found.line))):
+            definition = self.definitions[index]
+            is_scope = definition.kind in CALLABLES or definition.last_line > definition.line
+            if is_scope and line <= definition.last_line and (not scopes or definition.depth < scopes[0].depth):
+                scopes.insert(0, definition)
+            if definition.depth == 0:
+                break
+        return scopes
+
+    def imports_of(self, name: str) -> list[Import]:
+        """The imports that give the file this name."""
+        return [entry for entry in self.imports if name == (entry.alias or entry.name)]
+
+
+class CodeSpans(NamedTuple):
+    """Tells code from comments and strings."""
+
+    edges: tuple[tuple[int, int], ...] = ()  # each line and column at which one gives way to the other
+
+    def is_code(self, line: int, column: int) -> bool:
+        return bisect_right(self.edges, (line, column)) % 2 == 0
+
+
+class Cause(Enum):
+    NO_PARSER = auto()
+    NO_TEXT = auto()  # gone, binary or not a regular file, so a list without it lacks nothing
+    UNREADABLE = auto()
+    TOO_LARGE = auto()
+    TOO_SLOW = auto()
+    CRASHED = auto()
+
+
+class Unparsed(Exception):
+    """Nothing is known of a file's definitions. The reason is for the user to read."""
+
+    def __init__(self, reason: str, cause: Cause) -> None:
+        super().__init__(reason, cause)
+        self.reason = reason
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return self.reason

@@ -1,0 +1,169 @@
+"""Parses files in worker processes, so that no file can stall or crash the screen."""
+
+import asyncio
+import os
+import pickle
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar, cast
+
+from fff_tui.repo import disk
+from fff_tui.syntax.cache import Cache
+from fff_tui.syntax.languages import language_of
+from fff_tui.syntax.limits import MAX_SECONDS
+from fff_tui.syntax.messages import LENGTH, Job, NameFilter, Request, framed
+from fff_tui.syntax.outline import Cause, CodeSpans, Definition, Outline, Unparsed
+
+Value = TypeVar("Value", Outline, CodeSpans)
+
+CACHE_BYTES = 8 * disk.MIB
+FAILURES_BYTES = disk.MIB
+FILES_PER_REQUEST = 64
+LATE_START_ALLOWANCE = 0.8  # our clock for a file starts when we have read the last answer, a little after the worker's
+# With -P, and away from the repository, not even a relative PYTHONPATH makes the worker import from it.
+COMMAND = (sys.executable, "-P", "-m", "fff_tui.syntax.worker")
+WORKING_DIRECTORY = Path(__file__).parents[2]
+NO_PARSER = pickle.dumps(Unparsed("No parser for this kind of file", Cause.NO_PARSER))
+
+
+class Parsers:
+    """Outlines have a worker to themselves, so that the screen never waits for a search. Each starts when needed."""
+
+    def __init__(self, seconds: float = MAX_SECONDS) -> None:
+        self._cache = Cache(CACHE_BYTES)
+        failures = Cache(FAILURES_BYTES)
+        self._for_screen = Worker(seconds, failures)
+        self._for_searches = Worker(seconds, failures)
+
+    async def outline(self, file: Path) -> Outline:
+        """Raises `Unparsed`."""
+        return await self._cached(Outline, Job.OUTLINE, file, self._for_screen)
+
+    async def code_spans(self, file: Path) -> CodeSpans:
+        """Raises `Unparsed`."""
+        return await self._cached(CodeSpans, Job.CODE_SPANS, file, self._for_searches)
+
+    async def definitions(self, files: Sequence[Path], query: NameFilter) -> list[list[Definition] | Unparsed]:
+        """For each file, the definitions that the query matches."""
+        found: list[list[Definition] | Unparsed] = []
+        while waiting := files[len(found) : len(found) + FILES_PER_REQUEST]:
+            found += map(pickle.loads, await self._for_searches.ask(Job.DEFINITIONS, waiting, query))
+        return found
+
+    async def close(self) -> None:
+        """Calls that are under way, and any later ones, are cancelled."""
+        await asyncio.gather(self._for_screen.close(), self._for_searches.close())
+
+    async def _cached(self, expected: type[Value], job: Job, file: Path, worker: "Worker") -> Value:
+        stamp = disk.stamp(file)
+        cached = self._cache.get((job, file), stamp)
+        answer = cached or (await worker.ask(job, [file]))[0]
+        value = pickle.loads(answer)
+        if not cached and (isinstance(value, expected) or value.cause is Cause.TOO_LARGE):
+            self._cache.put((job, file), stamp, answer)
+        if isinstance(value, Unparsed):
+            raise value
+        return cast(Value, value)
+
+
+class Worker:
+    """One process, which serves its callers in turns and is replaced when it ends."""
+
+    def __init__(self, seconds: float, failures: Cache) -> None:
+        self._seconds = seconds
+        self._failures = failures  # files that ended a worker, which they may do only once
+        self._turn = asyncio.Lock()
+        self._process: asyncio.subprocess.Process | None = None
+        self._exchange: asyncio.Task[list[bytes]] | None = None
+        self._is_closed = False
+
+    async def ask(self, job: Job, files: Sequence[Path], query: NameFilter | None = None) -> list[bytes]:
+        """The pickled answers for the first few files, at least one."""
+        await self._turn.acquire()
+        if self._is_closed:
+            self._turn.release()
+            raise asyncio.CancelledError
+        # The exchange outlives a caller that is cancelled, or its answers would be taken for the next one's.
+        self._exchange = asyncio.create_task(self._answers(job, list(map(os.path.abspath, files)), query))
+        self._exchange.add_done_callback(lambda _: self._turn.release())
+        return await asyncio.shield(self._exchange)
+
+    async def close(self) -> None:
+        self._is_closed = True
+        if self._exchange:
+            self._exchange.cancel()
+            await asyncio.wait([self._exchange])
+        await self._stop()
+
+    async def _answers(self, job: Job, files: list[str], query: NameFilter | None) -> list[bytes]:
+        refusals = [self._refusal(job, file) for file in files]
+        wanted = [file for file, refusal in zip(files, refusals, strict=True) if not refusal]
+        parsed = iter(await self._send(Request(job, wanted, self._seconds, query)) if wanted else [])
+        answers = []
+        for refusal in refusals:
+            if not (answer := refusal or next(parsed, None)):
+                break
+            answers.append(answer)
+        return answers
+
+    def _refusal(self, job: Job, file: str) -> bytes | None:
+        if not language_of(file):
+            return NO_PARSER
+        key = _failure_key(job, file)
+        return self._failures.get(key, disk.stamp(file)) if key in self._failures else None
+
+    async def _send(self, request: Request) -> list[bytes]:
+        try:
+            process = await self._running_process()
+        except OSError as error:
+            return [pickle.dumps(Unparsed(f"The parser could not be started: {error.strerror}", Cause.CRASHED))]
+        assert process.stdin
+        assert process.stdout
+        answers: list[bytes] = []
+        waiting_since = time.monotonic()
+        process.stdin.write(framed(pickle.dumps(request)))
+        try:
+            while length := LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))[0]:
+                answers.append(await process.stdout.readexactly(length))
+                waiting_since = time.monotonic()
+        except asyncio.IncompleteReadError:
+            waited = time.monotonic() - waiting_since
+            await self._stop()
+            if unanswered := request.files[len(answers) :]:
+                answers.append(pickle.dumps(self._failure_after(waited)))
+                self._failures.put(_failure_key(request.job, unanswered[0]), disk.stamp(unanswered[0]), answers[-1])
+        return answers
+
+    def _failure_after(self, seconds: float) -> Unparsed:
+        if seconds >= self._seconds * LATE_START_ALLOWANCE:
+            return Unparsed(f"Too slow to parse: over the limit of {self._seconds:g} s", Cause.TOO_SLOW)
+        return Unparsed("The parser crashed or ran out of memory", Cause.CRASHED)
+
+    async def _running_process(self) -> asyncio.subprocess.Process:
+        if self._process is None or self._process.returncode is not None:
+            self._process = await asyncio.create_subprocess_exec(
+                *COMMAND,
+                stdin=asyncio.subprocess.PIPE,
+                stdout=asyncio.subprocess.PIPE,
+                stderr=asyncio.subprocess.DEVNULL,
+                cwd=WORKING_DIRECTORY,
+                start_new_session=True,  # Ctrl+C and Ctrl+Z in the editor must not reach it
+            )
+        return self._process
+
+    async def _stop(self) -> None:
+        if process := self._process:
+            with suppress(ProcessLookupError):
+                process.kill()
+            assert process.stdin
+            process.stdin.close()
+            await process.communicate()  # it counts as ended only when its pipes are closed
+            self._process = None
+
+
+def _failure_key(job: Job, file: str) -> tuple[bool, str]:
+    """C is parsed whole only for its code spans, so it can fail at those alone."""
+    return job is Job.CODE_SPANS, file

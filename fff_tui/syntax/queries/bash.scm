@@ -1,0 +1,11 @@
+(function_definition name: (_) @name) @function
+((command name: (_) @callee argument: (concatenation . (word) @name)) @macro
+  (#eq? @callee "alias") (#match? @name "=$"))
+
+((variable_assignment name: (variable_name) @name) @variable (#set! assignment))
+(command (variable_assignment)) @local
+
+((command name: (_) @callee . argument: (_) @import) (#any-of? @callee "source" "."))
+
+[(comment) (string) (raw_string) (heredoc_body)] @text
+[(simple_expansion) (expansion) (command_substitution)] @code

@@ -1,0 +1,51 @@
+; What JavaScript and TypeScript share.
+
+(class_declaration name: (_) @name) @class
+(function_declaration name: (_) @name) @function
+(generator_function_declaration name: (_) @name) @function
+(method_definition name: [(property_identifier) @name (private_property_identifier) @name (string (_) @name)]) @method
+(method_definition name: (computed_property_name) @name) @method
+
+(variable_declarator name: (identifier) @name value: (class)) @class
+(variable_declarator name: (identifier) @name
+  value: [(arrow_function) (function_expression) (generator_function)]) @function
+(pair key: [(property_identifier) @name (string (string_fragment) @name)]
+  value: [(arrow_function) (function_expression) (generator_function)]) @method
+(assignment_expression
+  left: [(identifier) @name (member_expression object: (_) @container property: (_) @name)]
+  right: [(arrow_function) (function_expression) (generator_function)]) @function
+(class name: (_) @name) @class
+(function_expression name: (_) @name) @function
+
+; A name for what another module defines.
+((variable_declarator name: (identifier) @name
+  value: [(call_expression function: (identifier) @callee)
+          (member_expression object: (call_expression function: (identifier) @callee))]) @variable
+  (#eq? @callee "require") (#set! declaration))
+(lexical_declaration kind: "const" (variable_declarator name: (identifier) @name) @constant)
+(variable_declarator name: (identifier) @name) @variable
+(export_statement (lexical_declaration (variable_declarator
+  name: [(object_pattern [(shorthand_property_identifier_pattern) @name (pair_pattern value: (identifier) @name)])
+         (array_pattern (identifier) @name)]) @constant))
+((assignment_expression left: (member_expression object: (this) property: (_) @name)) @field
+  (#set! assignment) (#set! on_self))
+((assignment_expression left: (member_expression object: (_) @object property: (_) @name)) @variable
+  (#any-of? @object "exports" "module.exports") (#set! assignment))
+
+(arrow_function body: (statement_block) @local)
+(function_expression body: (_) @local)
+(generator_function body: (_) @local)
+[(for_statement) (for_in_statement) (class_static_block)] @local
+
+(import_statement (import_clause [(identifier) @alias (namespace_import (identifier) @alias)]) source: (_) @import)
+(import_statement
+  (import_clause (named_imports (import_specifier name: (_) @imported alias: (_)? @alias))) source: (_) @import)
+(import_statement . source: (_) @import)
+(export_statement source: (_) @import)
+((variable_declarator
+  name: [(identifier) @alias (object_pattern (shorthand_property_identifier_pattern) @imported)]
+  value: (call_expression function: (identifier) @callee arguments: (arguments (string) @import)))
+  (#eq? @callee "require"))
+
+[(comment) (string) (template_string) (regex)] @text
+(template_substitution) @code

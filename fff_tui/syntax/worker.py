@@ -1,0 +1,88 @@
+"""The process that parses files. A grammar that hangs or crashes takes only this with it."""
+
+import faulthandler
+import pickle
+import sys
+import time
+
+from fff_tui.repo import disk
+from fff_tui.syntax.cache import Cache
+from fff_tui.syntax.extraction import code_spans_of, outline_of
+from fff_tui.syntax.languages import Language, language_of
+from fff_tui.syntax.limits import MAX_BYTES, MAX_DEFINITIONS, MAX_WORKER_BYTES
+from fff_tui.syntax.messages import LENGTH, Job, Request, framed
+from fff_tui.syntax.outline import Cause, CodeSpans, Definition, Outline, Unparsed
+
+CACHE_BYTES = 12 * disk.MIB
+TURN_SECONDS = 0.02  # how long a request that was cancelled can hold up the next
+
+
+def serve() -> None:
+    _limit_resources()
+    cache = Cache(CACHE_BYTES)
+    requests, answers = sys.stdin.buffer, open(sys.stdout.fileno(), "wb", closefd=False)  # noqa: SIM115
+    while header := requests.read(LENGTH.size):
+        request: Request = pickle.loads(requests.read(*LENGTH.unpack(header)))
+        turn_end = time.monotonic() + TURN_SECONDS
+        for file in request.files:
+            # This watchdog needs no GIL, and still works when the app is gone.
+            faulthandler.dump_traceback_later(request.seconds, exit=True)
+            answer = pickle.dumps(_answer(request, file, cache))
+            faulthandler.cancel_dump_traceback_later()
+            answers.write(framed(answer))
+            answers.flush()  # so that the app knows which file a crash is due to
+            if time.monotonic() > turn_end:
+                break
+        answers.write(framed(b""))
+        answers.flush()
+
+
+def _limit_resources() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        if sys.platform == "linux":  # others do not enforce it
+            inherited = [limit for limit in resource.getrlimit(resource.RLIMIT_DATA) if limit != resource.RLIM_INFINITY]
+            resource.setrlimit(resource.RLIMIT_DATA, (min([MAX_WORKER_BYTES, *inherited]),) * 2)
+
+
+def _answer(request: Request, file: str, cache: Cache) -> Outline | CodeSpans | list[Definition] | Unparsed:
+    language = language_of(file)
+    assert language
+    try:
+        if request.job is Job.CODE_SPANS:
+            return code_spans_of(_read(file), language)
+        if request.query is None:
+            return _outline(file, language)
+        stamp = disk.stamp(file)
+        if cached := cache.get(file, stamp):
+            rows = pickle.loads(cached)
+        else:
+            rows = list(map(tuple, _outline(file, language).definitions))  # plain tuples load several times faster
+            cache.put(file, stamp, pickle.dumps(rows))
+    except Unparsed as refusal:
+        return refusal
+    score = request.query.score
+    return [Definition(name, kind, container, *rest) for name, kind, container, *rest in rows if score(name, container)]
+
+
+def _outline(file: str, language: Language) -> Outline:
+    outline = outline_of(_read(file), language)
+    if len(outline.definitions) + len(outline.imports) > MAX_DEFINITIONS:
+        raise Unparsed(f"Too large: over the limit of {MAX_DEFINITIONS:,} definitions", Cause.TOO_LARGE)
+    return outline
+
+
+def _read(file: str) -> bytes:
+    try:
+        return disk.read_text(file, MAX_BYTES)
+    except disk.Skipped as error:
+        is_large = (stamp := disk.stamp(file)) and stamp.size > MAX_BYTES
+        raise Unparsed(str(error), Cause.TOO_LARGE if is_large else Cause.UNREADABLE) from error
+    except disk.NoText as error:
+        raise Unparsed(str(error), Cause.NO_TEXT) from error
+
+
+if __name__ == "__main__":
+    serve()
