@@ -25,13 +25,25 @@ COUNTED = FUNCTIONS | CTAGS_TYPES | CONSTANTS | {"object", "annotation"}
 ALSO_COUNTED = {("Python", "member"), ("TypeScript", "alias")}
 # In these, Ctags calls every local `const` or `val` a constant, and often cannot tell its scope.
 LOCAL_CONSTANTS = {"JavaScript", "TypeScript", "Kotlin"}
+# Ctags also takes a lambda's parameter for a method, `list=()` for a function, any object for a class, and the like.
+# So a tag of these kinds is confirmed only if its line reads as shown, with the name in place of the braces.
+CONFIRMATIONS = {
+    ("JavaScript", "class"): r"\b(class|function) {}\b|^(export )?(const|let|var) {}\b",
+    ("JavaScript", "function"): r"{}(?!\s*\[|\.)",
+    ("JavaScript", "constant"): r"\bconst .*{}",
+    ("TypeScript", "constant"): r"\bconst ([{{\[][^=]*)?{}\b",
+    ("Kotlin", "method"): r"\bfun\b.*{}`?\(",
+    ("Kotlin", "object"): r"\bobject {}\b",
+    ("Lua", "function"): r"\bfunction\s+\S*{}\s*\(|{}\s*=\s*function\b",
+    ("Sh", "function"): r"\bfunction\s+{}|^\s*{}(?<!=)\s*\(\)",
+}
 MADE_UP_NAME = re.compile(r"__anon|anonymous|Anonymous|<lambda>|<anonymous>")
 CTAGS = [
     *("ctags", "--options=NONE", "--output-format=json", "--fields=+nKl", "--sort=no", "-f", "-", "-L", "-"),
     *("--map-TypeScript=+.tsx", "--map-JavaScript=+.cjs"),
 ]
 SHAPED_KINDS = CALLABLES | TYPES | {Kind.MACRO, Kind.CONSTANT}
-SHAPE_SAMPLE = 300
+SHAPE_SAMPLE = 200
 LINES_APART = 3  # Ctags sometimes gives the line of an annotation or a return type
 
 
@@ -39,7 +51,7 @@ def sample_files(corpus, size, seed):
     listed = subprocess.run(["git", "ls-files", "-z"], cwd=corpus, capture_output=True, text=True, check=True)
     by_language = defaultdict(list)
     for path in listed.stdout.split("\0"):
-        if (language := language_of(path)) and language is not MARKDOWN:
+        if (language := language_of(path)) and language is not MARKDOWN and ".min." not in path:
             by_language[language.name].append(path)
     return {name: random.Random(seed).sample(paths, min(size, len(paths))) for name, paths in by_language.items()}
 
@@ -64,6 +76,11 @@ def is_counted(tag):
     return is_wanted and not MADE_UP_NAME.match(tag["name"])
 
 
+def is_confirmed(tag, line):
+    name = re.escape(tag["name"])
+    return bool(re.search(CONFIRMATIONS.get((tag["language"], tag["kind"]), "").format(name, name), line))
+
+
 def bare(name):
     """Without what the two spell differently: containers, spaces, quotes and a macro's arguments."""
     return re.split(r"[.:]", re.sub(r"[\s`#$\"']", "", name).partition("(")[0])[-1]
@@ -71,14 +88,13 @@ def bare(name):
 
 async def measure(parsers, corpus, paths, arguments):
     tags = ctags_of(corpus, paths)
-    listed = skipped = 0
-    ours = []
+    skipped = 0
+    ours, listed, confirmed_listed = [], [], []
     for path in paths:
         try:
             definitions = (await parsers.outline(corpus / path)).definitions
         except Unparsed:
             skipped += 1
-            tags.pop(path, None)
             continue
         lines = disk.split_lines(disk.read_text(corpus / path, MAX_BYTES))
         places = {(bare(found.name), found.line) for found in definitions}
@@ -89,21 +105,23 @@ async def measure(parsers, corpus, paths, arguments):
         ]
         for tag in tags[path]:
             near = range(tag["line"] - LINES_APART, tag["line"] + LINES_APART + 1)
-            if any((bare(tag["name"]), line) in places for line in near):
-                listed += 1
-            elif arguments.misses:
+            listed.append(any((bare(tag["name"]), line) in places for line in near))
+            if not is_confirmed(tag, lines[min(tag["line"], len(lines)) - 1]):
+                continue
+            confirmed_listed.append(listed[-1])
+            if arguments.misses and not listed[-1]:
                 print(f"not listed: {path}:{tag['line']} {tag['kind']} {tag['name']} {tag.get('pattern')!s:.100}")
 
     ours = random.Random(arguments.seed).sample(ours, min(SHAPE_SAMPLE, len(ours)))
-    unshaped = [line for name, line in ours if not compile_test(definition_shape(escape(name.partition("(")[0])))(line)]
-    if arguments.misses:
-        print(*(f"not shaped: {line:.120}" for line in unshaped), sep="\n")
-    total = sum(map(len, tags.values()))
-    return len(paths), skipped, f"{total:,}", share(listed, total), share(len(ours) - len(unshaped), len(ours))
+    shaped = [compile_test(definition_shape(escape(name.partition("(")[0])))(line) for name, line in ours]
+    for (_, line), is_shaped in zip(ours, shaped, strict=True):
+        if arguments.misses and not is_shaped:
+            print(f"not shaped: {line:.120}")
+    return len(paths), skipped, share(listed), share(confirmed_listed), share(shaped)
 
 
-def share(part, whole):
-    return f"{part / whole:.1%}" if whole else "–"
+def share(answers):
+    return f"{sum(answers) / len(answers):.1%} of {len(answers):,}" if answers else "–"
 
 
 async def main():
@@ -120,7 +138,7 @@ async def main():
             if len(paths) >= arguments.fewest:
                 rows.append((language, corpus.name, *await measure(parsers, corpus, paths, arguments)))
     await parsers.close()
-    print_table(("Language", "Repository", "Files", "Skipped", "Ctags' definitions", "Listed", "Shaped"), sorted(rows))
+    print_table(("Language", "Repository", "Files", "Skipped", "Of all tags", "Of confirmed", "Shaped"), sorted(rows))
 
 
 if __name__ == "__main__":

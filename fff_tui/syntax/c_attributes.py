@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from fff_tui.text import Span
 
-MACRO_LIKE = re.compile(rb"\b(?:__\w+|_?[A-Z][A-Z0-9_]{2,}|asmlinkage|noinline\w*|notrace|noinstr)\b")
+MACRO_LIKE = re.compile(rb"\b(?:__\w+|_?[A-Z][A-Z0-9_]{2,}|asmlinkage|noinline\w*|notrace|noinstr|randomized_\w+)\b")
 ARGUMENTS = rb"\((?:[^()]++|\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\))*+\)"
 TYPE_ARGUMENTS = rb"<(?:[^<>]++|<(?:[^<>]++|<[^<>]*+>)*+>)*+>"
 NAME_PART = rb"(?:operator\b\s*(?:\(\)|[^(]*)|~?\w+(?:\s*%b)?)" % TYPE_ARGUMENTS
@@ -18,10 +18,12 @@ WORD = re.compile(
     rb"[\s*&]*+(?P<name>(?:::)?%b(?:::\s*%b)*|%b)(?:\s*(?!%b)(?P<arguments>%b))?"
     % (NAME_PART, NAME_PART, POINTER_TO_FUNCTION, POINTER_TO_FUNCTION, ARGUMENTS)
 )
-LABEL = re.compile(rb'(?:[^:]*\b(?:public|private|protected|signals)(?:\s+\w+)?\s*:(?!:)|\s*extern\s*"C")*')
+AFTER_BRACKETS = re.compile(rb"\s*(?:\[[^\]]*\]\s*)+((?:\w+\s*(?:%b\s*)?)+)" % ARGUMENTS)
+LABEL = re.compile(rb'(?:[^:]*\b(?:public|private|protected|signals)(?:\s+\w+)?\s*:(?!:)|\s*extern\s*"")*')
 PARAMETERS = re.compile(rb"\(\s*(?:void\s*)?\)|\([^(]*?[A-Za-z_>][\s*&]+[A-Za-z_),]")
 
-TAGS = frozenset(b"struct union enum class namespace".split())
+TAGS = frozenset({b"struct", b"union", b"enum"})
+CPP_TAGS = frozenset({b"class", b"namespace"})  # which C is free to use as names
 PRIMITIVES = frozenset(b"void char short int long float double signed unsigned bool auto".split())
 QUALIFIERS = frozenset(
     b"static extern inline const volatile register typedef virtual explicit constexpr friend mutable using template "
@@ -37,67 +39,72 @@ class Word(NamedTuple):
 
 
 def surplus(statement: bytes, *, follows_block: bool) -> list[Span]:
-    """What to blank in a statement, which ends with its `;` or `{`."""
+    """What to blank in a statement, which ends with its `;` or a brace."""
     label = LABEL.match(statement)
     position = label.end() if label else 0
     words = []
     while match := WORD.match(statement, position):
         name, position = match["name"], match.end()
-        words.append(Word(name, match["arguments"] or b"", (match.start("name"), position), _is_macro_like(name)))
+        span = match.start("name"), position
+        words.append(Word(name, match["arguments"] or b"", span, bool(MACRO_LIKE.fullmatch(name))))
     following = statement[position:].lstrip()[:1]
     candidates = [word for word in words if word.name.partition(b"<")[0].strip() not in QUALIFIERS]
-    if follows_block and all(map(_is_attribute, candidates)) and following == b";":  # as in `} __packed;`
-        return [word.span for word in candidates]
+    if statement.endswith(b"}"):  # the end of an enum, or macros that need no semicolon
+        return [word.span for word in words if word.arguments]
+    ends_type = follows_block and following == b";" and b"\n" not in statement
+    if ends_type and all(map(_is_attribute, candidates[1:])):  # as in `} name __packed;`
+        return [word.span for word in candidates if _is_attribute(word)]
 
     kept = _type_and_name(candidates, opens_block=statement.endswith(b"{") and following in b"{:")
     spans = [word.span for word in candidates if word not in kept]
+    if trailing := AFTER_BRACKETS.match(statement, position):
+        spans.append(trailing.span(1))
+    if len(kept) == 2 and kept[0].is_macro_like and kept[0].arguments:
+        spans.append((kept[0].span[1] - len(kept[0].arguments), kept[0].span[1]))
     if kept and (name := kept[-1]).arguments:
         if len(kept) == 1 and name.is_macro_like and following == b";":  # as in `EXPORT_SYMBOL(name);`
-            return [(words[0].span[0], position)]
+            return [(words[0].span[0], len(statement))]
         if kept[0] is not name or name.is_macro_like:  # parameters have attributes too
             spans.append((name.span[1] - len(name.arguments) + 1, name.span[1] - 1))
     return spans
 
 
-def _is_macro_like(name: bytes) -> bool:
-    return bool(MACRO_LIKE.fullmatch(name))
-
-
 def _is_attribute(word: Word) -> bool:
-    return word.is_macro_like and (
-        bool(word.arguments) or (word.name.startswith(b"__") and word.name.islower() and not word.name.endswith(b"_t"))
-    )
+    """Whether it cannot well be a name."""
+    is_reserved = word.name.startswith(b"__") and word.name.islower() and not word.name.endswith(b"_t")
+    return word.is_macro_like and (bool(word.arguments) or is_reserved)
 
 
 def _type_and_name(words: list[Word], *, opens_block: bool) -> list[Word]:
-    tags = [word for word in words if word.name in TAGS]
-    primitives = [word for word in words if word.name in PRIMITIVES]
-    if tags:
-        rest = words[words.index(tags[-1]) + 1 :]
-        bare = [word for word in rest if not word.arguments]
-        is_function = len(rest) > 1 and any(word.arguments for word in rest[1:]) and not rest[0].arguments
-        if opens_block and not is_function:
-            return (
-                tags
-                + (
-                    [word for word in bare if not word.is_macro_like]
-                    or [word for word in bare if not _is_attribute(word)]
-                    or bare
-                )[-1:]
-            )
-        if not bare:
-            return words
-        return [*tags, bare[0], *_name(rest[rest.index(bare[0]) + 1 :])]
-    if primitives:
+    for index, word in enumerate(words):
+        if word.name in TAGS or (word.name in CPP_TAGS and (opens_block or index == 0)):
+            is_scoped_enum = word.name == b"enum" and any(other.name in (b"class", b"struct") for other in words)
+            end = index + 2 if is_scoped_enum else index + 1
+            return words[index:end] + _after_tag(words[end:], opens_block=opens_block)
+    if primitives := [word for word in words if word.name in PRIMITIVES]:
         return primitives + _name(words[words.index(primitives[-1]) + 1 :])
 
     is_constructor = bool(words) and bool(words[0].arguments) and not words[0].is_macro_like
     name = words[:1] if is_constructor and all(word.is_macro_like for word in words[1:]) else _name(words[1:])
     if not name:
         return words
-    before = [word for word in words[: words.index(name[0])] if not word.arguments or word.name == b"decltype"]
-    types = [word for word in before if not word.is_macro_like] or before
-    return (types[-1:] + name) if types or opens_block or not name[0].is_macro_like else words[-1:]
+    before = words[: words.index(name[0])]
+    bare = [word for word in before if not word.arguments]
+    plain = [word for word in before if not word.is_macro_like]
+    is_variable = not name[0].arguments  # whose type can be a macro's call, as in `STACK_OF(X509) *certificates`
+    return (plain or bare or (before if is_variable else []))[-1:] + name
+
+
+def _after_tag(words: list[Word], *, opens_block: bool) -> list[Word]:
+    """Of the words after `struct` or the like: the tag, and the name if something of that type is declared."""
+    bare = [word for word in words if not word.arguments]
+    if not bare:
+        return []
+    after_tag = words[words.index(bare[0]) + 1 :]
+    if not opens_block or any(word.arguments for word in after_tag):
+        return [bare[0], *_name(after_tag)]
+    plain = [word for word in bare if not word.is_macro_like]
+    return (plain or [word for word in bare if not _is_attribute(word)] or bare)[-1:]
 
 
 def _name(words: list[Word]) -> list[Word]:

@@ -33,8 +33,6 @@ def read(declarator: Node, whole: Node, kind: Kind, content: bytes, *, is_declar
     end = declarator.end_byte if is_value or kind is Kind.TYPE else whole.end_byte
     if node.type == "operator_cast":
         name_end, call = content.find(b"(", node.start_byte), node
-    elif call and kind is Kind.FUNCTION and content[node.start_byte : name_end].isupper() and _lacks_type(whole):
-        name_end = call.end_byte  # only its arguments tell one `TEST(Suite, Case) { ... }` from the next
     if call and is_value:
         kind, is_declaration = Kind.FUNCTION, True
     if qualifier and kind is Kind.FUNCTION:
@@ -48,8 +46,3 @@ def _inner(node: Node) -> Node | None:
     if inner := node.child_by_field_name("declarator"):
         return inner
     return next((child for child in node.named_children if child.type in NAMES or "declarator" in child.type), None)
-
-
-def _lacks_type(function: Node) -> bool:
-    is_member = function.parent is not None and function.parent.type == "field_declaration_list"
-    return not is_member and function.child_by_field_name("type") is None

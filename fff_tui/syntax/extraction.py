@@ -5,22 +5,24 @@ A query file speaks through its captures:
     @name with @function, @class or another `Kind`    a definition; of two patterns for one name, the first wins
     @container                                        beside those: a container that is written with the name
     @declarator                                       in place of @name: a C declarator that holds the name
+    @owner with @name                                 the body of a C struct, and the typedef's name for it
     @local                                            a body whose variables are not listed
     @import, with @imported and @alias                a module, a name taken from it, and what the file calls it
     @text, @code                                      a comment or string; code inside one
 
-and through `(#set! ...)`: `declaration`, `assignment` and `on_self` set those flags of `Found`, and `level` makes a
-heading last until the next one of that level.
+and through `(#set! ...)`: `declaration`, `assignment` and `on_self` set those flags of `Found`; `trim_start` and
+`trim_end` leave that many bytes out of the name; `level` makes a heading last until the next one of that level.
 """
 
 import importlib
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import tree_sitter
-from tree_sitter import Node, Parser, Query, QueryCursor
+from tree_sitter import Node, Parser, Query, QueryCursor, Range
 
 from fff_tui.syntax import c_declarators
 from fff_tui.syntax.c_skeleton import Skeleton
@@ -31,6 +33,7 @@ from fff_tui.syntax.outline import CodeSpans, Import, Kind, Outline
 QUERIES = Path(__file__).with_name("queries")
 KINDS = {kind.value: kind for kind in Kind}
 SPAN_CAPTURE = re.compile(rb"@(?:text|code)\b")
+TOP_LEVEL_START = re.compile(rb"\n\r?\n(?=[A-Za-z@/])")
 TYPE_ARGUMENTS = re.compile(r"[<\[].*", re.DOTALL)
 CONTAINER_PART = re.compile(r"[\w$]+")
 # They stand between a container and its members in JavaScript, or for the container in Ruby.
@@ -55,8 +58,20 @@ class Grammar:
 
     def definition_matches(self, content: bytes) -> Iterator[tuple[Settings, Captures]]:
         """In the order of their patterns."""
-        matches = QueryCursor(self._definitions).matches(self._parser.parse(content).root_node)
+        root = self._parser.parse(content).root_node
+        roots = [*self._pieces_of_errors(root, content), root]
+        matches = [match for root in roots for match in QueryCursor(self._definitions).matches(root)]
         return ((self._settings[index], captures) for index, captures in sorted(matches, key=lambda match: match[0]))
+
+    def _pieces_of_errors(self, root: Node, content: bytes) -> Iterator[Node]:
+        """One construct that a grammar lacks can cost it the rest of a file, unless that is parsed apart."""
+        if not root.has_error:
+            return
+        for error in [root] if root.is_error else [child for child in root.children if child.is_error]:
+            starts = [found.end() for found in TOP_LEVEL_START.finditer(content, error.start_byte, error.end_byte)]
+            for start, end in pairwise([*starts, error.end_byte]):
+                piece = Range((0, 0), (1, 0), start, end)  # only its bytes count
+                yield Parser(self._parser.language, included_ranges=[piece]).parse(content).root_node
 
     def span_captures(self, content: bytes) -> Captures:
         return QueryCursor(self._spans).captures(self._parser.parse(content).root_node)
@@ -74,7 +89,7 @@ def outline_of(content: bytes, language: Language) -> Outline:
     if language in (C, CPP):
         skeleton = Skeleton(content)
         source, language = skeleton.source, CPP if skeleton.is_cpp else language
-        named = {macro.start: macro for macro in skeleton.macros}
+        named = {found.start: found for found in skeleton.found}
         imports = {(position, ""): Import(path) for position, path in skeleton.includes}
 
     def text(captures: Captures, name: str) -> str:
@@ -107,8 +122,8 @@ def _found(settings: Settings, captures: Captures, qualifier: str, content: byte
     if "declarator" in captures:
         return c_declarators.read(captures["declarator"][0], whole, kind, content, is_declaration=is_declaration)
     name = captures["name"][0]
-    start = name.start_byte + 1 if name.type == "simple_symbol" else name.start_byte  # Ruby's `:name`
-    end = name.end_byte - 1 if content.endswith(b"=", start, name.end_byte) and kind is Kind.MACRO else name.end_byte
+    start = name.start_byte + int(settings.get("trim_start") or 0)
+    end = name.end_byte - int(settings.get("trim_end") or 0)
     found = Found(kind, start, end, whole.end_byte, qualifier, whole.id, is_declaration)
     found.is_assignment, found.is_on_self = "assignment" in settings, "on_self" in settings
     return found

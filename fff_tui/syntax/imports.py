@@ -35,8 +35,9 @@ def _relative_path(module: str, from_path: str) -> str | None:
 
 
 def _parts(path: str) -> list[str]:
-    stem = posixpath.splitext(path)[0] if language_of(path) else path
-    return [part for part in PART.findall(stem) if part not in UNSPOKEN]
+    stem, suffix = posixpath.splitext(path)
+    is_file_name = language_of(path) and suffix.islower()  # unlike the class `a.b.C`
+    return [part for part in PART.findall(stem if is_file_name else path) if part not in UNSPOKEN]
 
 
 def _end_alike(module: list[str], target: list[str]) -> bool:

@@ -92,8 +92,7 @@ def nest(stretches: Iterable[Found], content: bytes) -> list[Definition]:
 
         written = content[found.start : min(found.name_end, found.start + MAX_NAME_BYTES)]
         name = decoded(written).partition("\n")[0].rstrip()
-        is_local = not outer.own_class if found.is_on_self else outer.is_local and found.kind in VALUES
-        if not name or is_local or outer.depth >= MAX_DEPTH:
+        if not name or _is_local(found, outer) or outer.depth >= MAX_DEPTH:
             continue
         container = outer.own_class if found.is_on_self else dotted(outer.container, found.qualifier)
         if found.is_assignment and (container, name) in assigned:
@@ -111,6 +110,13 @@ def nest(stretches: Iterable[Found], content: bytes) -> list[Definition]:
         own_class = inside if kind is Kind.CLASS else outer.own_class
         scopes.append(Scope(found, inside, outer.depth + 1, kind in CALLABLES or kind in VALUES, own_class))
     return definitions
+
+
+def _is_local(found: Found, outer: Scope) -> bool:
+    if found.is_on_self:
+        return not outer.own_class
+    # In a C++ function, what reads as a prototype is a variable: `Lock lock(mutex);`.
+    return outer.is_local and (found.kind in VALUES or (found.kind is Kind.FUNCTION and found.is_declaration))
 
 
 def _kind_within(kind: Kind, name: str, container: str, outer: Kind | Block) -> Kind:

@@ -54,7 +54,7 @@ class Parsers:
         return found
 
     async def close(self) -> None:
-        """Calls that are under way, and any later ones, are cancelled."""
+        """Calls that still need a worker are cancelled."""
         await asyncio.gather(self._for_screen.close(), self._for_searches.close())
 
     async def _cached(self, expected: type[Value], job: Job, file: Path, worker: "Worker") -> Value:
@@ -74,7 +74,7 @@ class Worker:
 
     def __init__(self, seconds: float, failures: Cache) -> None:
         self._seconds = seconds
-        self._failures = failures  # files that ended a worker, which they may do only once
+        self._failures = failures  # files that ended a worker, and are refused until they change
         self._turn = asyncio.Lock()
         self._process: asyncio.subprocess.Process | None = None
         self._exchange: asyncio.Task[list[bytes]] | None = None
@@ -116,8 +116,9 @@ class Worker:
         return self._failures.get(key, disk.stamp(file)) if key in self._failures else None
 
     async def _send(self, request: Request) -> list[bytes]:
+        is_new = self._process is None
         try:
-            process = await self._running_process()
+            self._process = process = self._process or await _start_process()
         except OSError as error:
             return [pickle.dumps(Unparsed(f"The parser could not be started: {error.strerror}", Cause.CRASHED))]
         assert process.stdin
@@ -130,10 +131,12 @@ class Worker:
                 answers.append(await process.stdout.readexactly(length))
                 waiting_since = time.monotonic()
         except asyncio.IncompleteReadError:
-            waited = time.monotonic() - waiting_since
+            failure = self._failure_after(time.monotonic() - waiting_since)
             await self._stop()
+            if failure.cause is Cause.CRASHED and not is_new:  # it may have been killed, or worn out by other files
+                return answers or await self._send(request)
             if unanswered := request.files[len(answers) :]:
-                answers.append(pickle.dumps(self._failure_after(waited)))
+                answers.append(pickle.dumps(failure))
                 self._failures.put(_failure_key(request.job, unanswered[0]), disk.stamp(unanswered[0]), answers[-1])
         return answers
 
@@ -141,18 +144,6 @@ class Worker:
         if seconds >= self._seconds * LATE_START_ALLOWANCE:
             return Unparsed(f"Too slow to parse: over the limit of {self._seconds:g} s", Cause.TOO_SLOW)
         return Unparsed("The parser crashed or ran out of memory", Cause.CRASHED)
-
-    async def _running_process(self) -> asyncio.subprocess.Process:
-        if self._process is None or self._process.returncode is not None:
-            self._process = await asyncio.create_subprocess_exec(
-                *COMMAND,
-                stdin=asyncio.subprocess.PIPE,
-                stdout=asyncio.subprocess.PIPE,
-                stderr=asyncio.subprocess.DEVNULL,
-                cwd=WORKING_DIRECTORY,
-                start_new_session=True,  # Ctrl+C and Ctrl+Z in the editor must not reach it
-            )
-        return self._process
 
     async def _stop(self) -> None:
         if process := self._process:
@@ -162,6 +153,17 @@ class Worker:
             process.stdin.close()
             await process.communicate()  # it counts as ended only when its pipes are closed
             self._process = None
+
+
+async def _start_process() -> asyncio.subprocess.Process:
+    return await asyncio.create_subprocess_exec(
+        *COMMAND,
+        stdin=asyncio.subprocess.PIPE,
+        stdout=asyncio.subprocess.PIPE,
+        stderr=asyncio.subprocess.DEVNULL,
+        cwd=WORKING_DIRECTORY,
+        start_new_session=True,  # Ctrl+C and Ctrl+Z in the editor must not reach it
+    )
 
 
 def _failure_key(job: Job, file: str) -> tuple[bool, str]:

@@ -1,31 +1,47 @@
-"""A regex for the lines that look like a definition of a name. It says which files to parse first, and no more."""
+"""Regexes for the lines that look like a definition of a name. They say which files to parse first, and no more."""
 
 MAX_SHAPE_BYTES = 700
 
-KEYWORDS = (
-    r"def|class|fn|func?|function|interface|trait|type(?:alias)?|mod(?:ule)?|namespace|object|record|protocol|actor"
-    r"|define|macro_rules!|alias|pub\S* struct"
+KEYWORD = (
+    r"(?:def|class|fn|func?|function|interface|trait|type(?:alias)?|mod(?:ule)?|object|record|protocol"
+    r"|define|macro_rules!|alias|const|using|va[lr]|pub\S* struct|(?:const|final) \S+)"
 )
-MODIFIERS = r"p(?:ublic|rivate|rotected)|internal|static|virtual|override|abstract|async|get|set"
 
-# Each shape is what comes before the name, from the start of its line, and what comes after it.
-SHAPES = (
-    # def name     func (s *Server) name     function M.name     typedef void (*name)(int)
-    (rf"(?:[\s#]*(?:[\w@()]+ )*(?:{KEYWORDS})[\s*&]+(?:[(<].*[)>] )?(?:\S+[.:])?|\s*typedef.*\W|\}}.* \**)", r"\b"),
-    # struct name {     const name =     NAME =     static int name[] =     public int name(
+# A shape is a choice of what comes before the name, from the start of its line, and a choice of what follows it.
+WITHOUT_KEYWORD = (
     (
-        rf"(?:\s*(?:\w+ )*(?:struct|enum|union|const|va[lr])\s+|\s*(?:{MODIFIERS}) (?:[^=(]*[ *&])?|(?:\w[^=(]*[\s*&:.])?)",
-        r"\s*(?:[{(<:=\[]|$)",
+        r"\w(?:[^=(\n]|\([\d, ]+\))*[\t *&:.]",  # static __alloc_size(1) void *name(
+        r"[\t ]*(?:[\w@<:][\w<>\[\],.:?*&]*[ *&.]+)*",  # public List<T> name(
     ),
-    # static inline __alloc_size(1) void *name(
-    (r"\w[^=;]*[ *]", r"\([^;]*$"),
-    # Indented:  void name(int a) {     name: function     name = (a) =>
-    (r"\s+(?:[\w<>\[\],.:?*&]+[ *&.]+)*", r"(?:(?:<.*>)?\([^;]*\)[^;()]*\{|\s*[:=]\s*(?:async|function|\(.*=>))"),
+    (
+        r"(?: final)?[\t ]*(?:[{(<:\[][^;\n]*|/[/*].*)?$",  # a call would end in a semicolon
+        r"(?: +\w+)? *=(?:[^;(\n]*|[^;\n]*[^;,\n])$",  # and so would an assignment, or in a comma within a call
+        r" ?[{(:=].*(?:\}|=>|function)",  # a body on the same line
+    ),
 )
+WITH_KEYWORD = (
+    (
+        rf"[\t #]*(?:[\w@()]+ )*{KEYWORD}[\t *]+(?:[(<].*[)>] )?(?:\S+[.:])?",  # func (s *Server) name
+        r".*function\*? ",  # app.use(function name() {
+        r"[\t ]*typedef.*[\t *]",  # typedef void (*name)(int);
+        r"\}.* \**",  # } name;
+    ),
+    (
+        r"[\t ]*(?:[^\w\s*&,]|$)",
+        r"[\t ]+\w[^;=\n]*$",  # class name extends Base {
+    ),
+)
+
+
+def engine_shapes(name_regex: str) -> list[str]:
+    """`definition_shape` in two parts that each hold the name once, so that an engine can skip from name to name."""
+    return [
+        f"^(?:{'|'.join(before)})(?:{name_regex})(?:{'|'.join(after)})"
+        for before, after in (WITHOUT_KEYWORD, WITH_KEYWORD)
+    ]
 
 
 def definition_shape(name_regex: str) -> str:
-    """In ripgrep's syntax. A name too long for that gets a regex for any line that holds it."""
-    name = f"(?:{name_regex})"
-    shape = "^(?:" + "|".join(before + name + after for before, after in SHAPES) + ")"
-    return shape if len(shape.encode()) < MAX_SHAPE_BYTES else name
+    """In ripgrep's syntax. A name too long for that, and so a rare one, gets a regex for any line that holds it."""
+    shape = "|".join(engine_shapes(name_regex))
+    return shape if len(shape.encode()) < MAX_SHAPE_BYTES else name_regex

@@ -1,6 +1,6 @@
 (function_definition name: (_) @name) @function
 ((command name: (_) @callee argument: (concatenation . (word) @name)) @macro
-  (#eq? @callee "alias") (#match? @name "=$"))
+  (#eq? @callee "alias") (#match? @name "=$") (#set! trim_end "1"))
 
 ((variable_assignment name: (variable_name) @name) @variable (#set! assignment))
 (command (variable_assignment)) @local
@@ -9,3 +9,6 @@
 
 [(comment) (string) (raw_string) (heredoc_body)] @text
 [(simple_expansion) (expansion) (command_substitution)] @code
+
+; A function whose body does not parse.
+(program (command . name: (command_name) @name @function .) . (ERROR . "("))

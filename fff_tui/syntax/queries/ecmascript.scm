@@ -27,6 +27,10 @@
 (export_statement (lexical_declaration (variable_declarator
   name: [(object_pattern [(shorthand_property_identifier_pattern) @name (pair_pattern value: (identifier) @name)])
          (array_pattern (identifier) @name)]) @constant))
+((program (lexical_declaration (variable_declarator
+  name: [(object_pattern [(shorthand_property_identifier_pattern) @name (pair_pattern value: (identifier) @name)])
+         (array_pattern (identifier) @name)]) @constant))
+  (#set! declaration))
 ((assignment_expression left: (member_expression object: (this) property: (_) @name)) @field
   (#set! assignment) (#set! on_self))
 ((assignment_expression left: (member_expression object: (_) @object property: (_) @name)) @variable
@@ -49,3 +53,7 @@
 
 [(comment) (string) (template_string) (regex)] @text
 (template_substitution) @code
+
+; A class or function that does not parse.
+(ERROR "class" . (identifier) @name @class)
+(ERROR "function" . (identifier) @name @function)

@@ -15,3 +15,7 @@
 
 [(comment) (string)] @text
 (interpolation) @code
+
+; A class or function that does not parse.
+(ERROR "class" . (identifier) @name @class)
+(ERROR "def" . (identifier) @name @function)

@@ -1,0 +1,118 @@
+"""How a definition's name is matched, and the regexes that find its file."""
+
+import pickle
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fff_tui.match.rust_regex import compile_test
+from fff_tui.match.symbol_names import SymbolQuery, Tier
+
+
+def tier(text, name, container="", **options):
+    score = SymbolQuery(text, **options).score(name, container)
+    return score and Tier.of(score)
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "expected", "marked"),
+    [
+        ("get_queryset", "get_queryset", Tier.EXACT, "get_queryset"),
+        ("validationerror", "ValidationError", Tier.ANY_CASE, "ValidationError"),
+        ("getqueryset", "get_queryset", Tier.JOINED, "get_queryset"),
+        ("get_query_set", "getQuerySet", Tier.JOINED, "getQuerySet"),
+        ("get queryset", "get_queryset", Tier.JOINED, "get_queryset"),
+        ("get_q", "get_queryset", Tier.START, "get_q"),
+        ("kmall", "__kmalloc", Tier.START, "kmall"),
+        ("set", "reset_set", Tier.WORD, "set"),
+        ("response", "HTTPResponse", Tier.WORD, "Response"),
+        ("ueryse", "get_queryset", Tier.INSIDE, "ueryse"),
+        ("getquery", "do_get_queryset", Tier.JOINED_PART, "get_query"),
+        ("get_qeuryset", "get_queryset", Tier.TYPO, "get_queryset"),
+        ("log::info", "log::info", Tier.EXACT, "log::info"),
+        ("getting st", "Getting started", Tier.START, "Getting st"),
+        ("#count", "#count", Tier.EXACT, "#count"),
+        ("empty?", "empty?", Tier.EXACT, "empty?"),
+        ("größe", "Größe", Tier.ANY_CASE, "Größe"),
+        ("Page.", "Page", Tier.EXACT, "Page"),
+    ],
+)
+def test_each_way_of_naming_has_its_tier_and_highlight(text, name, expected, marked):
+    assert tier(text, name) is expected
+    assert [name[start:end] for start, end in SymbolQuery(text).spans(name)] == [marked]
+
+
+def test_other_names_do_not_match():
+    assert tier("save", "delete") is None
+    assert tier("gte", "get") is None  # too short for a typo
+    assert SymbolQuery("save").spans("delete") == []
+
+
+def test_an_empty_query_matches_everything():
+    assert tier("", "anything", "Anywhere")
+    assert SymbolQuery("").spans("anything") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "best_first"),
+    [
+        ("page", ["page", "Page", "_page", "pages", "Pages", "page_count", "get_page", "homepage", "pgae"]),
+        ("getqueryset", ["get_queryset", "GetQuerySetTests", "do_get_queryset"]),
+        ("validation_eror", ["validation_error", "validation_errors_of", "valid_tion_error"]),
+    ],
+)
+def test_closer_names_score_higher(text, best_first):
+    scores = [SymbolQuery(text).score(name, "") for name in best_first]
+    assert scores == sorted(set(scores), reverse=True)
+
+
+@pytest.mark.parametrize("text", ["Admin.save", "Admin::save", "Admin save", "admin#save", "Admin->save"])
+def test_a_container_can_come_before_the_name(text):
+    assert tier(text, "save", "site.Admin") is Tier.EXACT
+    assert tier(text, "save", "AdminSite") is Tier.START
+    assert tier(text, "save", "ModelAdmin") is Tier.INSIDE
+    assert tier(text, "save", "Model") is None
+    assert tier(text, "save") is None
+    assert SymbolQuery(text).spans("save_model") == [(0, 4)]
+
+
+def test_containers_must_come_in_order():
+    assert tier("a::b::run", "run", "a.x.b") is Tier.EXACT
+    assert tier("b::a::run", "run", "a.x.b") is None
+
+
+def test_case_can_be_kept():
+    assert tier("Page", "Page", keep_case=True) is Tier.EXACT
+    assert tier("Url", "url", keep_case=True) is None
+    assert not compile_test(SymbolQuery("Url", keep_case=True).stages()[1])("url")
+
+
+def test_a_query_can_be_sent_to_another_process():
+    assert pickle.loads(pickle.dumps(SymbolQuery("A.b"))).score("b", "A") == SymbolQuery("A.b").score("b", "A")
+
+
+def test_each_stage_lets_more_through():
+    lines = ["def get_rows():", "def forget_rows():", "def getRows():", "def get_rwos():", "def other():"]
+    counts = [sum(map(compile_test(stage), lines)) for stage in SymbolQuery("get_rows").stages()]
+    assert counts == [1, 2, 3, 4]
+
+
+def test_the_stages_of_a_long_name_fit_the_engine():
+    name = "very_long_name" * 40
+    for stage in SymbolQuery(name).stages():
+        assert len(stage) < 900
+        assert compile_test(stage)(f"def {name}():")
+
+
+@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@given(st.text("abÉé_-$", min_size=1, max_size=14), st.data())
+def test_the_stages_that_a_tier_needs_find_its_line(name, data):
+    start, end = sorted(data.draw(st.integers(0, len(name))) for _ in range(2))
+    edited = name[:start] + data.draw(st.text("aB_ .", max_size=2)) + name[end:]
+    for text in (edited, name[start:end], name.swapcase(), name.replace("_", "")):
+        query = SymbolQuery(text)
+        if score := query.score(name, "a.b"):
+            stages = query.stages()[: Tier.of(score).stages_needed]
+            assert any(compile_test(stage)(f"def {name}():") for stage in stages)
+            assert all(0 <= start < end <= len(name) for start, end in query.spans(name))
