@@ -131,6 +131,7 @@ SAMPLES = {
         EXPORT_SYMBOL(kmalloc);
         struct inode {                                                      « struct inode
         #ifdef CONFIG_A
+        #define HAS_ACL 1                                                   « macro HAS_ACL
             struct acl __rcu *acl;                                          « field inode.acl
         #endif
             __u32 class ____cacheline_aligned;                              « field inode.class
@@ -151,6 +152,7 @@ SAMPLES = {
         SYSCALL_DEFINE0(sync)                                               « function SYSCALL_DEFINE0(sync)
         {
         }
+        typedef BOOL (WINAPI *callback)(void);                              « type callback
         int limit __read_mostly = 1;                                        « variable limit
         """,
     "a.cpp": """
@@ -434,7 +436,7 @@ def test_code_is_told_from_comments_and_strings(path, text):
 
 
 @pytest.mark.parametrize("path", [path for path in SAMPLES if path != "a.md"])
-def test_outermost_functions_types_and_macros_are_shaped_like_definitions(path):
+def test_functions_and_types_are_shaped_like_definitions(path):
     lines, _ = split_sample(path)
     for found in outline(path, "\n".join([*lines, ""])).definitions:
         if found.kind in CALLABLES | TYPES and not found.is_declaration:

@@ -19,6 +19,7 @@ WORD = re.compile(
     % (NAME_PART, NAME_PART, POINTER_TO_FUNCTION, POINTER_TO_FUNCTION, ARGUMENTS)
 )
 AFTER_BRACKETS = re.compile(rb"\s*(?:\[[^\]]*\]\s*)+((?:\w+\s*(?:%b\s*)?)+)" % ARGUMENTS)
+CALLING_CONVENTION = re.compile(rb"\(\s*(\w+)\s*\*\s*\w+\)\s*\(")  # as in `(WINAPI *name)(void)`
 LABEL = re.compile(rb'(?:[^:]*\b(?:public|private|protected|signals)(?:\s+\w+)?\s*:(?!:)|\s*extern\s*"")*')
 PARAMETERS = re.compile(rb"\(\s*(?:void\s*)?\)|\([^(]*?[A-Za-z_>][\s*&]+[A-Za-z_),]")
 
@@ -57,8 +58,8 @@ def surplus(statement: bytes, *, follows_block: bool) -> list[Span]:
 
     kept = _type_and_name(candidates, opens_block=statement.endswith(b"{") and following in b"{:")
     spans = [word.span for word in candidates if word not in kept]
-    if trailing := AFTER_BRACKETS.match(statement, position):
-        spans.append(trailing.span(1))
+    inner = (AFTER_BRACKETS.match(statement, position), CALLING_CONVENTION.search(statement))
+    spans += [found.span(1) for found in inner if found]
     if len(kept) == 2 and kept[0].is_macro_like and kept[0].arguments:
         spans.append((kept[0].span[1] - len(kept[0].arguments), kept[0].span[1]))
     if kept and (name := kept[-1]).arguments:

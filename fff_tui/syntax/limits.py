@@ -5,4 +5,4 @@ from fff_tui.repo.disk import MIB
 MAX_BYTES = 2 * MIB
 MAX_SECONDS = 5.0
 MAX_DEFINITIONS = 30_000  # more would take the screen several frames to receive
-MAX_WORKER_BYTES = 256 * MIB
+MAX_WORKER_BYTES = 160 * MIB

@@ -95,6 +95,8 @@ def nest(stretches: Iterable[Found], content: bytes) -> list[Definition]:
         if not name or _is_local(found, outer) or outer.depth >= MAX_DEPTH:
             continue
         container = outer.own_class if found.is_on_self else dotted(outer.container, found.qualifier)
+        if found.kind is Kind.MACRO:  # it is not a member of the struct that it is written in
+            container = ""
         if found.is_assignment and (container, name) in assigned:
             continue
         assigned.add((container, name))

@@ -6,6 +6,7 @@ import sys
 import time
 
 from fff_tui.repo import disk
+from fff_tui.server.memory import release_memory
 from fff_tui.syntax.cache import Cache
 from fff_tui.syntax.extraction import code_spans_of, outline_of
 from fff_tui.syntax.languages import Language, language_of
@@ -13,7 +14,9 @@ from fff_tui.syntax.limits import MAX_BYTES, MAX_DEFINITIONS, MAX_WORKER_BYTES
 from fff_tui.syntax.messages import LENGTH, Job, Request, framed
 from fff_tui.syntax.outline import Cause, CodeSpans, Definition, Outline, Unparsed
 
+NAME, CONTAINER = map(Definition._fields.index, ("name", "container"))
 CACHE_BYTES = 12 * disk.MIB
+LARGE_FILE_SECONDS = 0.03  # a file that takes this long leaves megabytes of freed tree behind
 TURN_SECONDS = 0.02  # how long a request that was cancelled can hold up the next
 
 
@@ -25,12 +28,15 @@ def serve() -> None:
         request: Request = pickle.loads(requests.read(*LENGTH.unpack(header)))
         turn_end = time.monotonic() + TURN_SECONDS
         for file in request.files:
+            started = time.monotonic()
             # This watchdog needs no GIL, and still works when the app is gone.
             faulthandler.dump_traceback_later(request.seconds, exit=True)
             answer = pickle.dumps(_answer(request, file, cache))
             faulthandler.cancel_dump_traceback_later()
             answers.write(framed(answer))
             answers.flush()  # so that the app knows which file a crash is due to
+            if time.monotonic() - started > LARGE_FILE_SECONDS:
+                release_memory()
             if time.monotonic() > turn_end:
                 break
         answers.write(framed(b""))
@@ -64,7 +70,7 @@ def _answer(request: Request, file: str, cache: Cache) -> Outline | CodeSpans | 
     except Unparsed as refusal:
         return refusal
     score = request.query.score
-    return [Definition(name, kind, container, *rest) for name, kind, container, *rest in rows if score(name, container)]
+    return [Definition(*row) for row in rows if score(row[NAME], row[CONTAINER]) is not None]
 
 
 def _outline(file: str, language: Language) -> Outline:
