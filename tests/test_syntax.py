@@ -333,6 +333,8 @@ def test_any_part_of_a_file_can_be_parsed(path):
     ("path", "text"),
     [
         ("a.py", "def before(): pass\n\ndef broken(a,\n\nclass After:\n    pass\n"),
+        ("a.sh", 'before() {\n echo "${a:+${a};}1"\n}\n\nAfter() {\n echo "${a:+${a};}2"\n}\n'),
+        ("a.kt", "class before\ninternal constructor(\n  val a: B,\n) : C {\n\n  fun After() {\n  }\n}\n"),
         ("a.c", "int before(void) {}\nint broken(void) { if (a {}\nstruct After { int a; };"),
         ("a.ts", "function before() {}\n\ninterface broken {\n  <A>(a: [A, (\n}\n\nexport class After {}\n"),
     ],

@@ -16,7 +16,7 @@ and through `(#set! ...)`: `declaration`, `assignment` and `on_self` set those f
 
 import importlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -28,12 +28,14 @@ from fff_tui.syntax import c_declarators
 from fff_tui.syntax.c_skeleton import Skeleton
 from fff_tui.syntax.languages import CPP, C, Language
 from fff_tui.syntax.nesting import Block, Found, Places, decoded, nest
-from fff_tui.syntax.outline import CodeSpans, Import, Kind, Outline
+from fff_tui.syntax.outline import CALLABLES, TYPES, CodeSpans, Import, Kind, Outline
 
 QUERIES = Path(__file__).with_name("queries")
 KINDS = {kind.value: kind for kind in Kind}
 SPAN_CAPTURE = re.compile(rb"@(?:text|code)\b")
 TOP_LEVEL_START = re.compile(rb"\n\r?\n(?=[A-Za-z@/])")
+MEMBER_START = re.compile(rb"\n\r?\n(?: {0,4}|\t)(?=[A-Za-z_@/#])")
+NEVER_LOCAL = CALLABLES | TYPES
 TYPE_ARGUMENTS = re.compile(r"[<\[].*", re.DOTALL)
 CONTAINER_PART = re.compile(r"[\w$]+")
 # They stand between a container and its members in JavaScript, or for the container in Ruby.
@@ -41,6 +43,7 @@ NOT_CONTAINERS = frozenset({"prototype", "self", "this", "module", "exports"})
 
 Captures = dict[str, list[Node]]
 Settings = dict[str, str | None]
+Match = tuple[Settings, Captures]
 
 
 class Grammar:
@@ -49,6 +52,7 @@ class Grammar:
         grammar = tree_sitter.Language(getattr(module, language.entry)())
         source = b"".join((QUERIES / f"{name}.scm").read_bytes() for name in language.queries.split())
         self._parser = Parser(grammar)
+        self._members_stand_alone = language not in (C, CPP)  # in those, a class's first lines read as a function
         self._definitions = Query(grammar, source.decode())
         self._spans = self._definitions.copy()
         self._settings = [self._spans.pattern_settings(index) for index in range(self._spans.pattern_count)]
@@ -56,20 +60,32 @@ class Grammar:
             pattern = source[self._spans.start_byte_for_pattern(index) : self._spans.end_byte_for_pattern(index)]
             (self._definitions if SPAN_CAPTURE.search(pattern) else self._spans).disable_pattern(index)
 
-    def definition_matches(self, content: bytes) -> Iterator[tuple[Settings, Captures]]:
-        """In the order of their patterns."""
-        root = self._parser.parse(content).root_node
-        roots = [*self._pieces_of_errors(root, content), root]
-        matches = [match for root in roots for match in QueryCursor(self._definitions).matches(root)]
-        return ((self._settings[index], captures) for index, captures in sorted(matches, key=lambda match: match[0]))
+    def definition_matches(self, content: bytes) -> list[Match]:
+        """The most trusted first.
 
-    def _pieces_of_errors(self, root: Node, content: bytes) -> Iterator[Node]:
-        """One construct that a grammar lacks can cost it the rest of a file, unless that is parsed apart."""
+        One construct that a grammar lacks can cost it the rest of a file, so what has errors is also parsed in pieces.
+        """
+        root = self._parser.parse(content).root_node
         if not root.has_error:
-            return
-        for error in [root] if root.is_error else [child for child in root.children if child.is_error]:
-            starts = [found.end() for found in TOP_LEVEL_START.finditer(content, error.start_byte, error.end_byte)]
-            for start, end in pairwise([*starts, error.end_byte]):
+            return self._matches([root])
+        faulty = [root] if root.is_error else [child for child in root.children if child.has_error]
+        unparsed = [node.byte_range for node in faulty if node.is_error]
+        matches = self._matches([*self._pieces(unparsed, TOP_LEVEL_START, content), root])
+        suspect = (faulty[0].start_byte, faulty[-1].end_byte) if faulty else root.byte_range
+        members = self._matches(self._pieces([suspect], MEMBER_START, content))
+        if not self._members_stand_alone:
+            return matches
+        # Cut out of its block, a local variable would pass for a global one.
+        return matches + [(settings, captures) for settings, captures in members if captures.keys() & NEVER_LOCAL]
+
+    def _matches(self, roots: Iterable[Node]) -> list[Match]:
+        matches = [match for root in roots for match in QueryCursor(self._definitions).matches(root)]
+        return [(self._settings[index], captures) for index, captures in sorted(matches, key=lambda match: match[0])]
+
+    def _pieces(self, ranges: list[tuple[int, int]], piece_start: re.Pattern[bytes], content: bytes) -> Iterator[Node]:
+        for first, last in ranges:
+            starts = [found.end() for found in piece_start.finditer(content, first, last)]
+            for start, end in pairwise([*starts, last]):
                 piece = Range((0, 0), (1, 0), start, end)  # only its bytes count
                 yield Parser(self._parser.language, included_ranges=[piece]).parse(content).root_node
 
