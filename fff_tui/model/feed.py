@@ -160,7 +160,7 @@ async def _load_as_far_as(anchor: Anchor, results: Results) -> bool:
     while True:
         for row in results.rows[looked_at:]:
             is_beside = anchor.is_beside(row)
-            if (has_file and row.path != anchor.row.path) or (is_beside and row.line > anchor.row.line):
+            if (has_file and row.file != anchor.row.file) or (is_beside and row.line > anchor.row.line):
                 return True
             has_file |= is_beside
         looked_at = len(results.rows)

@@ -16,7 +16,7 @@ class Anchor(NamedTuple):
     listed: Sequence[Row] = ()  # the list's order, by a row of each file
 
     def is_beside(self, row: Row) -> bool:
-        return row.path == self.row.path and row.kind is self.row.kind
+        return row.file == self.row.file and row.kind is self.row.kind
 
     def find(self, results: Results) -> int | None:
         """Its line may have moved or been edited; then this is the nearest."""
@@ -58,9 +58,9 @@ class Selection:
             return None
         rows = self.results.rows
         twins = [
-            other.line for other in rows if other.text == row.text and (other.path, other.kind) == (row.path, row.kind)
+            other.line for other in rows if other.text == row.text and (other.file, other.kind) == (row.file, row.kind)
         ]
-        listed = list({(other.path, other.line == 0): other for other in rows}.values())
+        listed = list({(other.file, other.line == 0): other for other in rows}.values())
         return Anchor(row, self.number, twins, listed)
 
     def show(self, results: Results, anchor: Anchor | None) -> None:

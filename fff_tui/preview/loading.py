@@ -29,6 +29,10 @@ class Subject(NamedTuple):
     path: str
     state: str  # Git's two letters, if the file has changed
     as_diff: bool
+    revision: str = ""  # the commit to show, or with a path that file as the commit left it
+    base: str = ""  # the commit that a file on disk is compared with, if not the last one
+    old_path: str = ""  # its name on the other side of the comparison
+    sought: str = ""  # the text in a commit's diff to scroll to
 
 
 @dataclass

@@ -17,10 +17,12 @@ class QueryError(UserError):
 
 class Mode(StrEnum):
     FILES = "files"
+    SYMBOLS = "symbols"
     TEXT = "text"
     REGEX = "regex"
     ANY = "any"
     FUZZY = "fuzzy"
+    COMMITS = "commits"
     SMART = "smart"
 
 
@@ -46,6 +48,11 @@ class Options:
     excludes: tuple[str, ...] = ()
     folder: str = ""  # only what lies below it
     file: str = ""  # only this one
+    line: int = 0  # of `file`, whose commits are listed
+    commit: str = ""  # whose files are listed
+    origin: str = ""  # the file from which a name was followed; the query is then that very name
+    only: frozenset[str] | None = None  # no files but these
+    base: str = ""  # what `git:branch` compares with, if not the usual branch
     no_ignore: bool = False
     context: int = 0
     output: Output = Output.LINES
@@ -58,7 +65,7 @@ class Options:
 
     def unscoped(self) -> "Options":
         """Without what names a place in one repository."""
-        return replace(self, folder="", file="")
+        return replace(self, folder="", file="", line=0, commit="", origin="", only=None)
 
 
 class Request(NamedTuple):

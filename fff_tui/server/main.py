@@ -10,10 +10,10 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from fff_tui import __version__
+from fff_tui.runtime.memory import release_memory
 from fff_tui.runtime.streams import reopen_output
 from fff_tui.server import ENGINE_VERSION, SERVER_NAME
 from fff_tui.server.engine import Engine, EngineError
-from fff_tui.server.memory import release_memory
 from fff_tui.server.protocol import Protocol
 
 LAST_REPLY_SECONDS = 2.0

@@ -3,6 +3,9 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
+from fff_tui.repo.records import Commit, FileChange
+from fff_tui.syntax.outline import Definition
+
 Key = tuple[str, int]  # tells a row from the others in its list
 
 
@@ -11,6 +14,8 @@ class Kind(Enum):
     PLACE = auto()  # a line that the query itself names
     MATCH = auto()
     CONTEXT = auto()
+    SYMBOL = auto()
+    COMMIT = auto()
 
 
 class Row(NamedTuple):
@@ -25,10 +30,18 @@ class Row(NamedTuple):
     matches: int = 0  # the number of matching lines, where they were counted
     is_approximate: bool = False
     revision: str = ""  # the commit that the row is from, if it is from history
+    definition: Definition | None = None  # of a symbol, or of a match that defines the name searched for
+    commit: Commit | None = None
+    change: FileChange | None = None
+
+    @property
+    def file(self) -> str:
+        """Tells its file, or its commit, from the others in a list."""
+        return f"{self.revision}:{self.path}" if self.revision else self.path
 
     @property
     def key(self) -> Key:
-        return self.path, 0 if self.kind is Kind.FILE else self.line
+        return self.file, 0 if self.kind is Kind.FILE else self.line
 
     @property
     def before_match(self) -> str:

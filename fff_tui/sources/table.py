@@ -21,10 +21,12 @@ class Source(NamedTuple):
 
 SOURCES = {
     Mode.FILES: Source("Files", "files", "a file's name or path, or paste an error; typos are fine", has_lines=False),
+    Mode.SYMBOLS: Source("Symbols", "symbols", "the name of a function, type or constant", has_lines=False),
     Mode.TEXT: Source("Text", "lines", "text, exactly as it is written"),
     Mode.REGEX: Source("Text", "lines", "a regular expression, as for ripgrep"),
     Mode.ANY: Source("Text", "lines", 'words or "quoted phrases", any of which may match'),
     Mode.FUZZY: Source("Text", "lines", "words as you remember them"),
+    Mode.COMMITS: Source("Commits", "commits", "words of a message, an author, or code:TEXT", has_lines=False),
     Mode.SMART: Source("Smart", "smart", "a path, a word or a pattern"),
 }
 TABS = {source.tab: [mode for mode in SOURCES if SOURCES[mode].tab == source.tab] for source in SOURCES.values()}
