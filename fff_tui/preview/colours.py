@@ -1,5 +1,6 @@
 """Syntax colours, worked out only as far as the reader has got."""
 
+import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -42,6 +43,10 @@ ROLES = (
     (Token.Generic.Deleted, "removed"),
 )
 
+COMMENT_MIDDLE = re.compile(r"\s*\*(?:\s|$)|(?:(?!/\*)[^\"'`])*\*/")
+LONG_STRING_END = re.compile(r"[^\"=]*(?:\w\w\w|[.!?:)`])(\"\"\"|''')\s*$")
+APOSTROPHE = re.compile(r"[^\W\d_]'(?:s|t|d|m|re|ve|ll) ")
+
 Colours = list[tuple[int, int, str]]  # start, end and role
 
 
@@ -60,6 +65,50 @@ def _lexer(name: str, first_line: str) -> Lexer | None:
             program = next(word for word in words if word != "env" and not word.startswith("-"))
             return get_lexer_by_name(program.rstrip("0123456789."), stripnl=False)
     return None
+
+
+def _coloured_lines(lexer: Lexer, text: str) -> Iterator[Colours]:
+    column = 0
+    colours: Colours = []
+    for token, value in lexer.get_tokens(text):
+        for index, piece in enumerate(value.split("\n")):
+            if index:
+                yield colours
+                column, colours = 0, []
+            if piece and (role := _role(token)):
+                colours.append((column, column + len(piece), role))
+            column += len(piece)
+
+
+def line_colours(name: str, text: str) -> Colours:
+    """The colours of one line of the named file, guessed without the lines around it."""
+    if not (lexer := _lexer(name.rpartition("/")[2], "")):
+        return []
+    text = text[:LEXED_COLUMNS].replace("\r", " ").replace("\n", " ").replace("\ufeff", " ")
+    before = "<?php " if "PHP" in lexer.name and "<?" not in text else ""
+    after = "\n"
+    if _is_all(lexer, before, "/* a */", "comment"):
+        before += "/* " if COMMENT_MIDDLE.match(text) else ""
+        after += "*/\n"  # some lexers know a comment only by both its ends
+    if (end := LONG_STRING_END.match(text)) and _is_all(lexer, before, f"{end[1]}a{end[1]}", "string"):
+        before += end[1]
+    colours = _colours_between(lexer, before, text, after)
+    if apostrophe := APOSTROPHE.search(text):
+        at = apostrophe.start()
+        if not any(start <= at < stop and role in ("comment", "string") for start, stop, role in colours):
+            return []  # prose, from the middle of a long comment or string
+    return colours
+
+
+def _colours_between(lexer: Lexer, before: str, text: str, after: str) -> Colours:
+    colours, shift = next(_coloured_lines(lexer, before + text + after), []), len(before)
+    return [(max(0, start - shift), end - shift, role) for start, end, role in colours if end > shift]
+
+
+@lru_cache(maxsize=256)
+def _is_all(lexer: Lexer, before: str, sample: str, wanted: str) -> bool:
+    colours = _colours_between(lexer, before, sample, "\n")
+    return sum(end - start for start, end, role in colours if role == wanted) == len(sample)
 
 
 class Highlighter:
@@ -99,14 +148,7 @@ class Highlighter:
         line = self._document.line
         if lexer := _lexer(self._name, line(1)[:100]):
             text = "".join(line(n)[:LEXED_COLUMNS].replace("\r", " ") + "\n" for n in range(number, last + 1))
-            column = 0
-            colours: Colours = []
-            for token, value in lexer.get_tokens(text):
-                for index, piece in enumerate(value.split("\n")):
-                    if index:
-                        yield number, colours
-                        number, column, colours = number + 1, 0, []
-                    if piece and (role := _role(token)):
-                        colours.append((column, column + len(piece), role))
-                    column += len(piece)
+            for colours in _coloured_lines(lexer, text):
+                yield number, colours
+                number += 1
         yield from ((rest, []) for rest in range(number, last + 1))

@@ -1,27 +1,28 @@
 """Reads what there is to show of one file."""
 
 import os
-import re
 import stat
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from fff_tui.errors import UserError
 from fff_tui.preview.document import Document
-from fff_tui.repo import disk, git, lfs
+from fff_tui.repo import disk, git
 from fff_tui.repo.runner import NotFetched
 
 if TYPE_CHECKING:
+    from fff_tui.preview.comparison import Comparison
+    from fff_tui.preview.diff import Diff
     from fff_tui.preview.picture import Picture
+    from fff_tui.repo.records import Commit
 
 MAX_PREVIEW_BYTES = 64 * disk.MIB
 QUICK_BYTES = 512 * 1024
-MAX_DIFFED_BYTES = 10 * disk.MIB
 IMAGE_TYPES = {"png", "jpg", "jpeg", "gif", "webp", "bmp", "ico", "tif", "tiff", "avif"}
-HUNK = re.compile(rb"^@@ -\d+(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 ADDED, CHANGED, REMOVED = "+", "~", "_"
+NOT_FETCHED = "That version is not in this partial clone, and is never fetched"
 
 
 class Subject(NamedTuple):
@@ -42,11 +43,13 @@ class Preview:
     note: str = ""  # why there is nothing else to show
     document: Document | None = None
     picture: "Picture | None" = None
-    diff_numbers: list[int] = field(default_factory=list)  # each diff line's place in the new file; 0 for none
+    diff: "Diff | None" = None  # what each line of the document is, if that is a diff
+    commit: "Commit | None" = None  # the one that the subject names
+    text_revision: str = ""  # the commit that the text is from: for a deleted file, the one before
 
 
 def is_quick_to_load(subject: Subject) -> bool:
-    if subject.as_diff or _image_type(subject.path):
+    if subject.as_diff or subject.revision or _image_type(subject.path):
         return False
     found = disk.stamp(subject.root / subject.path)
     return found is not None and stat.S_ISREG(found.mode) and found.size <= QUICK_BYTES
@@ -57,21 +60,34 @@ def _image_type(path: str) -> str:
     return extension if extension in IMAGE_TYPES else ""
 
 
-def load_preview(subject: Subject) -> Preview:
-    preview, file = Preview(subject), subject.root / subject.path
+def load_preview(subject: Subject, reader: git.Reader | None = None) -> Preview:
+    preview, reader = Preview(subject), reader or git.Reader()
     try:
-        if subject.as_diff:
-            _load_diff(preview)
-            return preview
-        target = Path(os.path.realpath(file))
-        if not target.is_relative_to(subject.root):
-            raise disk.NoText(f"A link that leads out of the repository, to {target}")
-        if (found := disk.stamp(target)) and stat.S_ISREG(found.mode):
-            preview.size = found.size
-        _load_content(preview, target)
+        if subject.revision:
+            _load_from_history(preview, reader)
+        elif subject.as_diff or _is_deleted(subject):
+            _load_diff(preview, reader)
+        else:
+            _load_file(preview)
+    except NotFetched:
+        preview.note = NOT_FETCHED
     except (disk.NoText, UserError) as error:
         preview.note = str(error)
     return preview
+
+
+def _is_deleted(subject: Subject) -> bool:
+    return bool("D" in subject.state or subject.base) and not disk.stamp(subject.root / subject.path)
+
+
+def _load_file(preview: Preview) -> None:
+    root = preview.subject.root
+    target = Path(os.path.realpath(root / preview.subject.path))
+    if not target.is_relative_to(root):
+        raise disk.NoText(f"A link that leads out of the repository, to {target}")
+    if (found := disk.stamp(target)) and stat.S_ISREG(found.mode):
+        preview.size = found.size
+    _load_content(preview, target)
 
 
 def _load_content(preview: Preview, file: Path) -> None:
@@ -90,47 +106,50 @@ def _load_content(preview: Preview, file: Path) -> None:
         preview.note = "" if preview.document.line_count else "Empty file"
 
 
-def _diff(subject: Subject, context: int) -> bytes:
-    file = subject.root / subject.path
-    found = disk.stamp(file)
-    if not found or not stat.S_ISREG(found.mode):  # Git would wait on a FIFO
-        raise disk.NoText("Not a regular file" if found else "The file is gone")
-    if found.size > MAX_DIFFED_BYTES:
-        raise disk.NoText(f"Too large to diff: over {disk.human_size(MAX_DIFFED_BYTES)}")
-    top, path = git.owner(subject.root, subject.path)
+def _comparison(subject: Subject, reader: git.Reader) -> "Comparison":
+    from fff_tui.preview.comparison import Comparison
+
     is_tracked = subject.state != git.UNTRACKED
-    try:
-        if is_tracked and git.filters(top, [path]).get(path) == lfs.FILTER:
-            raise disk.NoText("Stored in Git LFS: the commit holds only a pointer to compare with")
-        return git.diff(top, path, tracked=is_tracked, context=context)
-    except NotFetched as error:
-        raise disk.NoText("The committed version is not in this partial clone, and is never fetched") from error
+    return Comparison.with_disk(reader, subject.root, subject.path, subject.old_path, subject.base, is_tracked)
 
 
-def _load_diff(preview: Preview) -> None:
-    if not preview.subject.state or not (diff := _diff(preview.subject, context=3)):
+def _load_diff(preview: Preview, reader: git.Reader) -> None:
+    from fff_tui.preview.diff import file_diff
+
+    subject = preview.subject
+    if not (subject.state or subject.base) or not (diff := file_diff(_comparison(subject, reader))):
         raise disk.NoText("Git has no changes for this file")
-    if not (first := HUNK.search(diff)):
-        raise disk.NoText("Changed, but not in lines of text")
-    body = diff[first.start() :]
-    preview.document = Document(body)
-    number = 0
-    for line in body.split(b"\n"):
-        if hunk := HUNK.match(line):
-            number = int(hunk[2])
-        is_in_file = line[:1] in (b" ", b"+")
-        preview.diff_numbers.append(number if is_in_file else 0)
-        number += is_in_file
+    preview.diff, preview.document = diff, diff.document
 
 
-def changed_lines(subject: Subject) -> dict[int, str]:
-    """A sign for each line that differs from the last commit."""
+def _load_from_history(preview: Preview, reader: git.Reader) -> None:
+    from fff_tui.preview.diff import commit_diff
+    from fff_tui.repo import versions
+
+    subject = preview.subject
+    top, path = versions.owner_at(subject.root, subject.revision, subject.path)
+    details = versions.details(reader, top, subject.revision)
+    preview.commit, preview.text_revision = details.commit, details.commit.hash
+    if subject.as_diff or not path:
+        old_path = subject.old_path.removeprefix(subject.path.removesuffix(path))
+        preview.diff = commit_diff(reader, top, details, path, old_path, subject.sought)
+        preview.document = preview.diff.document
+        return
+    version = versions.version(reader, top, details, path, MAX_PREVIEW_BYTES)
+    preview.size, preview.text_revision = len(version.content), version.revision
+    preview.document = Document(versions.as_text(version.content))
+    preview.note = "" if preview.document.line_count else "Empty file"
+
+
+def changed_lines(subject: Subject, reader: git.Reader | None = None) -> dict[int, str]:
+    """A sign for each line of a file on disk that differs from the base, or else from the last commit."""
     signs: dict[int, str] = {}
     with suppress(disk.NoText, UserError):
-        for hunk in HUNK.finditer(_diff(subject, context=0)):
-            removed, start, added = (int(number or 1) for number in hunk.groups())
-            if added:
-                signs |= dict.fromkeys(range(start, start + added), CHANGED if removed else ADDED)
-            else:
-                signs.setdefault(max(start, 1), REMOVED)
+        for file in _comparison(subject, reader or git.Reader()).patch(context=0).files:
+            for hunk in file.hunks:
+                if hunk.new_count:
+                    lines = range(hunk.new_start, hunk.new_start + hunk.new_count)
+                    signs |= dict.fromkeys(lines, CHANGED if hunk.old_count else ADDED)
+                else:
+                    signs.setdefault(max(hunk.new_start, 1), REMOVED)
     return signs

@@ -1,34 +1,65 @@
 """Keeps the preview up with the selection: only the newest file is read, and details follow the text."""
 
 import asyncio
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NoReturn
+import os
+from collections.abc import Awaitable, Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
+from fff_tui.errors import UserError
 from fff_tui.preview.document import Document
 from fff_tui.preview.loading import Preview, Subject, changed_lines, is_quick_to_load, load_preview
+from fff_tui.repo import git, lfs
+from fff_tui.repo.runner import NotFetched
 from fff_tui.runtime.slicing import in_thread, load_module
 
 if TYPE_CHECKING:
     from fff_tui.match.lines import Matcher
     from fff_tui.preview.colours import Colours, Highlighter
+    from fff_tui.preview.diff_colours import DiffHighlighter
+    from fff_tui.repo.blame import Blame
+    from fff_tui.syntax.outline import Outline
+
+OutlineOf = Callable[[Path], Awaitable["Outline | None"]]
 
 # While a key is held down, each file is gone before its colours could be seen.
 DETAIL_DELAY_SECONDS = 0.04
 LIST_FIRST_SECONDS = 0.008  # new rows are painted before their preview
 
 
+class Position(NamedTuple):
+    """What the pane showed of a row, to come back to."""
+
+    row: tuple[str, int] | None  # its key
+    current: int
+    top: tuple[int, int]
+    as_diff: bool
+    shows_blame: bool
+
+
 class Previewer:
-    def __init__(self, on_load: Callable[[], None], on_detail: Callable[[], None]) -> None:
+    def __init__(self, on_load: Callable[[], None], on_detail: Callable[[], None], outline_of: OutlineOf) -> None:
         self.preview: Preview | None = None
         self.signs: dict[int, str] = {}
+        self.outline: Outline | None = None
+        self.blame: Blame | None = None
+        self.blame_problem = ""
+        self.wants_blame = False
         self._on_load = on_load
         self._on_detail = on_detail
+        self._outline_of = outline_of
         self._wanted: Subject | None = None
         self._window = (1, 0)
-        self._highlighter: Highlighter | None = None
-        self._has_signs = False
+        self._pinned: list[int] = []
+        self._highlighter: Highlighter | DiffHighlighter | None = None
+        self._load_reader, self._signs_reader, self._blame_reader = git.Reader(), git.Reader(), git.Reader()
         self._must_load = asyncio.Event()
-        self._must_detail = asyncio.Event()
+        self._must_colour = asyncio.Event()
+        self._must_sign = asyncio.Event()
+        self._must_outline = asyncio.Event()
+        self._must_blame = asyncio.Event()
+        self._blame_turn = asyncio.Lock()
+        self._has_blame = False
 
     @property
     def is_current(self) -> bool:
@@ -37,18 +68,34 @@ class Previewer:
     def want(self, subject: Subject | None, *, at_once: bool) -> None:
         if subject != self._wanted:
             self._wanted = subject
+            self._load_reader.cancel()
             if subject is None or (at_once and is_quick_to_load(subject)):
                 self._show(subject and load_preview(subject))  # in time for the frame that moves the selection
             else:
                 self._must_load.set()
 
+    def want_blame(self, is_wanted: bool) -> None:
+        self.wants_blame = is_wanted
+        if is_wanted:
+            self._must_blame.set()
+        else:
+            self._blame_reader.cancel()
+
+    async def await_blame(self) -> "Blame | None":
+        """Of the file that is shown now, whether or not blame is wanted on screen. None if the reader moves on."""
+        preview = self.preview
+        if not preview or not preview.subject.path or preview.note:
+            return None
+        await self._add_blame(preview)
+        return self.blame if _text_of(preview) == _text_of(self.preview) else None
+
     def reload(self) -> None:
         self._must_load.set()
 
-    def look_at(self, first: int, last: int) -> None:
-        if (first, last) != self._window:
-            self._window = first, last
-            self._must_detail.set()
+    def look_at(self, first: int, last: int, pinned: list[int]) -> None:
+        if ((first, last), pinned) != (self._window, self._pinned):
+            self._window, self._pinned = (first, last), pinned
+            self._must_colour.set()
 
     def colours(self, line: int) -> "Colours":
         return self._highlighter.colours.get(line, []) if self._highlighter else []
@@ -58,16 +105,26 @@ class Previewer:
         preview = self.preview
         if not preview or not (document := preview.document):
             return []
-        if preview.subject.as_diff:
-            return [
-                n for n, place in enumerate(preview.diff_numbers[:-1], 1) if not place and document.line(n)[:1] == "@"
-            ]
-        if not matcher:
-            return sorted(line for line in self.signs if line - 1 not in self.signs)
-        return [line async for lines in in_thread(_matching_lines(document, matcher)) for line in lines]
+        if preview.diff:
+            return preview.diff.sought_lines or preview.diff.hunk_lines
+        if matcher:
+            return [line async for lines in in_thread(_matching_lines(document, matcher)) for line in lines]
+        if self.wants_blame and (blame := self.blame):
+            return [index + 1 for index in range(len(blame)) if not index or blame[index] != blame[index - 1]]
+        return sorted(line for line in self.signs if line - 1 not in self.signs)
 
     async def run(self) -> None:
-        await asyncio.gather(self._keep_loading(), self._keep_detailing())
+        try:
+            await asyncio.gather(
+                self._keep_loading(),
+                self._keep_adding(self._must_colour, self._add_colours),
+                self._keep_adding(self._must_sign, self._add_signs),
+                self._keep_adding(self._must_outline, self._add_outline),
+                self._keep_adding(self._must_blame, self._add_wanted_blame),
+            )
+        finally:
+            for reader in (self._load_reader, self._signs_reader, self._blame_reader):
+                reader.cancel()
 
     async def _keep_loading(self) -> NoReturn:
         while True:
@@ -75,46 +132,105 @@ class Previewer:
             await asyncio.sleep(LIST_FIRST_SECONDS)
             self._must_load.clear()
             subject = self._wanted
-            preview = await asyncio.to_thread(load_preview, subject) if subject else None
-            if subject is self._wanted:
+            self._load_reader = reader = git.Reader()
+            preview = await asyncio.to_thread(load_preview, subject, reader) if subject else None
+            if not reader.is_cancelled:
                 self._show(preview)
                 self._on_load()
 
     def _show(self, preview: Preview | None) -> None:
         if _text_of(self.preview) != _text_of(preview):
-            self._highlighter, self.signs = None, {}
-        self.preview, self._has_signs = preview, False
-        self._must_detail.set()
+            self._highlighter, self.signs, self.outline, self.blame, self.blame_problem = None, {}, None, None, ""
+        self.preview, self._has_blame = preview, False
+        self._signs_reader.cancel()
+        self._blame_reader.cancel()
+        for event in (self._must_colour, self._must_sign, self._must_outline, self._must_blame):
+            event.set()
 
-    async def _keep_detailing(self) -> NoReturn:
+    async def _keep_adding(self, is_due: asyncio.Event, add: Callable[[Preview], Awaitable[None]]) -> NoReturn:
+        """Each kind of detail has its own turn, so that a slow one holds up no other."""
         while True:
-            await self._must_detail.wait()
-            self._must_detail.clear()
+            await is_due.wait()
+            is_due.clear()
             preview = self.preview
             if not self._highlighter:
                 await asyncio.sleep(DETAIL_DELAY_SECONDS)
-            if preview and preview is self.preview and not preview.subject.as_diff:
-                await self._add_details(preview)
+            if preview and preview is self.preview and preview.document and not preview.note:
+                await add(preview)
 
-    async def _add_details(self, preview: Preview) -> None:
-        if not (document := preview.document) or preview.note:
-            return
-        syntax = await load_module("fff_tui.preview.colours")
+    async def _add_colours(self, preview: Preview) -> None:
+        assert preview.document
+        module = await load_module("fff_tui.preview.diff_colours" if preview.diff else "fff_tui.preview.colours")
         if preview is not self.preview:
             return
-        highlighter = self._highlighter or syntax.Highlighter(preview.subject.path.rpartition("/")[2], document)
-        self._highlighter = highlighter
+        if preview.diff:
+            highlighter = self._highlighter or module.DiffHighlighter(preview.diff)
+        else:
+            name = preview.subject.path.rpartition("/")[2]
+            highlighter = self._highlighter or module.Highlighter(name, preview.document)
+        self._highlighter, line_count = highlighter, preview.document.line_count
+
+        def advance(ranges: list[tuple[int, int]]) -> bool:
+            return any(highlighter.advance(first, min(last, line_count)) for first, last in ranges)
+
         while preview is self.preview:
-            first, last = self._window
-            if not await asyncio.to_thread(highlighter.advance, first, min(last, document.line_count)):
-                break
-        self._on_detail()
-        if preview is self.preview and not self._has_signs:
-            signs = await asyncio.to_thread(changed_lines, preview.subject) if preview.subject.state else {}
-            if preview is self.preview and (signs or self.signs):
-                self.signs = signs
+            if not await asyncio.to_thread(advance, [self._window, *((line, line) for line in self._pinned)]):
                 self._on_detail()
-            self._has_signs = preview is self.preview
+                break
+
+    async def _add_signs(self, preview: Preview) -> None:
+        subject, signs = preview.subject, {}
+        if (subject.state or subject.base) and not (subject.revision or preview.diff):
+            self._signs_reader = git.Reader()
+            signs = await asyncio.to_thread(changed_lines, subject, self._signs_reader)
+        if preview is self.preview and signs != self.signs:
+            self.signs = signs
+            self._on_detail()
+
+    async def _add_outline(self, preview: Preview) -> None:
+        if not preview.subject.revision:
+            outline = await self._outline_of(preview.subject.root / preview.subject.path)
+            if preview is self.preview and outline != self.outline:
+                self.outline = outline
+                self._on_detail()
+
+    async def _add_wanted_blame(self, preview: Preview) -> None:
+        if self.wants_blame and preview.subject.path:
+            await self._add_blame(preview)
+
+    async def _add_blame(self, preview: Preview) -> None:
+        async with self._blame_turn:
+            if self._has_blame or preview is not self.preview:
+                return
+            self._blame_reader = reader = git.Reader()
+            blame, problem = None, ""
+            try:
+                blame = await asyncio.to_thread(_blame_of, preview, reader)
+            except NotFetched:
+                problem = "no blame: this partial clone lacks earlier versions"
+            except UserError as error:
+                problem = str(error)
+            if not reader.is_cancelled:
+                self.blame, self.blame_problem, self._has_blame = blame, problem, True
+                self._on_detail()
+
+
+def _blame_of(preview: Preview, reader: git.Reader) -> "Blame":
+    from fff_tui.repo.blame import blame
+
+    assert preview.document
+    root, path = preview.subject.root, preview.subject.path
+    if preview.diff and all(section.file.is_deleted for section in preview.diff.sections):
+        return []
+    if not preview.text_revision:
+        target = Path(os.path.realpath(root / path))  # a link's preview is that of its target
+        path = target.relative_to(root).as_posix() if target.is_relative_to(root) else path
+        top, inner = git.owner(root, path)
+        if git.filters(top, [inner]).get(inner) == lfs.FILTER:
+            raise UserError("no blame: commits hold only a pointer to Git LFS")
+        if not git.can_blame(top, inner):
+            return [None] * (preview.diff.highest_number if preview.diff else preview.document.line_count)
+    return blame(reader, root, path, preview.text_revision)
 
 
 def _matching_lines(document: Document, matcher: "Matcher") -> Iterator[list[int]]:
@@ -124,5 +240,8 @@ def _matching_lines(document: Document, matcher: "Matcher") -> Iterator[list[int
         first += block.count(b"\n")
 
 
-def _text_of(preview: Preview | None) -> tuple[str, bytes] | None:
-    return (preview.subject.path, preview.document.content) if preview and preview.document else None
+def _text_of(preview: Preview | None) -> object:
+    if not preview or not preview.document:
+        return None
+    sections = preview.diff and preview.diff.sections
+    return preview.subject.path, preview.text_revision, preview.document.content, sections

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -32,6 +33,41 @@ class Changes(NamedTuple):
     nested: list[str]
     ignored: list[str]  # an ignored folder stands for its contents
     unreadable: list[str]
+
+
+class Reader:
+    """Runs commands one after another in a thread, until another thread cancels it."""
+
+    def __init__(self) -> None:
+        self._running: runner.Running | None = None
+        self.is_cancelled = False
+
+    def read(self, top: Path, *arguments: str, limit: int = sys.maxsize, fine: tuple[int, ...] = (0,)) -> bytes:
+        """Git is stopped once its output passes `limit`, so a result longer than that is not whole."""
+        if self.is_cancelled:
+            raise GitError(f"git {arguments[0]} was stopped.")
+        self._running = running = runner.start(top, *arguments, fine=fine)
+        if self.is_cancelled:  # while it was starting
+            running.cancel()
+        output = bytearray()
+        for chunk in running.blocking_chunks():
+            output += chunk
+            if len(output) > limit:
+                running.cancel()
+                break
+        return bytes(output)
+
+    def cancel(self) -> None:
+        self.is_cancelled = True
+        if self._running:
+            self._running.cancel()
+
+
+def unquoted(path: bytes) -> str:
+    """Reads a path from output that has no `-z`, where Git quotes an unusual one as C would."""
+    if path.startswith(b'"'):
+        path = path[1:-1].decode("unicode_escape").encode("latin-1")
+    return os.fsdecode(path)
 
 
 def _line(folder: Path, *arguments: str, fine: tuple[int, ...] = (0,)) -> str:
@@ -184,13 +220,21 @@ def changed_between(top: Path, old: str, new: str) -> list[str]:
     return _records(runner.run(top, "diff", "--no-renames", "-z", "--name-only", old, new, "--").stdout)
 
 
-def diff(top: Path, path: str, *, tracked: bool, context: int) -> bytes:
-    """The file's changes since the last commit, staged or not."""
-    options = ("diff", "--no-renames", f"--unified={context}", "--inter-hunk-context=0")
-    if not tracked:
-        return runner.run(top, *options, "--no-index", "--", os.devnull, f"./{path}", fine=(0, 1)).stdout
-    base = _line(top, "rev-parse", "--quiet", "--verify", "HEAD", fine=(0, 1)) or empty_tree(top)
-    return runner.run(top, *options, base, "--", path).stdout
+def object_id(top: Path, name: str) -> str:
+    """Empty if the name stands for nothing, as `HEAD` does before the first commit."""
+    return _line(top, "rev-parse", "--quiet", "--verify", name, fine=(0, 1))
+
+
+def can_blame(top: Path, path: str) -> bool:
+    """Git refuses a file that it does not know, and any file before the first commit."""
+    return bool(object_id(top, f"HEAD:{path}") or (object_id(top, "HEAD") and object_id(top, f":0:{path}")))
+
+
+def rename_source(reader: Reader, top: Path, path: str, *sides: str) -> str:
+    """The file's earlier name, if `git diff` with these arguments takes it for a renamed one."""
+    output = reader.read(top, "diff", "--find-renames", "--diff-filter=R", "--name-status", "-z", *sides, "--")
+    fields = _records(output)
+    return dict(zip(fields[2::3], fields[1::3], strict=True)).get(path, "")
 
 
 def owner(root: Path, path: str) -> tuple[Path, str]:

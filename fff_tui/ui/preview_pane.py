@@ -1,47 +1,79 @@
-"""The selected file: its lines around the match, its diff, or its picture."""
+"""The selected row's preview. It follows the selection and takes keys and clicks; `preview_view.py` draws the text."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from rich.cells import chop_cells
 from rich.segment import Segment
+from textual import events
 from textual.strip import Strip
 
+from fff_tui.model.answer import Phase
 from fff_tui.model.picker import Picker
-from fff_tui.preview.document import Document
-from fff_tui.preview.loading import ADDED, CHANGED, REMOVED, Preview
-from fff_tui.preview.previewer import Previewer
-from fff_tui.repo.disk import human_size
+from fff_tui.preview.loading import Preview
+from fff_tui.preview.previewer import OutlineOf, Position, Previewer
+from fff_tui.repo.records import Commit
 from fff_tui.sources.rows import Row
-from fff_tui.ui import wording
-from fff_tui.ui.drawing import ELLIPSIS, Canvas, paint, shortened, window_start
+from fff_tui.ui.drawing import Canvas
 
 if TYPE_CHECKING:
     from fff_tui.match.lines import Matcher
+    from fff_tui.preview.labels import Name
+    from fff_tui.ui.preview_view import View
 
-TAB_CELLS = 4
 WHEEL_LINES = 3
-WRAPPED_CHARACTERS = 4000
-KEPT_LINES = 150
-TITLE_MARGIN = 6
-SIGN_INKS = {ADDED: "added", CHANGED: "changed", REMOVED: "removed"}
-DIFF_INKS = {"+": ("added-line", "added"), "-": ("removed-line", "removed"), "@": ("", "function"), "\\": ("", "muted")}
 
 
 class PreviewPane(Canvas):
-    def __init__(self, picker: Picker, *, wrap: bool) -> None:
+    def __init__(self, picker: Picker, *, wrap: bool, outline_of: OutlineOf, on_name: Callable[["Name"], None]) -> None:
         super().__init__()
         self.picker = picker
         self.wrap = wrap
         self.as_diff = False
-        self.previewer = Previewer(self.redraw, self.repaint)
+        self.previewer = Previewer(self.redraw, self.repaint, outline_of)
+        self._follow_name = on_name
         self._preview: Preview | None = None
         self._row: Row | None = None
         self._search: object = None
         self._matcher: Matcher | None = None
-        self._current = 0  # the line that the pointer is on
-        self._top = (1, 0)  # a line, and how many of its wrapped rows are above the pane
-        self._lines: dict[tuple[int, bool], list[Strip]] = {}
+        self._view: View | None = None  # only for a preview that has text
+        self._awaited: Position | None = None
+        self._clicked: Name | None = None
         self._frame: list[Strip] | None = None
+
+    @property
+    def current_line(self) -> int:
+        """The file's line that the pointer is on; 0 for none, as on a removed line."""
+        return self._view.current_line if self._view else 0
+
+    @property
+    def current_path(self) -> str:
+        """The file that the pointer is in, which in a commit can be any of its files."""
+        return self._view.current_path if self._view else ""
+
+    @property
+    def shows_blame(self) -> bool:
+        return self.previewer.wants_blame
+
+    @property
+    def has_labels(self) -> bool:
+        return bool(self._view and self._view.labels)
+
+    @property
+    def position(self) -> Position:
+        if self._awaited:
+            return self._awaited
+        if not (self._view and self._row):
+            return Position(None, 0, (1, 0), self.as_diff, self.shows_blame)
+        line, row = self._view.viewport.top
+        return Position(self._row.key, self._view.current, (line, row), self.as_diff, self.shows_blame)
+
+    def restore(self, position: Position) -> None:
+        """The toggles apply now, and the rest once the row is selected again and its preview has loaded."""
+        self.as_diff = position.as_diff
+        self.previewer.want_blame(position.shows_blame)
+        self._awaited = position if position.row else None
+        self.repaint()
+        self.call_later(self.redraw)
 
     def redraw(self) -> None:
         picker, row = self.picker, self.picker.row
@@ -50,32 +82,30 @@ class PreviewPane(Canvas):
         self.previewer.want(subject, at_once=search is not None and search is self._search)
         self._search = search
         preview, matcher = self.previewer.preview, search.matcher if search else None
-        if not self.previewer.is_current:
-            row, matcher = None, None  # they belong to a file that is still being read
-            if preview is self._preview:
-                return
-        if preview is self._preview and (row, matcher) == (self._row, self._matcher):
+        if not self.previewer.is_current:  # the row belongs to a file that is still being read
+            if preview is not self._preview:
+                self._show(preview, None, None)
             return
-        if preview is not self._preview or matcher is not self._matcher:
-            self._lines = {}
-        has_moved = _place(preview, row) != _place(self._preview, self._row)
-        self._preview, self._row, self._matcher = preview, row, matcher
-        self._update_title()
-        if has_moved:
-            self._go_to(self._line_of(row))
-        else:
-            self.scroll_lines(0)
+        if preview is not self._preview or (row, matcher) != (self._row, self._matcher):
+            self._show(preview, row, matcher)
+        self._return_to_awaited()
 
     def repaint(self) -> None:
-        self._lines, self._frame = {}, None
-        self.refresh()
+        if self._view:
+            self._view.forget_drawing()
+        self._arrange()
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
-        self._lines, self._frame = {}, None
+        self._frame = None
+        if self._view:
+            self._view.forget_drawing()
 
     def on_resize(self) -> None:
-        self._lines, self._preview, self.width = {}, None, self.size.width
+        self.width = self.size.width
+        if self._view:
+            self._view.fit()
+        self._arrange()
         self.redraw()
 
     def on_mouse_scroll_down(self) -> None:
@@ -84,162 +114,141 @@ class PreviewPane(Canvas):
     def on_mouse_scroll_up(self) -> None:
         self.scroll_lines(-WHEEL_LINES)
 
+    def on_click(self, event: events.Click) -> None:
+        if not (view := self._view) or not (offset := event.get_content_offset(self)):
+            return
+        if event.chain == 1:
+            # Moving the pointer can shift a long line or unpin one, so the name is noted first.
+            self._clicked, view.labels = view.name_at(*offset), None
+            view.point_at(offset.y)
+            self._arrange()
+        elif event.chain == 2 and self._clicked:
+            self._follow_name(self._clicked)
+
     def follow(self, changed: set[str]) -> None:
-        if (row := self.picker.row) and (row.path in changed or self.as_diff):
+        if (row := self.picker.row) and not row.revision and (row.path in changed or self.as_diff):
             self.previewer.reload()
 
     def toggle_diff(self) -> None:
         self.as_diff = not self.as_diff
 
+    def toggle_wrap(self) -> None:
+        self.wrap = not self.wrap
+        if view := self._view:
+            view.wrap, view.labels = self.wrap, None
+            view.forget_drawing()
+            view.go_to(view.current)
+        self._arrange()
+
+    def toggle_blame(self) -> None:
+        self.previewer.want_blame(not self.shows_blame)
+        if view := self._view:
+            view.labels = None
+            if self.shows_blame:
+                view.point_into_view()
+        self.repaint()
+
+    async def blamed_commit(self) -> tuple[Commit, str] | None:
+        """The commit that last changed the current line, and the file's path in it."""
+        line = self.current_line
+        blame = await self.previewer.await_blame() if line else None
+        origin = blame[line - 1] if blame and line <= len(blame) else None
+        return (origin.commit, origin.path) if origin else None
+
+    def show_labels(self) -> bool:
+        """Returns whether there is any name to label."""
+        if self._view:
+            self._view.show_labels()
+            self._arrange()
+        return self.has_labels
+
+    def type_label(self, letter: str) -> "Name | None":
+        """The labels go once one is whole, or if none goes on with this letter."""
+        name = self._view.labels.type(letter) if self._view and self._view.labels else None
+        self._arrange()
+        return name
+
+    def hide_labels(self) -> None:
+        if self._view:
+            self._view.labels = None
+            self._arrange()
+
     def scroll_step(self, direction: int) -> None:
         self.scroll_lines(direction * max(1, self.size.height // 3))
 
-    def toggle_wrap(self) -> None:
-        self.wrap, self._lines = not self.wrap, {}
-        self._go_to(self._current)
-
     def scroll_lines(self, count: int) -> None:
-        if document := self._document:
-            last_top = self._moved((document.line_count + 1, 0), -self.size.height) if self._nears_end(count) else None
-            top = self._moved((min(self._top[0], document.line_count), self._top[1]), count)
-            self._top = min(top, last_top or top)
-        self._frame = None
-        self.refresh()
+        if self._view:
+            self._view.viewport.scroll(count)
+            self.hide_labels()
 
     async def jump(self, direction: int) -> None:
         """To the next or previous match, going round at the ends."""
-        if stops := await self.previewer.stops(self._matcher):
-            ahead = [line for line in stops[::direction] if (line - self._current) * direction > 0]
-            self._go_to((ahead or stops[::direction])[0])
+        preview = self._preview
+        stops = await self.previewer.stops(self._matcher)
+        if stops and (view := self._view) and preview is self._preview:
+            ahead = [line for line in stops[::direction] if (line - view.current) * direction > 0]
+            view.go_to((ahead or stops[::direction])[0])
+            self.hide_labels()
 
     def render_line(self, y: int) -> Strip:
         if self._frame is None:
             self._frame = self._compose_frame()
         return self._frame[y] if y < len(self._frame) else self.line([])
 
-    @property
-    def _document(self) -> Document | None:
-        return self._preview.document if self._preview and not self._preview.note else None
+    def _show(self, preview: Preview | None, row: Row | None, matcher: "Matcher | None") -> None:
+        has_moved = _place(preview, row) != _place(self._preview, self._row)
+        is_same_text = not has_moved and _content(preview) == _content(self._preview)
+        last, self._view = self._view, None
+        self._preview, self._row, self._matcher = preview, row, matcher
+        if preview and preview.document and not preview.note:
+            from fff_tui.ui.preview_view import View  # the first paint does not need it
 
-    def _nears_end(self, count: int) -> bool:
-        return self._document is not None and self._top[0] + count + self.size.height > self._document.line_count
+            self.width = self.size.width
+            self._view = View(self, self.previewer, preview, row, matcher, wrap=self.wrap)
+            if last and not has_moved:
+                self._view.return_to(last.current, last.viewport.top)
+                self._view.labels = last.labels if is_same_text else None
+            else:
+                self._view.go_to_row()
+        self._arrange()
 
-    def _line_of(self, row: Row | None) -> int:
-        if not row or not self._preview or not self._preview.subject.as_diff:
-            return row.line if row else 0
-        numbers = self._preview.diff_numbers
-        return numbers.index(row.line) + 1 if row.line and row.line in numbers else 0
-
-    def _go_to(self, line: int) -> None:
-        self._current = min(line, self._document.line_count) if self._document else 0
-        self._top = (max(1, self._current), self._wrapped_row_of_match())
-        self.scroll_lines(-((self.size.height - 1) // 2))
-
-    def _wrapped_row_of_match(self) -> int:
-        """A wrapped line can be taller than the pane."""
-        if not (self.wrap and self._current):
-            return 0
-        rows = enumerate(self._strips(self._current))  # only matches are underlined
-        return next((number for number, strip in rows if any(part.style and part.style.underline for part in strip)), 0)
-
-    def _moved(self, position: tuple[int, int], count: int) -> tuple[int, int]:
-        assert self._document
-        line, row = position[0], position[1] + count
-        while row < 0 and line > 1:
-            line -= 1
-            row += self._height_of(line)
-        while line < self._document.line_count and row >= self._height_of(line):
-            row -= self._height_of(line)
-            line += 1
-        return line, max(0, row)
-
-    def _height_of(self, line: int) -> int:
-        return len(self._strips(line)) if self.wrap else 1
-
-    def _update_title(self) -> None:
-        if not (preview := self._preview):
-            self.set_titles("")
+    def _return_to_awaited(self) -> None:
+        if not (awaited := self._awaited) or self.picker.phase is Phase.SEARCHING:
             return
-        subject = preview.subject
-        details = [human_size(preview.size)] if preview.size is not None else []
-        details += ["{}×{}".format(*preview.picture.dimensions)] if preview.picture else []
-        details += [wording.git_state(subject.state)[1]] if subject.state else []
-        lead = "diff · " if subject.as_diff else ""
-        self.set_titles(lead + shortened(subject.path, self.size.width - TITLE_MARGIN - len(lead)), " · ".join(details))
+        if self._view and self._row and self._row.key == awaited.row:
+            self._awaited = None
+            self._view.return_to(awaited.current, awaited.top)
+            self.hide_labels()
+        elif self.picker.is_loaded:  # the row is gone
+            self._awaited = None
+
+    def _arrange(self) -> None:
+        if self._view:
+            self._view.arrange()
+            self.set_titles(*self._view.titles())
+        elif preview := self._preview:
+            from fff_tui.ui.preview_titles import subtitle, title
+
+            self.set_titles(title(preview, preview.subject.path, [], self.size.width), subtitle(preview))
+        else:
+            self.set_titles("")
+        self._frame = None
+        self.refresh()
 
     def _compose_frame(self) -> list[Strip]:
         preview, (width, height) = self._preview, self.size
+        if self._view:
+            return self._view.frame()
         if preview and preview.picture and width and height:
             rows = preview.picture.rows(width, height, self.background_colors[1].rgb)
             return [self.line(Segment.apply_style(row, self.ink())) for row in rows]
-        if not (document := self._document):
-            return [self.line([self.text(f" {preview.note}", "muted")])] if preview else []
-        frame: list[Strip] = []
-        first, skipped = self._top
-        for line in range(first, document.line_count + 1):
-            frame += self._strips(line)
-            if len(frame) >= height + skipped:
-                break
-        self.previewer.look_at(first, first + height)
-        return frame[skipped:]
-
-    def _strips(self, number: int) -> list[Strip]:
-        key = (number, number == self._current)
-        if key not in self._lines:
-            if len(self._lines) > KEPT_LINES:
-                self._lines = {}
-            self._lines[key] = self._draw_line(*key)
-        return self._lines[key]
-
-    def _draw_line(self, number: int, is_current: bool) -> list[Strip]:
-        assert self._preview
-        assert self._document
-        text, ground, ink = self._document.line(number), "current" if is_current else "", ""
-        if numbers := self._preview.diff_numbers:
-            tint, ink = DIFF_INKS.get(text[:1], ("", ""))
-            ground, shown, sign, digits = tint or ground, numbers[number - 1], " ", 5
-        else:
-            shown, sign, digits = number, self.previewer.signs.get(number, " "), len(str(self._document.line_count))
-        gutter = [
-            self.text("▸" if is_current else " ", ground, "pointer"),
-            self.text(f"{shown or '':>{max(digits, 3)}}", ground, "pointer" if is_current else "muted"),
-            self.text(sign, ground, SIGN_INKS.get(sign, "")),
-        ]
-        indent = sum(segment.cell_length for segment in gutter) + 1
-        width = max(2, self.width - indent)
-        length = WRAPPED_CHARACTERS if self.wrap else width
-
-        spans = self._spans(number, text, length)
-        # A match just off the edge is left there, unless it is the one selected: shifted code is hard to read.
-        follows_match = spans and (is_current or len(text) > 3 * length)
-        start = window_start(text, spans[0], length) if follows_match else 0
-        layers = [(a - start, b - start, self.overlay(role)) for a, b, role in self.previewer.colours(number)]
-        layers += [(a - start, b - start, self.overlay("found")) for a, b in spans]
-        body = paint(text[start : start + length], self.ink(ground, ink), layers, tab_cells=TAB_CELLS)
-        lead = self.text(ELLIPSIS if start else " ", ground, "muted")
-        if not self.wrap:
-            return [self.line([*gutter, lead, *body], [], ground)]
-        first, *rest = _wrapped(Strip(body), width)
-        blank = self.text("↪ ".rjust(indent), ground, "muted")
-        return [self.line([*gutter, lead, *first], [], ground), *(self.line([blank, *row], [], ground) for row in rest)]
-
-    def _spans(self, number: int, text: str, length: int) -> list[tuple[int, int]]:
-        row = self._row
-        if not self._matcher:
-            return []
-        if row and (row.line, row.text) == (number, text):  # its first match is known, however far along it is
-            return [(row.start, row.end), *self._matcher.spans(text, row.start, row.start + length)]
-        return self._matcher.spans(text, 0, WRAPPED_CHARACTERS)
+        return [self.line([self.text(f" {preview.note}", "muted")])] if preview else []
 
 
 def _place(preview: Preview | None, row: Row | None) -> object:
-    return preview and (preview.subject.path, preview.subject.as_diff), row and row.line
+    subject = preview.subject if preview else None
+    return subject and (subject.path, subject.revision, subject.as_diff, subject.sought), row and row.line
 
 
-def _wrapped(strip: Strip, width: int) -> list[Strip]:
-    rows, start = [], 0
-    for piece in chop_cells(strip.text, width) or [""]:
-        end = start + Segment(piece).cell_length
-        rows.append(strip.crop(start, end))
-        start = end
-    return rows
+def _content(preview: Preview | None) -> bytes | None:
+    return preview.document.content if preview and preview.document else None

@@ -1,0 +1,88 @@
+"""Has Git compare two versions of a file, or two commits."""
+
+import os
+import stat
+from dataclasses import dataclass
+from pathlib import Path
+
+from fff_tui.preview.patch import FORMAT_OPTIONS, Patch, parse_patch
+from fff_tui.repo import disk, git, lfs
+
+MAX_DIFFED_BYTES = 10 * disk.MIB
+MAX_FILE_PATCH_BYTES = 3 * MAX_DIFFED_BYTES
+MAX_COMMIT_PATCH_BYTES = 4 * disk.MIB
+CONTEXT_LINES = 3
+
+
+@dataclass
+class Comparison:
+    reader: git.Reader
+    top: Path
+    old: str  # a commit or a tree; empty for an untracked file
+    new: str  # a commit; empty for the disk
+    path: str = ""  # from `top`; empty for all files
+    old_path: str = ""
+
+    @classmethod
+    def with_disk(
+        cls, reader: git.Reader, root: Path, path: str, old_path: str, base: str, is_tracked: bool
+    ) -> "Comparison":
+        found = disk.stamp(root / path)
+        if not found and not is_tracked:
+            raise disk.NoText("The file is gone")
+        if found and not stat.S_ISREG(found.mode):  # Git would wait on a FIFO
+            raise disk.NoText("Not a regular file")
+        if found and found.size > MAX_DIFFED_BYTES:
+            raise disk.NoText(f"Too large to diff: over {disk.human_size(MAX_DIFFED_BYTES)}")
+        top, inner = git.owner(root, path)
+        if not is_tracked:
+            return cls(reader, top, "", "", inner)
+        if git.filters(top, [inner]).get(inner) == lfs.FILTER:
+            raise disk.NoText("Stored in Git LFS: the commit holds only a pointer to compare with")
+        folder = path.removesuffix(inner)
+        if base and folder:  # a submodule is compared with the commit that the base records for it
+            recorded = git.object_id(root, f"{base}:{folder.rstrip('/')}")
+            base = git.object_id(top, f"{recorded or base}^{{commit}}")
+        old = base or git.object_id(top, "HEAD") or git.empty_tree(top)
+        return cls(reader, top, old, "", inner, old_path.removeprefix(folder))
+
+    def patch(self, context: int = CONTEXT_LINES) -> Patch:
+        if not self.path:
+            return self._run(context, "--find-renames", *self._sides, "--")
+        if not self.old:
+            patch = self._run(context, "--no-index", "--", os.devnull, f"./{self.path}", fine=(0, 1))
+            return patch._replace(files=[file._replace(path=self.path) for file in patch.files])
+        patch = self._of_file(context, self.old_path)
+        if not self.old_path and any(file.is_new for file in patch.files):
+            # The index knows of a `git mv`, and is quicker to ask than the disk.
+            sides = self._sides if self.new else ("--cached", *self._sides)
+            if source := git.rename_source(self.reader, self.top, self.path, *sides):
+                return self._of_file(context, source)
+        return patch
+
+    def patch_of_files_with(self, text: str) -> Patch:
+        """Only the files in which the text came or went."""
+        return self._run(CONTEXT_LINES, "--find-renames", f"-S{text}", *self._sides, "--")
+
+    def names(self) -> list[str]:
+        """The files that differ, which Git can tell without their content."""
+        paths = [self.path] if self.path else []
+        output = self.reader.read(self.top, "diff", "--no-renames", "--name-only", "-z", *self._sides, "--", *paths)
+        return os.fsdecode(output).split("\0")[:-1]
+
+    @property
+    def max_bytes(self) -> int:
+        return MAX_FILE_PATCH_BYTES if self.path else MAX_COMMIT_PATCH_BYTES
+
+    @property
+    def _sides(self) -> list[str]:
+        return ["--end-of-options", *filter(None, (self.old, self.new))]
+
+    def _of_file(self, context: int, old_path: str) -> Patch:
+        # The two names are known to belong together, however little is left of the content.
+        patch = self._run(context, "--find-renames=1%", *self._sides, "--", *filter(None, (self.path, old_path)))
+        return patch._replace(files=[file for file in patch.files if file.path == self.path])
+
+    def _run(self, context: int, *arguments: str, fine: tuple[int, ...] = (0,)) -> Patch:
+        command = ("diff", *FORMAT_OPTIONS, f"--unified={context}", *arguments)
+        return parse_patch(self.reader.read(self.top, *command, limit=self.max_bytes, fine=fine), self.max_bytes)

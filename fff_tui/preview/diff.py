@@ -1,0 +1,207 @@
+"""Lays out a file's changes, or a commit with its message, as lines to show."""
+
+import re
+from contextlib import suppress
+from enum import Enum, auto
+from pathlib import Path
+from typing import NamedTuple
+
+from fff_tui.preview.comparison import Comparison
+from fff_tui.preview.document import Document
+from fff_tui.preview.patch import FilePatch, Hunk, Patch
+from fff_tui.repo import disk, git
+from fff_tui.repo.runner import NotFetched
+from fff_tui.repo.versions import Details
+from fff_tui.text import counted, visible
+
+MAX_LINES = 100_000
+SHALLOW = "This shallow clone lacks the commit before, so what changed is unknown. Nothing is ever fetched."
+PARTIAL = "This partial clone lacks the content to compare. Nothing is ever fetched."
+
+
+class Part(Enum):
+    SUBJECT = auto()
+    FACT = auto()  # hash, author, date
+    MESSAGE = auto()
+    NOTE = auto()
+    FILE = auto()
+    HUNK = auto()
+    REMARK = auto()  # about the line before
+    CONTEXT = auto()
+    ADDED = auto()
+    REMOVED = auto()
+
+
+PROSE = frozenset({Part.SUBJECT, Part.FACT, Part.MESSAGE, Part.NOTE})
+CHANGES = frozenset({Part.ADDED, Part.REMOVED})
+CODE = CHANGES | {Part.CONTEXT}
+PARTS_BY_SIGN = {b" ": Part.CONTEXT, b"+": Part.ADDED, b"-": Part.REMOVED}
+
+
+class Section(NamedTuple):
+    """One file's stretch of a diff."""
+
+    file: FilePatch
+    first_line: int
+    added: int
+    removed: int
+
+
+class DiffLine(NamedTuple):
+    part: Part
+    section: Section | None = None
+    number: int = 0  # in the new file; for a removed line, of the one that follows it there
+    old_number: int = 0
+
+
+class Diff:
+    """The document holds the text of each line without its sign, and `line` tells the rest."""
+
+    def __init__(self, top: Path, sought: str = "") -> None:
+        self.top = top
+        self.is_of_disk = False
+        self.is_cut = False
+        self.sections: list[Section] = []
+        self.document = Document(b"")
+        self.highest_number = 0
+        self.sought: re.Pattern[str] | None = None
+        self.sought_lines: list[int] = []
+        self.hunk_lines: list[int] = []  # the first change of each hunk
+        self._sought_text = next((line for line in sought.splitlines() if line.strip()), "")
+        self._lines: list[DiffLine] = []
+        self._texts: list[bytes] = []
+
+    def line(self, number: int) -> DiffLine:
+        return self._lines[number - 1]
+
+    def line_showing(self, file_line: int) -> int:
+        """Where a line of the new file is, or 0."""
+        lines = enumerate(self._lines, 1)
+        return next((at for at, line in lines if line.number == file_line and line.part is not Part.REMOVED), 0)
+
+    def add_text(self, part: Part, text: str = "", section: Section | None = None) -> None:
+        self._lines.append(DiffLine(part, section))
+        self._texts.append(visible(text).encode())
+
+    def add_patch(self, patch: Patch, max_bytes: int, *, with_headers: bool) -> None:
+        for file in patch.files:
+            if not self.is_cut:
+                self._add_file(file, with_headers)
+        if self.is_cut or patch.is_cut:
+            limit = counted(MAX_LINES, "line") if self.is_cut else disk.human_size(max_bytes)
+            self.add_text(Part.MESSAGE)
+            self.add_text(Part.NOTE, f"The diff is cut here, at the limit of {limit}.")
+            self.is_cut = True
+
+    def finish(self) -> "Diff":
+        self.document, self._texts = Document(b"\n".join([*self._texts, b""])), []
+        for flags in (re.NOFLAG, re.IGNORECASE):
+            if self._sought_text and not self.sought_lines:
+                self.sought = sought = re.compile(re.escape(self._sought_text), flags)
+                changes = (at for at, line in enumerate(self._lines, 1) if line.part in CHANGES)
+                self.sought_lines = [at for at in changes if sought.search(self.document.line(at))]
+        return self
+
+    def _add_file(self, file: FilePatch, with_header: bool) -> None:
+        if with_header and self._lines:
+            self.add_text(Part.MESSAGE)
+        added, removed = (sum((b"\n" + hunk.body).count(sign) for hunk in file.hunks) for sign in (b"\n+", b"\n-"))
+        self.sections.append(section := Section(file, len(self._lines) + 1, added, removed))
+        if with_header or file.old_path:
+            self.add_text(Part.FILE, file.path, section)
+        if file.modes:
+            self.add_text(Part.REMARK, "Mode changed from {} to {}".format(*file.modes), section)
+        if file.is_binary:
+            self.add_text(Part.REMARK, "Changed, but not in lines of text", section)
+        elif not file.hunks and (file.old_path or not file.modes):
+            self.add_text(Part.REMARK, "Renamed, with the same content" if file.old_path else "Empty file", section)
+        for hunk in file.hunks:
+            if not self.is_cut:
+                self._add_hunk(hunk, section)
+        self.is_cut |= len(self._lines) >= MAX_LINES
+
+    def _add_hunk(self, hunk: Hunk, section: Section) -> None:
+        number, old_number = hunk.new_start, hunk.old_start
+        if max(number, old_number) > 1:
+            self.add_text(Part.HUNK, hunk.heading, section)
+        has_changed = False
+        for text in hunk.body.split(b"\n", MAX_LINES + 1)[:-1]:
+            if len(self._lines) >= MAX_LINES:
+                self.is_cut = True
+                break
+            if not (part := PARTS_BY_SIGN.get(text[:1])):
+                self.add_text(Part.REMARK, "No newline at the end of the file", section)
+                continue
+            self._lines.append(DiffLine(part, section, number, old_number))
+            self._texts.append(text[1:])
+            if part is not Part.CONTEXT and not has_changed:
+                has_changed = True
+                self.hunk_lines.append(len(self._lines))
+            if part is not Part.REMOVED:
+                number += 1
+            if part is not Part.ADDED:
+                old_number += 1
+        self.highest_number = max(self.highest_number, number - 1, old_number - 1)
+
+
+def file_diff(comparison: Comparison) -> Diff | None:
+    """Of a file on disk. None if it has not changed."""
+    patch, diff = comparison.patch(), Diff(comparison.top)
+    diff.is_of_disk = True
+    diff.add_patch(patch, comparison.max_bytes, with_headers=False)
+    return diff.finish() if patch.files else None
+
+
+def commit_diff(reader: git.Reader, top: Path, details: Details, path: str, old_path: str, sought: str) -> Diff:
+    """Against the first parent: of one file, or without a path of all."""
+
+    def heading() -> Diff:
+        diff = Diff(top, sought)
+        _add_heading(diff, details, is_brief=bool(path))
+        return diff
+
+    diff = heading()
+    if details.lacks_parent:
+        _add_note(diff, SHALLOW)
+        return diff.finish()
+    parent = details.parents[0] if details.parents else git.empty_tree(top)
+    comparison = Comparison(reader, top, parent, details.commit.hash, path, old_path)
+    try:
+        patch = comparison.patch()
+    except NotFetched:
+        _add_note(diff, PARTIAL)
+        with suppress(NotFetched):  # it may lack the trees as well
+            for name in comparison.names()[:MAX_LINES]:
+                diff.add_text(Part.FACT, f"  {name}")
+        return diff.finish()
+    if not patch.files and not patch.is_cut:
+        _add_note(diff, "This commit does not change the file." if path else "This commit changes no file.")
+    diff.add_patch(patch, comparison.max_bytes, with_headers=True)
+    diff.finish()
+    if sought and diff.is_cut and not diff.sought_lines and not path:
+        diff = heading()
+        _add_note(diff, "The whole diff is over the limit. These are the files in which the text came or went.")
+        diff.add_patch(comparison.patch_of_files_with(sought), comparison.max_bytes, with_headers=True)
+        diff.finish()
+    return diff
+
+
+def _add_note(diff: Diff, note: str) -> None:
+    diff.add_text(Part.MESSAGE)
+    diff.add_text(Part.NOTE, note)
+
+
+def _add_heading(diff: Diff, details: Details, *, is_brief: bool) -> None:
+    commit = details.commit
+    diff.add_text(Part.SUBJECT, commit.subject)
+    if is_brief:
+        diff.add_text(Part.FACT, f"{commit.short_hash} · {commit.author} · {details.date.partition(' ')[0]}")
+        return
+    diff.add_text(Part.FACT, f"{commit.author} <{details.email}>")
+    diff.add_text(Part.FACT, details.date)
+    diff.add_text(Part.FACT, commit.hash)
+    if len(details.parents) > 1:
+        diff.add_text(Part.FACT, "A merge, compared with its first parent")
+    if body := details.message.replace("\r\n", "\n").partition("\n\n")[2]:
+        for line in ("", *body.split("\n")):
+            diff.add_text(Part.MESSAGE, line)

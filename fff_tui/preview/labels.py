@@ -1,0 +1,64 @@
+"""Short labels for the names in view, and what typing them chooses."""
+
+import math
+import re
+from typing import NamedTuple
+
+from fff_tui.text import Span
+
+LETTERS = "fjdkslaghrueiwoqptyvmcnxbz"  # the easiest to reach first
+SEPARATOR = re.compile(r"\??\.|->|::")
+QUALIFIER = re.compile(rf"(?:\b[^\W\d]\w*(?:{SEPARATOR.pattern}))+\Z")
+QUALIFIER_COLUMNS = 200
+
+
+class Name(NamedTuple):
+    text: str  # dotted, up to the part that was chosen
+    path: str
+    line: int
+
+
+class Target(NamedTuple):
+    """A name on screen."""
+
+    name: Name
+    x: int  # of its first cell
+    y: int
+    room: int  # how many cells before it a label may cover
+
+
+def dotted_name(line: str, span: Span) -> str:
+    start, end = span
+    qualifier = QUALIFIER.search(line, max(0, start - QUALIFIER_COLUMNS), start)
+    return (SEPARATOR.sub(".", qualifier[0]) if qualifier else "") + line[start:end]
+
+
+def make_labels(count: int) -> list[str]:
+    """As many single letters as can be, and none the start of another. There may be fewer than asked for."""
+    size = len(LETTERS)
+    prefixes = min(size, max(0, math.ceil((count - size) / (size - 1))))
+    singles = size - prefixes
+    return [*LETTERS[:singles], *(first + second for first in LETTERS[singles:] for second in LETTERS)][:count]
+
+
+class Labels:
+    def __init__(self, targets: list[Target], near_y: int) -> None:
+        nearest: dict[str, Name] = {}
+        for target in sorted(targets, key=lambda target: abs(target.y - near_y)):
+            nearest.setdefault(target.name.text, target.name)
+        self._names = dict(zip(make_labels(len(nearest)), nearest.values(), strict=False))
+        self._targets = targets
+
+    def __bool__(self) -> bool:
+        return bool(self._names)
+
+    def type(self, letter: str) -> Name | None:
+        """Keeps the labels that go on with this letter. None is left once one is whole, or if none does."""
+        chosen = self._names.get(letter)
+        self._names = {label[1:]: name for label, name in self._names.items() if label[0] == letter and label[1:]}
+        return chosen
+
+    def shown(self) -> list[tuple[Target, str]]:
+        """Each name that can still be chosen, with what is left to type."""
+        labels = {name.text: label for label, name in self._names.items()}
+        return [(target, labels[target.name.text]) for target in self._targets if target.name.text in labels]

@@ -1,0 +1,239 @@
+"""Draws one line of a preview: its gutter, and its text on as many rows as that takes."""
+
+import textwrap
+import time
+from typing import TYPE_CHECKING, NamedTuple
+
+from rich.cells import cell_len, chop_cells, set_cell_size
+from rich.segment import Segment
+from textual.strip import Strip
+
+from fff_tui.preview.ages import age_of
+from fff_tui.preview.diff import CHANGES, CODE, PROSE, DiffLine, Part, Section
+from fff_tui.preview.loading import ADDED, CHANGED, REMOVED, Preview
+from fff_tui.preview.previewer import Previewer
+from fff_tui.sources.rows import Row
+from fff_tui.text import Span, visible
+from fff_tui.ui.drawing import ELLIPSIS, Canvas, Layer, paint, shortened, window_start
+
+if TYPE_CHECKING:
+    from fff_tui.match.lines import Matcher
+    from fff_tui.repo.blame import Origin
+
+TAB_CELLS = 4
+WRAPPED_CHARACTERS = 4000
+LEAST_DIGITS = 3
+AGE_CELLS = 5
+AUTHOR_CELLS = 12
+NARROW_AUTHOR_CELLS = 6
+NARROW_PANE_CELLS = 56
+SIGN_INKS = {ADDED: "added", CHANGED: "changed", REMOVED: "removed"}
+DIFF_SIGNS = {Part.ADDED: ("+", "added-gutter"), Part.REMOVED: ("-", "removed-gutter")}
+TINTS = {Part.ADDED: "added-line", Part.REMOVED: "removed-line"}
+PROSE_INKS = {Part.SUBJECT: "commit-subject", Part.FACT: "muted", Part.MESSAGE: "", Part.NOTE: "changed"}
+
+
+class Look(NamedTuple):
+    """How a line's place on screen changes its drawing."""
+
+    is_current: bool = False
+    is_first: bool = False  # in view, so its blame is spelled out even if it repeats that of the line before
+    pin: str = ""  # the ink of a pinned line
+    is_faded: bool = False  # behind labels
+
+
+class Drawn(NamedTuple):
+    rows: list[Strip]
+    indent: int = 0  # cells before the text
+    start: int = 0  # the first character shown
+    match: int = 0  # the first character of the first match
+
+    def cells(self, text: str) -> dict[int, tuple[int, int]]:
+        """The row and the cell of each character that is shown, spaces aside. Only tabs change in number."""
+        places = []
+        for row, strip in enumerate(self.rows):
+            shown = strip.crop(self.indent).text
+            places += [(row, self.indent + cell_len(shown[:at])) for at, each in enumerate(shown) if each != " "]
+        columns = (at for at in range(self.start, len(text)) if text[at] not in " \t")
+        return dict(zip(columns, places, strict=False))
+
+    def column_at(self, text: str, row: int, x: int) -> int:
+        """The character in a cell, or -1."""
+        places = self.cells(text).items()
+        return next((at for at, (y, left) in places if y == row and 0 <= x - left < cell_len(text[at])), -1)
+
+
+class LinePainter:
+    def __init__(
+        self, canvas: Canvas, previewer: Previewer, preview: Preview, row: Row | None, matcher: "Matcher | None"
+    ) -> None:
+        assert preview.document
+        self._canvas = canvas
+        self._previewer = previewer
+        self._diff = preview.diff
+        self._document = preview.document
+        self._has_path = bool(preview.subject.path)
+        self._row = row
+        self._matcher = matcher
+        highest = self._diff.highest_number if self._diff else self._document.line_count
+        self._digits = max(LEAST_DIGITS, len(str(highest)))
+
+    def file_line(self, number: int) -> int:
+        """The line of the file that a line of the document shows, or 0."""
+        if not self._diff or not number:
+            return number
+        line = self._diff.line(number)
+        return 0 if line.part is Part.REMOVED else line.number
+
+    def is_prose(self, number: int) -> bool:
+        return self._diff is not None and self._diff.line(number).part in PROSE
+
+    def is_code(self, number: int) -> bool:
+        return not self._diff or self._diff.line(number).part in CODE
+
+    def draw(self, number: int, look: Look, *, wrap: bool) -> Drawn:
+        line = self._diff.line(number) if self._diff else DiffLine(Part.CONTEXT, number=number)
+        text = self._document.line(number)
+        if line.part in CODE:
+            return self._code(number, line, text, look, wrap)
+        if line.part in PROSE:
+            return self._prose(line.part, text)
+        assert line.section
+        if line.part is Part.FILE:
+            return Drawn([self._file_header(line.section)])
+        return Drawn([self._aside(line.part, text)])
+
+    def _code(self, number: int, line: DiffLine, text: str, look: Look, wrap: bool) -> Drawn:
+        canvas = self._canvas
+        ground = look.pin or TINTS.get(line.part, "current" if look.is_current else "")
+        blame = self._blame(number, look, ground)
+        gutter = self._gutter(number, line, look, ground)
+        indent = Segment.get_line_length([*blame, *gutter]) + 1
+        width = max(2, canvas.width - indent)
+        length = WRAPPED_CHARACTERS if wrap else width
+
+        spans = self._spans(number, line, text, length)
+        # A match just off the edge is left there, unless it is the one selected: shifted code is hard to read.
+        follows_match = spans and (look.is_current or len(text) > 3 * length)
+        start = window_start(text, spans[0], length) if follows_match else 0
+        layers: list[Layer] = []
+        if not look.is_faded:
+            layers += [(a - start, b - start, canvas.overlay(role)) for a, b, role in self._previewer.colours(number)]
+            layers += [(0, length, canvas.overlay("removed-text"))] if line.part is Part.REMOVED else []
+            layers += [(a - start, b - start, canvas.overlay("found")) for a, b in spans]
+        ink = canvas.ink(ground, "faded" if look.is_faded else "")
+        body = paint(text[start : start + length], ink, layers, tab_cells=TAB_CELLS)
+        head = [*blame, *gutter, canvas.text(ELLIPSIS if start else " ", ground, "muted")]
+        if wrap:
+            whole = Strip(body)
+            first, *rest = _split(whole, chop_cells(whole.text, width))
+            blank = canvas.text("↪ ".rjust(indent), ground, "muted")
+            rows = [[*head, *first], *([blank, *row] for row in rest)]
+        else:
+            rows = [[*head, *body]]
+        return Drawn([canvas.line(row, [], ground) for row in rows], indent, start, spans[0][0] if spans else 0)
+
+    def _gutter(self, number: int, line: DiffLine, look: Look, ground: str) -> list[Segment]:
+        shown = line.old_number if line.part is Part.REMOVED else line.number
+        if line.part in CHANGES:
+            sign, ink = DIFF_SIGNS[line.part]
+            sign_ink = ink
+        else:
+            sign, ink = self._previewer.signs.get(number, " "), "muted"
+            sign_ink = SIGN_INKS.get(sign, "")
+        text = self._canvas.text
+        return [
+            text("▸" if look.is_current else " ", ground, "pointer"),
+            text(f"{shown:>{self._digits}}", ground, "pointer" if look.is_current else ink),
+            text(sign, ground, sign_ink),
+        ]
+
+    def _blame(self, number: int, look: Look, ground: str) -> list[Segment]:
+        """Its room is kept while Git works, so that the code moves only once."""
+        text, blame = self._canvas.text, self._previewer.blame
+        if not (self._previewer.wants_blame and self._has_path):
+            return []
+        author_cells = AUTHOR_CELLS if self._canvas.width >= NARROW_PANE_CELLS else NARROW_AUTHOR_CELLS
+        cells, place = AGE_CELLS + 1 + author_cells + 1, self.file_line(number)
+        if not blame or not 0 < place <= len(blame):
+            return [text(" " * (cells + 1), ground)]
+        origin = blame[place - 1]
+        label, ink = _blame_label(origin, author_cells)
+        is_repeat = place > 1 and number > 1 and self.file_line(number - 1) and blame[place - 2] == origin
+        if is_repeat and not (look.is_current or look.is_first):
+            label = ""
+        return [text(set_cell_size(label, cells), ground, ink), text("│", ground, ink)]
+
+    def _spans(self, number: int, line: DiffLine, text: str, length: int) -> list[Span]:
+        row, matcher, place = self._row, self._matcher, self.file_line(number)
+        if self._diff and self._diff.sought:
+            first = self._diff.sought.search(text) if line.part in CHANGES else None
+            matches = self._diff.sought.finditer(text, first.start(), first.end() + length) if first else ()
+            return [match.span() for match in matches]
+        if row and row.definition and row.definition.line == place:
+            return [(row.definition.start, row.definition.end)]
+        if not matcher:
+            return []
+        if row and (row.line, row.text) == (place, text):  # its first match is known, however far along it is
+            return [(row.start, row.end), *matcher.spans(text, row.start, row.start + length)]
+        return matcher.spans(text, 0, WRAPPED_CHARACTERS)
+
+    def _prose(self, part: Part, text: str) -> Drawn:
+        canvas, text = self._canvas, text[:WRAPPED_CHARACTERS]
+        spans = self._matcher.spans(text, 0, len(text)) if self._matcher else []
+        layers = [(start, end, canvas.overlay("found")) for start, end in spans]
+        whole, width = Strip(paint(text, canvas.ink(PROSE_INKS[part]), layers, tab_cells=TAB_CELLS)), canvas.width - 2
+        pieces, rest = [], whole.text
+        # The space at a break stays at the end of its row, where it may be cut off.
+        for wrapped in textwrap.wrap(rest, max(2, width), replace_whitespace=False):
+            end = len(rest) - len(rest[rest.index(wrapped) + len(wrapped) :].lstrip(" "))
+            pieces += [rest[:end]] if cell_len(wrapped) <= width else chop_cells(rest[:end], max(2, width))
+            rest = rest[end:]
+        return Drawn([canvas.line([canvas.text(" "), *row]) for row in _split(whole, pieces)], indent=1)
+
+    def _file_header(self, section: Section) -> Strip:
+        canvas, file, ground = self._canvas, section.file, "file-header"
+        state = "new" if file.is_new else "deleted" if file.is_deleted else "renamed" if file.old_path else ""
+        tail = [canvas.text(f" {state}", ground, "muted")] if state else []
+        tail += [canvas.text(f" +{section.added:,}", ground, "added")] if section.added else []
+        tail += [canvas.text(f" −{section.removed:,}", ground, "removed")] if section.removed else []
+        tail.append(canvas.text(" ", ground))
+        room = canvas.width - Segment.get_line_length(tail) - 1
+        head = [canvas.text(" ", ground)]
+        if file.old_path:
+            old = shortened(file.old_path, max(room // 2, room - cell_len(file.path)) - len(" → ")) + " → "
+            head.append(canvas.text(old, ground, "muted"))
+            room -= cell_len(old)
+        folder, slash, name = shortened(file.path, room).rpartition("/")
+        head += [canvas.text(folder + slash, ground), canvas.text(name, ground, "file-name")]
+        return canvas.line(head, tail, ground)
+
+    def _aside(self, part: Part, text: str) -> Strip:
+        canvas = self._canvas
+        if part is Part.REMARK:
+            return canvas.line([canvas.text(" " * (self._digits + 3) + text, "comment")])
+        heading = f" {text.strip()} " if text.strip() else ""
+        rules = ("┄" * (self._digits + 2), "┄" * canvas.width)
+        return canvas.line([canvas.text(rules[0], "rule"), canvas.text(heading, "hunk"), canvas.text(rules[1], "rule")])
+
+
+def _blame_label(origin: "Origin | None", author_cells: int) -> tuple[str, str]:
+    """The text and its ink."""
+    if not origin:
+        return " uncommitted", "uncommitted"
+    age = age_of(time.time() - origin.commit.time)
+    author = "or older" if origin.may_be_older else visible(origin.commit.author)
+    if cell_len(author) > author_cells:
+        first_name = author.partition(" ")[0]
+        is_enough = cell_len(first_name) <= author_cells and not origin.may_be_older
+        author = first_name if is_enough else set_cell_size(author, author_cells - 1) + ELLIPSIS
+    return f"{age.text:>{AGE_CELLS}} {author}", age.ink
+
+
+def _split(strip: Strip, pieces: list[str]) -> list[Strip]:
+    rows, start = [], 0
+    for piece in pieces or [""]:
+        end = start + cell_len(piece)
+        rows.append(strip.crop(start, end))
+        start = end
+    return rows

@@ -1,0 +1,72 @@
+"""The preview pane by itself, showing whatever subject and row a test hands it."""
+
+import asyncio
+import time
+from types import SimpleNamespace
+
+from textual.app import App
+
+from fff_tui.model.answer import Phase
+from fff_tui.sources.rows import Row
+from fff_tui.syntax.outline import Unparsed
+from fff_tui.syntax.parsers import Parsers
+from fff_tui.ui.app import STYLES
+from fff_tui.ui.preview_pane import PreviewPane
+from fff_tui.ui.themes import OWN_THEMES, is_colourless
+
+PATIENCE_SECONDS = 30
+
+
+class PaneApp(App):
+    CSS_PATH = [STYLES / "picker.tcss", STYLES / "preview.tcss"]  # noqa: RUF012
+
+    def __init__(self, theme="dark"):
+        super().__init__(ansi_color=True if is_colourless() else None)
+        self.followed = []
+        self.parsers = Parsers()
+        self.picker = SimpleNamespace(
+            row=None, results=SimpleNamespace(search=None), phase=Phase.COMPLETE, is_loaded=True
+        )
+        self.pane = PreviewPane(self.picker, wrap=False, outline_of=self.outline_of, on_name=self.followed.append)
+        for own in OWN_THEMES:
+            self.register_theme(own)
+        self.theme = theme
+
+    def compose(self):
+        yield self.pane
+
+    def on_mount(self):
+        self.run_worker(self.pane.previewer.run())
+
+    async def on_unmount(self):
+        await self.parsers.close()
+
+    async def outline_of(self, file):
+        try:
+            return await self.parsers.outline(file)
+        except Unparsed:
+            return None
+
+    def select(self, subject, matcher=None, **row):
+        self.picker.row = Row(subject.path, revision=subject.revision, **row)
+        self.picker.results.search = SimpleNamespace(
+            subject=lambda _, as_diff: subject._replace(as_diff=subject.as_diff or as_diff), matcher=matcher
+        )
+        self.pane.redraw()
+
+    @property
+    def rows(self):
+        return [self.pane.render_line(y).text.rstrip() for y in range(self.pane.size.height)]
+
+    @property
+    def text(self):
+        return "\n".join([self.pane.border_title or "", *self.rows, self.pane.border_subtitle or ""])
+
+    async def until(self, condition):
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not condition():
+            assert time.monotonic() < deadline, self.text
+            await asyncio.sleep(0.005)
+
+    async def see(self, *texts):
+        await self.until(lambda: all(text in self.text for text in texts))
