@@ -222,6 +222,19 @@ async def test_clicks_in_a_diff(repo):
 
 
 @on_screen
+async def test_a_smaller_pane_keeps_the_current_line_and_drops_the_labels(repo):
+    root, app = repo({"a": ("word " * 30 + "\n") * 50}), PaneApp()
+    async with app.run_test(size=SIZE) as pilot:
+        app.select(file(root, "a"), line=25)
+        await app.see("▸ 25")
+        app.pane.toggle_wrap()
+        assert app.pane.show_labels()
+        await pilot.resize_terminal(30, 6)
+        assert "▸ 25" in app.text
+        assert not app.pane.has_labels
+
+
+@on_screen
 async def test_a_position_is_restored_once_its_row_is_back(repo):
     root, app = repo({"a": NUMBERS, "b": "other\n"}), PaneApp()
     async with app.run_test(size=SIZE) as pilot:

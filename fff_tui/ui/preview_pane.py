@@ -72,6 +72,7 @@ class PreviewPane(Canvas):
         self.as_diff = position.as_diff
         self.previewer.want_blame(position.shows_blame)
         self._awaited = position if position.row else None
+        self.hide_labels()
         self.repaint()
         self.call_later(self.redraw)
 

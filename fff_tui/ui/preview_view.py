@@ -85,6 +85,7 @@ class View:
         if self._size == self._canvas.size:
             return
         self._size, self._drawn, self.labels = self._canvas.size, {}, None
+        self._canvas.width = self._size.width
         self.viewport.height = self._size.height
         self.viewport.scroll(0)
         was_in_view = any(spot.line == self.current for spot in self._spots)
@@ -129,7 +130,7 @@ class View:
 
     def frame(self) -> list[Strip]:
         self.fit()  # a paint can come before the news of a new size
-        rows = [self._draw(spot.line, self._look(y)).rows[spot.row] for y, spot in enumerate(self._spots)]
+        rows = [self._strip(y) for y in range(len(self._spots))]
         return with_labels(self._canvas, rows, self.labels) if self.labels else rows
 
     def show_labels(self) -> None:
@@ -148,6 +149,12 @@ class View:
         column = drawn.column_at(text, spot.row, x)
         names = names_drawn(drawn, text, self._path_at(spot.line))
         return next((self._name(spot.line, each) for each in names if column in range(*each.span)), None)
+
+    def _strip(self, y: int) -> Strip:
+        line, row = self._spots[y]
+        rows = self._draw(line, self._look(y)).rows
+        # A joined emoji is measured by its parts where a style changes inside it, so a look can cost or save a row.
+        return rows[row] if row < len(rows) else self._canvas.line([])
 
     def _names(self) -> Iterator[tuple[int, int, Found]]:
         """Each name in view, with its line and its row of the pane."""
