@@ -17,7 +17,7 @@ WIDE, SMALL = (132, 34), (80, 24)
 SHOTS = [
     ("files", WIDE, ["sesion"], "connected", [], "1 of"),
     ("content", WIDE, ["--mode", "text", "*.py !tests/ CursorLost"], "connected", ["down", "tab", "tab"], "2 marked"),
-    ("diff", WIDE, [], "1 of", ["down", "ctrl+g"], "@@"),
+    ("diff", WIDE, [], "1 of", ["down", "ctrl+g"], "diff · "),
     ("help", (132, 40), [], "1 of", ["f1"], "Keys"),
     ("light", SMALL, ["--theme", "light", "--mode", "regex", r"def \w+_mark"], "connected", [], "1 of"),
 ]

@@ -137,7 +137,7 @@ def test_preview_keys(launch, repo):
     app.press("alt+p", "ctrl+g")
     app.see("Git has no changes for this file")
     write(root, {"a.txt": "\n".join(lines).replace("line 49\n", "edited\n") + "\n"})
-    app.see("diff · a.txt", "-line 49", "+edited")
+    app.see("diff · a.txt", "49- line 49", "49+ edited")
     app.press("ctrl+g")
     app.see(" 49~ edited")
     app.press("ctrl+/")
@@ -376,3 +376,8 @@ def test_five_hundred_queries_leave_memory_flat(launch, repo):
 
     early = memory_after(range(150))
     assert memory_after(range(150, 500)) - early < 15 * 1024 * 1024
+
+
+def test_a_tab_after_wide_characters_reaches_the_next_stop(launch, repo):
+    app = launch(repo({"a.txt": "名前\tend\n"}))
+    app.see("名前    end")

@@ -75,6 +75,9 @@ class Search(ABC):
     hint = ""  # shown in place of rows, when there is nothing to search for
     is_approximate = False
     matcher: "Matcher | None" = None  # for the preview's highlights
+    activity = ""  # how far a slow search has come, for the title
+    is_top_certain = False  # whether the first row will stay first, whatever `explore` still finds
+    preferred: Row | None = None  # the row to select until the user moves
 
     def __init__(self, inquiry: Inquiry, filters: list[Filter]) -> None:
         self.inquiry = inquiry

@@ -91,7 +91,9 @@ def paint(text: str, base: Style, layers: Iterable[Layer] = (), *, tab_cells: in
         end = start + len(list(run))
         piece = text[start:end]
         if has_tabs:
-            piece = (" " * column + piece).expandtabs(tab_cells)[column:]
+            piece, *after_tabs = piece.split("\t")
+            for part in after_tabs:  # `expandtabs` would count a wide character as one cell
+                piece += " " * (tab_cells - (column + cell_len(piece)) % tab_cells) + part
             column = (column + cell_len(piece)) % tab_cells
         segments.append(Segment(piece, styles[start]))
         start = end
