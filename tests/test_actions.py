@@ -17,7 +17,7 @@ from tests.support.driving import Driver
 def test_every_action_has_one_handler(project, tmp_path):
     with Driver(project, "bundled") as driver:
         history = History(tmp_path / "history", recording=False)
-        setup = Setup(Settings(), SettingsLoader(), history, driver.tasks, lambda _: Options(), lambda *_: None)
+        setup = Setup(Settings(), SettingsLoader(), history, driver.tasks, lambda _: Options(), print, print)
 
         async def handlers():
             return PickerApp(driver.picker, setup).handlers

@@ -13,7 +13,7 @@ from fff_tui.errors import UserError
 from fff_tui.query.options import Case, Mode, Options, Output
 
 SHELLS = ("bash", "zsh", "fish")
-SETTING_FLAGS = ("server", "mode", "case", "word", "page_size", "context", "excludes", "theme", "layout", "history")
+SETTING_FLAGS = ("server", "mode", "case", "word", "page_size", "context", "excludes", "theme", "layout", "history", "base")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -51,6 +51,8 @@ def build_parser() -> argparse.ArgumentParser:
     add("--any-dir", action="store_true", help="allow a directory outside Git, your home or /")
     add("--glob", metavar="G", action="append", default=[], help="only files that match G; may be repeated")
     add("--exclude", metavar="G", action="append", dest="excludes", help="no files that match G; may be repeated")
+    add("--files-from", metavar="FILE", help="only the files named in FILE, or with - on standard input")
+    add("--base", metavar="REV", help="what git:branch compares with (default: the main branch)")
     add("--no-ignore", action="store_true", help="add ignored files")
 
     add = parser.add_argument_group("how").add_argument
@@ -134,6 +136,7 @@ def options_of(arguments: argparse.Namespace, settings: Settings) -> Options:
         verbatim=arguments.verbatim,
         globs=tuple(arguments.glob),
         excludes=settings.excludes,
+        base=settings.base,
         no_ignore=arguments.no_ignore,
         context=settings.context,
         output=Output(arguments.output),

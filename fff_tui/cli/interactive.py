@@ -4,7 +4,8 @@ import asyncio
 import os
 import signal
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
+from typing import TYPE_CHECKING
 
 from fff_tui.cli import terminal
 from fff_tui.cli.arguments import options_of
@@ -26,6 +27,9 @@ from fff_tui.runtime.startup import end_startup
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.sources.project import Project
 
+if TYPE_CHECKING:
+    from fff_tui.open.private_copy import PrivateCopies
+
 # Textual reads these when it is imported. Its defaults cost a frame on each key and 100 ms on Esc.
 TEXTUAL_TUNING = {"TEXTUAL_FPS": "500", "ESCDELAY": "30"}
 
@@ -44,8 +48,14 @@ async def pick(invocation: Invocation, tasks: Tasks, history: History, printer: 
             events.post(Notice("There is nothing to resume in this repository."))
     picker = Picker(project, start.place.request, events)
     picker.marks.add(start.marks)
-    if terminal.has_piped_input():
+    if invocation.ignores_input:
         events.post(Notice(terminal.PIPE_NOTICE))
+
+    @cache
+    def copies() -> "PrivateCopies":
+        from fff_tui.open.private_copy import PrivateCopies
+
+        return PrivateCopies()
 
     outcome = None
     if arguments.select_1:
@@ -66,8 +76,7 @@ async def pick(invocation: Invocation, tasks: Tasks, history: History, printer: 
                 history,
                 tasks,
                 options,
-                open_project,
-                prints,
+                open_project, copies, prints,
                 arguments.height,
                 start.place.anchor,
             )
@@ -77,8 +86,13 @@ async def pick(invocation: Invocation, tasks: Tasks, history: History, printer: 
     if outcome.message:
         say(outcome.message)
     printer.write(outcome.root, outcome.printed)
-    if outcome.command:
-        await _run_last(outcome)
+    try:
+        if outcome.command:
+            await _run_last(outcome)
+    finally:
+        # An editor with a window of its own may not have read its copy yet.
+        if copies.cache_info().currsize and not (outcome.command and not outcome.command.needs_terminal):
+            copies().close()
     return outcome.code
 
 
@@ -90,9 +104,9 @@ async def _sole_match(picker: Picker, history: History, editor: str | None) -> O
     root, request, row = picker.project.root.path, picker.request, None
     with suppress(UserError):  # the screen will show it
         row = await only_match(picker.project, request)
-    if row is None:
+    if row is None or (editor is not None and not row.is_on_disk):
         return None
-    history.record(root, [row.path], request.options.mode, request.text)
+    history.record(root, [row.path] if row.is_on_disk else [], request.options.mode, request.text)
     if editor is None:
         return Outcome(PICKED, root, [row], message=history.warning)
     return Outcome(PICKED, command=Editor(editor).open(root, [row]), message=history.warning)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from fff_tui.cli import terminal
 from fff_tui.cli.arguments import options_of
 from fff_tui.config.loading import SettingsLoader
 from fff_tui.config.settings import Settings
@@ -22,10 +23,15 @@ class Invocation(NamedTuple):
     lister: Lister
     head_start: Grep | None
     server_only: bool  # a script that names a server is answered by that server
+    only: frozenset[str] | None
+
+    @property
+    def ignores_input(self) -> bool:
+        return self.arguments.files_from != "-" and terminal.has_piped_input()
 
     @property
     def options(self) -> Options:
-        options = options_of(self.arguments, self.settings)
+        options = replace(options_of(self.arguments, self.settings), only=self.only)
         if self.arguments.folder is None:
             return options
         inside = Path(self.arguments.folder).expanduser().resolve().relative_to(self.root.path)
@@ -39,8 +45,17 @@ def begin(arguments: argparse.Namespace, loader: SettingsLoader) -> Invocation:
     typed, server_only = arguments.filter or arguments.query, is_script and arguments.server is not None
     lister, grep = Lister(root.path), None
     if root.is_git and (typed or is_script):  # with no query, the first paint goes first
-        if settings.mode == Mode.TEXT and not server_only:
+        if settings.mode == Mode.TEXT and not (server_only or arguments.files_from):
             ignores_case = settings.case == Case.IGNORE or (settings.case == Case.SMART and typed.islower())
             grep = guess_grep(root.path, typed, ignores_case=ignores_case)
         lister.read_ahead()
-    return Invocation(arguments, loader, settings, root, lister, grep, server_only)
+    return Invocation(arguments, loader, settings, root, lister, grep, server_only, _listed_files(arguments.files_from, root))
+
+
+def _listed_files(source: str | None, root: Root) -> frozenset[str] | None:
+    if source is None:
+        return None
+    from fff_tui.query.file_list import MAX_LIST_BYTES, read_file_list
+
+    with open(0 if source == "-" else source, "rb", closefd=source != "-") as file:
+        return read_file_list(file.read(MAX_LIST_BYTES + 1), root.path)

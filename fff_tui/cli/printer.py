@@ -37,7 +37,9 @@ class Printer:
         self._output.flush()
 
     def _as_text(self, row: Row) -> str:
-        if row.kind is Kind.MATCH:
+        if row.commit and row.kind is Kind.COMMIT:
+            return f"{row.commit.short_hash} {row.commit.subject}"
+        if row.kind in (Kind.MATCH, Kind.SYMBOL):
             return f"{self._shown_path}:{row.line}:{row.column}:{row.text}"
         if row.kind is Kind.CONTEXT:
             return f"{self._shown_path}-{row.line}-{row.text}"
@@ -45,13 +47,21 @@ class Printer:
 
 
 def _as_json(root: Path, row: Row) -> str:
-    fields: dict[str, object] = {"root": str(root), "path": row.path}
-    if row.kind is Kind.MATCH:
+    fields: dict[str, object] = {"root": str(root)}
+    if row.path:
+        fields["path"] = row.path
+    if row.revision:
+        fields["hash"] = row.revision
+    if commit := row.commit:
+        fields |= {"short_hash": commit.short_hash, "subject": commit.subject, "author": commit.author, "date": commit.date}
+    elif row.kind in (Kind.MATCH, Kind.SYMBOL):
         fields |= {"line": row.line, "column": row.column, "text": row.text}
     elif row.kind is Kind.CONTEXT:
         fields |= {"line": row.line, "text": row.text, "context": True}
     elif row.matches:
         fields["count"] = row.matches
+    if row.definition and row.kind is Kind.SYMBOL:
+        fields |= {"name": row.definition.name, "kind": row.definition.kind, "container": row.definition.container}
     if row.is_approximate:
         fields["approximate"] = True
     return json.dumps(fields)

@@ -17,7 +17,7 @@ from fff_tui.runtime.tasks import Tasks
 from fff_tui.sources import table
 from fff_tui.sources.project import Project
 from fff_tui.sources.rows import Kind, Row
-from fff_tui.sources.search import Inquiry, Search
+from fff_tui.sources.search import Inquiry, Search, skipped_count
 from fff_tui.text import counted
 
 BULK_PAGE_SIZE = 5000
@@ -25,7 +25,7 @@ BULK_PAGE_SIZE = 5000
 
 async def run_filter(invocation: Invocation, tasks: Tasks, history: History, printer: Printer) -> int:
     arguments, settings, root = invocation.arguments, invocation.settings, invocation.root
-    if terminal.has_piped_input():
+    if invocation.ignores_input:
         say(terminal.PIPE_NOTICE)
     project = Project(
         root,
@@ -88,7 +88,7 @@ async def _print_rows(search: Search, printer: Printer, limit: int | None) -> in
         from fff_tui.model import doctor  # slow to import
 
         listed = doctor.skipped_files(skipped)[0].text
-        say(f"the result is incomplete, with {counted(len(skipped), 'path')} skipped:\n{listed}")
+        say(f"the result is incomplete, with {skipped_count(skipped)} skipped:\n{listed}")
         return ERROR
     if not printed:
         await _name_other_reading(search.inquiry)

@@ -52,7 +52,7 @@ bind -M insert \ct __fff_tui_insert
 """,
 }
 ZSH_COMPLETION_SYSTEM = "(( $+functions[compdef] )) || { autoload -Uz compinit && compinit -i -D }\n"
-COMPLETED_AS = {"query": shtab.FILE, "repo": shtab.DIRECTORY, "config": shtab.FILE}
+COMPLETED_AS = {"query": shtab.FILE, "repo": shtab.DIRECTORY, "config": shtab.FILE, "files_from": shtab.FILE}
 
 
 def integration(shell: str) -> str:

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from fff_tui.errors import UserError
 
 OWN_TERMINAL = "/dev/tty"
-PIPE_NOTICE = "Standard input is ignored: rows come from the repository."
+PIPE_NOTICE = "Standard input is ignored: rows come from the repository. --files-from - reads names from it."
 
 
 def has_piped_input() -> bool:

@@ -7,6 +7,7 @@ class Group(StrEnum):
     PICK = "Pick"
     MOVE = "Move"
     SEARCH = "Search"
+    EXPLORE = "Explore"
     PREVIEW = "Preview"
     APP = "App"
     EDIT = "Edit the query"
@@ -69,6 +70,12 @@ class Action(StrEnum):
     NEXT_OUTPUT = "next_output", Group.SEARCH, "Rows: lines, files, counts"
     CHOOSE_CONTEXT = "choose_context", Group.SEARCH, "Context lines…"
     HISTORY = "history", Group.SEARCH, "Earlier queries", "ctrl+r"
+
+    FOLLOW = "follow", Group.EXPLORE, "Go to a name's definition", "ctrl+]", Waits.FOR_ORDER
+    USES = "uses", Group.EXPLORE, "List a name's uses", "alt+u", Waits.FOR_ORDER
+    OUTLINE = "outline", Group.EXPLORE, "List the file's definitions", "alt+o", Waits.FOR_ORDER
+    LOG = "log", Group.EXPLORE, "List the line's or file's commits", "alt+l", Waits.FOR_ORDER
+    BLAME = "blame", Group.EXPLORE, "Who changed each line", "alt+g", Waits.FOR_ROWS
 
     PREVIEW_UP = "preview_up", Group.PREVIEW, "Scroll the preview up", "shift+up"
     PREVIEW_DOWN = "preview_down", Group.PREVIEW, "Scroll the preview down", "shift+down"

@@ -35,6 +35,7 @@ class Settings:
     page_size: int = 200
     context: int = 0
     excludes: tuple[str, ...] = ()
+    base: str = ""
     theme: str = "dark"
     layout: str = "auto"
     wrap: bool = False
@@ -172,6 +173,7 @@ SEARCH_CHECKS: dict[str, Callable[[Any], Any]] = {
     "page_size": _between(1, MAX_PAGE_SIZE),
     "context": _between(0, MAX_CONTEXT),
     "excludes": _strings,
+    "base": _string,
 }
 SIMPLE_CHECKS = SEARCH_CHECKS | {
     "server": _server,

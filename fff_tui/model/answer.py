@@ -48,6 +48,10 @@ class Answer:
         self._tasks = Tasks(inquiry.project.tasks)
         self._tasks.spawn(self._run())
 
+    @property
+    def activity(self) -> str:
+        return self._feeds[-1].search.activity if self._feeds else ""
+
     def cancel(self) -> None:
         self._tasks.cancel()
 
@@ -138,7 +142,7 @@ class Answer:
         search = await table.begin_on_screen(inquiry)
         if is_narrowed:
             narrowing = (await load_module("fff_tui.sources.narrowing")).Narrowing(inquiry)
-        return Feed(search, narrowing, reading, self._selection, self._anchor, self._show_rows)
+        return Feed(search, narrowing, reading, self._selection, self._anchor, self._show_rows, self._on_update)
 
     async def _advise(self, search: Search) -> None:
         self.advice = []

@@ -33,6 +33,7 @@ class Feed:
         selection: Selection,
         anchor: Anchor | None,
         on_update: Callable[[], None],
+        on_activity: Callable[[], None],
     ) -> None:
         self.search = search
         self._narrowing = narrowing
@@ -40,6 +41,7 @@ class Feed:
         self._selection = selection
         self._anchor = anchor
         self._on_update = on_update
+        self._on_activity = on_activity
         self._changes = ChangeQueue()
         self._stirred = asyncio.Event()
         self._has_news = True
@@ -111,6 +113,8 @@ class Feed:
         def on_found() -> None:
             self._has_news = True
             self.stir()
+            if self.search.activity:
+                self._on_activity()
 
         await self.search.explore(on_found)
         if not self.search.hint:
@@ -143,6 +147,9 @@ class Feed:
             pass
         if anchor and not await _load_as_far_as(anchor, results) and not (is_final or was_shown):
             return
+        preferred = Anchor(self.search.preferred, 0) if self.search.preferred and not anchor else None
+        if preferred:
+            await _load_as_far_as(preferred, results)
         if self._keeps_order and not keeps_order:  # the user moved meanwhile
             await self._relist(is_final=is_final)
             return
@@ -150,7 +157,7 @@ class Feed:
             return
         if not was_shown:
             selection.is_held, selection.wanted, self._anchor = anchor is not None, LEAST_AHEAD, None
-        selection.show(results, selection.anchor() if keeps_order else anchor)
+        selection.show(results, selection.anchor() if keeps_order else anchor or preferred)
         self._on_update()
 
 

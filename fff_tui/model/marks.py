@@ -62,7 +62,7 @@ class Marks:
     def add(self, rows: Iterable[Row]) -> None:
         new = {row.key: Mark(row) for row in rows if row.key not in self._marks}
         self._marks |= new
-        self._to_read.put(mark.row.path for mark in new.values())
+        self._to_read.put(mark.row.path for mark in new.values() if mark.row.is_on_disk)
 
     def remove(self, rows: Iterable[Row]) -> None:
         for row in rows:
@@ -80,7 +80,8 @@ class Marks:
         while True:
             paths = await self._to_read.next()
             self._dropped = [mark for mark in self._dropped if self._clock.now() - mark.dropped_at < RETURN_SECONDS]
-            if affected := [mark for mark in (*self._marks.values(), *self._dropped) if mark.row.path in paths]:
+            marks = (*self._marks.values(), *self._dropped)
+            if affected := [mark for mark in marks if mark.row.path in paths and mark.row.is_on_disk]:
                 self._apply(await asyncio.to_thread(self._find, affected))
                 on_update()
 
@@ -121,7 +122,7 @@ class Marks:
 
 def _is_line(row: Row) -> bool:
     """Whether the row stands for a line's text, and so must follow that."""
-    return row.kind not in (Kind.FILE, Kind.PLACE)
+    return row.kind in (Kind.MATCH, Kind.SYMBOL)
 
 
 def _lines_now(marks: list[Mark], now: Fingerprints) -> dict[Mark, int | None]:

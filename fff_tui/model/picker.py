@@ -15,6 +15,7 @@ from fff_tui.model.results import MAX_ROWS, Results
 from fff_tui.model.selection import Anchor, Selection
 from fff_tui.model.trail import Place, Trail, View
 from fff_tui.query.options import Options, Request
+from fff_tui.sources import table
 from fff_tui.sources.project import Project
 from fff_tui.sources.rows import Row
 from fff_tui.sources.search import Advice, Inquiry
@@ -53,6 +54,15 @@ class Picker:
         return self.request.options
 
     @property
+    def chosen_options(self) -> Options:
+        """Without those that following a name has set, and that end with it."""
+        if not self.options.origin:
+            return self.options
+        before = (place.request.options for place in reversed(self.trail.earlier) if not place.request.options.origin)
+        chosen = next(before, Options())
+        return replace(self.options, origin="", line=0, word=chosen.word, case=chosen.case)
+
+    @property
     def phase(self) -> Phase:
         return self._answer.phase if self._answer else Phase.SEARCHING
 
@@ -74,6 +84,11 @@ class Picker:
         return self.results.search.hint if self.results.search else ""
 
     @property
+    def activity(self) -> str:
+        """How far a slow search has got, if it says."""
+        return self._answer.activity if self._answer else ""
+
+    @property
     def advice(self) -> list[Advice]:
         return self._answer.advice if self._answer and self.phase is Phase.COMPLETE else []
 
@@ -81,6 +96,10 @@ class Picker:
     def is_loaded(self) -> bool:
         """Whether the list is final, and all the rows that are wanted are there."""
         return self.phase is Phase.FAILED or (self.phase is Phase.COMPLETE and self.selection.is_loaded)
+
+    @property
+    def is_top_final(self) -> bool:
+        return self.phase.is_final or (self.phase is Phase.SETTLING and self.results.is_top_certain)
 
     @property
     def seconds_shown(self) -> float:
@@ -119,9 +138,12 @@ class Picker:
     def change(self, **options: Any) -> None:
         """Searches for what is typed now, with these options, unless that is what the list answers."""
         fields = self.fields
-        request = Request(
-            fields.main.text, replace(self.options, **options), fields.narrow.text if fields.narrow else ""
+        is_same_name = (
+            fields.main.text == self.request.text and options.get("mode", self.options.mode) is self.options.mode
         )
+        current = self.options if is_same_name else self.chosen_options
+        changed = replace(table.entering(options.get("mode", current.mode), current), **options)
+        request = Request(fields.main.text, changed, fields.narrow.text if fields.narrow else "")
         if request.options.kind_and_scope != self.options.kind_and_scope:
             self.trail.leave(self.place)
         if request != self.request:

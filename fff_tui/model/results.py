@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from fff_tui.sources.narrowing import Narrowing
 
 MAX_ROWS = 1_000_000
-UNDER_HEADERS = (Kind.MATCH, Kind.CONTEXT)
 
 
 class Results:
@@ -30,6 +29,7 @@ class Results:
         self.search = search
         self.narrowing = narrowing
         self.reading = reading  # if these rows answer another reading of the query
+        self.is_top_certain = search is not None and search.is_top_certain
         self.rows: list[Row] = []
         self.picks = array("L")  # the indexes of the rows that are not context
         self.highest_line = 0
@@ -83,7 +83,7 @@ class Results:
         return len(self.rows) + len(self._headers)
 
     def has_header(self, index: int) -> bool:
-        return self.rows[index].kind in UNDER_HEADERS
+        return _is_under_header(self.rows[index])
 
     def line_of(self, index: int) -> int:
         return index + bisect_right(self._headers, index)
@@ -132,8 +132,8 @@ class Results:
 
     def _add(self, row: Row) -> None:
         index, last = len(self.rows), self.rows[-1] if self.rows else None
-        is_under_header = row.kind in UNDER_HEADERS
-        if not last or last.path != row.path or not (is_under_header and last.kind in UNDER_HEADERS):
+        is_under_header = _is_under_header(row)
+        if not last or last.path != row.path or not (is_under_header and _is_under_header(last)):
             self._files.append(index)
             if is_under_header:
                 self._headers.append(index)
@@ -144,3 +144,8 @@ class Results:
 
     def end(self, shortfall: str = "") -> None:
         self._stream, self.shortfall = None, self.shortfall or shortfall
+
+
+def _is_under_header(row: Row) -> bool:
+    """Lines are. In an outline, the context is made of definitions."""
+    return row.kind is Kind.MATCH or (row.kind is Kind.CONTEXT and not row.definition)

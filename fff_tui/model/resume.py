@@ -7,15 +7,20 @@ from typing import Any, NamedTuple
 from fff_tui.model.selection import Anchor
 from fff_tui.model.trail import Place
 from fff_tui.query.options import Case, Mode, Options, Output, Request
+from fff_tui.repo.records import Commit, FileChange
 from fff_tui.sources.rows import Kind, Row
 
 MAX_SAVED_MARKS = 10_000
 # Each with the function that reads it. The other options are settings, which may have changed since.
 SAVED_OPTIONS: dict[str, Any] = {
     "mode": Mode, "case": Case, "word": bool, "verbatim": bool, "globs": tuple, "folder": str, "file": str,
+    "line": int, "commit": str, "origin": str,
     "no_ignore": bool, "context": int, "output": Output,
 }  # fmt: skip
-SAVED_OF_ROW: dict[str, Any] = {"path": str, "line": int, "text": str, "start": int, "end": int, "revision": str}
+SAVED_OF_ROW: dict[str, Any] = {
+    "path": str, "line": int, "text": str, "start": int, "end": int, "revision": str,
+    "commit": lambda fields: fields and Commit(*fields), "change": lambda fields: fields and FileChange(*fields),
+}  # fmt: skip
 
 
 class Resumable(NamedTuple):

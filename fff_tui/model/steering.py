@@ -87,7 +87,7 @@ class Steering:
             self.set_mode(self._mode_of_tab[tab])
 
     def recall(self, mode: Mode, text: str) -> None:
-        self._picker.jump(Place(Request(text, replace(self._picker.options, mode=mode))))
+        self._picker.jump(Place(Request(text, table.entering(mode, self._picker.chosen_options))))
 
     def toggle_mode(self) -> None:
         mode = self._picker.options.mode
@@ -129,7 +129,7 @@ class Steering:
         elif picker.trail.earlier and picker.trail.earlier[-1].request.text == picker.request.text:
             self.back()
         else:
-            picker.change(file="")
+            picker.change(file="", line=0, commit="")
 
     def narrow_to_cwd(self) -> None:
         if (folder := self._picker.project.working_folder) is None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from fff_tui.model.selection import Anchor
+from fff_tui.preview.previewer import Position
 from fff_tui.query.options import Request
 
 MAX_PLACES = 100
@@ -14,7 +15,7 @@ class View:
     """How the panes are scrolled. They keep it up to date, and the model only hands it back."""
 
     selected_line: int = 0
-    preview: object = None
+    preview: Position | None = None
 
 
 class Place(NamedTuple):

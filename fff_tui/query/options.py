@@ -61,7 +61,7 @@ class Options:
     @property
     def kind_and_scope(self) -> object:
         """When this changes, the user has left one list for another."""
-        return self.mode, self.folder, self.file
+        return self.mode, self.folder, self.file, self.commit
 
     def unscoped(self) -> "Options":
         """Without what names a place in one repository."""

@@ -1,6 +1,9 @@
 """What Git's history says of a commit and of a file's change, as plain values."""
 
+from time import gmtime, strftime
 from typing import NamedTuple
+
+LATEST_DATE = 253_402_300_799  # the end of the year 9999; a commit can claim any time
 
 
 class Commit(NamedTuple):
@@ -9,6 +12,11 @@ class Commit(NamedTuple):
     author: str
     time: int  # when it was written, in seconds since 1970
     subject: str
+
+    @property
+    def date(self) -> str:
+        """As in ISO 8601, in UTC."""
+        return strftime("%Y-%m-%dT%H:%M:%SZ", gmtime(min(max(self.time, 0), LATEST_DATE)))
 
 
 class FileChange(NamedTuple):

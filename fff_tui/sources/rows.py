@@ -37,7 +37,13 @@ class Row(NamedTuple):
     @property
     def file(self) -> str:
         """Tells its file, or its commit, from the others in a list."""
+        if self.kind is Kind.COMMIT:
+            return self.revision
         return f"{self.revision}:{self.path}" if self.revision else self.path
+
+    @property
+    def is_on_disk(self) -> bool:
+        return not self.revision and not (self.change and self.change.letter == "D")
 
     @property
     def key(self) -> Key:

@@ -1,9 +1,10 @@
 """Which source answers which mode."""
 
+from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 from fff_tui.engine.status import State
-from fff_tui.query.options import Mode
+from fff_tui.query.options import Mode, Options
 from fff_tui.runtime.slicing import load_module
 from fff_tui.sources.search import Hint, Inquiry, Search
 
@@ -35,6 +36,14 @@ TABS = {source.tab: [mode for mode in SOURCES if SOURCES[mode].tab == source.tab
 def other_side(mode: Mode, last_content_mode: Mode) -> Mode:
     """Files from any other mode, and from files the mode that was left for them."""
     return last_content_mode if mode is Mode.FILES else Mode.FILES
+
+
+def entering(mode: Mode, options: Options) -> Options:
+    """The options for another mode. Only a file as the scope means the same there, and not for a list of files."""
+    if mode is options.mode:
+        return options
+    file = "" if mode is Mode.FILES or options.commit else options.file
+    return replace(options, mode=mode, file=file, line=0, commit="", origin="")
 
 
 def searching_lines(mode: Mode) -> Mode:

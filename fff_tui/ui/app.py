@@ -17,6 +17,10 @@ from fff_tui.model.steering import Steering
 from fff_tui.runtime.startup import end_startup, use_pause
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.ui import wording
+from fff_tui.model.exploring import Exploring
+from fff_tui.runtime.slicing import load_module
+from fff_tui.syntax.outline import Outline, Unparsed
+from fff_tui.ui.leads import Leads
 from fff_tui.ui.banner import Banner
 from fff_tui.ui.handlers import build_handlers
 from fff_tui.ui.job_control import JobControl
@@ -34,6 +38,7 @@ from fff_tui.ui.textual_internals import BaseApp
 from fff_tui.ui.themes import OWN_THEMES, is_colourless, usable_theme
 
 if TYPE_CHECKING:
+    from fff_tui.syntax.parsers import Parsers
     from fff_tui.ui.menus import Menus
 
 PACKAGE = Path(__file__).parents[1]
@@ -46,7 +51,7 @@ TINY_HEIGHT = 6
 
 
 class PickerApp(BaseApp[Outcome], inherit_bindings=False):
-    CSS_PATH = STYLES / "picker.tcss"
+    CSS_PATH = [STYLES / "picker.tcss", STYLES / "preview.tcss"]  # noqa: RUF012
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
     AUTO_FOCUS = None
@@ -61,13 +66,17 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         self._jobs = JobControl(self, picker.events, strokes, prints=setup.prints)
         self._remembering: asyncio.Future[None] | None = None
         self._switching = Switching(picker, setup)
-        steering = Steering(picker, strokes.wait)
+        steering, exploring = Steering(picker, strokes.wait), Exploring(picker)
 
         self._query_bar = QueryBar(picker, steering.set_tab)
-        results = ResultList(picker, keymap, lambda: strokes.send(Action.ACCEPT))
-        self._panes = Panes(results, PreviewPane(picker, wrap=setup.settings.wrap), setup.settings.layout)
+        results = ResultList(picker, keymap, self._outline_of, lambda: strokes.send(Action.ACCEPT))
+        preview = PreviewPane(
+            picker, wrap=setup.settings.wrap, outline_of=self._outline_of, on_name=lambda name: exploring.follow(*name)
+        )
+        self._panes = Panes(results, preview, setup.settings.layout)
+        self._leads = Leads(picker, exploring, preview, strokes)
         self._banner = Banner()
-        self._status_line = StatusLine(picker, keymap, lambda: results.marks_in_view)
+        self._status_line = StatusLine(picker, keymap, lambda: wording.Sight(results.marks_in_view, preview.has_labels, preview.shows_blame))
 
         @cache
         def menus() -> "Menus":
@@ -75,8 +84,8 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
 
             return Menus(self, picker, setup, steering, self._switching, strokes)
 
-        picks = Picks(picker, setup, self._jobs, strokes, self.copy_to_clipboard)
-        self.handlers = build_handlers(picker, steering, picks, self._panes, self._jobs, menus)
+        picks = Picks(picker, setup, exploring, self._jobs, strokes, self.copy_to_clipboard)
+        self.handlers = build_handlers(picker, steering, picks, self._leads, self._panes, self._jobs, menus)
         self._keyboard = Keyboard(picker, strokes, self.handlers, picks.run_own, self._overlay)
         for theme in OWN_THEMES:
             self.register_theme(theme)
@@ -107,8 +116,8 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         """Everything that can wait for the first paint does."""
         end_startup()
         self._jobs.take_over_stop_signals()
-        previewer = self._panes.preview.previewer
-        for job in (self._serve_events(), self._end_on_crash(), self._keyboard.serve(), previewer.run()):
+        details = self._panes.preview.previewer.run(), self._panes.results.details.run()
+        for job in (self._serve_events(), self._end_on_crash(), self._keyboard.serve(), *details):
             self._own_tasks.spawn(job)
         self.set_interval(CLOCK_SECONDS, self._tick)
         self._switching.arrive(self._picker.project.root.path)
@@ -137,8 +146,11 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
                     self._redraw()
                 case FilesChanged(paths):
                     self._panes.preview.follow(paths)
+                    self._panes.results.details.forget(paths)
                 case Restored(view):
                     self._panes.results.restore(view)
+                    if view.preview:
+                        self._panes.preview.restore(view.preview)
                 case Outcome() as outcome:
                     await self._finish(outcome)
 
@@ -159,7 +171,16 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
             self._banner.redraw(wording.problem(self._picker, self._key_map), self._strokes.progress)
 
     def _overlay(self) -> Overlay | None:
-        return self.screen if isinstance(self.screen, Overlay) else None
+        if isinstance(self.screen, Overlay):
+            return self.screen
+        return self._leads if self._panes.preview.has_labels else None
+
+    async def _outline_of(self, file: Path) -> Outline | None:
+        parsers: Parsers = self._picker.project.part((await load_module("fff_tui.sources.project_parsers")).parsers_of)
+        try:
+            return await parsers.outline(file)
+        except Unparsed:
+            return None
 
     def _start_with_theme(self, name: str) -> None:
         if name == "terminal":

@@ -8,6 +8,7 @@ from fff_tui.model.picker import Picker
 from fff_tui.model.steering import Steering
 from fff_tui.ui.job_control import JobControl
 from fff_tui.ui.keyboard import Handler
+from fff_tui.ui.leads import Leads
 from fff_tui.ui.panes import Panes
 from fff_tui.ui.picks import Picks
 
@@ -16,7 +17,13 @@ if TYPE_CHECKING:
 
 
 def build_handlers(
-    picker: Picker, steering: Steering, picks: Picks, panes: Panes, jobs: JobControl, menus: Callable[[], "Menus"]
+    picker: Picker,
+    steering: Steering,
+    picks: Picks,
+    leads: Leads,
+    panes: Panes,
+    jobs: JobControl,
+    menus: Callable[[], "Menus"],
 ) -> dict[Action, Handler]:
     """The menus are made on first use, since the first paint does not need them."""
     results, preview = panes.results, panes.preview
@@ -59,6 +66,11 @@ def build_handlers(
         Action.NEXT_OUTPUT: steering.next_output,
         Action.CHOOSE_CONTEXT: lambda: menus().choose_context(),
         Action.HISTORY: lambda: menus().history(),
+        Action.FOLLOW: leads.follow,
+        Action.USES: leads.uses,
+        Action.OUTLINE: leads.outline,
+        Action.LOG: leads.log,
+        Action.BLAME: preview.toggle_blame,
         Action.PREVIEW_UP: lambda: preview.scroll_step(-1),
         Action.PREVIEW_DOWN: lambda: preview.scroll_step(1),
         Action.NEXT_MATCH: lambda: preview.jump(1),

@@ -121,6 +121,6 @@ class Keyboard:
 
         def is_ready() -> bool:
             is_late = waits is Waits.FOR_ROWS and time.monotonic() - started > MOVE_PATIENCE_SECONDS
-            return picker.phase.is_final or (is_late and picker.phase is Phase.SETTLING)
+            return picker.is_top_final or (is_late and picker.phase is Phase.SETTLING)
 
         return await self._strokes.wait(is_ready, lambda: "Waiting for the search to end…")

@@ -32,6 +32,9 @@ QUERY_HELP = [
             ("*.py  src/", "Only these files; in content, put first"),
             ("!tests/  !*.md", "Not these files"),
             ("git:modified", "Also git:staged and git:untracked"),
+            ("git:branch", "This branch's files; git:hunks, its lines"),
+            ("code:TEXT", "In commits: where it came or went"),
+            ("a.py@name", "That file's definitions"),
             ("'a  ^a  a$  !a", "In files: exact, start, end, not"),
             ("a | b  'word'", "In files: either; a whole word"),
             ("a.py:12:4", "That place; paste any error or trace"),
@@ -41,6 +44,7 @@ QUERY_HELP = [
         "Signs",
         [
             ("M  S  A  ?  U", "Modified, staged, added, new, conflict"),
+            ("◆  ≈", "Defines the name; matches with a typo"),
             ("+  ~  _", "Line added, changed, removed below"),
         ],
     ),

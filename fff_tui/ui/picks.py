@@ -9,12 +9,13 @@ from typing import Any
 from fff_tui.config.locations import from_working_directory
 from fff_tui.errors import UserError
 from fff_tui.model.events import FilesChanged, Notice
+from fff_tui.model.exploring import Exploring
 from fff_tui.model.outcome import CANCELLED, NO_MATCH, PICKED, Outcome
 from fff_tui.model.picker import Picker
 from fff_tui.open.clipboard import copy_with_program
 from fff_tui.open.editor import Command, Editor, user_command
 from fff_tui.open.launch import run_command
-from fff_tui.sources.rows import Row
+from fff_tui.sources.rows import Kind, Row
 from fff_tui.text import counted
 from fff_tui.ui.job_control import JobControl
 from fff_tui.ui.setup import Setup
@@ -25,11 +26,18 @@ RECORDED_PICKS = 50
 
 class Picks:
     def __init__(
-        self, picker: Picker, setup: Setup, jobs: JobControl, strokes: Strokes, set_clipboard: Callable[[str], None]
+        self,
+        picker: Picker,
+        setup: Setup,
+        exploring: Exploring,
+        jobs: JobControl,
+        strokes: Strokes,
+        set_clipboard: Callable[[str], None],
     ) -> None:
         self._picker = picker
         self._events = picker.events
         self._setup = setup
+        self._exploring = exploring
         self._jobs = jobs
         self._strokes = strokes
         self._set_clipboard = set_clipboard
@@ -58,7 +66,9 @@ class Picks:
         picker, editor = self._picker, Editor(self._setup.settings.editor)
         if rows := picker.marks.rows or await picker.load_all(self._strokes.wait):
             await self._record(picker.marks.rows)
-            await self._launch(await asyncio.to_thread(editor.quickfix, self._root, rows), then_quit=False)
+            await self._launch(
+                await asyncio.to_thread(editor.quickfix, self._root, await self._as_files(rows)), then_quit=False
+            )
 
     async def run_own(self, name: str) -> None:
         action, query = self._setup.settings.actions[name], self._picker.request.text
@@ -78,15 +88,35 @@ class Picks:
         return self._picker.project.root.path
 
     def _place_of(self, row: Row) -> str:
+        if row.kind is Kind.COMMIT:
+            return row.revision
         path = from_working_directory(self._root, row.path)
         return f"{path}:{row.line}" if row.line else path
 
     async def _open(self, rows: Sequence[Row], *, then_quit: bool) -> None:
-        if rows:
-            command = Editor(self._setup.settings.editor).open(self._root, rows)
+        row, files = self._picker.row, [row for row in rows if row.kind is not Kind.COMMIT]
+        if rows and not files and row and row.kind is Kind.COMMIT:
+            self._exploring.files_of(row.revision, row.path)
+        elif rows:
+            editor, is_old = Editor(self._setup.settings.editor), not any(row.is_on_disk for row in rows)
+            command = editor.open(self._root, await self._as_files(rows), read_only=is_old)
             await self._record(rows)
             if await self._launch(command, then_quit=then_quit):
                 self._use_up_marks(command.unreached)
+
+    async def _as_files(self, rows: Sequence[Row]) -> list[Row]:
+        """A version that is not on disk is given as a private copy."""
+        if not (files := [row for row in rows if row.kind is not Kind.COMMIT]):
+            raise UserError("A commit is no file. Enter lists its files.")
+        search = self._picker.results.search
+
+        def as_file(row: Row) -> Row:
+            if row.is_on_disk:
+                return row
+            revision = row.revision or (search and search.subject(row, as_diff=False).base) or "HEAD"
+            return row._replace(path=str(self._setup.copies().copy(self._root, revision, row.path)))
+
+        return await asyncio.to_thread(list, map(as_file, files))
 
     def _use_up_marks(self, unreached: Sequence[Row]) -> None:
         """Or the next Enter would open them again, whatever is selected."""
@@ -97,7 +127,7 @@ class Picks:
     async def _record(self, rows: Sequence[Row]) -> None:
         history, picker, root = self._setup.history, self._picker, self._root
         picker.selection.is_held = True  # the user comes back to the list as it was
-        paths = [row.path for row in rows[:RECORDED_PICKS]]
+        paths = [row.path for row in rows[:RECORDED_PICKS] if row.is_on_disk]
         await asyncio.to_thread(history.record, root, paths, picker.options.mode, picker.request.text)
         picker.frecency = history.frecency(root)
         if history.warning:

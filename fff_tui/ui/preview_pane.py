@@ -132,6 +132,7 @@ class PreviewPane(Canvas):
 
     def toggle_diff(self) -> None:
         self.as_diff = not self.as_diff
+        self.picker.view.preview = self.position
 
     def toggle_wrap(self) -> None:
         self.wrap = not self.wrap
@@ -233,7 +234,7 @@ class PreviewPane(Canvas):
             self.set_titles(title(preview, preview.subject.path, [], self.size.width), subtitle(preview))
         else:
             self.set_titles("")
-        self._frame = None
+        self._frame, self.picker.view.preview = None, self.position
         self.refresh()
 
     def _compose_frame(self) -> list[Strip]:

@@ -14,9 +14,11 @@ from fff_tui.model.answer import Phase
 from fff_tui.model.picker import Picker
 from fff_tui.model.results import Results
 from fff_tui.model.trail import View
-from fff_tui.sources.rows import Row
+from fff_tui.sources.rows import Kind, Row
 from fff_tui.ui import wording
 from fff_tui.ui.drawing import Canvas
+from fff_tui.preview.previewer import OutlineOf
+from fff_tui.ui.row_details import RowDetails
 from fff_tui.ui.row_painter import GUTTER, RowPainter, Slot
 
 SLOW_SECONDS = 0.2  # sooner, a sign of waiting would only flicker
@@ -24,19 +26,21 @@ SCROLL_MARGIN = 2
 WHEEL_ROWS = 3
 KEPT_STRIPS = 150
 LEAST_LINES_TO_PIN = 4
-STATE_INKS = {"M": "changed", "S": "added", "A": "added", "?": "new", "U": "removed"}
+DEFINES = "◆"
+SIGN_INKS = {"M": "changed", "S": "added", "A": "added", "?": "new", "U": "removed", "D": "removed", "R": "new", DEFINES: "new"}
 
 
 class ResultList(Canvas):
     """A line is a row or a header. `Results.line_of` and `Results.at_line` convert."""
 
-    def __init__(self, picker: Picker, keymap: Keymap, on_double_click: Callable[[], None]) -> None:
+    def __init__(self, picker: Picker, keymap: Keymap, outline_of: OutlineOf, on_double_click: Callable[[], None]) -> None:
         super().__init__()
         self.picker = picker
         self.marks_in_view = 0
         self._key_map = keymap
         self._on_double_click = on_double_click
-        self._painter = RowPainter(self)
+        self.details = RowDetails(outline_of, self._repaint)
+        self._painter = RowPainter(self, self.details)
         self._results = Results()
         self._top = 0
         self._selected = 0  # the index of its row
@@ -68,7 +72,8 @@ class ResultList(Canvas):
         self._scroll_to_selection()
         in_view = self._rows_in_view()
         self.marks_in_view = sum(row in picker.marks for row in in_view)
-        picker.look_at([row.path for row in in_view])
+        self.details.look_at(picker.project.root.path, in_view)
+        picker.look_at([row.path for row in in_view if row.is_on_disk])
 
         self.set_titles(wording.list_title(picker, is_slow=is_slow), wording.list_subtitle(picker, self._key_map))
         self._notice = [] if results else self._empty_lines()
@@ -128,6 +133,10 @@ class ResultList(Canvas):
             self._strips[key] = self._draw(index, state, is_header=is_header)
         return self._strips[key]
 
+    def _repaint(self) -> None:
+        self._strips = {}
+        self.refresh()
+
     def _has_room_to_pin(self) -> bool:
         """Not over a file's last line, where it would stand straight above the next header."""
         return self.size.height >= LEAST_LINES_TO_PIN and not self._results.at_line(self._top + 1)[1]
@@ -175,11 +184,11 @@ class ResultList(Canvas):
     def _draw(self, index: int, state: str, *, is_header: bool) -> Strip:
         results = self._results
         is_selected = index == self._selected and not is_header
-        ground, letter = "selected" if is_selected else "", wording.git_state(state)[0] if state else " "
+        ground, letter = "selected" if is_selected else "", _sign(results.rows[index], state, is_header=is_header)
         gutter = [
             self.text("▌" if is_selected else " ", ground, "pointer"),
             self.text("●" if results.rows[index] in self.picker.marks and not is_header else " ", ground, "pointer"),
-            self.text(f"{letter} ", ground, STATE_INKS.get(letter, "")),
+            self.text(f"{letter} ", ground, SIGN_INKS.get(letter, "")),
         ]
         slot = Slot(results, index, self.width - GUTTER, ground)
         left, right = (
@@ -189,3 +198,13 @@ class ResultList(Canvas):
         if self._is_dimmed:
             return Strip(Segment.apply_style(strip, post_style=self.overlay("muted") + Style(dim=True)))
         return strip
+
+
+def _sign(row: Row, state: str, *, is_header: bool) -> str:
+    if row.kind is Kind.MATCH and row.definition and not is_header:
+        return DEFINES
+    if row.is_approximate and row.kind is Kind.COMMIT:
+        return "≈"
+    if row.change and row.kind is Kind.FILE:
+        return row.change.letter
+    return wording.git_state(state)[0] if state else " "

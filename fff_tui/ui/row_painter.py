@@ -1,9 +1,11 @@
 """How each kind of row looks."""
 
+import time
 import unicodedata
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 
 from fff_tui.model.results import Results
@@ -11,11 +13,21 @@ from fff_tui.sources.rows import Kind, Row
 from fff_tui.text import Span
 from fff_tui.ui.drawing import ELLIPSIS, Canvas, Layer, paint, window_start
 from fff_tui.ui.folder_label import kept_stretches
+from fff_tui.ui.row_details import RowDetails
+from fff_tui.syntax import outline
 
 GUTTER = 4
 NEIGHBOURS = 200  # rows on either side among which files of the same name are told apart
 LEAST_DIGITS = 3
 TAB_CELLS = 2
+KIND_CELLS = 7
+SHORT_KINDS = {
+    "function": "func", "constructor": "ctor", "interface": "iface", "extension": "impl", "constant": "const",
+    "variable": "var", "enumerator": "member", "heading": "#",
+}  # fmt: skip
+KIND_INKS = dict.fromkeys(outline.TYPES, "type") | dict.fromkeys(outline.CALLABLES, "function")
+AUTHOR_CELLS = 14
+WIDTH_FOR_AUTHORS = 70
 
 Parts = tuple[list[Segment], list[Segment]]  # the left and the right of a line
 
@@ -34,13 +46,16 @@ class Slot(NamedTuple):
 
 
 class RowPainter:
-    def __init__(self, canvas: Canvas) -> None:
+    def __init__(self, canvas: Canvas, details: RowDetails) -> None:
         self._canvas = canvas
+        self._details = details
         self._by_kind: dict[Kind, Callable[[Slot], Parts]] = {
             Kind.FILE: self._file,
             Kind.PLACE: self._place,
             Kind.MATCH: self._line,
-            Kind.CONTEXT: self._line,
+            Kind.CONTEXT: self._symbol,
+            Kind.SYMBOL: self._symbol,
+            Kind.COMMIT: self._commit,
         }
 
     def row(self, slot: Slot) -> Parts:
@@ -53,7 +68,50 @@ class RowPainter:
     def _file(self, slot: Slot) -> Parts:
         row = slot.row
         count = [self._canvas.text(f" ×{row.matches:,}", slot.ground, "number")] if row.matches else []
-        return self._name_and_folder(slot, slot.width, self._path_spans(slot), count), []
+        right = self._line_counts(slot)
+        if row.change and row.change.old_path:
+            old_name = row.change.old_path.rpartition("/")[2]
+            is_moved = row.path.rpartition("/")[2] == old_name
+            count.append(self._canvas.text(f" ← {row.change.old_path if is_moved else old_name}", slot.ground, "muted"))
+        return self._name_and_folder(slot, slot.width - _cells(right), self._path_spans(slot), count), right
+
+    def _line_counts(self, slot: Slot) -> list[Segment]:
+        text, change = self._canvas.text, slot.row.change
+        counts = ((change.added, "+", "added"), (change.removed, "−", "removed")) if change else ()
+        segments = [text(f" {sign}{lines:,}", slot.ground, ink) for lines, sign, ink in counts if lines]
+        return [*segments, text(" ", slot.ground)] if segments else []
+
+    def _symbol(self, slot: Slot) -> Parts:
+        """In an outline it stands in a tree, and elsewhere with its container and its place."""
+        canvas, row, search = self._canvas, slot.row, slot.results.search
+        if not (search and (definition := row.definition)):
+            return self._line(slot)
+        ink = "muted" if row.kind is Kind.CONTEXT else KIND_INKS.get(definition.kind, "")
+        spans = search.text_spans(row, 0, row.end) if row.kind is Kind.SYMBOL else []
+        layers = [(a - row.start, b - row.start, canvas.overlay("match")) for a, b in spans]
+        name = paint(definition.name[: slot.width], canvas.ink(slot.ground, ink), layers)
+        kind = canvas.text(SHORT_KINDS.get(definition.kind, definition.kind).ljust(KIND_CELLS), slot.ground, "muted")
+        if search.is_outline:
+            indent = canvas.text("  " * definition.depth, slot.ground)
+            return [kind, indent, *name], [canvas.text(f" {row.line} ", slot.ground, "muted")]
+        container = definition.container.rpartition(".")[2]
+        left = [kind, canvas.text(f"{container}." if container else "", slot.ground), *name]
+        left.append(canvas.text(" declared  " if definition.is_declaration else "  ", slot.ground, "scope"))
+        number = [canvas.text(f":{row.line}", slot.ground, "muted")]
+        return [*left, *self._name_and_folder(slot, slot.width - _cells(left), (), number, ink="muted")], []
+
+    def _commit(self, slot: Slot) -> Parts:
+        from fff_tui.preview.ages import age_of
+
+        canvas, row, search = self._canvas, slot.row, slot.results.search
+        assert row.commit
+        assert search
+        subject = row.text[: slot.width]
+        layers = [(a, b, canvas.overlay("match")) for a, b in search.text_spans(row, 0, len(subject))]
+        left = [canvas.text(f"{row.commit.short_hash} ", slot.ground, "constant")]
+        author = f" {set_cell_size(row.commit.author, AUTHOR_CELLS)}" if slot.width >= WIDTH_FOR_AUTHORS else ""
+        right = canvas.text(f"{author} {age_of(time.time() - row.commit.time).text:>4} ", slot.ground, "muted")
+        return [*left, *paint(subject, canvas.ink(slot.ground), layers)], [right]
 
     def _place(self, slot: Slot) -> Parts:
         row, text = slot.row, self._canvas.text
@@ -64,7 +122,9 @@ class RowPainter:
     def _line(self, slot: Slot) -> Parts:
         digits = max(LEAST_DIGITS, len(str(slot.results.highest_line)))
         number = self._canvas.text(f"{slot.row.line:>{digits}} ", slot.ground, "pointer" if slot.ground else "muted")
-        return [number, *self._code(slot, slot.width - digits - 1)], []
+        left, function = [number, *self._code(slot, slot.width - digits - 1)], self._details.function(slot.row)
+        has_room = function and _cells(left) + cell_len(function) + 3 <= slot.width
+        return left, [self._canvas.text(f"{function} ", slot.ground, "scope")] if has_room else []
 
     def _code(self, slot: Slot, width: int) -> list[Segment]:
         """The stretch of the row's text around its match. Indentation stays only among context lines."""
@@ -74,7 +134,8 @@ class RowPainter:
         indent = 0 if search and search.options.context else len(head) - len(head.lstrip())
         start = window_start(row.text, (row.start, row.end), room, indent)
         spans = search.text_spans(row, row.start, start + room) if search and not is_context else []
-        layers = [(a - start, b - start, canvas.overlay("match")) for a, b in [(row.start, row.end), *spans]]
+        layers = [(a - start, b - start, canvas.overlay(role)) for a, b, role in self._details.colours(row)]
+        layers += [(a - start, b - start, canvas.overlay("match")) for a, b in [(row.start, row.end), *spans]]
         base = canvas.ink(slot.ground, "muted" if is_context else "")
         lead = canvas.text(ELLIPSIS if start > indent else " ", slot.ground, "muted")
         return [lead, *paint(row.text[start : start + room], base, layers, tab_cells=TAB_CELLS)]

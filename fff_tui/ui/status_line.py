@@ -26,11 +26,11 @@ ROOT_CELLS = 24  # a root is cut to this before any key gives way
 
 
 class StatusLine(Canvas):
-    def __init__(self, picker: Picker, keymap: Keymap, marks_in_view: Callable[[], int]) -> None:
+    def __init__(self, picker: Picker, keymap: Keymap, sight: Callable[[], wording.Sight]) -> None:
         super().__init__()
         self._picker = picker
         self._key_map = keymap
-        self._marks_in_view = marks_in_view
+        self._sight = sight
         self._parts: list[str] = []
         self._hints: list[wording.Hint] = []
 
@@ -43,7 +43,7 @@ class StatusLine(Canvas):
             counted(len(workspace.latest.files.paths), "file") if workspace.latest else "",
             wording.activity(picker, self._key_map),
         ]
-        hints = wording.hints(picker, self._key_map, self._marks_in_view())
+        hints = wording.hints(picker, self._key_map, self._sight())
         if (parts, hints) != (self._parts, self._hints):
             self._parts, self._hints = parts, hints
             self.refresh()

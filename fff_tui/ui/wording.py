@@ -12,12 +12,21 @@ from fff_tui.query.options import Mode
 from fff_tui.repo.git import UNTRACKED
 from fff_tui.sources.examples import EXAMPLES
 from fff_tui.sources.rows import Kind
+from fff_tui.sources.search import skipped_count
 from fff_tui.sources.table import SOURCES, TABS, other_side
 from fff_tui.text import counted
 
 JUST_NOW_SECONDS = 10
 BAR_CELLS = 12
 MOST_HINTS = 3
+
+
+class Sight(NamedTuple):
+    """What the panes show, as far as the hints depend on it."""
+
+    marks_in_view: int
+    has_labels: bool
+    shows_blame: bool
 
 
 class Hint(NamedTuple):
@@ -40,7 +49,7 @@ def git_state(state: str) -> tuple[str, str]:
 def list_title(picker: Picker, *, is_slow: bool) -> str:
     results, search = picker.results, picker.results.search
     if picker.phase is Phase.SEARCHING and is_slow:
-        return "searching…"
+        return picker.activity or "searching…"
     if not search or picker.hint:
         return ""
     if not results:
@@ -50,7 +59,7 @@ def list_title(picker: Picker, *, is_slow: bool) -> str:
         parts.append("approximate")
     parts.append(_position(picker))
     if not picker.phase.is_final:
-        parts += ["searching…"] if is_slow else []
+        parts += [picker.activity or "searching…"] if is_slow else []
     elif results.shortfall:
         parts.append("incomplete")
     elif not results.done:
@@ -71,7 +80,7 @@ def _position(picker: Picker) -> str:
 def list_subtitle(picker: Picker, keymap: Keymap) -> str:
     parts = [f"{len(picker.marks):,} marked"] if picker.marks else []
     if skipped := picker.results.skipped:
-        parts.append(f"{counted(len(skipped), 'path')} skipped")
+        parts.append(f"{skipped_count(skipped)} skipped")
     if picker.results:
         parts += _advice(picker, keymap)
     return " · ".join(parts)
@@ -97,7 +106,7 @@ def empty_list(picker: Picker, keymap: Keymap) -> list[str]:
         lines.append(f"Narrowed to rows with {request.narrow}")
     lines += [f"{advice}." for advice in _advice(picker, keymap)]
     if skipped := results.skipped:
-        lines.append(f"Skipped {counted(len(skipped), 'path')}; Status, in the palette, says why.")
+        lines.append(f"Skipped {skipped_count(skipped)}; Status, in the palette, says why.")
     return lines
 
 
@@ -106,19 +115,28 @@ def examples(picker: Picker) -> list[tuple[str, str]]:
     return EXAMPLES.get(picker.options.mode, []) if is_waiting_for_text else []
 
 
-def hints(picker: Picker, keymap: Keymap, marks_in_view: int) -> list[Hint]:
+def hints(picker: Picker, keymap: Keymap, sight: Sight) -> list[Hint]:
     """The most useful first, and the help last."""
-    options, kind = picker.options, picker.row.kind if picker.row else None
+    if sight.has_labels:
+        return [Hint("", "type a name's label", is_urgent=True), Hint(keymap.label(Action.QUIT), "cancels")]
+    options, row = picker.options, picker.row
+    kind, has_jumped = row.kind if row else None, options.file or options.origin or options.commit
     offers: list[tuple[Action, str, object]] = [
         (Action.QUIT, "closes", picker.fields.narrow),
-        (Action.BACK, "back", picker.trail.earlier and options.file),
-        (Action.TOGGLE_MODE, SOURCES[other_side(options.mode, Mode.TEXT)].tab.lower(), True),
+        (Action.LOG, "this line's commit", sight.shows_blame and kind is not Kind.COMMIT),
+        (Action.BACK, "back", picker.trail.earlier and has_jumped),
+        (Action.ACCEPT, "its files", kind is Kind.COMMIT),
+        (Action.FOLLOW, "follow", kind in (Kind.MATCH, Kind.SYMBOL, Kind.PLACE)),
+        (Action.USES, "uses", kind is Kind.SYMBOL),
+        (Action.TOGGLE_DIFF, "diff", row and row.change),
+        (Action.TOGGLE_MODE, SOURCES[other_side(options.mode, Mode.TEXT)].tab.lower(), not has_jumped),
+        (Action.OUTLINE, "outline", kind is Kind.FILE and picker.request.text),
         (Action.NEXT_FILE, "next file", kind is Kind.MATCH and (picker.results.file_count or 0) > 1),
         (Action.NEXT_MATCHING, "matching", len(TABS[SOURCES[options.mode].tab]) > 1 and kind is None),
-        (Action.HISTORY, "earlier", not picker.request.text),
+        (Action.NEXT_MODE, "next tab", not picker.request.text),
     ]
     found = [Hint(keys[0], effect) for action, effect, when in offers if when and (keys := keymap.labels(action))]
-    if hidden := len(picker.marks) - marks_in_view:
+    if hidden := len(picker.marks) - sight.marks_in_view:
         effect = f"takes {counted(len(picker.marks), 'mark')}, {hidden:,} out of view"
         found.insert(0, Hint(keymap.label(Action.ACCEPT), effect, is_urgent=True))
     return found[:MOST_HINTS] + [Hint(key, "help") for key in keymap.labels(Action.HELP)[:1]]

@@ -1,0 +1,81 @@
+"""The actions that start from what the preview points at: a name, a line or a file."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from fff_tui.config.actions import Action
+from fff_tui.errors import UserError
+from fff_tui.model.exploring import Exploring
+from fff_tui.model.picker import Picker
+from fff_tui.ui.preview_pane import PreviewPane
+from fff_tui.ui.strokes import Stroke, Strokes, Typed
+
+if TYPE_CHECKING:
+    from fff_tui.preview.labels import Name
+
+PREVIEW_PATIENCE_SECONDS = 2
+CHECK_SECONDS = 0.005
+
+
+class Leads:
+    """While the names in the preview have labels, this takes all keys."""
+
+    def __init__(self, picker: Picker, exploring: Exploring, preview: PreviewPane, strokes: Strokes) -> None:
+        self._picker = picker
+        self._exploring = exploring
+        self._preview = preview
+        self._strokes = strokes
+        self._on_label: Callable[[Name], None] = lambda name: exploring.follow(*name)
+
+    async def outline(self) -> None:
+        self._exploring.outline(*await self._pointer())
+
+    async def follow(self) -> None:
+        await self._ask_for_name(lambda name: self._exploring.follow(*name))
+
+    async def uses(self) -> None:
+        """Of the row's own name if it is a definition, else of one that the user picks."""
+        if (row := self._picker.row) and row.definition:
+            self._exploring.uses(row.definition.name, row.path)
+        else:
+            await self._ask_for_name(lambda name: self._exploring.uses(name.text, name.path))
+
+    async def log(self) -> None:
+        path, line = await self._pointer()
+        is_on_disk = not (self._picker.row and self._picker.row.revision)
+        blamed = await self._preview.blamed_commit() if self._preview.shows_blame else None
+        if blamed and not is_on_disk:
+            self._exploring.files_of(blamed[0].hash, blamed[1])
+        else:  # a line's number in an old version means nothing today
+            self._exploring.log(path, line if is_on_disk else 0, blamed[0] if blamed else None)
+
+    async def take(self, stroke: Stroke) -> None:
+        if isinstance(stroke, Typed) and not stroke.is_paste:
+            if name := self._preview.type_label(stroke.text.lower()):
+                self._on_label(name)
+            return
+        self._preview.hide_labels()
+        if stroke not in (Action.QUIT, Action.FOLLOW, Action.DELETE_LEFT):
+            self._strokes.send_next(stroke)
+
+    async def _ask_for_name(self, on_label: Callable[["Name"], None]) -> None:
+        await self._pointer()
+        if not self._preview.size.height:
+            raise UserError("Names are picked in the preview, which is hidden.")
+        if not self._preview.show_labels():
+            raise UserError("There is no name in the preview.")
+        self._on_label = on_label
+
+    async def _pointer(self) -> tuple[str, int]:
+        """The file and the line that the user is looking at. A key can outrun the preview."""
+        preview, row = self._preview, self._picker.row
+        with suppress(TimeoutError):
+            async with asyncio.timeout(PREVIEW_PATIENCE_SECONDS):
+                preview.redraw()
+                while not preview.previewer.is_current:
+                    await asyncio.sleep(CHECK_SECONDS)
+                if preview.current_path:
+                    return preview.current_path, preview.current_line
+        return (row.path, row.line) if row else ("", 0)
