@@ -3,11 +3,13 @@
 import re
 from typing import NamedTuple
 
-from fff_tui.query.filters import Filter, PathTest, as_filter, option_filters
+from fff_tui.query.filters import GLOB_SIGN, Filter, PathTest, as_filter, option_filters
 from fff_tui.query.options import MAX_QUERY_CHARACTERS, Mode, Options, QueryError
 
 QUOTED_OR_BARE = re.compile(r""""([^"]+)"(?!\S)|'([^']+)'(?!\S)|([^ ]+)""")
 REGEX_SIGN = re.compile(r"[\\.+*?()|\[\]{}^$]")
+CODE_PREFIX = "code:"
+FILE_PATH = re.compile(r"\./.+|[\w.-]+(?:/[^/]+)*/[^/]*\.[A-Za-z]\w*")  # unlike `and/or`, or an address
 # The first that is found decides. Brackets are in paths too, as in `app/[id]/(shop)/page.tsx`.
 SMART_SIGNS = (
     (r"[ \\|^$]|\.\*", Mode.REGEX),
@@ -22,6 +24,7 @@ class Query(NamedTuple):
     mode: Mode  # SMART stays only for a bare word, which is looked for in names and in content
     text: str
     filters: list[Filter]
+    code: str | None = None  # what follows `code:` in a query for commits
 
     @property
     def asks_git(self) -> bool:
@@ -32,8 +35,13 @@ def parse_query(typed: str, options: Options, has_folder: PathTest) -> Query:
     if len(typed) > MAX_QUERY_CHARACTERS:
         raise QueryError(f"The query has {len(typed):,} characters; the limit is {MAX_QUERY_CHARACTERS:,}.")
     mode, text, filters = options.mode, typed, option_filters(options)
+    if mode is Mode.COMMITS and not options.verbatim:
+        return _parse_for_commits(text, filters, or_former(has_folder))
     if mode is not Mode.FILES and not options.verbatim:
         text = _take_leading_filters(text, filters, has_folder, is_regex=mode in (Mode.REGEX, Mode.SMART))
+        # No name looks like a filter, so here one may stand alone.
+        if mode is Mode.SYMBOLS and (last := as_filter(text.strip(), has_folder, any_star=False)):
+            text, filters = "", [*filters, last]
     if mode is Mode.SMART:
         mode = _guess_mode(text, has_folder)
     if mode is Mode.FILES and not options.verbatim:
@@ -41,6 +49,33 @@ def parse_query(typed: str, options: Options, has_folder: PathTest) -> Query:
         filters += [found for _, found in words if found]
         text = " ".join(_unescape(word, has_folder) for word, found in words if not found)
     return Query(mode, text, filters)
+
+
+def or_former(has_folder: PathTest) -> PathTest:
+    """History also has the folders that are gone, so any plain name may be one."""
+    return lambda folder: has_folder(folder) or not (GLOB_SIGN.search(folder) or has_folder(f"**/{folder}"))
+
+
+def _parse_for_commits(text: str, filters: list[Filter], has_folder: PathTest) -> Query:
+    words, code = [], None
+    for found in QUOTED_OR_BARE.finditer(text):
+        word = found[0]
+        if word.startswith(CODE_PREFIX):
+            code = text[found.start() + len(CODE_PREFIX) :]
+            break
+        if found[3] and "://" not in word and (typed := _as_history_filter(word, has_folder)):
+            filters.append(typed)
+        else:
+            words.append(word[1:] if word.startswith("\\") and word[1:] else word)
+    return Query(Mode.COMMITS, " ".join(words), filters, code)
+
+
+def _as_history_filter(word: str, has_folder: PathTest) -> Filter | None:
+    if word.startswith("\\"):
+        return None
+    path = word.removeprefix("!")
+    named = Filter("glob", path, path != word, len(path), is_anywhere=not path.startswith("./"))
+    return as_filter(word, has_folder, any_star=False) or (named if FILE_PATH.fullmatch(path) else None)
 
 
 def _take_leading_filters(text: str, filters: list[Filter], has_folder: PathTest, *, is_regex: bool) -> str:

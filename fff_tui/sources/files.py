@@ -103,7 +103,7 @@ class FileSearch(Search):
         batches: Iterator[list[str]]
         if self._matcher.wanted:
             batches = ([path for *_, path in page] for page in await self._ranked())
-            first = first or self._as_rows([row.path for row in listed if self._scope.holds(row.path)])
+            first = first or self._as_rows([row.path for row in listed if self._holds(row.path)])
         else:
             batches = self._recent_first()  # a new change goes to the top, whatever was listed
         if first:
@@ -158,6 +158,9 @@ class FileSearch(Search):
         places = [place for place in self._places if self._scope.holds(place.path)]
         return await asyncio.to_thread(read_places, self.project.root.path, places) if places else []
 
+    def _holds(self, path: str) -> bool:
+        return self._scope.holds(path) or (path in self._scope.deleted.members and self._scope.passes(path))
+
     def _facts(self) -> Facts:
         snapshot = self._scope.snapshot
         changed = sorted(snapshot.states, key=lambda path: -(found.modified if (found := snapshot.stamps[path]) else 0))
@@ -170,7 +173,8 @@ class FileSearch(Search):
         files, ignored, changed = self._listed_from = self._facts()
         leading = dict.fromkeys(filter(self._scope.holds, (*self.inquiry.frecency, *changed)))
         size = max(self.options.page_size, ROWS_AT_ONCE)
-        everything = chain(leading, (path for path in chain(files.paths, ignored.paths) if path not in leading))
+        rest = chain(files.paths, ignored.paths, self._scope.deleted.paths)
+        everything = chain(leading, (path for path in rest if path not in leading))
         while part := list(islice(everything, size)):
             if self._scope.is_filtered or self._matcher.unwanted:
                 part = [path for *_, path in self._matcher.rank(filter(self._scope.passes, part), {})]
@@ -180,8 +184,10 @@ class FileSearch(Search):
         """Pages, each in order, with empty ones between them at which to pause."""
         snapshot, names = self._scope.snapshot, self.project.part(NameIndexes)
         indexes = [await names.of(files) for files in (snapshot.files, self._scope.ignored) if files.paths]
+        if deleted := self._scope.deleted.paths:
+            indexes.append(await asyncio.to_thread(NameIndex, deleted))
         gains = boosts(self.inquiry.frecency, snapshot.states)
-        return map(self._in_range, ranked_pages(self._matcher, indexes, self._scope.holds, gains, self._near))
+        return map(self._in_range, ranked_pages(self._matcher, indexes, self._holds, gains, self._near))
 
     def _in_range(self, page: list[Scored] | None) -> list[Scored]:
         self._best = max(self._best, -page[0][0]) if page else self._best

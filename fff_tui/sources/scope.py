@@ -1,21 +1,40 @@
 """The files that a query's filters let through."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from fff_tui.query.filters import path_test
+from fff_tui.query.filters import Filter, is_about_deleted, needs_review, path_test
 from fff_tui.query.parsing import Query
 from fff_tui.repo.snapshot import NO_FILES, FileSet, Snapshot
-from fff_tui.runtime.slicing import gather, slices
+from fff_tui.runtime.slicing import gather, load_module, slices
 from fff_tui.sources.search import Inquiry
 
 PATHS_PER_SLICE = 500
 
 
+class Resolved(NamedTuple):
+    filters: list[Filter]  # each knows its paths
+    deleted: FileSet  # the files that are listed although they are gone
+
+
+async def resolve(inquiry: Inquiry, filters: list[Filter]) -> Resolved:
+    """A script expects paths that exist, unless it asks for the others."""
+    if not needs_review(filters):
+        return Resolved(filters, NO_FILES)
+    branch = await load_module("fff_tui.sources.branch")
+    review = await branch.review_for(inquiry.project, filters, inquiry.request.options.base)
+    lists_deleted = not inquiry.is_for_script or any(map(is_about_deleted, filters))
+    return Resolved(branch.with_paths(filters, review), review.deleted if lists_deleted else NO_FILES)
+
+
 class Scope:
-    def __init__(self, inquiry: Inquiry, query: Query, snapshot: Snapshot, *, is_typed: bool) -> None:
+    def __init__(
+        self, inquiry: Inquiry, query: Query, snapshot: Snapshot, resolved: Resolved, *, is_typed: bool
+    ) -> None:
         self._is_typed = is_typed
         self.is_filtered = bool(query.filters)
-        self.passes = path_test(query.filters, snapshot.states)
+        self.passes = path_test(resolved.filters, snapshot.states)
+        self.deleted = resolved.deleted
         self._inquiry = inquiry
         self._query = query
         self._workspace = inquiry.project.workspace
@@ -27,8 +46,9 @@ class Scope:
         workspace = inquiry.project.workspace
         if inquiry.request.options.no_ignore:
             await workspace.ignored_files()
+        resolved = await resolve(inquiry, query.filters)
         snapshot = await (workspace.exact() if query.asks_git else workspace.snapshot())
-        return cls(inquiry, query, snapshot, is_typed=is_typed)
+        return cls(inquiry, query, snapshot, resolved, is_typed=is_typed)
 
     @property
     def snapshot(self) -> Snapshot:

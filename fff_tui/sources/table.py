@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 from fff_tui.engine.status import State
+from fff_tui.query.filters import needs_review
 from fff_tui.query.options import Mode, Options
 from fff_tui.runtime.slicing import load_module
 from fff_tui.sources.search import Hint, Inquiry, Search
@@ -63,7 +64,10 @@ async def begin(inquiry: Inquiry) -> Search:
         project.workspace.begin_reading()  # Git works while the source is loaded
     source = await load(request.options.mode)
     await project.workspace.snapshot()
-    return await source.begin(inquiry)
+    search = await source.begin(inquiry)
+    if request.options.mode is not Mode.COMMITS and needs_review(search.filters):
+        search = await (await load_module("fff_tui.sources.reviewing")).reviewed(inquiry, search, source)
+    return search
 
 
 async def begin_on_screen(inquiry: Inquiry) -> Search:

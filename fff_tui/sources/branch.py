@@ -1,0 +1,153 @@
+"""What the branch has changed, worked out again only when a commit or a file has."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from fff_tui.errors import UserError
+from fff_tui.query.filters import BRANCH, HUNKS, Filter, is_about_branch, is_about_deleted, is_about_hunks
+from fff_tui.query.options import MAX_SEARCH_BYTES, QueryError
+from fff_tui.repo import differences, disk, git, revisions
+from fff_tui.repo.differences import Hunk
+from fff_tui.repo.records import FileChange
+from fff_tui.repo.snapshot import FileSet, Snapshot
+from fff_tui.sources.project import Project
+
+Answer = TypeVar("Answer")
+NO_COUNTS = "no line counts in a partial clone"
+
+
+class Revisions:
+    """Git is asked once for each view of the workspace. These methods block."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._known: tuple[Snapshot | None, dict[Hashable, Any]] = None, {}
+
+    def head(self, top: Path) -> str:
+        if not self._project.root.is_git:
+            raise UserError("This folder is not a Git repository, so it has no commits or branches.")
+        return self.remember(revisions.head, top)
+
+    def base(self, top: Path, chosen: str) -> revisions.Base:
+        return self.remember(revisions.find_base, top, self.head(top), chosen)
+
+    def remember(self, ask: Callable[..., Answer], *arguments: Hashable) -> Answer:
+        view, answers = self._known
+        if view is not (latest := self._project.workspace.latest):
+            view, answers = self._known = latest, {}
+        if (ask, arguments) not in answers:
+            answers[ask, arguments] = ask(*arguments)
+        answer: Answer = answers[ask, arguments]
+        return answer
+
+
+class Review:
+    """How the files on disk differ from a commit. A repository inside the root is compared with its own head."""
+
+    def __init__(self, root: Path, base: revisions.Base | None) -> None:
+        self.base = base
+        self.changes: dict[str, FileChange] = {}
+        self.has_counts = True
+        self._root = root
+        self._compared: list[tuple[str, str, dict[str, FileChange]]] = []
+
+    def add_worktree(self, prefix: str, head: str, snapshot: Snapshot) -> None:
+        top = self._root / prefix
+        head = head or git.empty_tree(top)
+        commit = self.base.fork if self.base and not prefix else head
+        uncommitted = {path.removeprefix(prefix) for path in snapshot.states if path.startswith(prefix)}
+        files, has_counts = differences.on_disk(top, commit, head, uncommitted)
+        self.has_counts &= has_counts
+        self._compared.append((prefix, commit, files))
+        for path, change in files.items():
+            self.changes[prefix + path] = change._replace(old_path=change.old_path and prefix + change.old_path)
+
+    @cached_property
+    def paths(self) -> frozenset[str]:
+        return frozenset(self.changes)
+
+    @cached_property
+    def deleted(self) -> FileSet:
+        return FileSet(path for path, change in self.changes.items() if change.letter == "D")
+
+    @cached_property
+    def hunks(self) -> dict[str, list[Hunk]]:
+        """Of the files that are neither new nor deleted. It blocks."""
+        found: dict[str, list[Hunk]] = {}
+        for prefix, commit, files in self._compared:
+            edited = {path: change for path, change in files.items() if change.letter not in "AD"}
+            if paths := {name for path, change in edited.items() for name in (path, change.old_path) if name}:
+                hunks = differences.hunks(self._root / prefix, commit, paths)
+                found |= {prefix + path: each for path, each in hunks.items()}
+        return found
+
+
+class Reviews:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._revisions = project.part(Revisions)
+        self._lock = threading.Lock()
+        self._made: dict[str | None, tuple[object, Review]] = {}  # by base, each with all that it depends on
+        self._line_counts: dict[tuple[str, disk.Stamp | None], int | None] = {}
+
+    async def current(self, base: str | None) -> Review:
+        """Against the branch of that name, the usual one if the name is empty, or with None the last commit."""
+        return await asyncio.to_thread(self._current, base, await self._project.workspace.exact())
+
+    def _current(self, chosen: str | None, snapshot: Snapshot) -> Review:
+        root = self._project.root.path
+        with self._lock:
+            base = None if chosen is None else self._revisions.base(root, chosen)
+            inner = [
+                each for each in snapshot.inner_worktrees if any(path.startswith(each) for path in snapshot.states)
+            ]
+            heads = {prefix: self._revisions.head(root / prefix) for prefix in ("", *inner)}
+            # A save is reported before the workspace is read again, so the snapshot's stamps may be behind.
+            stamps = {path: disk.stamp(f"{root}/{path}") for path in snapshot.states}
+            facts = base, heads, stamps, snapshot.files, snapshot.states, snapshot.sentinels
+            if chosen not in self._made or self._made[chosen][0] != facts:
+                review = Review(root, base)
+                for prefix, head in heads.items():
+                    review.add_worktree(prefix, head, snapshot)
+                self._add_untracked(
+                    review, [each for each in stamps.items() if snapshot.states[each[0]] == git.UNTRACKED]
+                )
+                self._made[chosen] = facts, review
+            return self._made[chosen][1]
+
+    def _add_untracked(self, review: Review, files: list[tuple[str, disk.Stamp | None]]) -> None:
+        known, root = self._line_counts, self._project.root.path
+        self._line_counts = {file: known[file] if file in known else _count_lines(root / file[0]) for file in files}
+        for (path, _), lines in self._line_counts.items():
+            review.changes[path] = FileChange("A", lines, None if lines is None else 0)
+
+
+async def review_for(project: Project, filters: Sequence[Filter], base: str) -> Review:
+    if any(is_about_hunks(each) and each.excludes for each in filters):
+        raise QueryError(f"There is no !{HUNKS}. !{BRANCH} leaves out the files that the branch changed.")
+    return await project.part(Reviews).current(base if any(map(is_about_branch, filters)) else None)
+
+
+def with_paths(filters: Sequence[Filter], review: Review) -> list[Filter]:
+    """Tells the filters that need a review which files they let through."""
+
+    def told(each: Filter) -> Filter:
+        if is_about_branch(each):
+            return each._replace(paths=review.paths)
+        return each._replace(paths=frozenset(review.deleted.paths)) if is_about_deleted(each) else each
+
+    return list(map(told, filters))
+
+
+def _count_lines(file: Path) -> int | None:
+    lines, block = 0, b""
+    try:
+        for block in disk.raw_blocks(file, MAX_SEARCH_BYTES):
+            lines += block.count(b"\n")
+    except disk.NoText:
+        return None
+    return lines + 1 if block and not block.endswith(b"\n") else lines
