@@ -1,0 +1,111 @@
+"""The lists of commits that were read from Git, kept between searches."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Callable, Hashable
+from contextlib import aclosing
+
+from fff_tui.errors import UserError
+from fff_tui.match.messages import Block
+from fff_tui.query.filters import PathTest
+from fff_tui.repo import log
+from fff_tui.runtime.slicing import pause
+from fff_tui.sources.project import Project
+
+BLOCK_BYTES = 96 * 1024  # any work on so much takes a millisecond or two
+BLOCK_COMMITS = 500
+BLOCK_SECONDS = 0.015  # how long a commit waits for others to fill its block
+KEPT_LOGS = 4
+
+
+class Log:
+    """Grows while Git writes it."""
+
+    def __init__(self, project: Project, walk: log.Walk, passes: PathTest | None) -> None:
+        self.activity = ""
+        self.is_stopped = False
+        self._blocks: list[Block] = []
+        self._waiting: list[log.Entry] = []
+        self._waiting_bytes = 0
+        self._timer: asyncio.TimerHandle | None = None
+        self._news = asyncio.Event()
+        self._reading = project.tasks.share(self._read(walk, passes))
+        self._reading.add_done_callback(lambda _: self._announce())
+
+    @property
+    def has_failed(self) -> bool:
+        return self.is_stopped or (
+            self._reading.done() and (self._reading.cancelled() or bool(self._reading.exception()))
+        )
+
+    def stop(self) -> None:
+        """Does nothing to a log that is whole."""
+        self.is_stopped |= self._reading.cancel()
+
+    async def blocks(self, on_wait: Callable[[], None] = lambda: None) -> AsyncGenerator[Block]:
+        """All of them, as they come. Raises `UserError` after the last if Git did not get to the end."""
+        sent = 0
+        while sent < len(self._blocks) or not self._reading.done():
+            if sent < len(self._blocks):
+                yield self._blocks[sent]
+                sent += 1
+            else:
+                on_wait()
+                await self._news.wait()
+        if self._reading.cancelled():
+            raise UserError("The history was not read to its end.")
+        self._reading.result()
+
+    async def _read(self, walk: log.Walk, passes: PathTest | None) -> None:
+        try:
+            async with aclosing(log.entries(walk, passes, self._note_progress)) as batches:
+                async for entries in batches:
+                    for entry in entries:
+                        self._waiting.append(entry)
+                        self._waiting_bytes += len(entry.text)
+                        if self._waiting_bytes >= BLOCK_BYTES or len(self._waiting) >= BLOCK_COMMITS:
+                            self._close_block()
+                            await pause()
+                    if self._waiting and not self._timer:
+                        self._timer = asyncio.get_running_loop().call_later(BLOCK_SECONDS, self._close_block)
+                    await asyncio.sleep(0)
+        finally:
+            self._close_block()
+
+    def _close_block(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        if self._waiting:
+            self._blocks.append(Block(self._waiting))
+            self._announce()
+        self._waiting, self._waiting_bytes, self._timer = [], 0, None
+
+    def _note_progress(self, activity: str) -> None:
+        self.activity = activity
+        self._announce()
+
+    def _announce(self) -> None:
+        self._news.set()
+        self._news = asyncio.Event()
+
+
+class Logs:
+    """Git reads one log at a time, besides that of all commits, which every query of words alone shares."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._whole: dict[Hashable, Log] = {}
+        self._partial: dict[Hashable, Log] = {}
+
+    def get(self, walk: log.Walk, passes: PathTest | None, key: Hashable) -> Log:
+        """`key` holds whatever decides the commits besides `walk`."""
+        is_whole = not passes and walk == log.Walk(self._project.root.path, walk.revisions[:1])
+        kept, most = (self._whole, 1) if is_whole else (self._partial, KEPT_LOGS)
+        found = kept.pop((walk, key), None)
+        if not found or found.has_failed:
+            for other in kept.values():
+                other.stop()
+            found = Log(self._project, walk, passes)
+        kept[walk, key] = found
+        if len(kept) > most:
+            del kept[next(iter(kept))]
+        return found
