@@ -200,6 +200,14 @@ def test_the_list_follows_commits_checkouts_and_a_rebase_in_progress(story, driv
     shows("Change", DROP, ADD)
 
 
+def test_the_list_follows_a_branch_that_moves_without_its_files(story, drive):
+    git(story, "commit", "--quiet", "--allow-empty", "--message", "Empty")
+    driver = drive(story)
+    assert subjects(driver)[0] == "Empty"
+    git(story, "reset", "--quiet", "--soft", "HEAD~")
+    driver.until(lambda: driver.rows[0].text == GREET)
+
+
 def test_settings_and_hostile_messages_change_nothing(tmp_path, drive):
     hostile = b"\x1b[31m%H\x1f\xff \x01\n\ncommit " + b"0" * 40 + b"\nM\n\n"
     root = import_history(tmp_path / "repo", [*STORY, Made(hostile, {"README": "gone\n"}), Made("", {"README": ""})])

@@ -10,6 +10,8 @@ from fff_tui.repo.disk import Stamp, stamp
 from fff_tui.repo.runner import GitError
 from fff_tui.repo.stale_index import StatusReader
 
+SENTINELS = ("index", "HEAD", "logs/HEAD")  # only the last changes when the branch is moved and no file is
+
 
 class Worktree:
     """Its paths are kept relative to the root. `read_index` may be called beside `update`."""
@@ -39,7 +41,7 @@ class Worktree:
             return self._last_index[1]
 
     def update(self) -> None:
-        sentinels = {file: stamp(file) for file in (self._git_folder / "index", self._git_folder / "HEAD")}
+        sentinels = {file: stamp(file) for file in (self._git_folder / name for name in SENTINELS)}
         with ThreadPoolExecutor(1) as pool:
             pending = pool.submit(self.status.read, [path.removeprefix(self.prefix) for path in self.index.unchecked])
             self.index = self.read_index()
