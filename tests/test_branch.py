@@ -104,7 +104,7 @@ def test_the_files_of_a_branch(branch, drive):
 def test_scripts_get_deleted_paths_only_when_they_ask(branch):
     (branch / "same.py").unlink()
     assert sorted(run(branch, "--filter", "git:branch")[1].split()) == ["edited.py", "new.py", "renamed.py"]
-    assert run(branch, "--filter", "git:deleted") == (0, "same.py\n", "")
+    assert run(branch, "--filter", "git:deleted") == run(branch, "--filter", "sme git:deleted") == (0, "same.py\n", "")
     assert run(branch, "--filter", "git:deleted git:branch") == (0, "gone.py\nsame.py\n", "")
     assert run(branch, "--filter", "git:deleted git:untracked") == (0, "new.py\nsame.py\n", "")
 

@@ -182,12 +182,16 @@ class FileSearch(Search):
 
     async def _ranked(self) -> Iterator[list[Scored]]:
         """Pages, each in order, with empty ones between them at which to pause."""
-        snapshot, names = self._scope.snapshot, self.project.part(NameIndexes)
-        indexes = [await names.of(files) for files in (snapshot.files, self._scope.ignored) if files.paths]
-        if deleted := self._scope.deleted.paths:
-            indexes.append(await asyncio.to_thread(NameIndex, deleted))
-        gains = boosts(self.inquiry.frecency, snapshot.states)
+        indexes = await self._indexes()
+        gains = boosts(self.inquiry.frecency, self._scope.snapshot.states)
         return map(self._in_range, ranked_pages(self._matcher, indexes, self._holds, gains, self._near))
+
+    async def _indexes(self) -> list[NameIndex]:
+        scope, names = self._scope, self.project.part(NameIndexes)
+        if scope.few is not None:  # they are indexed sooner than a large repository is swept for them
+            return [await asyncio.to_thread(NameIndex, scope.few)] if scope.few else []
+        indexes = [await names.of(files) for files in (scope.snapshot.files, scope.ignored) if files.paths]
+        return [*indexes, await asyncio.to_thread(NameIndex, scope.deleted.paths)] if scope.deleted.paths else indexes
 
     def _in_range(self, page: list[Scored] | None) -> list[Scored]:
         self._best = max(self._best, -page[0][0]) if page else self._best

@@ -10,6 +10,7 @@ from fff_tui.runtime.slicing import gather, load_module, slices
 from fff_tui.sources.search import Inquiry
 
 PATHS_PER_SLICE = 500
+FEW_NAMED = 2000
 
 
 class Resolved(NamedTuple):
@@ -27,6 +28,12 @@ async def resolve(inquiry: Inquiry, filters: list[Filter]) -> Resolved:
     return Resolved(branch.with_paths(filters, review), review.deleted if lists_deleted else NO_FILES)
 
 
+def _few_named(filters: list[Filter]) -> list[str] | None:
+    lists = (each.paths for each in filters if each.kind in ("branch", "only") and not each.excludes)
+    few = (paths for paths in lists if len(paths) <= FEW_NAMED and not any(path.endswith("/") for path in paths))
+    return next(map(sorted, few), None)
+
+
 class Scope:
     def __init__(
         self, inquiry: Inquiry, query: Query, snapshot: Snapshot, resolved: Resolved, *, is_typed: bool
@@ -35,6 +42,7 @@ class Scope:
         self.is_filtered = bool(query.filters)
         self.passes = path_test(resolved.filters, snapshot.states)
         self.deleted = resolved.deleted
+        self.few = _few_named(resolved.filters)  # if known, a short list that holds every path that passes
         self._inquiry = inquiry
         self._query = query
         self._workspace = inquiry.project.workspace
