@@ -237,3 +237,14 @@ def test_reading_a_list_of_files(repo, monkeypatch, data, expected):
 def test_a_list_over_the_limit_is_refused(tmp_path):
     with pytest.raises(UserError, match="limit of 32 MiB"):
         read_file_list(bytes(MAX_LIST_BYTES + 1), tmp_path)
+        read_file_list(bytes(MAX_LIST_BYTES + 1), tmp_path)
+
+
+def test_hunks_keep_the_definitions_that_were_added_or_changed(repo, drive):
+    code = "def load_same():\n    a\n\ndef load_edited():\n    b\n\ndef load_cut():\n    c\n    d\n    e\n"
+    root = repo({"a.py": code, "b.py": code})
+    write(root, {"a.py": code.replace(" b\n", " x\n").replace("    d\n", "") + "\ndef load_new():\n    f\n"})
+    driver = drive(root)
+    names = sorted(row.definition.name for row in driver.search("git:hunks load", "symbols"))
+    assert names == ["load_cut", "load_edited", "load_new"]
+    assert len(printed(driver, "git:hunks load", "symbols")) == driver.picker.results.search.total == 3
