@@ -1,4 +1,9 @@
-"""Measures the share of Universal Ctags' definitions that we list, and of ours whose line is shaped like one."""
+"""Measures definitions against Universal Ctags.
+
+listed    the share of its definitions that we list, and of ours whose line is shaped like one
+top       how often the top row is the definition, for names that it finds in one place and three files use
+speed     name → its definition on top, with a warm server and no screen, and the memory that takes
+"""
 
 import argparse
 import asyncio
@@ -6,17 +11,25 @@ import json
 import random
 import re
 import subprocess
-from collections import defaultdict
+import sys
+import time
+from collections import Counter, defaultdict
 from pathlib import Path
 
-from benchmarks.common import print_table
-from fff_tui.match.rust_regex import compile_test, escape
+import psutil
+
+from benchmarks.common import milliseconds, print_table
+from fff_tui.match.file_roles import Role, role_of
+from fff_tui.match.rust_regex import escape
+from fff_tui.model.answer import Phase
 from fff_tui.repo import disk
-from fff_tui.syntax.languages import MARKDOWN, language_of
+from fff_tui.runtime.tasks import Tasks
+from fff_tui.syntax.languages import has_definitions, language_of
 from fff_tui.syntax.limits import MAX_BYTES
 from fff_tui.syntax.outline import CALLABLES, TYPES, Kind, Unparsed
 from fff_tui.syntax.parsers import Parsers
-from fff_tui.syntax.shapes import definition_shape
+from fff_tui.syntax.shapes import may_define, shape_test
+from tests.support.driving import Driver
 
 FUNCTIONS = {"function", "func", "method", "singletonMethod", "methodSpec", "generator", "getter", "setter"}
 CTAGS_TYPES = {"class", "struct", "union", "enum", "interface", "trait", "typedef", "type", "talias", "typealias"}
@@ -44,6 +57,10 @@ CTAGS = [
 ]
 SHAPED_KINDS = CALLABLES | TYPES | {Kind.MACRO, Kind.CONSTANT}
 SHAPE_SAMPLE = 200
+NAME = re.compile(r"[A-Za-z_]\w*")
+USING_FILES = 3
+RARE_NAME_LETTERS = 12
+MODES = ("symbols", "text")
 LINES_APART = 3  # Ctags sometimes gives the line of an annotation or a return type
 
 
@@ -51,17 +68,20 @@ def sample_files(corpus, size, seed):
     listed = subprocess.run(["git", "ls-files", "-z"], cwd=corpus, capture_output=True, text=True, check=True)
     by_language = defaultdict(list)
     for path in listed.stdout.split("\0"):
-        if (language := language_of(path)) and language is not MARKDOWN and ".min." not in path:
-            by_language[language.name].append(path)
+        if has_definitions(path) and ".min." not in path:
+            by_language[language_of(path).name].append(path)
     return {name: random.Random(seed).sample(paths, min(size, len(paths))) for name, paths in by_language.items()}
 
 
-def ctags_of(corpus, paths):
+def all_tags(corpus, paths):
     done = subprocess.run(CTAGS, cwd=corpus, input="\n".join(paths).encode(), capture_output=True, check=True)
+    return [tag for tag in map(json.loads, done.stdout.decode(errors="replace").splitlines()) if tag["_type"] == "tag"]
+
+
+def ctags_of(corpus, paths):
     tags = defaultdict(list)
-    for tag in map(json.loads, done.stdout.decode(errors="replace").splitlines()):
-        if tag["_type"] == "tag" and is_counted(tag):
-            tags[tag["path"]].append(tag)
+    for tag in filter(is_counted, all_tags(corpus, paths)):
+        tags[tag["path"]].append(tag)
     return tags
 
 
@@ -103,6 +123,9 @@ async def measure(parsers, corpus, paths, arguments):
             for found in definitions
             if found.kind in SHAPED_KINDS and not found.is_declaration
         ]
+        for found in definitions:
+            if not may_define(lines[found.line - 1], [(found.start, found.end)]):
+                print(f"taken for a use: {path}:{found.line} {found.name}: {lines[found.line - 1]:.100}")
         for tag in tags[path]:
             near = range(tag["line"] - LINES_APART, tag["line"] + LINES_APART + 1)
             listed.append(any((bare(tag["name"]), line) in places for line in near))
@@ -113,7 +136,7 @@ async def measure(parsers, corpus, paths, arguments):
                 print(f"not listed: {path}:{tag['line']} {tag['kind']} {tag['name']} {tag.get('pattern')!s:.100}")
 
     ours = random.Random(arguments.seed).sample(ours, min(SHAPE_SAMPLE, len(ours)))
-    shaped = [compile_test(definition_shape(escape(name.partition("(")[0])))(line) for name, line in ours]
+    shaped = [shape_test(escape(name.partition("(")[0]))(line) for name, line in ours]
     for (_, line), is_shaped in zip(ours, shaped, strict=True):
         if arguments.misses and not is_shaped:
             print(f"not shaped: {line:.120}")
@@ -124,15 +147,8 @@ def share(answers):
     return f"{sum(answers) / len(answers):.1%} of {len(answers):,}" if answers else "–"
 
 
-async def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", nargs="+", type=lambda path: Path(path).resolve(), help="Git repositories")
-    parser.add_argument("--files", type=int, default=150, help="how many of each language, at most")
-    parser.add_argument("--fewest", type=int, default=15, help="leave out a language with fewer files")
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--misses", action="store_true", help="print each one")
-    arguments = parser.parse_args()
-    parsers, rows = Parsers(), []
+async def listed_table(arguments):
+    parsers, rows = Parsers(Tasks()), []
     for corpus in arguments.corpora:
         for language, paths in sample_files(corpus, arguments.files, arguments.seed).items():
             if len(paths) >= arguments.fewest:
@@ -141,5 +157,112 @@ async def main():
     print_table(("Language", "Repository", "Files", "Skipped", "Of all tags", "Of confirmed", "Shaped"), sorted(rows))
 
 
+def unique_tags(corpus, paths):
+    """Those whose name has no other, in any language, and is in enough files. A built copy is not the definition."""
+    tags = all_tags(corpus, paths)
+    places = Counter(tag["name"] for tag in tags)
+    texts = {path: (corpus / path).read_text(errors="replace") for path in paths if (corpus / path).is_file()}
+    users = Counter(name for text in texts.values() for name in set(NAME.findall(text)))
+    return [
+        tag
+        for tag in tags
+        if places[tag["name"]] == 1 and users[tag["name"]] >= USING_FILES and is_counted(tag)
+        if role_of(tag["path"]) is not Role.GENERATED
+        if is_confirmed(tag, texts[tag["path"]].split("\n", tag["line"])[tag["line"] - 1])
+    ]
+
+
+def is_at(row, tag):
+    return row is not None and row.path == tag["path"] and abs(row.line - tag["line"]) <= LINES_APART
+
+
+def top_table(arguments):
+    rows = []
+    for corpus in arguments.corpora:
+        files = sample_files(corpus, sys.maxsize, arguments.seed)
+        by_language = defaultdict(list)
+        for tag in unique_tags(corpus, sorted(path for paths in files.values() for path in paths)):
+            by_language[language_of(tag["path"]).name].append(tag)
+        with Driver(corpus, "bundled", server_only=False) as driver:
+            driver.warm_up()
+            for language, tags in by_language.items():
+                if len(tags) >= arguments.fewest:
+                    sample = random.Random(arguments.seed).sample(tags, min(arguments.names, len(tags)))
+                    shares = [share([is_top(driver, tag, mode, arguments) for tag in sample]) for mode in MODES]
+                    rows.append((language, corpus.name, *shares))
+    print_table(("Language", "Repository", "Symbols", "Text"), sorted(rows))
+
+
+def is_top(driver, tag, mode, arguments):
+    row, _ = timed(driver, tag["name"], mode)
+    if arguments.misses and not is_at(row, tag):
+        ours = row and f"{row.path}:{row.line} {row.text.strip():.70}"
+        print(f"{mode} {tag['name']}: {tag['path']}:{tag['line']} {tag.get('pattern')!s:.70} but {ours}")
+    return is_at(row, tag)
+
+
+def timed(driver, name, mode):
+    """The top row, and the seconds until it was there, until it was certain and until the list was complete."""
+    picker, started = driver.picker, time.perf_counter()
+    top, top_at, certain_at = None, 0, 0
+
+    def look():
+        nonlocal top, top_at, certain_at
+        if picker.phase is not Phase.SEARCHING:
+            search, now = picker.results.search, time.perf_counter() - started
+            row = search.preferred if mode == "text" else next(iter(driver.rows), None)
+            if row != top:
+                top, top_at = row, now
+            certain_at = certain_at or (now if search.is_top_certain or picker.phase.is_final else 0)
+        return picker.phase.is_final
+
+    driver.begin(name, mode)
+    driver.until(look)
+    return top, (top_at, certain_at, time.perf_counter() - started)
+
+
+def speed_table(arguments):
+    """Each mode has names of its own, so that neither gains from what the other has parsed."""
+    (corpus,) = arguments.corpora
+    paths = max(sample_files(corpus, arguments.files, arguments.seed).values(), key=len)
+    names = sorted({tag["name"] for tags in ctags_of(corpus, paths).values() for tag in tags if is_rare(tag)})
+    names, rows = random.Random(arguments.seed).sample(names, len(MODES) * arguments.names), []
+    with Driver(corpus, "bundled", server_only=False) as driver:
+        driver.warm_up()
+        for number, mode in enumerate(MODES):
+            times = [timed(driver, name, mode)[1] for name in names[number :: len(MODES)]]
+            rows.append((mode, f"{len(times)} rare names", *map(milliseconds, zip(*times, strict=True)), ""))
+            for name in arguments.common:
+                row, seconds = timed(driver, name, mode)
+                rows.append((mode, name, *(f"{each * 1000:,.0f} ms" for each in seconds), row and row.path))
+        processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
+        memory = [f"{process.memory_info().rss / 1e6:.0f}" for process in processes]
+    print_table(("Mode", "Name", "On top", "Certain", "Complete", "File"), rows)
+    print(f"MB in this process and its children: {' + '.join(memory)}")
+
+
+def is_rare(tag):
+    return tag["kind"] in FUNCTIONS | CTAGS_TYPES and len(tag["name"]) >= RARE_NAME_LETTERS
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("measure", choices=("listed", "top", "speed"))
+    parser.add_argument("corpora", nargs="+", type=lambda path: Path(path).resolve(), help="Git repositories")
+    parser.add_argument("--files", type=int, default=150, help="how many of each language, at most")
+    parser.add_argument("--names", type=int, default=50, help="how many of each language, at most")
+    parser.add_argument("--common", nargs="*", default=[], metavar="NAME", help="names to time one by one")
+    parser.add_argument("--fewest", type=int, default=15, help="leave out a language with fewer files or names")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--misses", action="store_true", help="print each one")
+    arguments = parser.parse_args()
+    if arguments.measure == "listed":
+        asyncio.run(listed_table(arguments))
+    elif arguments.measure == "top":
+        top_table(arguments)
+    else:
+        speed_table(arguments)
+
+
 if __name__ == "__main__":
-    asyncio.run(main())
+    main()

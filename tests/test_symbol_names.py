@@ -85,34 +85,39 @@ def test_containers_must_come_in_order():
 def test_case_can_be_kept():
     assert tier("Page", "Page", keep_case=True) is Tier.EXACT
     assert tier("Url", "url", keep_case=True) is None
-    assert not compile_test(SymbolQuery("Url", keep_case=True).stages()[1])("url")
+    assert not compile_test(SymbolQuery("Url", keep_case=True).text_of(Tier.INSIDE))("url")
 
 
 def test_a_query_can_be_sent_to_another_process():
     assert pickle.loads(pickle.dumps(SymbolQuery("A.b"))).score("b", "A") == SymbolQuery("A.b").score("b", "A")
 
 
-def test_each_stage_lets_more_through():
-    lines = ["def get_rows():", "def forget_rows():", "def getRows():", "def get_rwos():", "def other():"]
-    counts = [sum(map(compile_test(stage), lines)) for stage in SymbolQuery("get_rows").stages()]
-    assert counts == [1, 2, 3, 4]
+def test_the_text_of_a_lower_tier_lets_more_through():
+    names = ["get_rows", "forget_rows", "getrows", "get_rwos", "other"]
+    tests = [compile_test(SymbolQuery("get_rows").text_of(tier)) for tier in (Tier.INSIDE, Tier.JOINED, Tier.TYPO)]
+    assert [sum(map(test, names)) for test in tests] == [2, 3, 4]
 
 
-def test_the_stages_of_a_long_name_fit_the_engine():
+def test_the_text_of_a_long_name_fits_the_engine():
     name = "very_long_name" * 40
-    for stage in SymbolQuery(name).stages():
-        assert len(stage) < 900
-        assert compile_test(stage)(f"def {name}():")
+    for text in map(SymbolQuery(name).text_of, Tier):
+        assert len(text) < 900
+        assert compile_test(text)(name)
+
+
+def test_no_match_is_worse_than_the_least():
+    query = SymbolQuery("A.rows", least=Tier.ANY_CASE)
+    assert [bool(query.score(name, "A")) for name in ("Rows", "rows_of", "rwos")] == [True, False, False]
 
 
 @settings(max_examples=300, derandomize=True, deadline=None, database=None)
 @given(st.text("abÉé_-$", min_size=1, max_size=14), st.data())
-def test_the_stages_that_a_tier_needs_find_its_line(name, data):
+def test_a_name_holds_the_text_of_its_tier_or_a_better_one(name, data):
     start, end = sorted(data.draw(st.integers(0, len(name))) for _ in range(2))
     edited = name[:start] + data.draw(st.text("aB_ .", max_size=2)) + name[end:]
     for text in (edited, name[start:end], name.swapcase(), name.replace("_", "")):
         query = SymbolQuery(text)
         if score := query.score(name, "a.b"):
-            stages = query.stages()[: Tier.of(score).stages_needed]
-            assert any(compile_test(stage)(f"def {name}():") for stage in stages)
+            tiers = [tier for tier in Tier if tier >= Tier.of(score)]
+            assert any(compile_test(query.text_of(tier))(name.lower()) for tier in tiers)
             assert all(0 <= start < end <= len(name) for start, end in query.spans(name))

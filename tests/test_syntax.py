@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -10,8 +11,9 @@ from textwrap import dedent
 import psutil
 import pytest
 
-from fff_tui.match.rust_regex import compile_test, escape
+from fff_tui.match.rust_regex import escape
 from fff_tui.match.symbol_names import SymbolQuery
+from fff_tui.runtime.tasks import Tasks
 from fff_tui.syntax.cache import Cache
 from fff_tui.syntax.extraction import code_spans_of, outline_of
 from fff_tui.syntax.imports import may_import
@@ -20,7 +22,7 @@ from fff_tui.syntax.limits import MAX_BYTES, MAX_DEFINITIONS
 from fff_tui.syntax.names import names_in
 from fff_tui.syntax.outline import CALLABLES, TYPES, Cause, Import, Unparsed
 from fff_tui.syntax.parsers import Parsers
-from fff_tui.syntax.shapes import definition_shape, engine_shapes
+from fff_tui.syntax.shapes import may_define, shape_test
 
 # After each line's «, what it defines: a kind and a dotted name, with a ? for a declaration.
 SAMPLES = {
@@ -443,7 +445,22 @@ def test_functions_and_types_are_shaped_like_definitions(path):
     for found in outline(path, "\n".join([*lines, ""])).definitions:
         if found.kind in CALLABLES | TYPES and not found.is_declaration:
             name = escape(found.name.partition("(")[0])
-            assert compile_test(definition_shape(name))(lines[found.line - 1]), found
+            assert shape_test(name)(lines[found.line - 1]), found
+
+
+@pytest.mark.parametrize("path", [path for path in SAMPLES if path != "a.md"])
+def test_no_definition_is_taken_for_a_use(path):
+    lines, _ = split_sample(path)
+    for found in outline(path, "\n".join([*lines, ""])).definitions:
+        assert may_define(lines[found.line - 1], [(found.start, found.end)]), found
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["p = f(1, name);", "a->name = 1;", "name.b = 1", "x = name(1)", "// a name", " * a name", "from a import name"],
+)
+def test_what_is_surely_a_use(line):
+    assert not may_define(line, [re.search("name", line).span()])
 
 
 @pytest.mark.parametrize(
@@ -463,14 +480,7 @@ def test_functions_and_types_are_shaped_like_definitions(path):
     ],
 )
 def test_uses_are_not_shaped_like_definitions(line, is_shaped):
-    assert compile_test(definition_shape("inode"))(line) == is_shaped
-    assert any(compile_test(shape)(line) for shape in engine_shapes("inode")) == is_shaped
-
-
-def test_a_shape_stays_short_and_keeps_matching():
-    for name in ("a" * length for length in range(1, 200, 20)):
-        assert len(definition_shape(name)) < 700
-        assert compile_test(definition_shape(name))(f"def {name}():")
+    assert shape_test("inode")(f"int a;\r\n{line}\r\nint b;") == is_shaped
 
 
 @pytest.mark.parametrize(
@@ -507,7 +517,7 @@ def workers():
 
 def with_parsers(scenario, **options):
     async def run():
-        parsers = Parsers(**options)
+        parsers = Parsers(Tasks(), **options)
         try:
             await scenario(parsers)
         finally:
@@ -642,6 +652,16 @@ def test_a_worker_that_was_killed_while_idle_is_replaced(write):
         assert names((await parsers.outline(write("b.py", "b = 1"))).definitions) == ["b"]
 
     with_parsers(scenario)
+
+
+def test_an_idle_worker_for_searches_ends_and_is_replaced(write):
+    async def scenario(parsers):
+        for _ in range(2):
+            assert list(map(names, await parsers.definitions([write("a.py", "a = 1")], SymbolQuery("a")))) == [["a"]]
+            while workers():
+                await asyncio.sleep(0.01)
+
+    with_parsers(scenario, idle_seconds=0.01)
 
 
 def test_the_worker_ends_with_its_input():

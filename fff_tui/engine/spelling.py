@@ -28,9 +28,13 @@ NO_WORD_BEFORE, NO_WORD_AFTER = Edge.NO_WORD_BEFORE.value, Edge.NO_WORD_AFTER.va
 
 def engine_query(pattern: Pattern) -> str | None:
     """A request for a superset of the matching files, or None if none fits the server's limit."""
+    prefix = UNTOUCHED + ("(?Ri)" if pattern.ignores_case else "(?R-i)")
+    if pattern.surroundings:
+        before, after = (_fenced(side.replace(" ", escape(" "))) for side in pattern.surroundings)
+        if len(query := prefix + before + _spell(pattern.tree) + after) <= MAX_QUERY_BYTES:
+            return query
     if word := _bare_word(pattern):
         return word
-    prefix = UNTOUCHED + ("(?Ri)" if pattern.ignores_case else "(?R-i)")
     tree = _small_enough(pattern.tree)
     branches = tree.branches if isinstance(tree, Choice) else (tree,)
     share = (MAX_QUERY_BYTES - len(prefix) - len("(?:)")) // len(branches) - len("|()")

@@ -61,6 +61,8 @@ class Pattern:
     is_word: bool
     ignores_case: bool  # anywhere in the pattern
     literals: tuple[str, ...]  # printable ASCII, to be compared without case if `ignores_case`
+    # Regexes for what stands before and after a match. With them, an engine may leave out the other matches.
+    surroundings: tuple[str, str] | None = None
 
 
 def as_word(node: Node) -> Node:

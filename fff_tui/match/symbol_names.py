@@ -36,13 +36,6 @@ class Tier(IntEnum):
     def of(cls, score: float) -> "Tier":
         return cls(int(score))
 
-    @property
-    def stages_needed(self) -> int:
-        """How many of a query's stages find every definition of this tier or a better one."""
-        if self >= Tier.ANY_CASE:
-            return 1
-        return 4 if self is Tier.TYPO else 3
-
 
 class Hit(NamedTuple):
     tier: Tier
@@ -51,51 +44,47 @@ class Hit(NamedTuple):
 
 
 class SymbolQuery:
-    """`name` is the text without any `Class.` before it. An empty text matches every definition."""
+    """`name` is the text without any `Class.` before it. An empty text matches every definition.
 
-    def __init__(self, text: str, keep_case: bool = False) -> None:
+    No match is worse than `least`.
+    """
+
+    def __init__(self, text: str, keep_case: bool = False, least: Tier = Tier.TYPO) -> None:
+        self._least = least
         self._fold = str if keep_case else typos.lower
-        self._flags = "(?-i)" if keep_case else "(?i)"
         parts = [part for part in QUALIFIER_END.split(text) if part] or [text.strip()]
         self.name = parts[-1]
-        self._qualifiers = [self._fold(part) for part in parts[:-1]]
+        self.qualifiers = [self._fold(part) for part in parts[:-1]]
         self._folded = self._fold(self.name)
         self._joined = self._folded.translate(WITHOUT_SEPARATORS)
         self._text = text.strip()
-        self._all_joined = "".join([*self._qualifiers, self._folded]).translate(WITHOUT_SEPARATORS)
+        self._all_joined = "".join([*self.qualifiers, self._folded]).translate(WITHOUT_SEPARATORS)
 
     def score(self, name: str, container: str) -> float | None:
         """At least 1 for a match; higher is better."""
-        if not self._qualifiers:
+        if not self.qualifiers:
             return self._score(self._hit(name), name)
         as_member = None
         if (hit := self._hit(name)) and (fit := self._container_fit(container)):
-            if fit is Tier.EXACT:
-                as_member = (self._score(hit, name) or 0) + WHOLE_CONTAINER_BONUS
-            else:
-                as_member = self._score(hit._replace(tier=min(hit.tier, fit)), name)
+            as_member = self._score(hit._replace(tier=min(hit.tier, fit)), name)
+            if as_member and fit is Tier.EXACT:
+                as_member += WHOLE_CONTAINER_BONUS
         return max(as_member or 0, self._score(self._unqualified_hit(name), name) or 0) or None
 
     def spans(self, name: str) -> list[Span]:
-        hit = (self._unqualified_hit(name) if self._qualifiers else None) or self._hit(name)
+        hit = (self._unqualified_hit(name) if self.qualifiers else None) or self._hit(name)
         return [hit.span] if hit and self.name else []
 
-    def stages(self) -> list[str]:
-        """Regexes, narrowest first: the whole word, the text anywhere, without separators, and with typos.
-
-        The last ones are left out where they could add nothing.
-        """
-        literal = escape(self.name[:STAGE_LETTERS])
-        word_end = r"\b{end-half}" if len(self.name) <= STAGE_LETTERS else ""
-        stages = [rf"\b{{start-half}}{literal}{word_end}", literal]
-        if self._joined:
-            stages.append("[_-]*".join(map(escape, self._joined[:STAGE_LETTERS])))
-        if typos.allowed_typos(self._folded):
-            stages.append(typos.sketch(self._folded))
-        return [f"{self._flags}(?:{stage})" for stage in stages]
+    def text_of(self, tier: Tier) -> str:
+        """A regex for the text that a name of this tier holds, in the case in which names are compared."""
+        if tier is Tier.TYPO:
+            return typos.sketch(self._folded)
+        if tier in (Tier.JOINED, Tier.JOINED_PART) and self._joined:
+            return "[_-]*".join(map(escape, self._joined[:STAGE_LETTERS]))
+        return escape(self._folded[:STAGE_LETTERS])
 
     def _score(self, hit: Hit | None, name: str) -> float | None:
-        if hit is None:
+        if hit is None or hit.tier < self._least:
             return None
         start, end = hit.span
         score = hit.tier + COVERAGE_WEIGHT * (end - start) / max(len(name), 1)
@@ -116,7 +105,7 @@ class SymbolQuery:
             return _best_occurrence(self._folded, folded, name)
         if self._joined and self._joined in joined:
             return Hit(Tier.JOINED_PART, _span_of_joined(self._joined, joined, name))
-        if located := typos.locate(self._folded, folded):
+        if self._least is Tier.TYPO and (located := typos.locate(self._folded, folded)):
             return Hit(Tier.TYPO, located[1:], located[0])
         return None
 
@@ -138,7 +127,7 @@ class SymbolQuery:
         parts = self._fold(container).split(".")
         for tier, fits in ((Tier.EXACT, str.__eq__), (Tier.START, str.startswith), (Tier.INSIDE, str.__contains__)):
             remaining = iter(parts)  # shared, so that the qualifiers must come in order
-            if all(any(fits(part, qualifier) for part in remaining) for qualifier in self._qualifiers):
+            if all(any(fits(part, qualifier) for part in remaining) for qualifier in self.qualifiers):
                 return tier
         return None
 

@@ -72,3 +72,29 @@ DOCUMENT = -110
 VENDORED_FILE = -1000  # more than all the gains together
 GENERATED_FILE = -2000
 IGNORED_FILE = -4000
+
+# A definition, among those whose names match alike. What its file is worth, above, is added.
+AS_TYPED = 450  # in the same case
+VALUE_AS_TYPED = 50  # so that `page` finds the class `Page` ahead of the fields that hold one
+NAME_FIT = 100  # times the part of a name's score that is not its tier
+PRIVATE = -40  # with an underscore that was not typed
+DECLARATION = -400
+OUTSIDE_SOURCES = -400  # on top of its role, so that no change or pick lifts a test's definition over the real one
+TYPE_DEFINITION = 30
+CONSTRUCTOR = -60  # its class comes first
+MEMBER = -10
+MODULE = -100
+VARIABLE = -150
+FIELD = -300
+IN_HEADER = 20  # what a C header defines, other files can use
+PER_FOLDER = -6  # copies and stand-ins lie deeper than the original
+
+# A definition of a name that was followed.
+NAMED_BY_QUALIFIER = 32_000  # `models.Model`
+IN_ENCLOSING_CLASS = 16_000
+IN_SAME_FILE = 8000
+IMPORTED_BY_NAME = 6000
+IMPORTED = 4000
+OTHER_CLASS_IN_SAME_FILE = 3000  # for a name that stands alone
+SAME_LANGUAGE = 2000
+SAME_FOLDER = 350  # times the share of the folders that the two files have in common

@@ -46,7 +46,7 @@ class FileOrder:
 
     def rank(self, path: str, tally: Tally | None) -> Rank:
         """With no tally, this is what the path alone says."""
-        score: float = ROLE_WEIGHTS[self._role(path, tally)]
+        score: float = ROLE_WEIGHTS[self.role(path, tally)]
         score += weights.NEARNESS_FACTOR * nearness(path, self._near) + weights.PICKS_FACTOR * self._picks.get(path, 0)
         if tally and tally.has_whole_word:
             score += weights.WHOLE_WORD_MATCH
@@ -64,7 +64,7 @@ class FileOrder:
         parts = slices(list(tallies), RANKED_AT_ONCE)
         return sorted(await gather([self.rank(path, tallies[path]) for path in part] for part in parts))
 
-    def _role(self, path: str, tally: Tally | None) -> Role:
+    def role(self, path: str, tally: Tally | None) -> Role:
         role = Role.GENERATED if tally and (tally.is_minified or tally.is_generated) else role_of(path)
         for declared, is_so in self._declared.of(path).items():
             if is_so:

@@ -2,17 +2,19 @@
 
 import asyncio
 import heapq
+import re
 from bisect import insort
 from collections import deque
 from collections.abc import AsyncGenerator, Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import aclosing
 
 from fff_tui.match.lines import Matcher, build_matcher
-from fff_tui.query.options import Output
+from fff_tui.query.options import Mode, Output
 from fff_tui.query.parsing import Query
 from fff_tui.repo import disk
-from fff_tui.runtime.slicing import in_thread, slices
+from fff_tui.runtime.slicing import in_thread, load_module, slices
 from fff_tui.sources.candidates import candidates
+from fff_tui.sources.emphasis import Emphasis
 from fff_tui.sources.file_order import FileOrder, Rank
 from fff_tui.sources.ignored import ignored_advice
 from fff_tui.sources.rows import Row
@@ -21,6 +23,10 @@ from fff_tui.sources.scope import Scope
 from fff_tui.sources.search import Advice, Effect, Hint, Inquiry, RowStream, Search
 
 FILES_PER_TURN = 30  # after this many, a file that was found later and ranks higher gets its turn
+KEYWORD = "async|class|const|def|#?define|enum|export|fn|func?|function|interface|module|pub|struct|trait|type|union"
+# `Page`, `class Page`, `def get_queryset(` and `QuerySet.get`.
+NAME_QUERY = re.compile(rf"(?:(?:{KEYWORD}) )*((?:[^\W\d]\w*(?:\.|::))*(?!\d)[\w$]+[?!]?) ?[(:{{]?")
+LONGEST_NAME_QUERY = 200
 
 Counted = tuple[str, Tally | disk.NoText]
 
@@ -49,10 +55,17 @@ class LineSearch(Search):
         self._ranked: list[Rank] = []
         self._rows: dict[str, list[Row]] = {}
         self._total: int | None = None  # known once all is explored
+        self._query = query
+        self._emphasis = Emphasis()
 
     @property
     def matching_files(self) -> Collection[str]:
-        return self._tallies
+        added = self._emphasis.unmatched
+        return self._tallies.keys() | {added.path} if added else self._tallies
+
+    @property
+    def defining_file(self) -> str | None:
+        return self._emphasis.leading.path if self._emphasis.leading else None
 
     @property
     def total(self) -> int | None:
@@ -60,7 +73,7 @@ class LineSearch(Search):
 
     @property
     def file_count(self) -> int | None:
-        return len(self._tallies) if self.options.output is Output.LINES else None
+        return len(self.matching_files) if self.options.output is Output.LINES else None
 
     def lines_in(self, path: str) -> int | None:
         return tally.lines if (tally := self._tallies.get(path)) else None
@@ -78,7 +91,12 @@ class LineSearch(Search):
             finally:
                 arrived.set()
 
+        def on_emphasis() -> None:
+            self._prefer_definition()
+            on_found()
+
         collecting = self.project.tasks.share(collect())
+        choosing = self.project.tasks.spawn(self._choose_emphasis(on_emphasis))
         try:
             while proposed or not collecting.done():
                 await arrived.wait()
@@ -86,23 +104,27 @@ class LineSearch(Search):
                 async for counted in in_thread(self._count(self._likeliest_first(proposed))):
                     self._take_in(counted)
                     on_found()
+                    self._emphasis.look_ahead(self._with_whole_word(path for path, _ in counted), on_emphasis)
             collecting.result()
+            await choosing
+            self._tallies = {path: tally for path, tally in self._tallies.items() if self._scope.holds(path)}
+            await self._rank_anew(())
         finally:
             collecting.cancel()
-        self._tallies = {path: tally for path, tally in self._tallies.items() if self._scope.holds(path)}
-        await self._rank_anew()
+            choosing.cancel()
+            self._emphasis.cancel()
         on_found()
 
-    async def rows(self, listed: Sequence[Row] = ()) -> RowStream:
-        sent = dict.fromkeys(row.path for row in listed)
-        async for rows in self._rows_of(list(filter(self._scope.holds, sent))):
+    async def rows(self, listed: Sequence[Row] = (), without: str | None = None) -> RowStream:
+        sent = dict.fromkeys(row.path for row in listed if row.path != without)
+        async for rows in self.rows_of(list(filter(self._scope.holds, sent))):
             yield rows
         while True:
             was_explored = self._total is not None
-            waiting = [rank.path for rank in self._ranked if rank.path not in sent]
+            waiting = [path for path in self._emphasis.reorder(self._ranked) if path not in sent and path != without]
             for paths in slices(waiting if was_explored else waiting[:FILES_PER_TURN], FILES_PER_TURN):
                 sent.update(dict.fromkeys(paths))
-                async for rows in self._rows_of(paths):
+                async for rows in self.rows_of(paths):
                     yield rows
             if was_explored:
                 return
@@ -128,16 +150,37 @@ class LineSearch(Search):
             self.progress.skipped.pop(path, None)
         async for counted in in_thread(self._count([path for path in paths if self._scope.holds(path)])):
             self._take_in(counted)
-        if matched_before or not paths.isdisjoint(self._tallies) or self.progress.skipped != skipped_before:
-            await self._rank_anew()
-            return Effect.ROWS
-        return Effect.NONE
+        has_changed = matched_before or not paths.isdisjoint(self._tallies) or self.progress.skipped != skipped_before
+        leading_before = self._emphasis.leading
+        if has_changed or self._emphasis.reads_other_files:
+            self._emphasis.look_ahead(self._with_whole_word(paths), lambda: None)
+            await self._rank_anew(paths)
+        return Effect.ROWS if has_changed or self._emphasis.leading != leading_before else Effect.NONE
 
     async def advice(self, *, is_empty: bool) -> list[Advice]:
         def matches(path: str) -> bool:
             return any(isinstance(found, Tally) for batch in self._count([path]) for _, found in batch)
 
         return await ignored_advice(self.inquiry, self._scope, matches) if is_empty else []
+
+    async def _choose_emphasis(self, on_emphasis: Callable[[], None]) -> None:
+        """It is loaded beside the search, and only for a query that needs it."""
+        if self._query.mode is not Mode.TEXT or self.inquiry.is_guess or len(self._query.text) > LONGEST_NAME_QUERY:
+            return
+        if self.options.origin:
+            module = await load_module("fff_tui.sources.code_first")
+            self._emphasis = module.CodeFirst(self.inquiry, self.matcher)
+        elif name := NAME_QUERY.fullmatch(self._query.text):
+            module = await load_module("fff_tui.sources.definition_first")
+            self._emphasis = module.DefinitionFirst(self.inquiry, self._scope, self.matcher, name[1])
+            self._emphasis.look_ahead(self._with_whole_word(self._tallies), on_emphasis)
+
+    def _with_whole_word(self, paths: Iterable[str]) -> list[str]:
+        is_word = self._query.text[-1:].isalnum()  # in `def get(a)`, the text `get(` is not one
+        return [path for path in paths if (tally := self._tallies.get(path)) and (tally.has_whole_word or not is_word)]
+
+    def _prefer_definition(self) -> None:
+        self.preferred = self._emphasis.leading if self.options.output is Output.LINES else None
 
     def _candidates(self) -> AsyncGenerator[list[str]]:
         return candidates(self.inquiry, self._scope, self.matcher.pattern, self.progress)
@@ -176,26 +219,34 @@ class LineSearch(Search):
                 self._tallies[path] = found
                 insort(self._ranked, self._order.rank(path, found))
 
-    async def _rank_anew(self) -> None:
+    async def _rank_anew(self, changed: Collection[str]) -> None:
         self._ranked = await self._order.rank_all(self._tallies)
+        await self._emphasis.settle(self._ranked, changed)
+        self._prefer_definition()
         is_summed = self.options.output is not Output.LINES
         self._total = len(self._tallies) if is_summed else sum(tally.lines for tally in self._tallies.values())
+        if self._emphasis.unmatched:
+            self._total += 1
 
     def _scan(self, paths: list[str]) -> RowStream:
         return in_thread(scan_files(self.project.root.path, paths, self.matcher, self.options, self.progress.skipped))
 
-    def _rows_of(self, paths: list[str]) -> RowStream:
+    def rows_of(self, paths: list[str]) -> RowStream:
         def read() -> Iterator[list[Row]]:
             for path in paths:
-                if (known := self._rows.get(path)) is not None:
-                    yield known
-                    continue
-                known = []
-                for rows in scan_files(
-                    self.project.root.path, [path], self.matcher, self.options, self.progress.skipped
-                ):
-                    known += rows
-                    yield rows
-                self._rows[path] = known
+                if self._emphasis.affects(path):
+                    yield self._emphasis.arrange(path, [row for rows in self._read(path) for row in rows])
+                else:
+                    yield from self._read(path)
 
         return in_thread(read())
+
+    def _read(self, path: str) -> Iterator[list[Row]]:
+        if (known := self._rows.get(path)) is not None:
+            yield known
+            return
+        known = []
+        for rows in scan_files(self.project.root.path, [path], self.matcher, self.options, self.progress.skipped):
+            known += rows
+            yield rows
+        self._rows[path] = known

@@ -1,6 +1,7 @@
 """One open root: its files, its engine, and the wiring that carries a change from one to the other."""
 
 from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -42,6 +43,7 @@ class Project:
             root, server, self.workspace, self.tasks, clock, on_status, server_only=server_only, head_start=head_start
         )
         self.watcher = Watcher(self.workspace, self.engine, clock, on_status)
+        self.closing = AsyncExitStack()  # for a part that has something to close
         self._parts: dict[object, Any] = {}
 
     def part(self, make: Callable[["Project"], Part]) -> Part:
@@ -66,6 +68,7 @@ class Project:
 
     async def close(self) -> None:
         self.tasks.cancel()
+        await self.closing.aclose()
         await self.engine.session.stop()
 
     async def _pass_on_hints(self) -> None:

@@ -6,8 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from fff_tui.match.rust_regex import escape
+from fff_tui.match.symbol_names import SymbolQuery
 from fff_tui.query.filters import as_filter, escape_glob
-from fff_tui.query.options import MAX_QUERY_CHARACTERS, Mode, Request
+from fff_tui.query.options import MAX_QUERY_CHARACTERS, Case, Mode, Request
+from fff_tui.sources.missing_parsers import MissingParsers
 from fff_tui.sources.places import places_in
 from fff_tui.sources.search import Inquiry, Reading
 
@@ -24,6 +26,8 @@ def pasted_places(inquiry: Inquiry) -> Iterator[Reading]:
 def other_readings(inquiry: Inquiry) -> Iterator[Reading]:
     request, text, options = inquiry.request, inquiry.request.text, inquiry.request.options
     yield from pasted_places(inquiry)
+    if options.mode is Mode.SYMBOLS and text.strip():
+        yield _whole_words(inquiry)
     if options.mode not in LINE_MODES or not text.strip():
         return
     if "\n" in text and (lines := [line.strip() for line in text.split("\n") if TELLING_LINE.search(line)]):
@@ -43,6 +47,15 @@ def other_readings(inquiry: Inquiry) -> Iterator[Reading]:
         yield Reading("read as literal text", _with(request, mode=Mode.TEXT))
     if options.mode is Mode.TEXT and not request.narrow:
         yield Reading("no exact match", _with(request, mode=Mode.FUZZY, context=0), is_guess=True)
+
+
+def _whole_words(inquiry: Inquiry) -> Reading:
+    request = inquiry.request
+    typed = request.text if request.options.origin or request.options.file else inquiry.parse().text
+    text = request.text.removesuffix(typed) + SymbolQuery(typed).name
+    label = f"{inquiry.project.part(MissingParsers).of(request) or 'no definition'} · whole-word lines"
+    case = Case.SENSITIVE if request.options.origin else request.options.case
+    return Reading(label, _with(request, text, mode=Mode.TEXT, word=True, case=case))
 
 
 def _with(request: Request, text: str | None = None, **options: Any) -> Request:

@@ -41,8 +41,13 @@ def tally_file(root: Path, path: str, matcher: Matcher) -> Generator[None, None,
         yield
     if not lines:
         return Tally(0, has_whole_word=False, is_minified=False, is_generated=False)
+    return Tally(lines, has_whole_word, *traits_of(head))
+
+
+def traits_of(head: bytes) -> tuple[bool, bool]:
+    """Whether a file that starts so is minified, and whether it is generated."""
     is_minified = len(head) > MINIFIED_LINE_BYTES * (head.count(b"\n", 0, -1) + 1)
-    return Tally(lines, has_whole_word, is_minified, bool(GENERATED_MARKER.search(head[:HEADER_BYTES].lower())))
+    return is_minified, bool(GENERATED_MARKER.search(head[:HEADER_BYTES].lower()))
 
 
 def scan_files(

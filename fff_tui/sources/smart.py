@@ -66,18 +66,28 @@ class FilesAroundLines(Search):
         return self._lines.lines_in(path)
 
     async def explore(self, on_found: Callable[[], None]) -> None:
-        await self._lines.explore(on_found)
+        def on_lines() -> None:
+            self.preferred = self._lines.preferred
+            on_found()
+
+        await self._lines.explore(on_lines)
         await self._count_files()
 
     def rows(self, listed: Sequence[Row] = ()) -> RowStream:
         lines = [row for row in listed if row.line and row.kind is not Kind.PLACE]
-        return _joined([part.rows(lines if part is self._lines else ()) for part in self._parts])
+        defining = self._lines.defining_file
+        if listed:  # what the user has moved in keeps its order
+            defining = defining if lines and listed[0] == lines[0] and listed[0].path == defining else None
+        first, *last = (part.rows() for part in self._files)
+        leading = self._lines.rows_of([defining] if defining else [])
+        return _joined([leading, first, self._lines.rows(lines, without=defining), *last])
 
     def printed(self, *, in_order: bool) -> RowStream:
         return _joined([part.printed(in_order=in_order) for part in self._parts])
 
     async def follow(self, paths: set[str]) -> Effect:
         effects = {part: await part.follow(paths) for part in self._parts}
+        self.preferred = self._lines.preferred
         if any(effects[part] is Effect.ROWS for part in self._files):
             await self._count_files()
         return next((effect for effect in (Effect.QUERY, Effect.ROWS) if effect in effects.values()), Effect.NONE)

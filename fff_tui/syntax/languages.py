@@ -39,3 +39,13 @@ _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.
 
 def language_of(path: str | os.PathLike[str]) -> Language | None:
     return _BY_SUFFIX.get(os.path.splitext(path)[1].lower())
+
+
+def has_definitions(path: str) -> bool:
+    """Markdown's headings are only for outlines."""
+    return language_of(path) not in (None, MARKDOWN)
+
+
+def family_of(path: str) -> str:
+    """The same for languages whose files use each other's names, as C and C++ do."""
+    return language.queries.split()[-1] if (language := language_of(path)) else ""

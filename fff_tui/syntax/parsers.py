@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TypeVar, cast
 
 from fff_tui.repo import disk
+from fff_tui.runtime.tasks import Tasks
 from fff_tui.syntax.cache import Cache
 from fff_tui.syntax.languages import language_of
 from fff_tui.syntax.limits import MAX_SECONDS
@@ -22,6 +23,7 @@ Value = TypeVar("Value", Outline, CodeSpans)
 CACHE_BYTES = 8 * disk.MIB
 FAILURES_BYTES = disk.MIB
 FILES_PER_REQUEST = 64
+IDLE_SECONDS = 60.0  # the worker for searches then ends, which gives its memory back
 LATE_START_ALLOWANCE = 0.8  # our clock for a file starts when we have read the last answer, a little after the worker's
 # With -P, and away from the repository, not even a relative PYTHONPATH makes the worker import from it.
 COMMAND = (sys.executable, "-P", "-m", "fff_tui.syntax.worker")
@@ -32,11 +34,11 @@ NO_PARSER = pickle.dumps(Unparsed("No parser for this kind of file", Cause.NO_PA
 class Parsers:
     """Outlines have a worker to themselves, so that the screen never waits for a search. Each starts when needed."""
 
-    def __init__(self, seconds: float = MAX_SECONDS) -> None:
+    def __init__(self, tasks: Tasks, seconds: float = MAX_SECONDS, idle_seconds: float = IDLE_SECONDS) -> None:
         self._cache = Cache(CACHE_BYTES)
         failures = Cache(FAILURES_BYTES)
-        self._for_screen = Worker(seconds, failures)
-        self._for_searches = Worker(seconds, failures)
+        self._for_screen = Worker(tasks, seconds, failures)
+        self._for_searches = Worker(tasks, seconds, failures, idle_seconds)
 
     async def outline(self, file: Path) -> Outline:
         """Raises `Unparsed`."""
@@ -72,12 +74,14 @@ class Parsers:
 class Worker:
     """One process, which serves its callers in turns and is replaced when it ends."""
 
-    def __init__(self, seconds: float, failures: Cache) -> None:
+    def __init__(self, tasks: Tasks, seconds: float, failures: Cache, idle_seconds: float | None = None) -> None:
+        self._tasks = Tasks(tasks)
+        self._idle_seconds = idle_seconds
+        self._idling: asyncio.Task[None] | None = None
         self._seconds = seconds
         self._failures = failures  # files that ended a worker, and are refused until they change
         self._turn = asyncio.Lock()
         self._process: asyncio.subprocess.Process | None = None
-        self._exchange: asyncio.Task[list[bytes]] | None = None
         self._is_closed = False
 
     async def ask(self, job: Job, files: Sequence[Path], query: NameFilter | None = None) -> list[bytes]:
@@ -86,17 +90,28 @@ class Worker:
         if self._is_closed:
             self._turn.release()
             raise asyncio.CancelledError
+        if self._idling:
+            self._idling.cancel()
         # The exchange outlives a caller that is cancelled, or its answers would be taken for the next one's.
-        self._exchange = asyncio.create_task(self._answers(job, list(map(os.path.abspath, files)), query))
-        self._exchange.add_done_callback(lambda _: self._turn.release())
-        return await asyncio.shield(self._exchange)
+        exchange = self._tasks.spawn(self._answers(job, list(map(os.path.abspath, files)), query))
+        exchange.add_done_callback(self._end_turn)
+        return await asyncio.shield(exchange)
 
     async def close(self) -> None:
         self._is_closed = True
-        if self._exchange:
-            self._exchange.cancel()
-            await asyncio.wait([self._exchange])
+        await self._tasks.close()
         await self._stop()
+
+    def _end_turn(self, exchange: asyncio.Task[list[bytes]]) -> None:
+        self._is_closed |= exchange.cancelled()  # its answers are still on their way
+        self._turn.release()
+        if self._idle_seconds is not None and not self._is_closed:
+            self._idling = self._tasks.spawn(self._stop_after(self._idle_seconds))
+
+    async def _stop_after(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+        async with self._turn:
+            await self._stop()
 
     async def _answers(self, job: Job, files: list[str], query: NameFilter | None) -> list[bytes]:
         refusals = [self._refusal(job, file) for file in files]

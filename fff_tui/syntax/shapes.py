@@ -1,6 +1,10 @@
-"""Regexes for the lines that look like a definition of a name. They say which files to parse first, and no more."""
+"""Tells without a parser which lines look like a definition of a name, and which cannot be one."""
 
-MAX_SHAPE_BYTES = 700
+import re
+from collections.abc import Iterable
+
+from fff_tui.match.rust_regex import Test, compile_test
+from fff_tui.text import Span
 
 KEYWORD = (
     r"(?:def|class|fn|func?|function|interface|trait|type(?:alias)?|mod(?:ule)?|object|record|protocol"
@@ -32,16 +36,33 @@ WITH_KEYWORD = (
     ),
 )
 
+# The regexes before and after the name. An engine is asked for each pair alone, so that it can skip from name to name.
+SHAPES = [(f"^(?:{'|'.join(before)})", f"(?:{'|'.join(after)})") for before, after in (WITH_KEYWORD, WITHOUT_KEYWORD)]
 
-def engine_shapes(name_regex: str) -> list[str]:
-    """`definition_shape` in two parts that each hold the name once, so that an engine can skip from name to name."""
-    return [
-        f"^(?:{'|'.join(before)})(?:{name_regex})(?:{'|'.join(after)})"
-        for before, after in (WITHOUT_KEYWORD, WITH_KEYWORD)
-    ]
+# In none of the languages is a name defined in these places.
+NEAREST_CHARACTERS = 200  # of the line before the name
+USE_LINE = re.compile(r"[\t ]*(?://|\* (?!.*\*/)[^;=(,]*\w |# (?! *define)|from \S+ import |#include\b)")
+USE_AFTER = re.compile(r"\.\w|->\w|\)+;")
+BEFORE_USE = ("->", "== ", "!= ", "|| ", "\treturn ", " return ", "if (", "!")
+BEFORE_CALL = ("= ", "(", ").")
 
 
-def definition_shape(name_regex: str) -> str:
-    """In ripgrep's syntax. A name too long for that, and so a rare one, gets a regex for any line that holds it."""
-    shape = "|".join(engine_shapes(name_regex))
-    return shape if len(shape.encode()) < MAX_SHAPE_BYTES else name_regex
+def shape_test(name_regex: str) -> Test:
+    """Whether some line looks like a definition. It says which files to parse first, and no more."""
+    shapes = "|".join(f"{before}(?:{name_regex}){after}" for before, after in SHAPES)
+    # With ASCII's letters alone, it compiles several times faster.
+    return compile_test("(?mR)" + shapes.replace(r"\w", "[0-9A-Za-z_]"))
+
+
+def may_define(text: str, names: Iterable[Span]) -> bool:
+    """False only if each of these names is surely a use, or in a comment."""
+    return not all(_is_use(text, start, end) for start, end in names)
+
+
+def _is_use(text: str, start: int, end: int) -> bool:
+    if USE_AFTER.match(text, end):
+        return True
+    _, newline, before = text[max(0, start - NEAREST_CHARACTERS) : start].rpartition("\n")
+    if (newline or start <= NEAREST_CHARACTERS) and USE_LINE.match(before):
+        return True
+    return before.endswith(BEFORE_USE) or (text.startswith("(", end) and before.endswith(BEFORE_CALL))

@@ -1,0 +1,93 @@
+"""The order of definitions: by how their names match, then by their use to the reader."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from fff_tui.match import weights
+from fff_tui.match.file_roles import Role, role_of
+from fff_tui.match.symbol_names import SymbolQuery, Tier
+from fff_tui.sources.file_order import FileOrder
+from fff_tui.sources.origin import Origin
+from fff_tui.sources.rows import Row
+from fff_tui.sources.scan import Tally
+from fff_tui.syntax.outline import TYPES, Definition, Kind
+
+HEADERS = (".h", ".hh", ".hpp", ".hxx")
+KIND_WEIGHTS = dict.fromkeys(TYPES, weights.TYPE_DEFINITION) | {
+    Kind.CONSTRUCTOR: weights.CONSTRUCTOR,
+    Kind.METHOD: weights.MEMBER,
+    Kind.ENUMERATOR: weights.MEMBER,
+    Kind.MODULE: weights.MODULE,
+    Kind.VARIABLE: weights.VARIABLE,
+    Kind.FIELD: weights.FIELD,
+}
+MINOR_KINDS = frozenset({Kind.MODULE, Kind.VARIABLE, Kind.FIELD})
+
+
+class Ranked(NamedTuple):
+    """Sorts best first."""
+
+    negated_tier: int  # a whole name is of one tier in any case
+    penalty: float
+    path: str
+    line: int
+    start: int
+    row: Row
+
+    @property
+    def tier(self) -> Tier:
+        return Tier(-self.negated_tier)
+
+
+def merit(definition: Definition, score: float) -> tuple[Tier, float]:
+    """What a definition is worth, wherever it is. `score` is that of its name."""
+    tier = Tier.of(score)
+    worth = weights.NAME_FIT * (score - tier) + KIND_WEIGHTS.get(definition.kind, 0)
+    if tier is Tier.EXACT:
+        worth += weights.VALUE_AS_TYPED if definition.kind in MINOR_KINDS else weights.AS_TYPED
+    elif tier < Tier.ANY_CASE and definition.name.startswith("_"):
+        worth += weights.PRIVATE
+    if definition.is_declaration:
+        worth += weights.DECLARATION
+    return min(tier, Tier.ANY_CASE), worth
+
+
+class DefinitionOrder:
+    def __init__(self, files: FileOrder, query: SymbolQuery, origin: Origin | None = None) -> None:
+        self._files = files
+        self._query = query
+        self._origin = origin
+
+    async def learn(self, tallies: Mapping[str, Tally]) -> None:
+        """Asks Git what `.gitattributes` files say of these."""
+        await self._files.rank_all(tallies)
+
+    def likelihood(self, path: str) -> tuple[float, str]:
+        """Sorts the files to parse first to the front."""
+        nearness = self._origin.nearness(path) if self._origin else 0
+        return -self._file_worth(path, None) - nearness, path
+
+    def rank(self, path: str, tally: Tally, rows: list[Row]) -> list[Ranked]:
+        file_worth, ranked = self._file_worth(path, tally), []
+        for row in rows:
+            definition = row.definition
+            assert definition
+            tier, worth = merit(definition, self._query.score(definition.name, definition.container) or Tier.TYPO)
+            if self._origin:
+                worth += self._origin.closeness(path, definition)
+            ranked.append(Ranked(-tier, -file_worth - worth, path, row.line, row.start, row))
+        return ranked
+
+    def is_convincing(self, ranked: Ranked) -> bool:
+        """Whether it is unlikely to be beaten by a definition that does not look like one."""
+        definition = ranked.row.definition
+        assert definition
+        is_real = not definition.is_declaration and definition.kind not in MINOR_KINDS
+        is_source = role_of(ranked.path) is Role.SOURCE and ranked.penalty < 0
+        return ranked.tier is Tier.ANY_CASE and is_real and is_source
+
+    def _file_worth(self, path: str, tally: Tally | None) -> float:
+        worth = weights.PER_FOLDER * path.count("/") - self._files.rank(path, tally).penalty
+        if self._files.role(path, tally) is not Role.SOURCE:
+            worth += weights.OUTSIDE_SOURCES
+        return worth + weights.IN_HEADER if path.endswith(HEADERS) else worth

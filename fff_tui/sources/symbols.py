@@ -1,0 +1,255 @@
+"""The source of definitions: the engine proposes files, and a parser decides. No index is kept."""
+
+import asyncio
+import math
+from collections.abc import AsyncGenerator, Callable, Sequence
+from contextlib import aclosing
+from dataclasses import replace
+
+from fff_tui.match.pattern import Pattern
+from fff_tui.match.symbol_names import SymbolQuery, Tier
+from fff_tui.match.typos import allowed_typos
+from fff_tui.query.filters import option_filters
+from fff_tui.query.options import Case, Mode
+from fff_tui.query.parsing import Query
+from fff_tui.repo import disk
+from fff_tui.runtime.slicing import slices
+from fff_tui.sources.candidates import candidates
+from fff_tui.sources.definition_order import DefinitionOrder, Ranked
+from fff_tui.sources.definitions import Definitions
+from fff_tui.sources.file_order import FileOrder
+from fff_tui.sources.ignored import ignored_advice
+from fff_tui.sources.missing_parsers import MissingParsers, parserless, parserless_scope
+from fff_tui.sources.origin import Origin
+from fff_tui.sources.outline import begin_outline, name_spans
+from fff_tui.sources.outline_query import outline_for
+from fff_tui.sources.rows import Row
+from fff_tui.sources.scope import Scope
+from fff_tui.sources.search import Advice, Effect, Hint, Inquiry, RowStream, Search
+from fff_tui.sources.sifting import Sifter, literal_pattern
+from fff_tui.syntax.shapes import SHAPES
+from fff_tui.text import Span
+
+SHORTEST_PART = 3  # a shorter text is inside most names, so it matches only whole ones
+COMMON_NAME_FILES = 150  # past this many, the engine picks out the shaped files sooner than the app can read them all
+RARE_NAME_FILES = 20  # so few are all parsed before the top row counts as certain
+STAGE_BYTES = 12 * disk.MIB  # on screen, for each stage: about three seconds of parsing
+ROWS_AT_ONCE = 500
+CUT_SHORT = "the likeliest files only"
+Report = Callable[[], None]
+
+
+async def begin(inquiry: Inquiry) -> Search:
+    options = inquiry.request.options
+    if options.origin and (text := inquiry.request.text.strip()):
+        origin, query = await Origin.of(inquiry), Query(Mode.SYMBOLS, text, option_filters(options))
+        return SymbolSearch(inquiry, query, await Scope.of(inquiry, query, is_typed=False), origin)
+    if options.file:
+        return await begin_outline(inquiry, options.file, inquiry.request.text)
+    if outline := await outline_for(inquiry):
+        return outline
+    query = inquiry.parse()
+    scope = await Scope.of(inquiry, query)
+    if query.text.strip():
+        return SymbolSearch(inquiry, query, scope, None)
+    if missing := await parserless_scope(scope):
+        return Hint(inquiry, f"There is {missing}. Type a name to list its whole-word lines.", query.filters)
+    return Hint(inquiry, "Type the name of a function, type or constant, or Class.method.", query.filters)
+
+
+class SymbolSearch(Search):
+    """It works in stages, each of which parses the files that may hold a worse kind of match than the one before."""
+
+    def __init__(self, inquiry: Inquiry, query: Query, scope: Scope, origin: Origin | None) -> None:
+        super().__init__(inquiry, query.filters)
+        self._scope = scope
+        self._origin = origin
+        self._text = origin.name if origin else query.text
+        self._keep_case = origin is not None or self.options.case is Case.SENSITIVE
+        self._query = SymbolQuery(self._text, self._keep_case)
+        self._takes_parts = not origin and len(self._query.name) >= SHORTEST_PART
+        self._order = DefinitionOrder(FileOrder(inquiry, scope, self._query.name), self._query, origin)
+        wanted = SymbolQuery(self._text, self._keep_case, Tier.JOINED_PART if self._takes_parts else Tier.ANY_CASE)
+        self._found = Definitions(self.project, wanted, self._order, self.progress.skipped)
+        self._budget = math.inf if inquiry.is_for_script else STAGE_BYTES
+        self._sifters = [self._sifter(Tier.ANY_CASE)]  # of the stages so far
+        self._holders: list[str] = []  # the files that may hold the name's text
+        self._final: list[Ranked] | None = None
+        if origin and origin.name != SymbolQuery(query.text).name:
+            self.chips.append(f"alias of {origin.name}")
+        self.project.part(MissingParsers).note(inquiry.request, "")
+
+    @property
+    def total(self) -> int | None:
+        return None if self._final is None else len(self._final)
+
+    async def explore(self, on_found: Report) -> None:
+        async with aclosing(self._stages(on_found, guesses_top=True)) as stages:
+            async for settled in stages:
+                self.is_top_certain = self.is_top_certain or bool(settled)
+                on_found()
+        await self._finish()
+        on_found()
+
+    async def rows(self, listed: Sequence[Row] = ()) -> RowStream:
+        sent: set[tuple[str, int]] = set()
+        places = {row.key: number for number, row in enumerate(listed)}
+        while True:
+            final = self._final
+            known = [ranked.row for ranked in (self._found.ranked() if final is None else final)]
+            waiting = [row for row in known if (row.path, row.line) not in sent]
+            if places:
+                waiting.sort(key=lambda row: places.get((row.path, row.line), math.inf))
+            for rows in slices(waiting if final is not None else waiting[:ROWS_AT_ONCE], ROWS_AT_ONCE):
+                sent.update(row.key for row in rows)
+                yield rows
+            if final is not None:
+                return
+            if not waiting:
+                yield []
+
+    async def printed(self, *, in_order: bool) -> RowStream:
+        sent: set[tuple[str, int]] = set()
+        async with aclosing(self._stages(lambda: None, guesses_top=not in_order)) as stages:
+            async for settled in stages:
+                yield [ranked.row for ranked in settled if ranked.row.key not in sent]
+                sent.update(ranked.row.key for ranked in settled)
+        await self._finish()
+        yield [ranked.row for ranked in self._final or () if ranked.row.key not in sent]
+
+    async def follow(self, paths: set[str]) -> Effect:
+        if self._scope.is_outdated or (self._origin and self._origin.path in paths):
+            return Effect.QUERY
+        before, needs_before = (self._final, dict(self.progress.skipped)), self._wider_stages()
+        self._found.forget(paths)
+        changed = sorted(filter(self._scope.holds, paths))
+        for sifter in self._sifters:
+            await self._found.parse(sifter.possible(changed), lambda: None)
+        if self._wider_stages() != needs_before:
+            return Effect.QUERY
+        await self._finish()
+        return Effect.NONE if (self._final, self.progress.skipped) == before else Effect.ROWS
+
+    async def advice(self, *, is_empty: bool) -> list[Advice]:
+        def matches(path: str) -> bool:
+            return any(self._sifters[0].shaped([path]))
+
+        return await ignored_advice(self.inquiry, self._scope, matches) if is_empty else []
+
+    def text_spans(self, row: Row, start: int, end: int) -> list[Span]:
+        return name_spans(self._query, row, start, end)
+
+    async def _stages(self, on_found: Report, *, guesses_top: bool) -> AsyncGenerator[list[Ranked]]:
+        """Yields, whenever it grows, the top of the list that the files still to be parsed should not change."""
+        whole = self._sifters[0]
+        if self._origin and self._scope.holds(self._origin.path):
+            await self._found.parse(whole.possible([self._origin.path]), on_found)
+        sifted: set[str] = set()
+        async with aclosing(self._ahead(self._likely_files())) as batches:
+            async for paths in batches:
+                if paths is None:
+                    yield await self._convincing() if guesses_top else []
+                    continue
+                new = await self._found.likeliest_first(set(paths) - sifted)
+                sifted.update(new)
+                await self._found.parse(whole.shaped(new), on_found)
+        holders = await self._found.likeliest_first(self._holders)
+        await self._parse_rest(whole, holders, on_found)
+        yield await self._down_to(Tier.ANY_CASE)
+        if self._takes_parts:
+            self._sifters.append(self._sifter(Tier.INSIDE))
+            await self._parse_rest(self._sifters[-1], holders, on_found)
+        for tier in (Tier.JOINED_PART, Tier.TYPO):
+            if tier in self._wider_stages():
+                await self._widen(tier, on_found)
+
+    def _wider_stages(self) -> list[Tier]:
+        """They read most of a repository, so they are only for a text that has no better match."""
+        best, tiers = self._found.best(), []
+        if self._takes_parts and not (best and best.tier is Tier.ANY_CASE):
+            tiers.append(Tier.JOINED_PART)
+            if allowed_typos(self._query.name) and not (best and best.tier > Tier.TYPO):
+                tiers.append(Tier.TYPO)
+        return tiers
+
+    async def _widen(self, tier: Tier, on_found: Report) -> None:
+        if tier is Tier.TYPO:
+            self._found.query = self._query
+            self._found.forget(list(self._found.parsed))
+        self._sifters.append(sifter := self._sifter(tier))
+        paths = [path async for page in self._candidates(sifter.matcher.pattern) for path in page]
+        await self._parse_rest(sifter, await self._found.likeliest_first(paths), on_found)
+
+    async def _parse_rest(self, sifter: Sifter, paths: list[str], on_found: Report) -> None:
+        waiting = [path for path in paths if path not in self._found.parsed]
+        is_whole = await self._found.parse(sifter.possible(waiting), on_found, self._budget)
+        if not is_whole and CUT_SHORT not in self.chips:
+            self.chips.append(CUT_SHORT)
+
+    async def _likely_files(self) -> AsyncGenerator[list[str] | None]:
+        """Batches that hold every shaped file, and None once the likeliest have come. It also finds the holders."""
+        pattern = self._sifters[0].matcher.pattern
+        if len(self._query.name) < SHORTEST_PART:
+            pattern = replace(pattern, is_word=True)
+        async with aclosing(self._candidates(pattern)) as pages:
+            async for paths in pages:
+                self._holders += paths
+                if len(self._holders) > COMMON_NAME_FILES and self.project.engine.is_warm:
+                    break
+                yield paths
+            else:
+                if len(self._holders) > RARE_NAME_FILES:
+                    yield None
+                return
+        as_typed = literal_pattern(self._query.name, keep_case=True)  # the engine finds it sooner
+        for spelling in dict.fromkeys([as_typed, pattern]):
+            for shape in SHAPES:
+                async with aclosing(self._candidates(replace(spelling, surroundings=shape))) as pages:
+                    async for paths in pages:
+                        yield paths
+            yield None
+        self._holders = [path async for page in self._candidates(pattern) for path in page]
+
+    async def _ahead(self, batches: AsyncGenerator[list[str] | None]) -> AsyncGenerator[list[str] | None]:
+        """Lets the engine go on while files are parsed."""
+        queue: asyncio.Queue[list[str] | None] = asyncio.Queue()
+
+        async def collect() -> None:
+            async with aclosing(batches):
+                async for batch in batches:
+                    queue.put_nowait(batch)
+
+        collecting = self.project.tasks.share(collect())
+        collecting.add_done_callback(lambda _: queue.put_nowait([]))
+        try:
+            while not (collecting.done() and queue.empty()):
+                yield await queue.get()
+            collecting.result()
+        finally:
+            collecting.cancel()
+
+    async def _convincing(self) -> list[Ranked]:
+        await self._found.rank_anew()
+        best = self._found.best()
+        return [best] if best and self._order.is_convincing(best) else []
+
+    async def _down_to(self, tier: Tier) -> list[Ranked]:
+        await self._found.rank_anew()
+        return [ranked for ranked in self._found.ranked() if ranked.tier >= tier]
+
+    async def _finish(self) -> None:
+        self._found.forget([path for path in self._found.parsed if not self._scope.holds(path)])
+        self._final = await self._down_to(Tier.TYPO)
+        if not self._final:
+            suspects = [self._origin.path, *self._holders] if self._origin else self._holders
+            missing = await asyncio.to_thread(parserless, suspects, self._sifters[0].holds_text)
+            missing = missing or await parserless_scope(self._scope)
+            self.project.part(MissingParsers).note(self.inquiry.request, missing)
+            if missing and missing not in self.chips:
+                self.chips.append(missing)
+
+    def _sifter(self, tier: Tier) -> Sifter:
+        return Sifter(self.project.root.path, self._query, tier, keep_case=self._keep_case)
+
+    def _candidates(self, pattern: Pattern) -> AsyncGenerator[list[str]]:
+        return candidates(self.inquiry, self._scope, pattern, self.progress)
