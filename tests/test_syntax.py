@@ -457,7 +457,16 @@ def test_no_definition_is_taken_for_a_use(path):
 
 @pytest.mark.parametrize(
     "line",
-    ["p = f(1, name);", "a->name = 1;", "name.b = 1", "x = name(1)", "// a name", " * a name", "from a import name"],
+    [
+        "p = f(1, name);",
+        "a->name = 1;",
+        "name.b = 1",
+        "x = name(1)",
+        "struct name *a;",
+        "// a name",
+        " * a name",
+        "from a import name",
+    ],
 )
 def test_what_is_surely_a_use(line):
     assert not may_define(line, [re.search("name", line).span()])

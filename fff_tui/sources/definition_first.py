@@ -16,10 +16,11 @@ from fff_tui.sources.file_order import FileOrder, Rank
 from fff_tui.sources.rows import Kind, Row
 from fff_tui.sources.scope import Scope
 from fff_tui.sources.search import Inquiry, Progress
-from fff_tui.sources.sifting import Sifted, Sifter, literal_pattern
+from fff_tui.sources.sifting import COMMON_NAME_FILES, Sifted, Sifter, literal_pattern, public_headers
 
 SHAPED_BYTES = 2 * disk.MIB  # of the files with a line that looks like a definition
 OTHER_BYTES = disk.MIB // 2  # of the rest, where those had no convincing one
+SIFTED_AT_ONCE = 250
 OTHER_FILES = 200  # the likeliest of the rest; no more are read
 
 
@@ -47,8 +48,11 @@ class DefinitionFirst(Emphasis):
         self._defining: dict[str, dict[int, Row]] = {}  # by path and line
 
     def look_ahead(self, paths: Collection[str], on_found: Callable[[], None]) -> None:
+        was_rare = len(self._holders) <= COMMON_NAME_FILES
         self._holders.update(paths)
         self._unsifted += paths
+        if was_rare and len(self._holders) > COMMON_NAME_FILES:
+            self._unsifted += public_headers(self._scope)
         if self._unsifted and (not self._looking or self._looking.done()):
             self._looking = self._inquiry.project.tasks.spawn(self._parse_early(on_found))
 
@@ -61,8 +65,9 @@ class DefinitionFirst(Emphasis):
         self._unsifted += self._holders.intersection(changed)
         if self.reads_other_files:
             await self._add_files_of_class(changed)
-        await self._sift()
-        shaped = await self._found.likeliest_first(list(filter(self._scope.holds, self._shaped)))
+        while self._unsifted:
+            await self._sift()
+        shaped = await self._found.likeliest_first(list(filter(self._scope.holds, self._holders & self._shaped.keys())))
         chosen = await self._parse(([self._shaped[path]] for path in shaped), SHAPED_BYTES)
         best = self._choose(chosen)
         if not (best and self._order.is_convincing(best)):
@@ -99,8 +104,8 @@ class DefinitionFirst(Emphasis):
                 on_found()
 
     async def _sift(self) -> list[Sifted]:
-        paths, self._unsifted = self._unsifted, []
-        files = [file async for batch in in_thread(self._sifter.shaped(paths)) for file in batch] if paths else []
+        paths, self._unsifted = self._unsifted[:SIFTED_AT_ONCE], self._unsifted[SIFTED_AT_ONCE:]
+        files = [file async for batch in in_thread(self._sifter.shaped(paths)) for file in batch]
         self._shaped |= {file.path: file for file in files}
         return files
 

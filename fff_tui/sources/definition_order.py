@@ -62,10 +62,10 @@ class DefinitionOrder:
         """Asks Git what `.gitattributes` files say of these."""
         await self._files.rank_all(tallies)
 
-    def likelihood(self, path: str) -> tuple[float, str]:
-        """Sorts the files to parse first to the front."""
+    def likelihood(self, path: str) -> float:
+        """Highest for the files to parse first."""
         nearness = self._origin.nearness(path) if self._origin else 0
-        return -self._file_worth(path, None) - nearness, path
+        return self._file_worth(path, None) + nearness
 
     def rank(self, path: str, tally: Tally, rows: list[Row]) -> list[Ranked]:
         file_worth, ranked = self._file_worth(path, tally), []
@@ -82,6 +82,8 @@ class DefinitionOrder:
         """Whether it is unlikely to be beaten by a definition that does not look like one."""
         definition = ranked.row.definition
         assert definition
+        if self._origin and ranked.path == self._origin.path and not definition.is_declaration:
+            return True
         is_real = not definition.is_declaration and definition.kind not in MINOR_KINDS
         is_source = role_of(ranked.path) is Role.SOURCE and ranked.penalty < 0
         return ranked.tier is Tier.ANY_CASE and is_real and is_source

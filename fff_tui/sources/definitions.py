@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import aclosing
 from itertools import groupby
@@ -55,9 +56,16 @@ class Definitions:
             self._skipped.pop(path, None)
 
     async def likeliest_first(self, paths: Collection[str]) -> list[str]:
-        parts = slices(list(paths), PATHS_PER_SLICE)
-        keyed = await gather([self._order.likelihood(path) for path in filter(has_definitions, part)] for part in parts)
-        return [path for _, path in sorted(keyed)]
+        """Sorted group by group, since one sort of a large repository's paths would hold up a key."""
+        groups: defaultdict[float, list[str]] = defaultdict(list)
+
+        def group(part: list[str]) -> list[str]:
+            for path in filter(has_definitions, part):
+                groups[self._order.likelihood(path)].append(path)
+            return []
+
+        await gather(map(group, slices(list(paths), PATHS_PER_SLICE)))
+        return await gather(sorted(groups[likelihood]) for likelihood in sorted(groups, reverse=True))
 
     async def parse(
         self, sifted: Iterator[list[Sifted]], on_found: Callable[[], None], budget: float = math.inf

@@ -1,6 +1,7 @@
 """Picks out the files that are worth parsing for a name, by reading them."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -13,16 +14,26 @@ from fff_tui.match.rust_regex import Test, escape
 from fff_tui.match.symbol_names import STAGE_LETTERS, SymbolQuery, Tier
 from fff_tui.query.options import MAX_SEARCH_BYTES, Case, Mode, Options
 from fff_tui.repo import disk
+from fff_tui.sources.scope import Scope
 from fff_tui.syntax.languages import has_definitions
 from fff_tui.syntax.limits import MAX_BYTES
 from fff_tui.syntax.shapes import may_define, shape_test
 
+COMMON_NAME_FILES = 150  # past this many, there are quicker ways to a definition than to read them all
+PUBLIC_HEADERS = 2500
 REST_OF_NAME = r"\w{0,300}"
 
 
 class Sifted(NamedTuple):
     path: str
     cost: int  # the bytes to parse
+
+
+def public_headers(scope: Scope) -> list[str]:
+    """Where a C project defines the names that are in most of its files. Reading these beats a search of all."""
+    paths = scope.snapshot.files.paths
+    inside = paths[bisect_left(paths, "include/") : bisect_left(paths, "include0")]  # 0 follows the slash
+    return list(filter(scope.passes, sorted(inside, key=lambda path: path.count("/"))[:PUBLIC_HEADERS]))
 
 
 def literal_pattern(name: str, *, keep_case: bool) -> Pattern:

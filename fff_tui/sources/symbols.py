@@ -26,14 +26,14 @@ from fff_tui.sources.outline_query import outline_for
 from fff_tui.sources.rows import Row
 from fff_tui.sources.scope import Scope
 from fff_tui.sources.search import Advice, Effect, Hint, Inquiry, RowStream, Search
-from fff_tui.sources.sifting import Sifter, literal_pattern
+from fff_tui.sources.sifting import COMMON_NAME_FILES, Sifter, literal_pattern, public_headers
 from fff_tui.syntax.shapes import SHAPES
 from fff_tui.text import Span
 
 SHORTEST_PART = 3  # a shorter text is inside most names, so it matches only whole ones
-COMMON_NAME_FILES = 150  # past this many, the engine picks out the shaped files sooner than the app can read them all
 RARE_NAME_FILES = 20  # so few are all parsed before the top row counts as certain
 STAGE_BYTES = 12 * disk.MIB  # on screen, for each stage: about three seconds of parsing
+HEADERS_AT_ONCE = 250
 ROWS_AT_ONCE = 500
 CUT_SHORT = "the likeliest files only"
 Report = Callable[[], None]
@@ -75,9 +75,9 @@ class SymbolSearch(Search):
         self._sifters = [self._sifter(Tier.ANY_CASE)]  # of the stages so far
         self._holders: list[str] = []  # the files that may hold the name's text
         self._final: list[Ranked] | None = None
-        if origin and origin.name != SymbolQuery(query.text).name:
-            self.chips.append(f"alias of {origin.name}")
-        self.project.part(MissingParsers).note(inquiry.request, "")
+        self._is_cut_short = False
+        is_alias = origin and origin.name != SymbolQuery(query.text).name
+        self._alias_chip = f"alias of {self._text}" if is_alias else ""
 
     @property
     def total(self) -> int | None:
@@ -182,9 +182,8 @@ class SymbolSearch(Search):
 
     async def _parse_rest(self, sifter: Sifter, paths: list[str], on_found: Report) -> None:
         waiting = [path for path in paths if path not in self._found.parsed]
-        is_whole = await self._found.parse(sifter.possible(waiting), on_found, self._budget)
-        if not is_whole and CUT_SHORT not in self.chips:
-            self.chips.append(CUT_SHORT)
+        if not await self._found.parse(sifter.possible(waiting), on_found, self._budget):
+            self._is_cut_short = True
 
     async def _likely_files(self) -> AsyncGenerator[list[str] | None]:
         """Batches that hold every shaped file, and None once the likeliest have come. It also finds the holders."""
@@ -201,6 +200,8 @@ class SymbolSearch(Search):
                 if len(self._holders) > RARE_NAME_FILES:
                     yield None
                 return
+        for headers in slices(public_headers(self._scope), HEADERS_AT_ONCE):
+            yield headers
         as_typed = literal_pattern(self._query.name, keep_case=True)  # the engine finds it sooner
         for spelling in dict.fromkeys([as_typed, pattern]):
             for shape in SHAPES:
@@ -240,13 +241,14 @@ class SymbolSearch(Search):
     async def _finish(self) -> None:
         self._found.forget([path for path in self._found.parsed if not self._scope.holds(path)])
         self._final = await self._down_to(Tier.TYPO)
-        if not self._final:
-            suspects = [self._origin.path, *self._holders] if self._origin else self._holders
-            missing = await asyncio.to_thread(parserless, suspects, self._sifters[0].holds_text)
-            missing = missing or await parserless_scope(self._scope)
-            self.project.part(MissingParsers).note(self.inquiry.request, missing)
-            if missing and missing not in self.chips:
-                self.chips.append(missing)
+        missing = "" if self._final else await self._missing_parser()
+        self.project.part(MissingParsers).note(self.inquiry.request, missing)
+        self.chips = list(filter(None, [self._alias_chip, CUT_SHORT if self._is_cut_short else "", missing]))
+
+    async def _missing_parser(self) -> str:
+        suspects = [self._origin.path, *self._holders] if self._origin else self._holders
+        missing = await asyncio.to_thread(parserless, suspects, self._sifters[0].holds_text)
+        return missing or await parserless_scope(self._scope)
 
     def _sifter(self, tier: Tier) -> Sifter:
         return Sifter(self.project.root.path, self._query, tier, keep_case=self._keep_case)

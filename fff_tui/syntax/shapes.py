@@ -43,6 +43,7 @@ SHAPES = [(f"^(?:{'|'.join(before)})", f"(?:{'|'.join(after)})") for before, aft
 NEAREST_CHARACTERS = 200  # of the line before the name
 USE_LINE = re.compile(r"[\t ]*(?://|\* (?!.*\*/)[^;=(,]*\w |# (?! *define)|from \S+ import |#include\b)")
 USE_AFTER = re.compile(r"\.\w|->\w|\)+;")
+AFTER_TYPE = re.compile(r"[\t ]+(?:\*|\w+[;,)\[]|\w+ =)")  # `struct name *other`
 BEFORE_USE = ("->", "== ", "!= ", "|| ", "\treturn ", " return ", "if (", "!")
 BEFORE_CALL = ("= ", "(", ").")
 
@@ -64,5 +65,7 @@ def _is_use(text: str, start: int, end: int) -> bool:
         return True
     _, newline, before = text[max(0, start - NEAREST_CHARACTERS) : start].rpartition("\n")
     if (newline or start <= NEAREST_CHARACTERS) and USE_LINE.match(before):
+        return True
+    if before.endswith("struct ") and AFTER_TYPE.match(text, end):
         return True
     return before.endswith(BEFORE_USE) or (text.startswith("(", end) and before.endswith(BEFORE_CALL))

@@ -1,0 +1,236 @@
+"""Definitions by name, outlines, following a name, and what parsing adds to a list of lines."""
+
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from fff_tui.model.answer import Phase
+from fff_tui.query.options import Case
+from fff_tui.sources import symbols
+from fff_tui.sources.rows import Kind
+from fff_tui.syntax.limits import MAX_BYTES
+from tests.conftest import run
+from tests.support.driving import Driver
+from tests.support.repos import make_repo, write
+
+QUERY = """\
+import os
+
+
+class QuerySet:
+    limit = 1
+
+    def get(self):
+        return self.get_rows()
+
+    def get_rows(self):
+        return forget()
+
+
+class Manager:
+    def get(self):
+        return QuerySet().get()
+
+
+def forget():
+    pass
+"""
+VIEWS = """\
+from shop import other
+from shop.db.tools import render
+from shop.db.tools import render as draw
+
+class First:
+    def save(self):
+        pass
+
+
+class Second:
+    def save(self):
+        return render(self.save(), draw(), other.render())
+"""
+FILES = {
+    "shop/db/query.py": QUERY,
+    "shop/db/tools.py": "def render():\n    pass\n",
+    "shop/other.py": "def render():\n    pass\n\n\ndef save():\n    pass\n",
+    "shop/views.py": VIEWS,
+    "a.py": "from shop.db.query import QuerySet\n\n\ndef render():\n    return QuerySet()\n",
+    "queryset.py": "# QuerySet.get is slow\nclass QuerySetLike: ...\n",
+    "tests/test_query.py": "class QuerySet:\n    pass\n",
+    "vendor/query.py": "class QuerySet:\n    pass\n",
+    "README.md": "# QuerySet\n\n## Ordering\n\nforget it\n",
+    "a_note.py": "# forget\nx = 'forget'\n",
+    "z.py": "# forget this\nforget()\n",
+    "c/api.h": "int launch(void);\n",
+    "c/main.c": '#include "api.h"\nint main(void) { return launch(); }\n',
+    "c/impl/api.c": "int launch(void)\n{\n\treturn 1;\n}\n",
+    "lib/app.ex": "def start_link do\nend\n",
+    "img/query.py@home": "",
+}
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    return make_repo(tmp_path_factory.mktemp("symbols") / "repo", FILES)
+
+
+@pytest.fixture
+def driver(root, drive):
+    return drive(root, server_only=False)
+
+
+def places(rows):
+    return [f"{row.path}:{row.line}" for row in rows]
+
+
+def names(rows):
+    return [row.definition.name for row in rows]
+
+
+def test_a_name_is_found_in_every_way(driver):
+    for text in ("get_rows", "GET_ROWS", "get_r", "rows", "getrows", "get_rwos", "QuerySet.get_rows", "query.rows"):
+        assert names(driver.search(text, "symbols")) == ["get_rows"], text
+    (row,) = driver.search("rows", "symbols")
+    assert (row.kind, row.text[row.start : row.end], row.definition.container) == (Kind.SYMBOL, "get_rows", "QuerySet")
+    assert [row.text[start:end] for start, end in driver.picker.results.search.text_spans(row, 0, 99)] == ["rows"]
+    assert names(driver.search("get", "symbols")) == ["get", "get", "get_rows", "forget"]
+    assert driver.picker.results.search.total == 4
+    assert places(driver.search("Manager.get", "symbols")) == ["shop/db/query.py:15"]
+    assert names(driver.search("x", "symbols")) == ["x"]
+    assert driver.search("ge", "symbols") == []
+    assert driver.search("Ordering", "symbols") == []
+    assert driver.search("QUERYSET", "symbols", case=Case.SENSITIVE) == []
+
+
+def test_odd_names_are_only_text(driver):
+    for text in ("...", "___", "a" * 4000, "größe", "(*[", "a.", "İx", "@", "operator==", "-"):
+        assert all(row.kind is Kind.SYMBOL for row in driver.search(text, "symbols"))
+
+
+def test_real_definitions_come_first_and_filters_apply(driver):
+    assert driver.paths("QuerySet", "symbols") == [
+        *("shop/db/query.py", "tests/test_query.py", "vendor/query.py", "queryset.py")
+    ]
+    assert driver.paths("launch", "symbols") == ["c/impl/api.c", "c/api.h"]
+    assert driver.paths("tests/ QuerySet", "symbols") == ["tests/test_query.py"]
+
+
+def test_without_a_definition_whole_word_lines_are_offered(driver):
+    for text, label, path in (
+        ("start_link", "no parser for .ex", "lib/app.ex"),
+        ("*.py slow", "no definition", "queryset.py"),
+    ):
+        assert driver.search(text, "symbols") == []
+        results = driver.picker.results
+        assert (results.reading.label, results.rows[0].path) == (f"{label} · whole-word lines", path)
+    for options, hint in (({}, "Type the name"), ({"globs": ("*.ex",)}, ".ex"), ({"file": "lib/app.ex"}, ".ex")):
+        driver.search("", "symbols", **options)
+        assert hint in driver.picker.hint
+
+
+def test_an_outline_is_a_tree_that_typing_narrows(driver):
+    rows = driver.search("", "symbols", file="shop/db/query.py", line=11)
+    assert names(rows) == ["QuerySet", "limit", "get", "get_rows", "Manager", "get", "forget"]
+    assert driver.picker.results.search.preferred == rows[3]
+    rows = driver.search("forget", "symbols", file="shop/db/query.py")
+    assert names(rows) == ["forget"]
+    for text, mode, options in (("rows", "symbols", {"file": "shop/db/query.py"}), ("db/query.py@rows", "files", {})):
+        rows = driver.search(text, mode, **options)
+        assert [(row.kind, row.line) for row in rows] == [(Kind.CONTEXT, 4), (Kind.SYMBOL, 10)]
+        assert driver.picker.results.search.preferred == rows[1]
+    assert names(driver.search("README.md@", "symbols")) == ["QuerySet", "Ordering"]
+    assert driver.paths("query.py@home") == ["img/query.py@home"]
+
+
+def test_following_goes_to_the_likeliest_definition(driver):
+    def follow(text, origin="shop/views.py", line=12):
+        return places(driver.search(text, "symbols", origin=origin, line=line))
+
+    assert follow("self.save") == ["shop/views.py:11", "shop/views.py:6", "shop/other.py:5"]
+    assert follow("render") == follow("draw") == ["shop/db/tools.py:1", "shop/other.py:1", "a.py:4"]
+    assert follow("other.render")[0] == "shop/other.py:1"
+    assert follow("render", "a.py", 1)[0] == "a.py:4"
+    assert follow("unknown.forget") == ["shop/db/query.py:19"]
+    assert follow("launch", "c/main.c", 2) == ["c/impl/api.c:1", "c/api.h:1"]
+    assert follow("Forget") == []
+
+
+def test_uses_in_code_come_first(driver):
+    rows = driver.search("forget", "text", word=True, origin="z.py")
+    assert places(rows)[:4] == ["shop/db/query.py:11", "shop/db/query.py:19", "z.py:2", "z.py:1"]
+    assert places(rows)[4:] == ["a_note.py:1", "a_note.py:2", "README.md:5"]
+
+
+@pytest.mark.parametrize("mode", ["text", "smart"])
+def test_the_defining_file_leads_a_list_of_lines(driver, mode):
+    for text, line in (("QuerySet", 4), ("queryset", 4), ("class QuerySet", 4), ("forget(", 19), ("QuerySet.get", 7)):
+        rows = driver.search(text, mode)
+        search = driver.picker.results.search
+        assert rows[0].path == "shop/db/query.py", text
+        assert search.preferred == next(row for row in rows if row.definition)
+        assert search.preferred.line == line
+        assert len({row.key for row in rows}) == len(rows) == search.total
+
+
+def test_lists_follow_the_disk(repo, drive):
+    root = repo({"a.py": "target()\n", "b.py": "def target_two(): ...\n", ".gitignore": "i.py", "i.py": "target = 1"})
+    driver = drive(root)
+    assert driver.paths("target", "symbols", no_ignore=True) == ["i.py", "b.py"]
+    assert driver.paths("target", "symbols") == ["b.py"]
+    write(root, {"c.py": "def target(): ...\n"})
+    driver.until(lambda: sorted(places(driver.rows)) == ["b.py:1", "c.py:1"] and driver.picker.is_loaded)
+    write(root, {"c.py": "\ndef target(): ...\n"})
+    driver.until(lambda: "c.py:2" in places(driver.rows))
+    assert driver.paths("target", "text")[0] == "c.py"
+    write(root, {"c.py": "\n\ndef target(): ...\n"})
+    driver.until(lambda: [row.line for row in driver.rows if row.definition] == [3])
+    driver.search("", "symbols", file="c.py")
+    write(root, {"c.py": "def other(): ...\n"})
+    driver.until(lambda: names(driver.rows) == ["other"])
+
+
+def test_a_common_name_is_found_by_shape_past_the_budget(repo, drive, monkeypatch):
+    monkeypatch.setattr(symbols, "COMMON_NAME_FILES", 3)
+    monkeypatch.setattr(symbols, "STAGE_BYTES", 40)
+    fields = {f"f{number}.h": "struct a {\n\tint node;\n};\n" for number in range(8)}
+    driver = drive(repo(fields | {"include/y/z.h": "struct node {\n};\n", "x/y/z.c": "static int Node(void)\n{\n}\n"}))
+    for _ in ("cold", "warm"):
+        assert driver.paths("node", "symbols") == ["include/y/z.h", "x/y/z.c", "f0.h", "f1.h", "f2.h", "f3.h"]
+        assert driver.picker.results.search.chips == [symbols.CUT_SHORT]
+        driver.warm_up()
+
+
+def test_a_file_past_the_limit_is_counted_if_it_may_define_the_name(repo, drive):
+    padding = "\n" * MAX_BYTES
+    driver = drive(repo({"a.py": "name = 1", "big.py": f"name = 2{padding}", "use.py": f"x = name(){padding}"}))
+    assert driver.paths("name", "symbols") == ["a.py"]
+    assert list(driver.picker.results.skipped) == ["big.py"]
+
+
+def test_the_workers_end_with_the_project(root):
+    def workers():
+        return [child for child in psutil.Process().children() if "fff_tui.syntax.worker" in child.cmdline()]
+
+    with Driver(root, "bundled", server_only=False) as driver:
+        driver.search("render", "symbols", origin="a.py")
+        assert len(workers()) == 2
+        driver.begin("QuerySet", "symbols")
+        driver.until(lambda: driver.picker.phase is not Phase.SEARCHING)
+    assert workers() == []
+
+
+def test_a_script_gets_the_best_first(root):
+    assert run(root, "--mode", "symbols", "--filter", "launch")[:2] == (
+        0,
+        "c/impl/api.c:1:5:int launch(void)\nc/api.h:1:5:int launch(void);\n",
+    )
+    assert run(root, "--filter", "db/query.py@get", "--limit", "1")[1] == "shop/db/query.py:7:9:    def get(self):\n"
+
+
+def test_a_script_that_searches_text_parses_nothing(root):
+    command = [sys.executable, "-v", "-m", "fff_tui", "--mode", "text", "--filter", "QuerySet"]
+    done = subprocess.run(command, cwd=root, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=True)
+    assert "'fff_tui.sources.lines'" in done.stderr
+    assert "fff_tui.syntax.parsers" not in done.stderr
