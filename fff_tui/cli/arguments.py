@@ -13,7 +13,19 @@ from fff_tui.errors import UserError
 from fff_tui.query.options import Case, Mode, Options, Output
 
 SHELLS = ("bash", "zsh", "fish")
-SETTING_FLAGS = ("server", "mode", "case", "word", "page_size", "context", "excludes", "theme", "layout", "history", "base")
+SETTING_FLAGS = (
+    "server",
+    "mode",
+    "case",
+    "word",
+    "page_size",
+    "context",
+    "excludes",
+    "theme",
+    "layout",
+    "history",
+    "base",
+)
 
 
 class _Parser(argparse.ArgumentParser):

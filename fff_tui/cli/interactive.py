@@ -76,7 +76,9 @@ async def pick(invocation: Invocation, tasks: Tasks, history: History, printer: 
                 history,
                 tasks,
                 options,
-                open_project, copies, prints,
+                open_project,
+                copies,
+                prints,
                 arguments.height,
                 start.place.anchor,
             )

@@ -49,7 +49,9 @@ def begin(arguments: argparse.Namespace, loader: SettingsLoader) -> Invocation:
             ignores_case = settings.case == Case.IGNORE or (settings.case == Case.SMART and typed.islower())
             grep = guess_grep(root.path, typed, ignores_case=ignores_case)
         lister.read_ahead()
-    return Invocation(arguments, loader, settings, root, lister, grep, server_only, _listed_files(arguments.files_from, root))
+    return Invocation(
+        arguments, loader, settings, root, lister, grep, server_only, _listed_files(arguments.files_from, root)
+    )
 
 
 def _listed_files(source: str | None, root: Root) -> frozenset[str] | None:

@@ -53,7 +53,12 @@ def _as_json(root: Path, row: Row) -> str:
     if row.revision:
         fields["hash"] = row.revision
     if commit := row.commit:
-        fields |= {"short_hash": commit.short_hash, "subject": commit.subject, "author": commit.author, "date": commit.date}
+        fields |= {
+            "short_hash": commit.short_hash,
+            "subject": commit.subject,
+            "author": commit.author,
+            "date": commit.date,
+        }
     elif row.kind in (Kind.MATCH, Kind.SYMBOL):
         fields |= {"line": row.line, "column": row.column, "text": row.text}
     elif row.kind is Kind.CONTEXT:

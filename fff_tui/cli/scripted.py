@@ -18,7 +18,6 @@ from fff_tui.sources import table
 from fff_tui.sources.project import Project
 from fff_tui.sources.rows import Kind, Row
 from fff_tui.sources.search import Inquiry, Search, skipped_count
-from fff_tui.text import counted
 
 BULK_PAGE_SIZE = 5000
 

@@ -20,12 +20,11 @@ from fff_tui.runtime.slicing import load_module, pause
 from fff_tui.sources.branch import Reviews, Revisions
 from fff_tui.sources.logs import Logs
 from fff_tui.sources.rows import Kind, Row
-from fff_tui.sources.search import Effect, Hint, Inquiry, RowStream, Search
+from fff_tui.sources.search import OLDER_COMMITS, Effect, Hint, Inquiry, RowStream, Search
 from fff_tui.text import Span
 
 SLICE_SECONDS = 0.004
-OLDER = "older commits"
-SHALLOW = {OLDER: "This clone is shallow, and nothing is ever fetched"}
+SHALLOW = {OLDER_COMMITS: "This clone is shallow, and nothing is ever fetched"}
 
 
 class Plan(NamedTuple):
@@ -82,7 +81,9 @@ class CommitSearch(Search):
         except UserError as error:
             if not self._found:
                 raise
-            self.progress.skipped[OLDER] = str(error)  # a failed list would lose the rows that are not loaded yet
+            self.progress.skipped[OLDER_COMMITS] = str(
+                error
+            )  # a failed list would lose the rows that are not loaded yet
         self._total = sum(len(found.indexes) for found in self._found)
         on_found()
 

@@ -43,6 +43,8 @@ def name_spans(query: SymbolQuery, row: Row, start: int, end: int) -> list[Span]
 
 
 class OutlineSearch(Search):
+    is_outline = True
+
     def __init__(self, inquiry: Inquiry, path: str, text: str) -> None:
         super().__init__(inquiry, option_filters(inquiry.request.options))
         self.progress.skipped.clear()  # no other file matters

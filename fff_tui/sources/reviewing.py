@@ -38,7 +38,7 @@ class ReviewedSearch(Search):
     def __init__(self, inquiry: Inquiry, inner: Search, review: Review) -> None:
         super().__init__(inquiry, inner.filters)
         self._inner, self._review = inner, review
-        self.hint, self.progress = inner.hint, inner.progress
+        self.hint, self.progress, self.is_outline = inner.hint, inner.progress, inner.is_outline
         self._mirror()
 
     @property

@@ -16,12 +16,13 @@ from fff_tui.query.options import Mode, Request
 from fff_tui.query.parsing import Query, parse_query
 from fff_tui.sources.project import Project
 from fff_tui.sources.rows import Row
-from fff_tui.text import Span
+from fff_tui.text import Span, counted
 
 if TYPE_CHECKING:
     from fff_tui.match.lines import Matcher
 
 RowStream = AsyncGenerator[list[Row]]
+OLDER_COMMITS = "older commits"  # stands among the skipped paths for a history that is cut short
 
 
 @dataclass(frozen=True)
@@ -71,9 +72,14 @@ class Progress:
     skipped: dict[str, str] = field(default_factory=dict)  # paths that could not be searched, and why
 
 
+def skipped_count(skipped: Mapping[str, str]) -> str:
+    return OLDER_COMMITS if OLDER_COMMITS in skipped else counted(len(skipped), "path")
+
+
 class Search(ABC):
     hint = ""  # shown in place of rows, when there is nothing to search for
     is_approximate = False
+    is_outline = False  # its rows are one file's definitions, in a tree
     matcher: "Matcher | None" = None  # for the preview's highlights
     activity = ""  # how far a slow search has come, for the title
     is_top_certain = False  # whether the first row will stay first, whatever `explore` still finds

@@ -11,20 +11,20 @@ from textual.app import App, ComposeResult
 
 from fff_tui.config.actions import Action
 from fff_tui.model.events import FilesChanged, Notice, Restored, Updated
+from fff_tui.model.exploring import Exploring
 from fff_tui.model.outcome import CANCELLED, ERROR, Outcome
 from fff_tui.model.picker import Picker
 from fff_tui.model.steering import Steering
+from fff_tui.runtime.slicing import load_module
 from fff_tui.runtime.startup import end_startup, use_pause
 from fff_tui.runtime.tasks import Tasks
-from fff_tui.ui import wording
-from fff_tui.model.exploring import Exploring
-from fff_tui.runtime.slicing import load_module
 from fff_tui.syntax.outline import Outline, Unparsed
-from fff_tui.ui.leads import Leads
+from fff_tui.ui import wording
 from fff_tui.ui.banner import Banner
 from fff_tui.ui.handlers import build_handlers
 from fff_tui.ui.job_control import JobControl
 from fff_tui.ui.keyboard import Keyboard, Overlay, stroke_of
+from fff_tui.ui.leads import Leads
 from fff_tui.ui.panes import Panes, fit_inline
 from fff_tui.ui.picks import Picks
 from fff_tui.ui.preview_pane import PreviewPane
@@ -76,7 +76,9 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         self._panes = Panes(results, preview, setup.settings.layout)
         self._leads = Leads(picker, exploring, preview, strokes)
         self._banner = Banner()
-        self._status_line = StatusLine(picker, keymap, lambda: wording.Sight(results.marks_in_view, preview.has_labels, preview.shows_blame))
+        self._status_line = StatusLine(
+            picker, keymap, lambda: wording.Sight(results.marks_in_view, preview.has_labels, preview.shows_blame)
+        )
 
         @cache
         def menus() -> "Menus":

@@ -14,10 +14,10 @@ from fff_tui.model.answer import Phase
 from fff_tui.model.picker import Picker
 from fff_tui.model.results import Results
 from fff_tui.model.trail import View
+from fff_tui.preview.previewer import OutlineOf
 from fff_tui.sources.rows import Kind, Row
 from fff_tui.ui import wording
 from fff_tui.ui.drawing import Canvas
-from fff_tui.preview.previewer import OutlineOf
 from fff_tui.ui.row_details import RowDetails
 from fff_tui.ui.row_painter import GUTTER, RowPainter, Slot
 
@@ -27,13 +27,24 @@ WHEEL_ROWS = 3
 KEPT_STRIPS = 150
 LEAST_LINES_TO_PIN = 4
 DEFINES = "◆"
-SIGN_INKS = {"M": "changed", "S": "added", "A": "added", "?": "new", "U": "removed", "D": "removed", "R": "new", DEFINES: "new"}
+SIGN_INKS = {
+    "M": "changed",
+    "S": "added",
+    "A": "added",
+    "?": "new",
+    "U": "removed",
+    "D": "removed",
+    "R": "new",
+    DEFINES: "new",
+}
 
 
 class ResultList(Canvas):
     """A line is a row or a header. `Results.line_of` and `Results.at_line` convert."""
 
-    def __init__(self, picker: Picker, keymap: Keymap, outline_of: OutlineOf, on_double_click: Callable[[], None]) -> None:
+    def __init__(
+        self, picker: Picker, keymap: Keymap, outline_of: OutlineOf, on_double_click: Callable[[], None]
+    ) -> None:
         super().__init__()
         self.picker = picker
         self.marks_in_view = 0

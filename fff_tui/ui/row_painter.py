@@ -10,11 +10,11 @@ from rich.segment import Segment
 
 from fff_tui.model.results import Results
 from fff_tui.sources.rows import Kind, Row
+from fff_tui.syntax import outline
 from fff_tui.text import Span
 from fff_tui.ui.drawing import ELLIPSIS, Canvas, Layer, paint, window_start
 from fff_tui.ui.folder_label import kept_stretches
 from fff_tui.ui.row_details import RowDetails
-from fff_tui.syntax import outline
 
 GUTTER = 4
 NEIGHBOURS = 200  # rows on either side among which files of the same name are told apart
