@@ -188,17 +188,19 @@ def top_table(arguments):
             for language, tags in by_language.items():
                 if len(tags) >= arguments.fewest:
                     sample = random.Random(arguments.seed).sample(tags, min(arguments.names, len(tags)))
-                    shares = [share([is_top(driver, tag, mode, arguments) for tag in sample]) for mode in MODES]
-                    rows.append((language, corpus.name, *shares))
-    print_table(("Language", "Repository", "Symbols", "Text"), sorted(rows))
+                    symbols, text = ([judge(driver, tag, mode, arguments) for tag in sample] for mode in MODES)
+                    columns = [*zip(*symbols, strict=True), *zip(*text, strict=True)]
+                    rows.append((language, corpus.name, *map(share, columns)))
+    print_table(("Language", "Repository", "Symbols", "or a namesake", "Text", "or a namesake"), sorted(rows))
 
 
-def is_top(driver, tag, mode, arguments):
+def judge(driver, tag, mode, arguments):
+    """Whether the top row is Ctags' place, and whether it defines that very name. Ctags overlooks many namesakes."""
     row, _ = timed(driver, tag["name"], mode)
     if arguments.misses and not is_at(row, tag):
         ours = row and f"{row.path}:{row.line} {row.text.strip():.70}"
         print(f"{mode} {tag['name']}: {tag['path']}:{tag['line']} {tag.get('pattern')!s:.70} but {ours}")
-    return is_at(row, tag)
+    return is_at(row, tag), row is not None and row.definition.name == tag["name"]
 
 
 def timed(driver, name, mode):

@@ -117,6 +117,12 @@ def test_real_definitions_come_first_and_filters_apply(driver):
     assert driver.paths("tests/ QuerySet", "symbols") == ["tests/test_query.py"]
 
 
+def test_a_typed_capital_and_a_body_outweigh_the_role_of_a_file(repo, drive):
+    files = {"a.py": "def rule(): ...\nclass Page: ...", "tests/b.py": "class Rule: ...\ndef page(): ..."}
+    driver = drive(repo(files | {"c.h": "int run(void);", "c-test.c": "int run(void) {}"}), server_only=False)
+    assert [driver.paths(name, "symbols")[0] for name in ("Rule", "page", "run")] == ["tests/b.py", "a.py", "c-test.c"]
+
+
 def test_without_a_definition_whole_word_lines_are_offered(driver):
     for text, label, path in (
         ("start_link", "no parser for .ex", "lib/app.ex"),

@@ -472,6 +472,11 @@ def test_what_is_surely_a_use(line):
     assert not may_define(line, [re.search("name", line).span()])
 
 
+@pytest.mark.parametrize("line", ["record A(int? name);", "  return name = function () {", "# define name 1"])
+def test_what_only_resembles_a_use(line):
+    assert may_define(line, [re.search("name", line).span()])
+
+
 @pytest.mark.parametrize(
     ("line", "is_shaped"),
     [
@@ -671,6 +676,21 @@ def test_an_idle_worker_for_searches_ends_and_is_replaced(write):
                 await asyncio.sleep(0.01)
 
     with_parsers(scenario, idle_seconds=0.01)
+
+
+@pytest.mark.parametrize("steps", range(8))
+def test_closing_while_a_worker_starts_leaves_nothing(write, steps):
+    async def scenario():
+        parsers = Parsers(tasks := Tasks())
+        tasks.spawn(parsers.outline(write("a.py", "")))
+        for _ in range(steps):
+            await asyncio.sleep(0)
+        tasks.cancel()
+        await parsers.close()
+        assert psutil.Process().children() == before
+
+    before = psutil.Process().children()
+    asyncio.run(scenario())
 
 
 def test_the_worker_ends_with_its_input():

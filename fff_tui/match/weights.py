@@ -75,10 +75,12 @@ IGNORED_FILE = -4000
 
 # A definition, among those whose names match alike. What its file is worth, above, is added.
 AS_TYPED = 450  # in the same case
+CAPITAL_AS_TYPED = 600  # on top of that: small letters may be haste, but a capital is meant
 VALUE_AS_TYPED = 50  # so that `page` finds the class `Page` ahead of the fields that hold one
 NAME_FIT = 100  # times the part of a name's score that is not its tier
 PRIVATE = -40  # with an underscore that was not typed
 DECLARATION = -400
+PROTOTYPE = -200  # on top of that: in C it is only the way to the function, wherever that is
 OUTSIDE_SOURCES = -400  # on top of its role, so that no change or pick lifts a test's definition over the real one
 TYPE_DEFINITION = 30
 CONSTRUCTOR = -60  # its class comes first

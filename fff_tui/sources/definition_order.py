@@ -10,6 +10,7 @@ from fff_tui.sources.file_order import FileOrder
 from fff_tui.sources.origin import Origin
 from fff_tui.sources.rows import Row
 from fff_tui.sources.scan import Tally
+from fff_tui.syntax.languages import C, family_of
 from fff_tui.syntax.outline import TYPES, Definition, Kind
 
 HEADERS = (".h", ".hh", ".hpp", ".hxx")
@@ -45,6 +46,8 @@ def merit(definition: Definition, score: float) -> tuple[Tier, float]:
     worth = weights.NAME_FIT * (score - tier) + KIND_WEIGHTS.get(definition.kind, 0)
     if tier is Tier.EXACT:
         worth += weights.VALUE_AS_TYPED if definition.kind in MINOR_KINDS else weights.AS_TYPED
+        if definition.name != definition.name.lower():
+            worth += weights.CAPITAL_AS_TYPED
     elif tier < Tier.ANY_CASE and definition.name.startswith("_"):
         worth += weights.PRIVATE
     if definition.is_declaration:
@@ -73,6 +76,8 @@ class DefinitionOrder:
             definition = row.definition
             assert definition
             tier, worth = merit(definition, self._query.score(definition.name, definition.container) or Tier.TYPO)
+            if definition.is_declaration and family_of(path) == C.queries:
+                worth += weights.PROTOTYPE
             if self._origin:
                 worth += self._origin.closeness(path, definition)
             ranked.append(Ranked(-tier, -file_worth - worth, path, row.line, row.start, row))

@@ -82,6 +82,7 @@ class Worker:
         self._failures = failures  # files that ended a worker, and are refused until they change
         self._turn = asyncio.Lock()
         self._process: asyncio.subprocess.Process | None = None
+        self._starting: asyncio.Task[None] | None = None
         self._is_closed = False
 
     async def ask(self, job: Job, files: Sequence[Path], query: NameFilter | None = None) -> list[bytes]:
@@ -100,6 +101,8 @@ class Worker:
     async def close(self) -> None:
         self._is_closed = True
         await self._tasks.close()
+        if self._starting:
+            await asyncio.wait([self._starting])
         await self._stop()
 
     def _end_turn(self, exchange: asyncio.Task[list[bytes]]) -> None:
@@ -132,10 +135,15 @@ class Worker:
 
     async def _send(self, request: Request) -> list[bytes]:
         is_new = self._process is None
-        try:
-            self._process = process = self._process or await _start_process()
-        except OSError as error:
-            return [pickle.dumps(Unparsed(f"The parser could not be started: {error.strerror}", Cause.CRASHED))]
+        if is_new:
+            # A start that is cancelled halfway leaves a process behind, so this task has no owner but `close`.
+            self._starting = asyncio.create_task(self._start())
+            try:
+                await asyncio.shield(self._starting)
+            except OSError as error:
+                return [pickle.dumps(Unparsed(f"The parser could not be started: {error.strerror}", Cause.CRASHED))]
+        process = self._process
+        assert process
         assert process.stdin
         assert process.stdout
         answers: list[bytes] = []
@@ -159,6 +167,9 @@ class Worker:
         if seconds >= self._seconds * LATE_START_ALLOWANCE:
             return Unparsed(f"Too slow to parse: over the limit of {self._seconds:g} s", Cause.TOO_SLOW)
         return Unparsed("The parser crashed or ran out of memory", Cause.CRASHED)
+
+    async def _start(self) -> None:
+        self._process = await _start_process()
 
     async def _stop(self) -> None:
         if process := self._process:

@@ -42,10 +42,12 @@ SHAPES = [(f"^(?:{'|'.join(before)})", f"(?:{'|'.join(after)})") for before, aft
 # In none of the languages is a name defined in these places.
 NEAREST_CHARACTERS = 200  # of the line before the name
 USE_LINE = re.compile(r"[\t ]*(?://|\* (?!.*\*/)[^;=(,]*\w |# (?! *define)|from \S+ import |#include\b)")
-USE_AFTER = re.compile(r"\.\w|->\w|\)+;")
+USE_AFTER = re.compile(r"\.\w|->\w")
+LAST_ARGUMENT_END = re.compile(r"\)+;")
 AFTER_TYPE = re.compile(r"[\t ]+(?:\*|\w+[;,)\[]|\w+ =)")  # `struct name *other`
-BEFORE_USE = ("->", "== ", "!= ", "|| ", "\treturn ", " return ", "if (", "!")
-BEFORE_CALL = ("= ", "(", ").")
+BEFORE_USE = ("->", "== ", "!= ", "|| ", "if (", "!")
+BEFORE_CALL = ("= ", "(", ").", "\treturn ", " return ")
+BEFORE_ARGUMENT = (", ", "(", "| ", "*", "&", "\t", "  ")  # unlike the field in C#'s `record A(int name);`
 
 
 def shape_test(name_regex: str) -> Test:
@@ -65,6 +67,8 @@ def _is_use(text: str, start: int, end: int) -> bool:
         return True
     _, newline, before = text[max(0, start - NEAREST_CHARACTERS) : start].rpartition("\n")
     if (newline or start <= NEAREST_CHARACTERS) and USE_LINE.match(before):
+        return True
+    if before.endswith(BEFORE_ARGUMENT) and LAST_ARGUMENT_END.match(text, end):
         return True
     if before.endswith("struct ") and AFTER_TYPE.match(text, end):
         return True
