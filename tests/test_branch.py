@@ -237,7 +237,6 @@ def test_reading_a_list_of_files(repo, monkeypatch, data, expected):
 def test_a_list_over_the_limit_is_refused(tmp_path):
     with pytest.raises(UserError, match="limit of 32 MiB"):
         read_file_list(bytes(MAX_LIST_BYTES + 1), tmp_path)
-        read_file_list(bytes(MAX_LIST_BYTES + 1), tmp_path)
 
 
 def test_hunks_keep_the_definitions_that_were_added_or_changed(repo, drive):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from fff_tui.syntax.outline import Outline
 
+STUB_ROWS = 3  # so little of a definition that ends above the current line is not worth its heading
 PINNED_SHARE = 3  # pinned lines take at most one row in so many
 
 
@@ -58,6 +59,8 @@ def pinned_lines(spots: list[Spot], current: int, openers: Callable[[int], list[
     for count in range(most, 0, -1):
         first_uncovered = spots[count].line
         above = [line for line in openers(first_uncovered) if line < first_uncovered]
+        if current_row < len(spots) and current_row - count <= STUB_ROWS:
+            above = [line for line in above if line in openers(current)]
         lines = above[-count:] if count == most else above[:count]
         if len(lines) == count and Spot(lines[-1]) < spots[count - 1]:
             return lines

@@ -22,6 +22,7 @@ from fff_tui.repo.snapshot import FileSet
 from fff_tui.runtime.slicing import gather, slices
 from fff_tui.sources import table
 from fff_tui.sources.ignored import ignored_advice
+from fff_tui.sources.outline_query import outline_for
 from fff_tui.sources.places import names_a_file, places_in, read_places
 from fff_tui.sources.project import Project
 from fff_tui.sources.rows import Kind, Row
@@ -52,7 +53,7 @@ async def begin(inquiry: Inquiry) -> Search:
     if (places := places_in(inquiry)) and not _is_typed_place(text):
         query = Query(Mode.FILES, "", option_filters(inquiry.request.options))
         return FileSearch(inquiry, query, await Scope.of(inquiry, query, is_typed=False), places, least=math.inf)
-    return await search_files(inquiry, inquiry.parse())
+    return await outline_for(inquiry) or await search_files(inquiry, inquiry.parse())
 
 
 async def search_files(inquiry: Inquiry, query: Query, *, least: float = 0, below: float = math.inf) -> "FileSearch":

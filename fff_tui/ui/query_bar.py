@@ -82,9 +82,10 @@ class QueryBar(Canvas):
         has_lines = SOURCES[options.mode].has_lines
         flags = {
             str(options.mode): options.mode is not TABS[SOURCES[options.mode].tab][0],
-            "match case": options.case is Case.SENSITIVE,
+            "uses" if has_lines else "definitions": bool(options.origin),
+            "match case": options.case is Case.SENSITIVE and not options.origin,
             "ignore case": options.case is Case.IGNORE,
-            "whole words": options.word,
+            "whole words": options.word and not options.origin,
             "verbatim": options.verbatim,
             "+ignored": options.no_ignore,
             f"context {options.context}": has_lines and options.context > 0,

@@ -20,6 +20,7 @@ GUTTER = 4
 NEIGHBOURS = 200  # rows on either side among which files of the same name are told apart
 LEAST_DIGITS = 3
 TAB_CELLS = 2
+CELLS_AFTER_MATCH = 6
 KIND_CELLS = 7
 SHORT_KINDS = {
     "function": "func", "constructor": "ctor", "interface": "iface", "extension": "impl", "constant": "const",
@@ -94,11 +95,12 @@ class RowPainter:
         if search.is_outline:
             indent = canvas.text("  " * definition.depth, slot.ground)
             return [kind, indent, *name], [canvas.text(f" {row.line} ", slot.ground, "muted")]
-        container = definition.container.rpartition(".")[2]
-        left = [kind, canvas.text(f"{container}." if container else "", slot.ground), *name]
-        left.append(canvas.text(" declared  " if definition.is_declaration else "  ", slot.ground, "scope"))
-        number = [canvas.text(f":{row.line}", slot.ground, "muted")]
-        return [*left, *self._name_and_folder(slot, slot.width - _cells(left), (), number, ink="muted")], []
+        container = canvas.text(f"  {definition.container}" if definition.container else "", slot.ground, "scope")
+        left = [kind, *name, canvas.text(" (declared)" if definition.is_declaration else "", slot.ground, "muted")]
+        file = f"{row.path.rpartition('/')[2]}:{row.line} "
+        room = slot.width - _cells(left) - cell_len(file) - 2
+        place = [*self._folder(slot, room - min(container.cell_length, room // 2), ()), canvas.text(file, slot.ground)]
+        return [*left, container], [canvas.text("  ", slot.ground), *place] if room >= 0 else []
 
     def _commit(self, slot: Slot) -> Parts:
         from fff_tui.preview.ages import age_of
@@ -122,9 +124,17 @@ class RowPainter:
     def _line(self, slot: Slot) -> Parts:
         digits = max(LEAST_DIGITS, len(str(slot.results.highest_line)))
         number = self._canvas.text(f"{slot.row.line:>{digits}} ", slot.ground, "pointer" if slot.ground else "muted")
-        left, function = [number, *self._code(slot, slot.width - digits - 1)], self._details.function(slot.row)
-        has_room = function and _cells(left) + cell_len(function) + 3 <= slot.width
-        return left, [self._canvas.text(f"{function} ", slot.ground, "scope")] if has_room else []
+        room, function = slot.width - digits - 1, self._details.function(slot.row)
+        right = [self._canvas.text(f"  {function} ", slot.ground, "scope")] if function else []
+        # The end of a line gives way to its function's name, as long as the match and what leads to it stay.
+        needed = slot.row.end - (len(slot.row.text) - len(slot.row.text.lstrip())) + CELLS_AFTER_MATCH
+        if needed + _cells(right) > room:
+            right = []
+        code = self._code(slot, room)
+        if right and _cells(code) + _cells(right) > room:
+            code = Segment.adjust_line_length(code, room - _cells(right) - 1, pad=False)
+            code.append(self._canvas.text(ELLIPSIS, slot.ground, "muted"))
+        return [number, *code], right
 
     def _code(self, slot: Slot, width: int) -> list[Segment]:
         """The stretch of the row's text around its match. Indentation stays only among context lines."""
@@ -148,25 +158,27 @@ class RowPainter:
     def _name_and_folder(
         self, slot: Slot, width: int, spans: Iterable[Span], after_name: Iterable[Segment] = (), ink: str = ""
     ) -> list[Segment]:
-        canvas, path = self._canvas, unicodedata.normalize("NFC", slot.row.path)
-        name_at = path.rfind("/") + 1
+        path = unicodedata.normalize("NFC", slot.row.path)
+        segments = [*self._stretch(slot, (path.rfind("/") + 1, len(path)), spans, ink), *after_name]
+        folder = self._folder(slot, width - _cells(segments) - 2, spans)
+        return [*segments, self._canvas.text("  ", slot.ground), *folder]
 
-        def stretch(start: int, end: int, ink: str) -> list[Segment]:
-            layers: list[Layer] = [(a - start, b - start, canvas.overlay("match")) for a, b in spans]
-            return paint(path[start:end], canvas.ink(slot.ground, ink), layers)
+    def _folder(self, slot: Slot, width: int, spans: Iterable[Span]) -> list[Segment]:
+        path = unicodedata.normalize("NFC", slot.row.path)
+        folder, gap = path[: path.rfind("/") + 1], self._canvas.text(f"{ELLIPSIS}/", slot.ground, "muted")
+        segments: list[Segment] = []
+        shown_until = 0
+        for start, end in kept_stretches(folder, _namesakes(slot), width):
+            segments += [gap] if start > shown_until else []
+            segments += self._stretch(slot, (start, end), spans, "muted")
+            shown_until = end
+        return [*segments, gap] if segments and shown_until < len(folder) else segments
 
-        segments = [*stretch(name_at, len(path), ink), *after_name]
-        if name_at:
-            gap, shown_until = canvas.text(f"{ELLIPSIS}/", slot.ground, "muted"), 0
-            segments.append(canvas.text("  ", slot.ground))
-            for start, end in kept_stretches(path[:name_at], _namesakes(slot), width - _cells(segments)):
-                segments += (
-                    [gap, *stretch(start, end, "muted")] if start > shown_until else stretch(start, end, "muted")
-                )
-                shown_until = end
-            if shown_until < name_at:
-                segments.append(gap)
-        return segments
+    def _stretch(self, slot: Slot, stretch: Span, spans: Iterable[Span], ink: str) -> list[Segment]:
+        """Of the row's path."""
+        canvas, (start, end) = self._canvas, stretch
+        layers: list[Layer] = [(a - start, b - start, canvas.overlay("match")) for a, b in spans]
+        return paint(unicodedata.normalize("NFC", slot.row.path)[start:end], canvas.ink(slot.ground, ink), layers)
 
 
 def _namesakes(slot: Slot) -> Iterable[str]:
