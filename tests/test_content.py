@@ -11,7 +11,7 @@ from fff_tui.model import results
 from fff_tui.preview.loading import Subject, load_preview
 from fff_tui.query.options import Case, Output
 from fff_tui.repo.disk import BLOCK_BYTES
-from fff_tui.sources import scan
+from fff_tui.sources.content import scan
 from fff_tui.sources.rows import Kind
 from tests.conftest import needs
 from tests.support.oracle import ripgrep

@@ -19,7 +19,7 @@ from fff_tui.match.pattern import shortest_match
 from fff_tui.match.rust_regex import compile_test
 from fff_tui.query.options import Case, Mode, Options, QueryError
 from fff_tui.repo import disk
-from fff_tui.sources.scan import Tally, scan_files, tally_file
+from fff_tui.sources.content.scan import Tally, scan_files, tally_file
 from tests.conftest import needs
 from tests.support import generating
 from tests.support.oracle import Query, ripgrep_query
@@ -247,7 +247,7 @@ def in_fresh_python(root, program):
     prelude = (
         "import sys, tracemalloc, pathlib\n"
         "from fff_tui.match.lines import build_matcher, Mode, Options\n"
-        "from fff_tui.sources.scan import scan_files, tally_file\n"
+        "from fff_tui.sources.content.scan import scan_files, tally_file\n"
         "def search(mode, text, **options):\n"
         "    root, matcher = pathlib.Path(sys.argv[1]), build_matcher(Mode(mode), text, Options(**options))\n"
         "    list(tally_file(root, 'a', matcher))\n"

@@ -5,7 +5,7 @@ import pytest
 from fff_tui.model.answer import Phase
 from fff_tui.model.line_editor import LineEditor
 from fff_tui.model.results import Results
-from fff_tui.sources import lines
+from fff_tui.sources.lines import source as lines
 from tests.support.repos import write
 
 

@@ -48,7 +48,7 @@ def test_an_sdk_that_cannot_be_imported_is_named_at_once(launch, project, tmp_pa
         ("engine.session", "Session._serve"),
         ("engine.blind_spots", "BlindSpots.examine"),
         ("model.marks", "Marks.note_change"),
-        ("sources.lines", "LineSearch.follow"),
+        ("sources.lines.source", "LineSearch.follow"),
     ],
 )
 def test_an_exception_in_the_background_shows_its_cause_and_exits_2(launch, project, module, method):

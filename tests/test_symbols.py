@@ -8,8 +8,8 @@ import pytest
 
 from fff_tui.model.answer import Phase
 from fff_tui.query.options import Case
-from fff_tui.sources import symbols
 from fff_tui.sources.rows import Kind
+from fff_tui.sources.symbols import source as symbols
 from fff_tui.syntax.limits import MAX_BYTES
 from tests.conftest import run
 from tests.support.driving import Driver
@@ -238,5 +238,5 @@ def test_a_script_gets_the_best_first(root):
 def test_a_script_that_searches_text_parses_nothing(root):
     command = [sys.executable, "-v", "-m", "fff_tui", "--mode", "text", "--filter", "QuerySet"]
     done = subprocess.run(command, cwd=root, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=True)
-    assert "'fff_tui.sources.lines'" in done.stderr
+    assert "'fff_tui.sources.lines.source'" in done.stderr
     assert "fff_tui.syntax.parsers" not in done.stderr

@@ -9,9 +9,9 @@ from fff_tui.match.rust_regex import escape
 from fff_tui.match.symbol_names import SymbolQuery
 from fff_tui.query.filters import as_filter, escape_glob
 from fff_tui.query.options import MAX_QUERY_CHARACTERS, Case, Mode, Request
-from fff_tui.sources.missing_parsers import MissingParsers
-from fff_tui.sources.places import places_in
+from fff_tui.sources.files.places import places_in
 from fff_tui.sources.search import Inquiry, Reading
+from fff_tui.sources.symbols.missing_parsers import MissingParsers
 
 LINE_MODES = (Mode.TEXT, Mode.REGEX, Mode.ANY, Mode.FUZZY, Mode.SMART)
 TELLING_LINE = re.compile(r"\w{3}")  # a line such as `}` would bring half the repository with it

@@ -22,7 +22,7 @@ async def resolve(inquiry: Inquiry, filters: list[Filter]) -> Resolved:
     """A script expects paths that exist, unless it asks for the others."""
     if not needs_review(filters):
         return Resolved(filters, NO_FILES)
-    branch = await load_module("fff_tui.sources.branch")
+    branch = await load_module("fff_tui.sources.review.branch")
     review = await branch.review_for(inquiry.project, filters, inquiry.request.options.base)
     lists_deleted = not inquiry.is_for_script or any(map(is_about_deleted, filters))
     return Resolved(branch.with_paths(filters, review), review.deleted if lists_deleted else NO_FILES)

@@ -7,8 +7,8 @@ from fff_tui.match.lines import Matcher, build_matcher, either
 from fff_tui.match.weights import Tier
 from fff_tui.query.options import Mode, Options, Output, QueryError
 from fff_tui.query.parsing import REGEX_SIGN
-from fff_tui.sources.files import FileSearch, search_files
-from fff_tui.sources.lines import LineSearch
+from fff_tui.sources.files.source import FileSearch, search_files
+from fff_tui.sources.lines.source import LineSearch
 from fff_tui.sources.rows import Kind, Row
 from fff_tui.sources.scope import Scope
 from fff_tui.sources.search import Advice, Effect, Inquiry, RowStream, Search

@@ -22,13 +22,15 @@ class Source(NamedTuple):
 
 
 SOURCES = {
-    Mode.FILES: Source("Files", "files", "a file's name or path, or paste an error; typos are fine", has_lines=False),
-    Mode.SYMBOLS: Source("Symbols", "symbols", "the name of a function, type or constant", has_lines=False),
-    Mode.TEXT: Source("Text", "lines", "text, exactly as it is written"),
-    Mode.REGEX: Source("Text", "lines", "a regular expression, as for ripgrep"),
-    Mode.ANY: Source("Text", "lines", 'words or "quoted phrases", any of which may match'),
-    Mode.FUZZY: Source("Text", "lines", "words as you remember them"),
-    Mode.COMMITS: Source("Commits", "commits", "words of a message, an author, or code:TEXT", has_lines=False),
+    Mode.FILES: Source(
+        "Files", "files.source", "a file's name or path, or paste an error; typos are fine", has_lines=False
+    ),
+    Mode.SYMBOLS: Source("Symbols", "symbols.source", "the name of a function, type or constant", has_lines=False),
+    Mode.TEXT: Source("Text", "lines.source", "text, exactly as it is written"),
+    Mode.REGEX: Source("Text", "lines.source", "a regular expression, as for ripgrep"),
+    Mode.ANY: Source("Text", "lines.source", 'words or "quoted phrases", any of which may match'),
+    Mode.FUZZY: Source("Text", "lines.source", "words as you remember them"),
+    Mode.COMMITS: Source("Commits", "commits.source", "words of a message, an author, or code:TEXT", has_lines=False),
     Mode.SMART: Source("Smart", "smart", "a path, a word or a pattern"),
 }
 TABS = {source.tab: [mode for mode in SOURCES if SOURCES[mode].tab == source.tab] for source in SOURCES.values()}
@@ -66,7 +68,7 @@ async def begin(inquiry: Inquiry) -> Search:
     await project.workspace.snapshot()
     search = await source.begin(inquiry)
     if request.options.mode is not Mode.COMMITS and needs_review(search.filters):
-        search = await (await load_module("fff_tui.sources.reviewing")).reviewed(inquiry, search, source)
+        search = await (await load_module("fff_tui.sources.review.reviewing")).reviewed(inquiry, search, source)
     return search
 
 

@@ -178,7 +178,7 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         return self._leads if self._panes.preview.has_labels else None
 
     async def _outline_of(self, file: Path) -> Outline | None:
-        parsers: Parsers = self._picker.project.part((await load_module("fff_tui.sources.project_parsers")).parsers_of)
+        parsers: Parsers = self._picker.project.part((await load_module("fff_tui.sources.symbols.parsers")).parsers_of)
         try:
             return await parsers.outline(file)
         except Unparsed:

@@ -31,7 +31,7 @@ async def outline_for(inquiry: Inquiry) -> Search | None:
         path = await anext((rows[0].path async for rows in batches if rows), "")
     if not (language_of(path) or path.endswith(file_text)):
         return None
-    outline: Search = await (await load_module("fff_tui.sources.outline")).begin_outline(inquiry, path, name)
+    outline: Search = await (await load_module("fff_tui.sources.symbols.outline")).begin_outline(inquiry, path, name)
     outline.filters = files.filters
     outline.chips.insert(0, f"outline of {path}")
     return outline

@@ -13,12 +13,12 @@ from fff_tui.query.options import Mode, Output
 from fff_tui.query.parsing import Query
 from fff_tui.repo import disk
 from fff_tui.runtime.slicing import in_thread, load_module, slices
-from fff_tui.sources.candidates import candidates
-from fff_tui.sources.emphasis import Emphasis
-from fff_tui.sources.file_order import FileOrder, Rank
+from fff_tui.sources.content.candidates import candidates
+from fff_tui.sources.content.file_order import FileOrder, Rank
+from fff_tui.sources.content.scan import Tally, scan_files, tally_file
 from fff_tui.sources.ignored import ignored_advice
+from fff_tui.sources.lines.emphasis import Emphasis
 from fff_tui.sources.rows import Row
-from fff_tui.sources.scan import Tally, scan_files, tally_file
 from fff_tui.sources.scope import Scope
 from fff_tui.sources.search import Advice, Effect, Hint, Inquiry, RowStream, Search
 
@@ -168,10 +168,10 @@ class LineSearch(Search):
         if self._query.mode is not Mode.TEXT or self.inquiry.is_guess or len(self._query.text) > LONGEST_NAME_QUERY:
             return
         if self.options.origin:
-            module = await load_module("fff_tui.sources.code_first")
+            module = await load_module("fff_tui.sources.lines.code_first")
             self._emphasis = module.CodeFirst(self.inquiry, self.matcher)
         elif name := NAME_QUERY.fullmatch(self._query.text):
-            module = await load_module("fff_tui.sources.definition_first")
+            module = await load_module("fff_tui.sources.lines.definition_first")
             self._emphasis = module.DefinitionFirst(self.inquiry, self._scope, self.matcher, name[1])
             self._emphasis.look_ahead(self._with_whole_word(self._tallies), on_emphasis)
 

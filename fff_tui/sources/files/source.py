@@ -21,13 +21,13 @@ from fff_tui.query.places import Place, from_root, split_location
 from fff_tui.repo.snapshot import FileSet
 from fff_tui.runtime.slicing import gather, slices
 from fff_tui.sources import table
+from fff_tui.sources.files.places import names_a_file, places_in, read_places
 from fff_tui.sources.ignored import ignored_advice
-from fff_tui.sources.outline_query import outline_for
-from fff_tui.sources.places import names_a_file, places_in, read_places
 from fff_tui.sources.project import Project
 from fff_tui.sources.rows import Kind, Row
 from fff_tui.sources.scope import Scope
 from fff_tui.sources.search import Advice, Effect, Inquiry, RowStream, Search
+from fff_tui.sources.symbols.outline_query import outline_for
 from fff_tui.text import Span, counted
 
 ROWS_AT_ONCE = 1500

@@ -14,19 +14,19 @@ from fff_tui.query.options import Case, Mode
 from fff_tui.query.parsing import Query
 from fff_tui.repo import disk
 from fff_tui.runtime.slicing import slices
-from fff_tui.sources.candidates import candidates
-from fff_tui.sources.definition_order import DefinitionOrder, Ranked
-from fff_tui.sources.definitions import Definitions
-from fff_tui.sources.file_order import FileOrder
+from fff_tui.sources.content.candidates import candidates
+from fff_tui.sources.content.file_order import FileOrder
 from fff_tui.sources.ignored import ignored_advice
-from fff_tui.sources.missing_parsers import MissingParsers, parserless, parserless_scope
-from fff_tui.sources.origin import Origin
-from fff_tui.sources.outline import begin_outline, name_spans
-from fff_tui.sources.outline_query import outline_for
 from fff_tui.sources.rows import Row
 from fff_tui.sources.scope import Scope
 from fff_tui.sources.search import Advice, Effect, Hint, Inquiry, RowStream, Search
-from fff_tui.sources.sifting import COMMON_NAME_FILES, Sifter, literal_pattern, public_headers
+from fff_tui.sources.symbols.definitions import Definitions
+from fff_tui.sources.symbols.missing_parsers import MissingParsers, parserless, parserless_scope
+from fff_tui.sources.symbols.order import DefinitionOrder, Ranked
+from fff_tui.sources.symbols.origin import Origin
+from fff_tui.sources.symbols.outline import begin_outline, name_spans
+from fff_tui.sources.symbols.outline_query import outline_for
+from fff_tui.sources.symbols.sifting import COMMON_NAME_FILES, Sifter, literal_pattern, public_headers
 from fff_tui.syntax.shapes import SHAPES
 from fff_tui.text import Span
 

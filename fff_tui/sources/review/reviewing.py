@@ -12,7 +12,7 @@ from fff_tui.query.filters import is_about_hunks
 from fff_tui.query.options import Mode, Output
 from fff_tui.repo.differences import Hunk
 from fff_tui.runtime.slicing import gather, slices
-from fff_tui.sources.branch import NO_COUNTS, Review, review_for
+from fff_tui.sources.review.branch import NO_COUNTS, Review, review_for
 from fff_tui.sources.rows import Kind, Row
 from fff_tui.sources.search import Advice, Effect, Inquiry, RowStream, Search
 from fff_tui.sources.table import SourceModule

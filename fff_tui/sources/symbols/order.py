@@ -6,10 +6,10 @@ from typing import NamedTuple
 from fff_tui.match import weights
 from fff_tui.match.file_roles import Role, role_of
 from fff_tui.match.symbol_names import SymbolQuery, Tier
-from fff_tui.sources.file_order import FileOrder
-from fff_tui.sources.origin import Origin
+from fff_tui.sources.content.file_order import FileOrder
+from fff_tui.sources.content.scan import Tally
 from fff_tui.sources.rows import Row
-from fff_tui.sources.scan import Tally
+from fff_tui.sources.symbols.origin import Origin
 from fff_tui.syntax.languages import C, family_of
 from fff_tui.syntax.outline import TYPES, Definition, Kind
 

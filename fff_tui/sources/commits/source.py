@@ -17,8 +17,8 @@ from fff_tui.query.parsing import CODE_PREFIX, Query
 from fff_tui.repo import differences, git, revisions
 from fff_tui.repo.log import Walk
 from fff_tui.runtime.slicing import load_module, pause
-from fff_tui.sources.branch import Reviews, Revisions
-from fff_tui.sources.logs import Logs
+from fff_tui.sources.commits.logs import Logs
+from fff_tui.sources.review.branch import Reviews, Revisions
 from fff_tui.sources.rows import Kind, Row
 from fff_tui.sources.search import OLDER_COMMITS, Effect, Hint, Inquiry, RowStream, Search
 from fff_tui.text import Span
@@ -45,7 +45,7 @@ class Found(NamedTuple):
 
 async def begin(inquiry: Inquiry) -> Search:
     if inquiry.request.options.commit:
-        files: Search = await (await load_module("fff_tui.sources.commit_files")).begin(inquiry)
+        files: Search = await (await load_module("fff_tui.sources.commits.commit_files")).begin(inquiry)
         return files
     query = inquiry.parse()
     if query.code == "":

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from fff_tui.match import weights
 from fff_tui.match.symbol_names import QUALIFIER_END
-from fff_tui.sources.project_parsers import parsers_of
 from fff_tui.sources.search import Inquiry
+from fff_tui.sources.symbols.parsers import parsers_of
 from fff_tui.syntax.imports import may_import
 from fff_tui.syntax.languages import C, family_of
 from fff_tui.syntax.outline import Definition, Import, Kind, Outline, Unparsed

@@ -8,15 +8,15 @@ from fff_tui.match.symbol_names import SymbolQuery, Tier
 from fff_tui.query.options import Case, Output
 from fff_tui.repo import disk
 from fff_tui.runtime.slicing import in_thread
-from fff_tui.sources.candidates import candidates
-from fff_tui.sources.definition_order import DefinitionOrder, Ranked
-from fff_tui.sources.definitions import Definitions
-from fff_tui.sources.emphasis import Emphasis
-from fff_tui.sources.file_order import FileOrder, Rank
+from fff_tui.sources.content.candidates import candidates
+from fff_tui.sources.content.file_order import FileOrder, Rank
+from fff_tui.sources.lines.emphasis import Emphasis
 from fff_tui.sources.rows import Kind, Row
 from fff_tui.sources.scope import Scope
 from fff_tui.sources.search import Inquiry, Progress
-from fff_tui.sources.sifting import COMMON_NAME_FILES, Sifted, Sifter, literal_pattern, public_headers
+from fff_tui.sources.symbols.definitions import Definitions
+from fff_tui.sources.symbols.order import DefinitionOrder, Ranked
+from fff_tui.sources.symbols.sifting import COMMON_NAME_FILES, Sifted, Sifter, literal_pattern, public_headers
 
 SHAPED_BYTES = 2 * disk.MIB  # of the files with a line that looks like a definition
 OTHER_BYTES = disk.MIB // 2  # of the rest, where those had no convincing one

@@ -7,12 +7,12 @@ from enum import IntEnum, auto
 from fff_tui.match.file_roles import Role, role_of
 from fff_tui.match.lines import Matcher
 from fff_tui.repo import disk
-from fff_tui.sources.definitions import text_of
-from fff_tui.sources.emphasis import Emphasis
-from fff_tui.sources.file_order import Rank
-from fff_tui.sources.project_parsers import parsers_of
+from fff_tui.sources.content.file_order import Rank
+from fff_tui.sources.lines.emphasis import Emphasis
 from fff_tui.sources.rows import Row
 from fff_tui.sources.search import Inquiry
+from fff_tui.sources.symbols.definitions import text_of
+from fff_tui.sources.symbols.parsers import parsers_of
 from fff_tui.syntax.languages import has_definitions
 from fff_tui.syntax.limits import MAX_BYTES
 from fff_tui.syntax.outline import CodeSpans, Unparsed

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 
-from fff_tui.sources.file_order import Rank
+from fff_tui.sources.content.file_order import Rank
 from fff_tui.sources.rows import Row
 
 

@@ -13,8 +13,8 @@ from fff_tui.repo import disk, git
 from fff_tui.repo.runner import GitError
 from fff_tui.repo.snapshot import NO_FILES, FileSet
 from fff_tui.runtime.slicing import gather, slices
+from fff_tui.sources.content.scan import Tally
 from fff_tui.sources.project import Project
-from fff_tui.sources.scan import Tally
 from fff_tui.sources.scope import Scope
 from fff_tui.sources.search import Inquiry
 

@@ -15,8 +15,8 @@ from fff_tui.query.options import Case, Mode, QueryError
 from fff_tui.query.parsing import Query, or_former, parse_query
 from fff_tui.repo import differences, git, revisions
 from fff_tui.runtime.slicing import gather, slices
-from fff_tui.sources.branch import NO_COUNTS, Revisions
-from fff_tui.sources.commits import SHALLOW, prefix_of
+from fff_tui.sources.commits.source import SHALLOW, prefix_of
+from fff_tui.sources.review.branch import NO_COUNTS, Revisions
 from fff_tui.sources.rows import Row
 from fff_tui.sources.search import Effect, Inquiry, RowStream, Search
 from fff_tui.text import Span

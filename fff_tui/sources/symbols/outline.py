@@ -7,12 +7,12 @@ from fff_tui.match.symbol_names import SymbolQuery, Tier
 from fff_tui.query.filters import option_filters
 from fff_tui.query.options import Case
 from fff_tui.runtime.slicing import gather, slices
-from fff_tui.sources.definition_order import merit
-from fff_tui.sources.definitions import symbol_rows, text_of
-from fff_tui.sources.missing_parsers import MissingParsers, no_parser_for
-from fff_tui.sources.project_parsers import parsers_of
 from fff_tui.sources.rows import Kind, Row
 from fff_tui.sources.search import Effect, Hint, Inquiry, RowStream, Search
+from fff_tui.sources.symbols.definitions import symbol_rows, text_of
+from fff_tui.sources.symbols.missing_parsers import MissingParsers, no_parser_for
+from fff_tui.sources.symbols.order import merit
+from fff_tui.sources.symbols.parsers import parsers_of
 from fff_tui.syntax.languages import language_of
 from fff_tui.syntax.outline import Cause, Definition, Outline, Unparsed
 from fff_tui.text import Span

@@ -11,12 +11,12 @@ from typing import NamedTuple
 from fff_tui.match.symbol_names import SymbolQuery
 from fff_tui.repo import disk
 from fff_tui.runtime.slicing import gather, in_thread, slices
-from fff_tui.sources.definition_order import DefinitionOrder, Ranked
+from fff_tui.sources.content.scan import Tally, traits_of
 from fff_tui.sources.project import Project
-from fff_tui.sources.project_parsers import parsers_of
 from fff_tui.sources.rows import Kind, Row
-from fff_tui.sources.scan import Tally, traits_of
-from fff_tui.sources.sifting import Sifted
+from fff_tui.sources.symbols.order import DefinitionOrder, Ranked
+from fff_tui.sources.symbols.parsers import parsers_of
+from fff_tui.sources.symbols.sifting import Sifted
 from fff_tui.syntax.languages import has_definitions
 from fff_tui.syntax.limits import MAX_BYTES
 from fff_tui.syntax.outline import Cause, Definition, Unparsed

@@ -1,0 +1,1 @@
+"""Commits, and the files of one."""

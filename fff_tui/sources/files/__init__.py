@@ -1,0 +1,1 @@
+"""Files by their paths, and the places that a query names."""

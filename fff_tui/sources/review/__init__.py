@@ -1,0 +1,1 @@
+"""The branch's changes, laid over the rows of any source."""
