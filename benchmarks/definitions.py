@@ -231,6 +231,8 @@ def speed_table(arguments):
     names, rows = random.Random(arguments.seed).sample(names, len(MODES) * arguments.names), []
     with Driver(corpus, "bundled", server_only=False) as driver:
         driver.warm_up()
+        # The survey of the largest files goes on for a while. Only the server stays.
+        driver.until(lambda: len(psutil.Process().children()) == 1)
         for number, mode in enumerate(MODES):
             times = [timed(driver, name, mode)[1] for name in names[number :: len(MODES)]]
             rows.append((mode, f"{len(times)} rare names", *map(milliseconds, zip(*times, strict=True)), ""))
