@@ -58,4 +58,4 @@ def test_a_frame_stays_whole(launch, repo):
         interrupt_write(app.process, app.master)
         app.pump(0)
     app.lose("xxx")
-    assert app.text.count("Fuzzy") == 1
+    assert app.text.count("Smart") == 1

@@ -36,7 +36,7 @@ def test_the_header_stays_in_view_and_keys_move_by_file_and_to_the_ends(launch, 
 
 def test_only_this_file_and_back_again(launch, repo):
     app = launch(repo(TREE), "--mode", "text", "needle")
-    app.see("1 of 180")
+    app.see("1 of 180 in 3 files")
     app.press("alt+down", "down", "alt+s")
     app.see("2 of 60 in 1 file", "pkg/b.py ")
     app.press("alt+s")
@@ -45,7 +45,7 @@ def test_only_this_file_and_back_again(launch, repo):
 
 def test_back_and_forward_return_to_each_list_with_its_selection_and_scroll(launch, repo):
     app = launch(repo(TREE), "--mode", "text", "needle")
-    app.see("1 of 180")
+    app.see("1 of 180 in 3 files")
     app.press(*["down"] * 100)
     select(app, "needle(b41)")
     app.press(*["up"] * 7)
@@ -62,7 +62,7 @@ def test_back_and_forward_return_to_each_list_with_its_selection_and_scroll(laun
 
 def test_mark_all_and_the_warning_of_marks_out_of_view(launch, repo):
     app = launch(repo(TREE), "--mode", "text", "needle", size=(160, 30))
-    app.see("1 of 180")
+    app.see("1 of 180 in 3 files")
     app.press("alt+a")
     app.see("180 marked", "Enter takes 180 marks, 156 out of view")
     app.press("alt+a")
@@ -73,7 +73,9 @@ def test_resume_restores_the_query_options_selection_and_marks(launch, repo):
     root = repo(TREE)
     first = launch(root, "--mode", "text", "needle")
     first.see("1 of 180")
-    first.press("alt+w", "alt+down", "tab", "down", "ctrl+c")
+    first.press("alt+w", "alt+down", "tab", "down")
+    first.see("63 of 180", "1 marked")
+    first.press("ctrl+c")
     assert first.exit_code() == 130
     write(root, {"pkg/b.py": "\n" + TREE["pkg/b.py"]})
     app = launch(root, "--resume", "--print")

@@ -141,6 +141,7 @@ def test_somebody_elses_file_of_the_same_name_is_no_place(text):
 )  # fmt: skip
 def test_an_ordinary_query_is_no_place_and_does_not_go_through_the_files(text):
     files = FileSet(PATHS)
+    assert files.members  # built once, on first use
     del files.paths
     assert places(text, files=files) == []
 

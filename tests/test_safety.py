@@ -216,7 +216,7 @@ def test_a_committed_folder_that_looks_like_a_repository(repo, canary, tmp_path,
         terminal = launch(root / start)
         terminal.see("note.txt", "needle")
         terminal.press("ctrl+g")
-        terminal.see("@@ -1 +1 @@")
+        terminal.see("diff · a/note.txt", "1+ needle")
     canary.check_bait(root / "a", "diff", "HEAD", "--")
 
 

@@ -117,7 +117,7 @@ def test_the_mouse(launch, repo, recorder):
     app.send(click.replace(";10;", ";20;") * 2)
     app.until(lambda: arguments() == [f"{root}/f2.txt"])
     app.see_it_return()
-    app.send("\x1b[<0;11;1M\x1b[<0;11;1m")
+    app.send("\x1b[<0;20;1M\x1b[<0;20;1m")
     app.see("Type to search the contents")
 
 

@@ -12,7 +12,7 @@ GAP_CELLS = 2  # an ellipsis and its slash
 
 def kept_stretches(folder: str, others: Iterable[str], width: int) -> list[Span]:
     """The stretches of `a/b/c/` to show, in whole names. An ellipsis goes wherever something lies between."""
-    if cell_len(folder) <= width:
+    if cell_len(folder) <= max(0, width):
         return [(0, len(folder))]
     names = [f"{name}/" for name in folder.split("/")[:-1]]
     forks = {_shared_names(folder, other) for other in others if other != folder}

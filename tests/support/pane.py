@@ -7,6 +7,8 @@ from types import SimpleNamespace
 from textual.app import App
 
 from fff_tui.model.answer import Phase
+from fff_tui.model.trail import View
+from fff_tui.runtime.tasks import Tasks
 from fff_tui.sources.rows import Row
 from fff_tui.syntax.outline import Unparsed
 from fff_tui.syntax.parsers import Parsers
@@ -23,9 +25,9 @@ class PaneApp(App):
     def __init__(self, theme="dark"):
         super().__init__(ansi_color=True if is_colourless() else None)
         self.followed = []
-        self.parsers = Parsers()
+        self.parsers = Parsers(Tasks())
         self.picker = SimpleNamespace(
-            row=None, results=SimpleNamespace(search=None), phase=Phase.COMPLETE, is_loaded=True
+            row=None, results=SimpleNamespace(search=None), phase=Phase.COMPLETE, is_loaded=True, view=View()
         )
         self.pane = PreviewPane(self.picker, wrap=False, outline_of=self.outline_of, on_name=self.followed.append)
         for own in OWN_THEMES:
