@@ -39,6 +39,13 @@ Bare().run()
 PEERS = [name for name in ("fzf", "sk") if shutil.which(name)]
 LAUNCHES = 11
 AFTER_MISS_SECONDS = 0.6  # long enough for the search for suggestions to have begun
+COMMON_NAMES = {
+    "kmalloc": "slab.h",
+    "inode": "fs.h",
+    "list_head": "types.h",
+    "page": "mm_types.h",
+    "GFP_KERNEL": "gfp_types.h",
+}
 REST_SECONDS = 9
 RESTS = 5
 KEY_INTERVAL_SECONDS = 0.08
@@ -48,6 +55,7 @@ MEASURES = {
     "complete": "Rare identifier → the list is complete",
     "rested": "The same after a rest, when Git must be asked first",
     "symbol": "Name in `symbols` → its definition",
+    "common": "The same for five common names",
     "literal": "Regex with a literal part → its row",
     "classes": "Regex with none → its row",
     "files": "File query → its row",
@@ -67,6 +75,15 @@ def time_queries(terminal: Terminal, timed: Sequence[Timed], prompt_line: int) -
         terminal.press("ctrl+u")
         wait_until_idle(terminal)
         seconds.append(time_until(terminal, shows_row(terminal, row, prompt_line), pasted(query)))
+    return seconds
+
+
+def time_definitions(terminal: Terminal, timed: Sequence[Timed]) -> list[float]:
+    seconds = []
+    for query, file, _ in timed:
+        terminal.press("ctrl+u")
+        wait_until_idle(terminal)
+        seconds.append(time_until(terminal, lambda file=file: f"{file}:" in terminal.lines[3], pasted(query)))
     return seconds
 
 
@@ -157,6 +174,9 @@ def measure_app(root: Path, server: str, sets: dict[str, list[Timed]], idle_seco
         terminal.press("ctrl+u", "alt+r")
         for kind in ("literal", "classes"):
             found[kind] = milliseconds(time_queries(terminal, sets[kind], 1))
+        terminal.press("ctrl+u", "ctrl+t", "shift+tab")
+        found["symbol"] = milliseconds(time_definitions(terminal, sets["symbol"]))
+        found["common"] = milliseconds(time_definitions(terminal, [Timed(*pair) for pair in COMMON_NAMES.items()]))
         terminal.press("ctrl+u", "ctrl+t")
         found["files"] = milliseconds(time_queries(terminal, sets["files"], 1))
         echoes += time_echoes(terminal, sets["typed files"])
@@ -178,6 +198,7 @@ def measure_peer(root: Path, name: str, sets: dict[str, list[Timed]]) -> dict[st
             found[kind] = milliseconds(time_queries(terminal, sets[kind], 0))
             if kind == "text":
                 found["miss"] = milliseconds(time_after_miss(terminal, sets["miss"]))
+                found["symbol"] = milliseconds(time_queries(terminal, sets["symbol"], 0))
     with Terminal(["sh", "-c", f"fd --type f | {name} --reverse"], root, size=SIZE) as terminal:
         wait_until_idle(terminal, 1)
         found["files"] = milliseconds(time_queries(terminal, sets["files"], 0))
@@ -219,6 +240,7 @@ def main() -> None:
     names = queries.file_queries(root, chance, count + LAUNCHES + 8)
     sets = {
         "text": queries.content_queries(root, chance, count, str),
+        "symbol": queries.content_queries(root, chance, count, str, only_one_file=True),
         "miss": queries.content_queries(root, chance, count, str),
         "complete": queries.content_queries(root, chance, count, str),
         "literal": queries.content_queries(root, chance, count, queries.with_literal_part),

@@ -41,7 +41,9 @@ def with_no_literal(name: str) -> str:
     return "".join("[^a-z ]" if not c.isalpha() else "[a-m]" if c < "n" else "[n-z]" for c in name) + "[^a-z0-9_]"
 
 
-def content_queries(root: Path, chance: random.Random, count: int, as_query: Callable[[str], str]) -> list[Timed]:
+def content_queries(
+    root: Path, chance: random.Random, count: int, as_query: Callable[[str], str], *, only_one_file: bool = False
+) -> list[Timed]:
     sources = [path for path in tracked_files(root) if path.endswith((".c", ".py"))]
     found: dict[str, Timed] = {}
     while len(found) < count:
@@ -51,6 +53,7 @@ def content_queries(root: Path, chance: random.Random, count: int, as_query: Cal
         query = as_query(name := chance.choice(names))
         command = ["rg", "--line-number", "--smart-case", "--regexp", query]
         lines = subprocess.run(command, cwd=root, stdin=subprocess.DEVNULL, capture_output=True).stdout.splitlines()
-        if any(line.startswith(f"{path}:".encode()) for line in lines) and len(lines) <= MOST_LINES:
+        is_own = [line.startswith(f"{path}:".encode()) for line in lines]
+        if any(is_own) and len(lines) <= MOST_LINES and (all(is_own) or not only_one_file):
             found[query] = Timed(query, path.rpartition("/")[2], name)
     return list(found.values())

@@ -4,8 +4,10 @@ import asyncio
 import os
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from fff_tui.engine import engine, git_grep, head_start
+from fff_tui.engine import engine, git_grep, head_start, survey
 from fff_tui.engine.status import State
 from fff_tui.repo import disk
 from tests.conftest import needs, run
@@ -139,3 +141,12 @@ def test_a_file_too_large_for_the_engine_is_read_only_if_it_may_match(drive, rep
     with (root / "big.log").open("a") as log:
         log.write("zebra\n")
     assert sorted(driver.paths("zebra", "text")) == ["a.txt", "big.log"]
+
+
+@settings(max_examples=200, derandomize=True, database=None, deadline=None)
+@given(st.text("abGZ0x_ .", min_size=1, max_size=30), st.data())
+def test_a_files_vocabulary_never_rules_out_text_that_it_holds(tmp_path_factory, content, data):
+    (file := tmp_path_factory.getbasetemp() / "vocabulary").write_text(content)
+    start = data.draw(st.integers(0, len(content) - 1))
+    literal = content[start : data.draw(st.integers(start + 1, len(content)))]
+    assert all(word.decode() in survey.vocabulary(str(file)) for word in survey.needed_words(literal.swapcase()))

@@ -5,6 +5,7 @@ import functools
 import os
 import pickle
 import re
+import shutil
 
 import psutil
 from rich.cells import cell_len
@@ -117,10 +118,13 @@ async def test_a_commit_opens_at_what_was_sought_and_steps_on(repo):
 
 
 @on_screen
-async def test_moving_on_ends_the_git_that_is_running(repo, tmp_path):
+async def test_moving_on_ends_the_git_that_is_running(repo, tmp_path, monkeypatch):
     root, app = repo({"a": "text\n"}), PaneApp()
     os.mkfifo(tmp_path / "never")
-    git(root, "config", "diff.orderFile", tmp_path / "never")
+    stall = f'case " $* " in *" diff "*) read line <{tmp_path}/never;; esac'
+    write(tmp_path, {"slow/git": f'#!/bin/sh\n{stall}\nexec {shutil.which("git")} "$@"\n'})
+    (tmp_path / "slow/git").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}/slow:{os.environ['PATH']}")
 
     def diffs():
         return [child for child in psutil.Process().children() if is_diff(child)]

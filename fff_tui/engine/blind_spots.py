@@ -10,7 +10,7 @@ from pathlib import Path
 
 from fff_tui.engine.adapter import Adapter
 from fff_tui.engine.status import Refused, SessionError
-from fff_tui.engine.survey import words_in
+from fff_tui.engine.survey import needed_words
 from fff_tui.repo import disk
 from fff_tui.repo.snapshot import FileSet
 from fff_tui.runtime.programs import python_command
@@ -43,7 +43,7 @@ class BlindSpots:
         """The blind spots of a child that has been examined, less those known to hold none of the literals."""
         paths = self._unlisted.union(self._overlooked, self.changed_since(adapter.child.started_ns))
         if literals:
-            pieces = [words_in(literal.encode()) for literal in literals]
+            pieces = [needed_words(literal) for literal in literals]
             for path, (stamp, words) in self._vocabularies.items():
                 is_ruled_out = not any(all(piece in words for piece in each) for each in pieces)
                 if is_ruled_out and disk.stamp(self._root / path) == stamp:

@@ -5,6 +5,7 @@ It has a process of its own, at the lowest priority, so that it never competes w
 
 import json
 import os
+import re
 import string
 import sys
 
@@ -26,12 +27,15 @@ UNREAD_EXTENSIONS = frozenset(
     tfrecord tga tif tiff ttf war wasm wav webarchive webm webp whl wma wmv woff woff2 xls xlsx xz zip zst
     """.split()  # noqa: SIM905
 )
-# Letters become lower case, and everything else a space.
-_ONLY_LETTERS = bytes(ord(chr(byte).lower()) if chr(byte) in string.ascii_letters else 0x20 for byte in range(256))
+_WORD_BYTES = (string.ascii_letters + string.digits).encode()
+_AS_WORDS = bytes(byte if byte in _WORD_BYTES else 0x20 for byte in range(256)).lower()
+NUMBER_BYTES = b"0123456789abcdefxlu"  # words of only these, such as 0xffUL, are too many to keep
 
 
-def words_in(text: bytes) -> list[bytes]:
-    return text.translate(_ONLY_LETTERS).split()
+def needed_words(literal: str) -> list[bytes]:
+    """What the vocabulary of a file that holds the literal must hold. Its first and last words may be parts."""
+    words = re.findall(rb"(?=( ?\b\w+ ?))", literal.encode().translate(_AS_WORDS))
+    return [word for word in words if word.strip(NUMBER_BYTES + b" ")]
 
 
 def is_overlooked(file: str) -> bool:
@@ -44,16 +48,16 @@ def is_overlooked(file: str) -> bool:
 
 
 def vocabulary(file: str) -> str | None:
-    """The file's distinct runs of letters, which rule it out for most queries without its being read again."""
+    """The file's distinct words, in lower case, which rule it out for most queries without its being read again."""
     words: set[bytes] = set()
     try:
         for block in disk.text_blocks(file, MAX_SUMMARISED_BYTES):
-            words.update(words_in(block))
+            words.update(word for word in set(block.translate(_AS_WORDS).split()) if word.strip(NUMBER_BYTES))
             if len(words) > MAX_VOCABULARY or _confuses_engine(block):
                 return None
     except disk.NoText:
         return None
-    return b" ".join(words).decode()
+    return b" ".join([b"", *words, b""]).decode()
 
 
 def _confuses_engine(block: bytes) -> bool:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from fff_tui.sources.narrowing import Narrowing
 
 REORDER_SECONDS = 0.15  # between two orders of a list that is settling
+PAINT_SECONDS = 0.015  # the first rows are painted before more are looked for
 SOUGHT_ROWS = 5000  # how far below its old place a selected row is looked for
 
 
@@ -46,6 +47,7 @@ class Feed:
         self._stirred = asyncio.Event()
         self._has_news = True
         self._is_settled = False
+        self._painted_at = 0.0
 
     @property
     def is_shown(self) -> bool:
@@ -132,6 +134,8 @@ class Feed:
         results = self._selection.results
         if not self.is_shown or self._selection.is_loaded:
             return False
+        if (wait := self._painted_at - time.monotonic()) > 0:
+            await asyncio.sleep(wait)
         has_loaded = await results.load_more()
         if has_loaded or results.done:
             self._on_update()
@@ -157,6 +161,7 @@ class Feed:
             return
         if not was_shown:
             selection.is_held, selection.wanted, self._anchor = anchor is not None, LEAST_AHEAD, None
+            self._painted_at = time.monotonic() + PAINT_SECONDS
         selection.show(results, selection.anchor() if keeps_order else anchor or preferred)
         self._on_update()
 

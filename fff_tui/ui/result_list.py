@@ -87,7 +87,8 @@ class ResultList(Canvas):
         picker.look_at([row.path for row in in_view if row.is_on_disk])
 
         self.set_titles(wording.list_title(picker, is_slow=is_slow), wording.list_subtitle(picker, self._key_map))
-        self._notice = [] if results else self._empty_lines()
+        if picker.phase is not Phase.SEARCHING or is_slow:  # or it would blink with every key
+            self._notice = [] if results else self._empty_lines()
         snapshot = picker.project.workspace.latest
         state = (
             (results, self._top, self._selected, len(in_view), results.total, results.highest_line, self._notice),
