@@ -1,5 +1,6 @@
 """Counts the queries, cut from a repository's own text, on which fff-tui and ripgrep disagree."""
 
+import os
 import random
 import re
 import sys
@@ -10,12 +11,15 @@ from typing import Any, NamedTuple
 
 from benchmarks.common import parser_for, print_table, servers_of
 from fff_tui.query.options import Case
+from tests.support.agent import Agent, disagreements
 from tests.support.driving import Driver
-from tests.support.oracle import git_files, ripgrep, text_files
+from tests.support.oracle import Hit, git_files, ripgrep, text_files
 
 # A query that is frequent in a sample of the files would have millions of lines.
 SAMPLE_FILES = 600
 MOST_IN_SAMPLE = 40
+COLUMNS = ("bundled", "official", "no-server", "mcp")
+MCP_PAGE_SIZE = 500
 VARIANTS: list[tuple[list[str], dict[str, Any]]] = [
     *[([], {})] * 5,
     (["--ignore-case"], {"case": Case.IGNORE}),
@@ -73,18 +77,40 @@ def make_query(root: Path, files: list[str], chance: random.Random) -> Query:
     return Query(mode, patterns, flags + ["--fixed-strings"] * (mode != "regex"), options)
 
 
+def differences(column: Driver | Agent, query: Query, expected: list[Hit]) -> list[object]:
+    if isinstance(column, Agent):
+        case, word = query.options.get("case", Case.SMART), query.options.get("word", False)
+        return disagreements(
+            column.lines(query.mode, query.patterns, case, word=word, page_size=MCP_PAGE_SIZE), expected
+        )
+    found = column.lines(query.typed, query.mode, verbatim=True, **query.options)
+    column.search("")  # or the next turn would begin with suggestions for this query
+    return [] if found == expected else [*sorted(set(found) ^ set(expected))] or ["a row is listed twice"]
+
+
+def open_column(name: str, root: Path, servers: dict[str, str]) -> Driver | Agent:
+    if name == "mcp":
+        return Agent(root, os.environ | {"FFF_TUI_SERVER": "bundled"})
+    if name == "no-server":  # Git proposes the files until the server is warm; with one that cannot start, always
+        return Driver(root, "/nonexistent/fff-mcp", server_only=False)
+    return Driver(root, servers[name])
+
+
 def main() -> None:
     parser = parser_for(__doc__, queries=1000)
     parser.add_argument("--skip", type=int, default=0, help="pass over the first queries, to resume a run")
+    parser.add_argument("--columns", nargs="+", choices=COLUMNS, help="what to compare; mcp is fff-tui-server")
     arguments = parser.parse_args()
+    servers = servers_of(arguments)
+    names = arguments.columns or [*servers, "no-server", "mcp"]
+    if "official" in names and not arguments.official:
+        parser.error("the column official needs --official")
     root, chance = arguments.corpus, random.Random(arguments.seed)
     files = text_files(root, git_files(root))
     sample = chance.sample(files, min(SAMPLE_FILES, len(files)))
     asked, lines, wrong = Counter[str](), Counter[str](), Counter[tuple[str, str]]()
     with ExitStack() as stack:
-        drivers = {name: stack.enter_context(Driver(root, server)) for name, server in servers_of(arguments).items()}
-        # Git proposes the files until the server is warm; with one that cannot start, it always does.
-        drivers["no server"] = stack.enter_context(Driver(root, "/nonexistent/fff-mcp", server_only=False))
+        columns = {name: stack.enter_context(open_column(name, root, servers)) for name in names}
         while asked.total() < arguments.queries:
             query = make_query(root, files, chance)
             if len(ripgrep(root, query.patterns, *query.flags, files=sample)) > MOST_IN_SAMPLE:
@@ -95,14 +121,12 @@ def main() -> None:
             print(asked.total(), query, file=sys.stderr, flush=True)
             expected = ripgrep(root, query.patterns, *query.flags, files=files)
             lines[query.mode] += len(expected)
-            for name, driver in drivers.items():
-                found = driver.lines(query.typed, query.mode, verbatim=True, **query.options)
-                driver.search("")  # or the next turn would begin with suggestions for this query
-                if found != expected:
+            for name, column in columns.items():
+                if different := differences(column, query, expected):
                     wrong[name, query.mode] += 1
-                    print("DISAGREES:", name, sorted(set(found) ^ set(expected))[:3], file=sys.stderr, flush=True)
-    rows = ([mode, asked[mode], f"{lines[mode]:,}", *(wrong[name, mode] for name in drivers)] for mode in sorted(asked))
-    print_table(["Mode", "Queries", "Lines", *(f"Disagreements, {name}" for name in drivers)], rows)
+                    print("DISAGREES:", name, different[:3], file=sys.stderr, flush=True)
+    rows = ([mode, asked[mode], f"{lines[mode]:,}", *(wrong[name, mode] for name in names)] for mode in sorted(asked))
+    print_table(["Mode", "Queries", "Lines", *(f"Disagreements, {name}" for name in names)], rows)
 
 
 if __name__ == "__main__":

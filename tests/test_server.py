@@ -1,22 +1,22 @@
-"""The bundled server, held to the protocol by the SDK's own client."""
+"""The app's private child, held to the protocol by the SDK's own client."""
 
 import asyncio
 import json
 import subprocess
 import sys
 from contextlib import asynccontextmanager
-from pathlib import Path
 
 import pytest
 from mcp import Client, MCPError, StdioServerParameters
 
+from tests.conftest import PROJECT
 from tests.support.repos import write
 
-SERVER = str(Path(sys.executable).with_name("fff-tui-server"))
+SERVER = [sys.executable, "-m", "fff_tui.server.main"]
 
 
 @asynccontextmanager
-async def connected(root, **options):
+async def connected(root):
     notices = asyncio.Queue()
 
     async def on_log(params):
@@ -26,8 +26,8 @@ async def connected(root, **options):
         while not wanted(*await notices.get()):
             pass
 
-    parameters = StdioServerParameters(command=SERVER, args=[str(root)])
-    async with Client(parameters, logging_callback=on_log, **options) as client:
+    parameters = StdioServerParameters(command=SERVER[0], args=[*SERVER[1:], str(root)])
+    async with Client(parameters, logging_callback=on_log, mode="legacy", validate_tool_results=False) as client:
         await until(lambda logger, data: logger == "fff.scan" and data["phase"] == "ready")
         yield client, until
 
@@ -35,7 +35,7 @@ async def connected(root, **options):
 async def all_pages(client, tool, arguments, between=None):
     paths, cursor = [], None
     while True:
-        page = (await client.call_tool(tool, arguments | {"cursor": cursor})).structured_content
+        page = (await client.call_tool(tool, {"maxResults": 20, "cursor": cursor} | arguments)).structured_content
         paths += page["paths"]
         if not (cursor := page.get("cursor")):
             return paths
@@ -43,27 +43,11 @@ async def all_pages(client, tool, arguments, between=None):
             await between(paths)
 
 
-@pytest.mark.parametrize("mode", ["auto", "legacy"])
-def test_tools_answer_with_structure_and_text(project, mode):
+def test_it_lists_all_files_and_those_that_match(project):
     async def check():
-        async with connected(project, mode=mode) as (client, _):
-            assert [tool.name for tool in (await client.list_tools()).tools] == ["find_files", "grep", "multi_grep"]
-            found = await client.call_tool("find_files", {"query": "readme"})
-            assert found.structured_content["paths"][0] == found.content[0].text.split("\n")[0] == "README.md"
-            found = await client.call_tool("grep", {"query": "def sho.", "context": 1})
-            assert found.structured_content["matches"] == [
-                {
-                    "path": "src/profile_controller.py",
-                    "line": 2,
-                    "text": "    def show(self):",
-                    "before": ["class ProfileController:"],
-                    "after": ["        return 1  # TODO"],
-                }
-            ]
-            arguments = {"patterns": ["TODO", "def "], "constraints": "*.py !tests/", "output_mode": "count"}
-            counts = (await client.call_tool("multi_grep", arguments)).content[0].text.split("\n")
-            assert sorted(counts) == ["src/models/profile.py: 1", "src/profile_controller.py: 2"]
-            assert await all_pages(client, "multi_grep", {"patterns": ["TODO"], "constraints": "*.rs"}) == []
+        async with connected(project) as (client, _):
+            assert sorted(await all_pages(client, "find_files", {"query": ""})) == sorted(PROJECT)
+            assert await all_pages(client, "grep", {"query": r"\x00{0}def\x20sho."}) == ["src/profile_controller.py"]
 
     asyncio.run(check())
 
@@ -74,7 +58,7 @@ def test_cursors_lose_and_repeat_nothing_when_files_change_between_pages(repo):
 
     async def check():
         async with connected(root) as (client, until):
-            assert sorted(await all_pages(client, "find_files", {"query": "pkg", "maxResults": 10})) == names
+            assert sorted(await all_pages(client, "find_files", {"query": "", "maxResults": 10})) == names
 
             async def delete_one_already_sent(paths):
                 (root / paths[-1]).unlink()
@@ -102,14 +86,11 @@ def test_bad_calls_are_errors_and_it_goes_on(project):
     async def check():
         async with connected(project) as (client, _):
             for tool, arguments, cause in [
-                ("grep", {}, "query must be a string"),
-                ("grep", {"query": "foo("}, "unclosed group"),
+                ("grep", {"query": r"\x00{0}foo("}, "unclosed group"),
                 ("grep", {"query": "x" * 4000}, "at most 1000 bytes"),
                 ("grep", {"query": "x", "cursor": "999"}, "unknown"),
-                ("grep", {"query": "x", "maxResults": "many"}, "must be a number"),
-                ("multi_grep", {"patterns": []}, "one or more"),
             ]:
-                result = await client.call_tool(tool, arguments)
+                result = await client.call_tool(tool, arguments | {"maxResults": 20})
                 assert result.is_error
                 assert cause in result.content[0].text
             with pytest.raises(MCPError, match="Unknown tool"):
@@ -120,13 +101,13 @@ def test_bad_calls_are_errors_and_it_goes_on(project):
 
 
 def test_malformed_lines_get_errors_and_the_end_of_input_ends_it(project):
-    lines = b'\xff{\n[]\n{"id":1,"method":"nope"}\n{"id":2,"method":"ping"}\n'
-    done = subprocess.run([SERVER, project], input=lines, capture_output=True, check=True)
+    lines = b'\xff{\n[]\n{"id":1,"method":"nope"}\n{"id":2,"method":"initialize"}\n'
+    done = subprocess.run([*SERVER, project], input=lines, capture_output=True, check=True)
     replies = [json.loads(line) for line in done.stdout.splitlines()]
     assert [reply.get("error", {}).get("code") for reply in replies] == [-32700, -32600, -32601, None]
 
 
 def test_it_refuses_the_home_directory(home):
-    done = subprocess.run([SERVER, home], stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    done = subprocess.run([*SERVER, home], stdin=subprocess.DEVNULL, capture_output=True, text=True)
     assert done.returncode == 2
     assert "home" in done.stderr

@@ -74,9 +74,7 @@ def choose_server(choice: str) -> Server:
     if choice not in SERVERS:
         return _named(choice)
     if choice == "bundled":
-        if problem := _library_problem():
-            raise SessionError(f"{problem} Or use --server official.")
-        return _bundled("you asked for it")
+        return _bundled_on_request()
 
     reason = "no fff-mcp is installed"
     for path in _installed():
@@ -84,6 +82,8 @@ def choose_server(choice: str) -> Server:
             name, version = _identify(path)
         except SessionError as error:
             reason = str(error)
+            continue
+        if name == SERVER_NAME:  # a link to it, under the official name
             continue
         if _series(version) == UNDERSTOOD:
             return Server((path,), f"{name} {version}", "it is installed, and its replies are understood")
@@ -125,17 +125,25 @@ def _bundled(reason: str) -> Server:
     return Server(program, f"bundled {__version__} (FFF {ENGINE_VERSION})", reason, is_bundled=True)
 
 
+def _bundled_on_request() -> Server:
+    if problem := _library_problem():
+        raise SessionError(f"{problem} Or use --server official.")
+    return _bundled("you asked for it")
+
+
 def _named(choice: str) -> Server:
     path = find_program(os.path.expanduser(choice))
     if path is None:
         raise SessionError(f"The server {choice} is not an executable file. Use {', '.join(SERVERS)} or a path.")
     name, version = _identify(path)
-    if name != SERVER_NAME and _series(version) < UNDERSTOOD:
+    if name == SERVER_NAME:  # that command needs an engine itself, and would start itself without end
+        return _bundled_on_request()
+    if _series(version) < UNDERSTOOD:
         raise SessionError(
             f"{path} is version {version}. Before 0.10.0 it answers with nothing while it is still scanning; "
             "upgrade it, or use --server bundled."
         )
-    return Server((path,), f"{name} {version}", "you named it", is_bundled=name == SERVER_NAME)
+    return Server((path,), f"{name} {version}", "you named it")
 
 
 def _installed() -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""The bundled MCP server. It imports only the standard library, so that it starts quickly."""
+"""The bundled server, a private child of the app. It imports only the standard library, so that it starts quickly."""
 
 import os
 import sys

@@ -84,23 +84,8 @@ class Progress(NamedTuple):
     watching: bool
 
 
-class Grep(NamedTuple):
-    query: str
-    regex: bool
-    lines_per_file: int  # 0 for all
-    context: int
-
-
-class Line(NamedTuple):
-    path: str
-    line: int
-    text: str
-    before: list[str]
-    after: list[str]
-
-
 class GrepPage(NamedTuple):
-    lines: list[Line]
+    paths: list[str]
     candidates: int  # the length of the list that offsets point into
     next_offset: int  # 0 at the end
 
@@ -136,32 +121,25 @@ class Engine:
     def rescan(self) -> None:
         self._call("scan_files")
 
-    def find_files(self, query: str, limit: int) -> tuple[list[str], int, int]:
-        """The best paths, how many match, and how many are indexed."""
+    def find_files(self, query: str, limit: int) -> tuple[list[str], int]:
+        """The best paths, and how many match."""
         arguments = (query.encode(), None, 0, 0, limit, 0, 0)
         with self._reply("search", "search_result", _Files, *arguments) as found:
             items = found.items
-            return [_text(items[index].path) for index in range(found.count)], found.matched, found.indexed
+            return [_text(items[index].path) for index in range(found.count)], found.matched
 
-    def grep(self, grep: Grep, offset: int, limit: int, budget_ms: int) -> GrepPage:
+    def grep(self, query: str, offset: int, limit: int, budget_ms: int) -> GrepPage:
+        """The files that match. The app sends a bare word, or a regex that starts with a backslash."""
+        is_regex, lines_per_file, context = query.startswith("\\"), 1, 0
         arguments = (
-            grep.query.encode(), grep.regex, MAX_FILE_BYTES, grep.lines_per_file, True, offset, limit,
-            budget_ms, True, grep.context, grep.context, False,
+            query.encode(), is_regex, MAX_FILE_BYTES, lines_per_file, True, offset, limit,
+            budget_ms, True, context, context, False,
         )  # fmt: skip
         with self._reply("live_grep_ex", "grep_result", _Matches, *arguments) as found:
             if found.regex_error:  # the engine would search for the pattern as a literal
                 raise EngineError(_text(found.regex_error))
-            lines = [
-                Line(
-                    _text(match.path),
-                    match.line,
-                    _text(match.text or b""),
-                    [_text(line or b"") for line in match.before[: match.before_count]],
-                    [_text(line or b"") for line in match.after[: match.after_count]],
-                )
-                for match in found.items[: found.count]
-            ]
-            return GrepPage(lines, found.candidates, found.next_offset)
+            paths = [_text(match.path) for match in found.items[: found.count]]
+            return GrepPage(paths, found.candidates, found.next_offset)
 
     def watch(self, on_events: Callable[[list[str], bool], None]) -> None:
         """Reports changed paths, and whether events were lost, on the engine's own thread."""

@@ -1,4 +1,4 @@
-"""The `fff-tui-server` command."""
+"""The process of the bundled server."""
 
 import argparse
 import os
@@ -9,10 +9,8 @@ import traceback
 from collections.abc import Callable
 from typing import NoReturn
 
-from fff_tui import __version__
 from fff_tui.runtime.memory import release_memory
 from fff_tui.runtime.streams import reopen_output
-from fff_tui.server import ENGINE_VERSION, SERVER_NAME
 from fff_tui.server.engine import Engine, EngineError
 from fff_tui.server.protocol import Protocol
 
@@ -21,15 +19,14 @@ PAUSE_SECONDS = 0.3
 
 
 def main() -> NoReturn:
-    parser = argparse.ArgumentParser(prog=SERVER_NAME, description="An MCP file search server, on stdio.")
-    parser.add_argument("root", nargs="?", default=".", help="the folder to index (default: this one)")
+    parser = argparse.ArgumentParser()
+    parser.add_argument("root")
     parser.add_argument("--any-dir", action="store_true", help="allow the home directory and /")
-    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__} (FFF {ENGINE_VERSION})")
     arguments = parser.parse_args()
     try:
         engine = Engine(os.path.realpath(arguments.root, strict=True), any_dir=arguments.any_dir)
     except (OSError, EngineError) as error:
-        parser.exit(2, f"{SERVER_NAME}: {error}\n")
+        parser.exit(2, f"{error}\n")
 
     reopen_output()
     protocol = Protocol(engine, sys.stdout.buffer)

@@ -1,4 +1,4 @@
-"""Speaks MCP: JSON-RPC, one message a line."""
+"""Speaks as much MCP as the app does: JSON-RPC, one message a line."""
 
 import json
 import threading
@@ -27,7 +27,6 @@ class Protocol:
         self._output = output
         self._writing = threading.RLock()
         self._initialized = False
-        self._wants_notifications = True
         self._early_notifications: dict[str, Json] = {}
 
     def handle(self, line: bytes) -> None:
@@ -56,22 +55,13 @@ class Protocol:
                     "capabilities": {"tools": {}, "logging": {}},
                     "serverInfo": {"name": SERVER_NAME, "version": __version__},
                 }
-            case "ping":
-                return {}
-            case "logging/setLevel":
-                self._wants_notifications = params.get("level") in ("debug", "info")
-                return {}
-            case "tools/list":
-                return {"tools": TOOLS}
             case "tools/call":
                 return self._call_tool(params.get("name"), params.get("arguments") or {})
         raise RpcError(METHOD_NOT_FOUND, f"Unknown method: {method}")
 
     def _call_tool(self, name: Any, arguments: Any) -> Json:
-        if not any(tool["name"] == name for tool in TOOLS):
+        if name not in TOOLS:
             raise RpcError(INVALID_PARAMS, f"Unknown tool: {name}")
-        if not isinstance(arguments, dict):
-            raise RpcError(INVALID_PARAMS, "arguments must be an object.")
         try:
             return self._tools.call(name, arguments)
         except (ToolError, EngineError, UnicodeError) as error:
@@ -87,7 +77,7 @@ class Protocol:
         with self._writing:
             if not self._initialized:
                 self._early_notifications[logger] = data
-            elif self._wants_notifications:
+            else:
                 params = {"level": "info", "logger": logger, "data": data}
                 self._send({"method": "notifications/message", "params": params})
 

@@ -1,0 +1,1 @@
+"""`fff-tui-server`: the picker's sources as tools for MCP clients."""

@@ -1,0 +1,104 @@
+"""Answers calls of the tools: their cursors, and the words around their results."""
+
+import asyncio
+import itertools
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from fff_tui.errors import UserError
+from fff_tui.text import visible, visible_lines
+from fff_tui.tools.arguments import number, string
+from fff_tui.tools.commits import FindCommits
+from fff_tui.tools.files import FindFiles
+from fff_tui.tools.folder import Folder
+from fff_tui.tools.lines import Grep, MultiGrep
+from fff_tui.tools.pager import Page, Pager
+from fff_tui.tools.question import Question
+from fff_tui.tools.schemas import Json
+from fff_tui.tools.spelling import spell_path, spell_text
+from fff_tui.tools.symbols import FindSymbols, Outline
+
+QUESTIONS: dict[str, Callable[[Folder, Json], Question]] = {
+    "find_files": FindFiles,
+    "grep": Grep,
+    "multi_grep": MultiGrep,
+    "find_symbols": FindSymbols,
+    "outline": Outline,
+    "find_commits": FindCommits,
+}
+KEPT_CURSORS = 20
+MAX_RESULTS = 2**53  # the largest whole number that every client's JSON can hold
+STRAY_BYTE = re.compile(r"\\x[89a-f][0-9a-f]")
+
+
+class Cursor(NamedTuple):
+    tool: str
+    pager: Pager
+    size: int
+
+
+class Calls:
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        self._root = spell_path(str(folder.path))
+        self._cursors: dict[str, Cursor] = {}
+        self._cursor_numbers = itertools.count(1)
+        self._turn = asyncio.Lock()  # as in the picker, a new search would take the engine from the one before
+
+    async def answer(self, tool: str, arguments: Json) -> Json:
+        try:
+            size = number(arguments, "maxResults", MAX_RESULTS)
+            cursor = self._resume(tool, arguments) or self._begin(tool, arguments)
+            cursor = cursor._replace(size=size or cursor.size)
+            async with self._turn:
+                page = await cursor.pager.next_page(cursor.size)
+        except UserError as error:
+            return {"content": _blocks(visible_lines(str(error)), f"root: {self._root}"), "isError": True}
+        self._folder.project.engine.session.start()  # this search had the cores to itself; the next gets an index
+        return self._reply(cursor.pager.question, page, self._keep(cursor) if page.has_more else None)
+
+    def _begin(self, tool: str, arguments: Json) -> Cursor:
+        question = QUESTIONS[tool](self._folder, arguments)
+        return Cursor(tool, Pager(question), question.page_size)
+
+    def _resume(self, tool: str, arguments: Json) -> Cursor | None:
+        if not (name := string(arguments, "cursor", "")):
+            return None
+        if name not in self._cursors or self._cursors[name].tool != tool:
+            raise UserError(f"Cursor {name} is unknown or used up; search again without it.")
+        return self._cursors.pop(name)
+
+    def _keep(self, cursor: Cursor) -> str:
+        name = str(next(self._cursor_numbers))
+        self._cursors[name] = cursor
+        if len(self._cursors) > KEPT_CURSORS:
+            del self._cursors[next(iter(self._cursors))]
+        return name
+
+    def _reply(self, question: Question, page: Page, cursor: str | None) -> Json:
+        fields, notes = question.fields(page.results), [f"Incomplete: {spell_text(gap)}" for gap in page.gaps]
+        if is_approximate := any(result.get("approximate") for result in page.results):
+            notes.append("Approximate: results here match only if the query has a typo.")
+        if is_cut := any(result.get("cut") for result in page.results):
+            notes.append("Cut: long lines are shortened at each `…`.")
+        if any(map(STRAY_BYTE.search, fields.get("paths", ()))):
+            notes.append(r"In a path, `\xNN` stands for a byte that is not UTF-8.")
+        if not self._folder.files.paths:
+            notes.append("The root has no files, or Git ignores them all.")
+
+        read_as = spell_text(question.read_as) or None
+        known = {"root": self._root, "read_as": read_as, "total": question.total}
+        known = {name: value for name, value in known.items() if value is not None}
+        fields |= known | {"complete": not page.gaps, "approximate": is_approximate, "cut": is_cut, "notes": notes}
+        lines, closing = list(question.lines(page.results)) or ["0 matches."], list(notes)
+        if cursor:
+            fields["cursor"] = cursor
+            closing.append(f"cursor: {cursor}")
+        text = "\n".join(map(visible, [*lines, "", *closing] if closing else lines))
+        about = "\n".join(visible(f"{name.replace('_', ' ')}: {value}") for name, value in known.items())
+        return {"content": _blocks(text, about), "structuredContent": fields}
+
+
+def _blocks(*texts: str) -> list[Json]:
+    return [{"type": "text", "text": text} for text in texts]

@@ -1,0 +1,126 @@
+"""What a client is told about the tools."""
+
+from typing import Any
+
+Json = dict[str, Any]
+
+DEFAULT_RESULTS = 20
+OUTLINE_RESULTS = 200
+MAX_CONTEXT = 100
+OUTPUT_MODES = ("content", "files_with_matches", "count")
+
+INSTRUCTIONS = (
+    "Searches the files under one root that Git does not ignore, as they are on disk at the time of the call. "
+    "The best results come first. A reply says so if it is incomplete, approximate or cut; otherwise, once it has "
+    "no cursor, nothing else matches."
+)
+CONSTRAINTS = "`*.py`, `src/`, `src/**/*.c`, `!tests/`, `!test`, `git:modified` or `git:branch`"
+
+
+def _typed(kind: str, description: str = "") -> Json:
+    return {"type": kind, "description": description} if description else {"type": kind}
+
+
+def _list(items: Json) -> Json:
+    return {"type": "array", "items": items}
+
+
+def _object(required: Json, optional: Json | None = None) -> Json:
+    return {"type": "object", "properties": required | (optional or {}), "required": list(required)}
+
+
+_STRING, _INTEGER = _typed("string"), _typed("integer")
+_PATHS = {"paths": _list(_STRING)}
+_CUT = {"cut": _typed("boolean", "A long line was shortened at each `…`.")}
+_APPROXIMATE = {"approximate": _typed("boolean", "It matches only if the query has a typo.")}
+_OUTPUT = {
+    "output_mode": {"type": "string", "enum": list(OUTPUT_MODES)},
+    "context": _typed("number", f"Lines to add before and after each match, up to {MAX_CONTEXT}."),
+}
+_LINE = {"path": _STRING, "line": _INTEGER, "text": _STRING}
+_LINES = {
+    "matches": _list(_object(_LINE | {"before": _list(_STRING), "after": _list(_STRING)}, _CUT)),
+    "counts": _list(_typed("integer", "The matching lines in the file at the same place in `paths`.")),
+}
+_SYMBOL = _LINE | {
+    "name": _STRING,
+    "kind": _STRING,
+    "container": _typed("string", "Dotted; empty at the top level."),
+    "last_line": _INTEGER,
+}
+_SYMBOLS = _PATHS | {"matches": _list(_object(_SYMBOL, _CUT | _APPROXIMATE))}
+_COMMIT = {"hash": _STRING, "author": _STRING, "date": _STRING, "subject": _STRING}
+_EVERY_REPLY = {
+    "root": _typed("string", "The folder from which paths count."),
+    "complete": _typed("boolean", "False if something could not be searched. Further pages do not make it false."),
+    "approximate": _typed("boolean", "Some results on this page match only if the query has a typo."),
+    "cut": _typed("boolean", "Some lines on this page were shortened."),
+    "notes": _list(_typed("string", "What is incomplete, approximate or cut, and why.")),
+}
+_SOME_REPLIES = {
+    "total": _typed("integer", "The number of results on all pages."),
+    "read_as": _typed("string", "How the query was understood."),
+    "cursor": _typed("string", "Pass it for the next page."),
+}
+
+
+def _tool(name: str, description: str, inputs: tuple[Json, Json], outputs: tuple[Json, Json]) -> Json:
+    """Each pair is what is required, and what is optional."""
+    size = OUTLINE_RESULTS if name == "outline" else DEFAULT_RESULTS
+    paging = {
+        "maxResults": _typed("number", f"The most results on a page; {size} unless given."),
+        "cursor": _typed("string", "From the previous reply. Each works once."),
+    }
+    return {
+        "name": name,
+        "description": description,
+        "inputSchema": _object(inputs[0], inputs[1] | paging),
+        "outputSchema": _object(outputs[0] | _EVERY_REPLY, outputs[1] | _SOME_REPLIES),
+        "annotations": {"readOnlyHint": True, "openWorldHint": False},
+    }
+
+
+_QUERY = {"query": _STRING}
+_ALL = [
+    _tool(
+        "find_files",
+        f"Find files by a fuzzy name or path; typos are allowed. The query may hold constraints: {CONSTRAINTS}.",
+        (_QUERY, {}),
+        (_PATHS | {"indexed": _typed("integer", "The number of files under the root.")}, {}),
+    ),
+    _tool(
+        "grep",
+        "Find lines. A query with a metacharacter is a regex, as for ripgrep; case counts if it has a capital. "
+        f"Constraints may stand before or after the pattern: {CONSTRAINTS}. A file's path before the pattern "
+        "limits the search to that file. For text exactly as it is written, use multi_grep.",
+        (_QUERY, _OUTPUT),
+        (_PATHS, _LINES),
+    ),
+    _tool(
+        "multi_grep",
+        "Find lines that hold any of these texts, exactly as written. Case counts if one has a capital.",
+        ({"patterns": _list(_STRING)}, {"constraints": _typed("string", f"Paths, or {CONSTRAINTS}.")} | _OUTPUT),
+        (_PATHS, _LINES),
+    ),
+    _tool(
+        "find_symbols",
+        "Find where a function, type or constant is defined, by its name, a part of it, or `Class.method`. "
+        "It takes constraints as grep does.",
+        (_QUERY, {}),
+        (_SYMBOLS, {}),
+    ),
+    _tool(
+        "outline",
+        "List the definitions in one file, in order, with their first and last lines.",
+        ({"path": _typed("string", "From the root.")}, {}),
+        (_SYMBOLS, {}),
+    ),
+    _tool(
+        "find_commits",
+        "Find commits, the newest first, by words of the message or author, a hash, or a path that they changed. "
+        "`git:branch` keeps those of this branch. A final `code:TEXT` finds those that added or removed the text.",
+        (_QUERY, {}),
+        ({"commits": _list(_object(_COMMIT, _CUT | _APPROXIMATE))}, {}),
+    ),
+]
+TOOLS = {tool["name"]: tool for tool in _ALL}

@@ -1,0 +1,342 @@
+"""`fff-tui-server`, as an MCP client sees it."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import psutil
+import pytest
+from hypothesis import given, settings
+from mcp import MCPError
+
+from fff_tui.engine.servers import choose_server
+from fff_tui.tools.spelling import LONGEST_MATCH, excerpt
+from tests.conftest import PROJECT, needs, run
+from tests.support import generating
+from tests.support.agent import PATIENCE_SECONDS, SERVER, Agent, disagreements
+from tests.support.driving import Driver
+from tests.support.faulty_server import make_faulty_server, starts
+from tests.support.oracle import git_files, ripgrep_query, text_files
+from tests.support.repos import commit, git, write
+from tests.test_differential import FOLDERS, NAMES
+
+
+@pytest.fixture
+def connect(cleanup):
+    return lambda root, **options: cleanup.enter_context(Agent(root, dict(os.environ), **options))
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (outcome := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return outcome
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_each_tool_answers_with_structure_and_text(connect, project, home, mode):
+    write(project, {".fff-tui.toml": 'excludes = ["*.py"]'})
+    agent = connect(project, mode=mode)
+    assert agent.notice("fff.scan", lambda data: data["phase"] == "ready")["files"] == len(PROJECT) + 1
+    tools = agent.portal.call(agent.client.list_tools).tools
+    assert len(tools) == 6
+    assert all(tool.output_schema for tool in tools)
+
+    reply = agent.call("find_files", query="readme")
+    assert reply.structured_content["paths"][0] == reply.content[0].text.split("\n")[0] == "README.md"
+    assert reply.structured_content["root"] == str(project)
+    assert f"root: {project}" in reply.content[1].text
+    path = "src/profile_controller.py"
+    reply = agent.call("grep", query="def sho.", context=1)
+    before, text, after = PROJECT[path].splitlines()
+    assert reply.structured_content["matches"] == [
+        {"path": path, "line": 2, "text": text, "before": [before], "after": [after]}
+    ]
+    assert reply.content[0].text == f"{path}-1-{before}\n{path}:2:{text}\n{path}-3-{after}"
+    reply = agent.call("multi_grep", patterns=["TODO", "def "], constraints="*.py !tests/", output_mode="count")
+    assert sorted(reply.content[0].text.split("\n")) == ["src/models/profile.py: 1", f"{path}: 2"]
+
+    found = agent.ask("find_symbols", query="show")
+    assert [(each["name"], each["kind"], each["container"]) for each in found["matches"]] == [
+        ("show", "method", "ProfileController")
+    ]
+    assert (found["paths"], found["approximate"]) == ([path], False)
+    assert agent.call("outline", path=path).content[0].text == (
+        "1-3: class ProfileController\n2-3: method ProfileController.show"
+    )
+    assert agent.ask("find_commits", query="change")["commits"][0]["hash"] == git(project, "rev-parse", "HEAD").strip()
+
+    write(project, {"new.txt": ""})
+    assert agent.notice("fff.watch", lambda data: "new.txt" in data["paths"])["complete"]
+    assert not list(home.rglob("history*"))
+
+
+def test_it_has_the_pickers_files_and_says_what_falls_short(connect, repo):
+    found = {"wide.txt": "needle".encode("utf-16"), "n.db": "needle", "tracked.log": "needle", "\udce9.txt": "needle"}
+    root = repo(
+        found | {"long.txt": "a" * 3000 + "needle" + "b" * 3000, "a.py": "def calculate(): pass", "b.zig": "zog"}
+    )
+    write(root, {".gitignore": "*.log", ".git/info/exclude": "secret.env", "secret.env": "needle"})
+    agent = connect(root)
+    reply = agent.call("grep", query="needle")
+    page = reply.structured_content
+    assert sorted(page["paths"]) == ["\\xe9.txt", "long.txt", "n.db", "tracked.log", "wide.txt"]
+    assert all("needle" in match["text"] for match in page["matches"])
+    assert [match["path"] for match in page["matches"] if match.get("cut")] == ["long.txt"]
+    assert (page["cut"], page["complete"], page["total"]) == (True, True, 5)
+    assert "Cut:" in reply.content[0].text
+    assert agent.ask("grep", query="neeedle")["matches"] == []
+
+    for tool, query in [("find_symbols", "calculte"), ("find_commits", "chnage")]:
+        reply = agent.call(tool, query=query)
+        assert reply.structured_content["approximate"]
+        assert "Approximate:" in reply.content[0].text
+    assert not agent.ask("find_symbols", query="zog")["complete"]
+
+    write(root, {"huge.txt": "needle\n" * 50_000})
+    os.truncate(root / "huge.txt", 600 * 2**20)
+    reply = agent.call("grep", query="needle")
+    assert not reply.structured_content["complete"]
+    assert "Incomplete: 1 path could not be searched: huge.txt (Too large" in reply.content[0].text
+
+
+@pytest.mark.parametrize(("start", "end"), [(0, 5), (900, 905), (100, 1900), (1995, 2000)])
+def test_an_excerpt_holds_its_match(start, end):
+    line = "".join(map(chr, range(0x4E00, 0x4E00 + 2000)))
+    text, is_cut = excerpt(line, start, end)
+    assert is_cut
+    assert line[start:end] in text
+    assert len(excerpt(line * 100, start, len(line) * 100)[0]) < LONGEST_MATCH + 100
+
+
+def test_the_order_is_the_screens(connect, repo, cleanup):
+    root = repo({"a/tests/test_page.py": "Page()\n", "b.md": "Pages\n", "z/model.py": "class Page:\n    pass\n"})
+    agent, driver = connect(root), cleanup.enter_context(Driver(root, "bundled", server_only=False))
+    assert agent.all("paths", "grep", query="Page", maxResults=1) == driver.paths("Page", "text")
+    assert agent.ask("grep", query="Page")["paths"][0] == "z/model.py"
+    assert agent.all("paths", "find_files", query="py", maxResults=1) == driver.paths("py")
+    assert agent.ask("multi_grep", patterns=["Page.missing"])["matches"] == []
+
+
+def test_constraints_choose_files(connect, repo):
+    names = {"src/a.py", "src/deep/b.js", "lib/src/c.py", "lib/a.py", "tests/test_a.py", "Makefile"}
+    root = repo(dict.fromkeys(names, 'foo  bar\nif !ready *ptr != y\n*.py "it" \'s\n'))
+    write(root, {"src/a.py": "foo\n", "new.py": "foo\n"})
+    agent, everything = connect(root), names | {"new.py"}
+    in_src, unedited = {"src/a.py", "src/deep/b.js", "lib/src/c.py"}, names - {"src/a.py"}
+    for query, expected in {
+        "*.js foo": {"src/deep/b.js"},
+        "foo !*.py": {"src/deep/b.js", "Makefile"},
+        "foo src/": in_src,
+        "/src/ f.o": in_src,
+        "src/ foo *.js": {"src/deep/b.js"},
+        "!tests/ foo": everything - {"tests/test_a.py"},
+        "foo !test": everything - {"tests/test_a.py"},
+        "src/*.py foo": {"src/a.py"},
+        "{lib,tests}/** foo": {"lib/src/c.py", "lib/a.py", "tests/test_a.py"},
+        "test_*.py foo": {"tests/test_a.py"},
+        "foo git:modified": {"src/a.py", "new.py"},
+        "src/a.py foo": {"src/a.py"},
+        f"{root}/src/a.py foo": {"src/a.py"},
+        "a.py foo": {"src/a.py", "lib/a.py"},
+        "FOO": set(),
+        "foo  bar": unedited,
+        r"if \!ready": unedited,
+        "!ready": unedited,
+        "*ptr != y": unedited,
+        "*.py": unedited,
+    }.items():
+        assert set(agent.all("paths", "grep", query=query, output_mode="files_with_matches")) == expected, query
+    for patterns, constraints, expected in [
+        (["foo"], "Makefile", {"Makefile"}),
+        (["foo"], "*.rs", set()),
+        (['*.py "it"'], "!git:modified", unedited),
+        (['"it" \'s', "zzz"], "", unedited),
+    ]:
+        assert set(agent.all("paths", "multi_grep", patterns=patterns, constraints=constraints)) == expected
+    assert set(agent.all("paths", "find_files", query="status:modified")) == {"src/a.py", "new.py"}
+    assert set(agent.all("paths", "find_files", query="*.py !test !lib/")) == {"src/a.py", "new.py"}
+
+
+def test_a_save_counts_at_once_and_pages_lose_and_repeat_nothing(connect, repo):
+    names = [f"m{number:02}.txt" for number in range(12)]
+    root = repo(dict.fromkeys(names, "needle\n" * 3) | {"quiet.txt": ""})
+    agent = connect(root)
+    for number in range(6):
+        write(root, {names[number]: f"needle\nneedle\nneedle word{number}\n", f"new{number}": f"word{number}"})
+        assert set(agent.ask("grep", query=f"word{number}")["paths"]) == {names[number], f"new{number}"}
+
+    seen, notes = [], []
+    for number, page in enumerate(agent.pages("grep", query="needle", maxResults=4)):
+        seen += [(match["path"], match["line"]) for match in page["matches"]]
+        notes += page["notes"]
+        if number == 0:
+            write(root, {seen[-1][0]: "\n\n" + "needle\n" * 3, "quiet.txt": "needle"})
+        elif number < 4:
+            (root / page["paths"][0]).unlink()
+    assert sorted(seen) == [*((name, line) for name in names for line in (1, 2, 3)), ("quiet.txt", 1)]
+    assert len(notes) == 1
+    assert "has changed since its first page" in notes[0]
+
+    for _ in range(4):
+        commit(root)
+    hashes, expected = [], git(root, "log", "--format=%H").split()
+    for page in agent.pages("find_commits", query="", maxResults=2):
+        hashes += [each["hash"] for each in page["commits"]]
+    assert hashes == expected
+
+
+def test_nothing_outside_the_root_or_ignored_is_read(connect, repo, tmp_path):
+    code = "def secret(): pass\n"
+    write(tmp_path, {"outside/a.py": code})
+    root = repo({"top.py": code, "src/x.py": code, "sub/src/a.py": "def shown(): pass\n", "sub/moved/a.py": ""})
+    write(root, {".gitignore": "hidden.py", "sub/hidden.py": code, ".git/hook.py": code, "sub/moved/a.py": "\n"})
+    (root / "sub/link.py").symlink_to("../top.py")
+    (root / "sub/linked").symlink_to(tmp_path / "outside")
+    commit(root)
+    (root / "sub/moved").rename(tmp_path / "moved")
+    (root / "sub/moved").symlink_to(tmp_path / "outside")
+    write(root, {"top.py": code * 2})
+    git(root, "commit", "--message", "Elsewhere", "top.py")
+
+    agent = connect(root / "sub")
+    for path in ["../top.py", f"{root}/top.py", "hidden.py", "link.py", "linked/a.py", "moved/a.py", "../.git/hook.py"]:
+        assert path in agent.refusal("outline", path=path)
+        assert agent.ask("grep", query=f"{path} secret")["matches"] == []
+        assert agent.ask("multi_grep", patterns=["secret"], constraints=path)["matches"] == []
+        assert agent.call("find_symbols", query=f"{path}@secret").structured_content["matches"] == []
+        assert set(agent.ask("find_files", query=f"{path}:1")["paths"]) <= {"link.py", "src/a.py"}
+    assert agent.ask("grep", query="secret")["matches"] == agent.ask("find_symbols", query="secret")["matches"] == []
+    assert agent.ask("find_commits", query="elsewhere")["commits"] == []
+    assert agent.ask("find_commits", query="code:secret")["commits"] == []
+    assert sorted(agent.ask("find_files", query="")["paths"]) == ["link.py", "linked", "moved", "src/a.py"]
+    assert agent.ask("grep", query="src/*.py def")["paths"] == agent.ask("outline", path="src/a.py")["paths"]
+
+
+def test_a_folder_outside_git_is_searched_but_not_the_home_directory(connect, tmp_path, home):
+    write(tmp_path, {"plain/a.txt": "needle"})
+    agent = connect(tmp_path / "plain")
+    assert agent.ask("grep", query="needle")["paths"] == ["a.txt"]
+    assert "not in a Git repository" in agent.refusal("find_commits", query="")
+    done = subprocess.run([SERVER, home], stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    assert done.returncode == 2
+    assert "--any-dir" in done.stderr
+
+
+def test_bad_calls_are_refused_with_the_reason(connect, project):
+    agent = connect(project)
+    for tool, arguments, reason in [
+        ("grep", {}, "query must be a string"),
+        ("grep", {"query": ""}, "nothing to search for"),
+        ("grep", {"query": "foo("}, "group"),
+        ("grep", {"query": "a\nb"}, "line break"),
+        ("grep", {"query": "x" * 5000}, "the limit is 4,096"),
+        ("grep", {"query": "x", "cursor": "999"}, "unknown"),
+        ("grep", {"query": "x", "maxResults": "many"}, "must be a number"),
+        ("grep", {"query": "x", "context": 101}, "from 0 to 100"),
+        ("multi_grep", {"patterns": []}, "one or more"),
+        ("find_symbols", {"query": " "}, "nothing to search for"),
+        ("find_commits", {"query": "a\0"}, "NUL"),
+    ]:
+        assert reason in agent.refusal(tool, **arguments)
+    with pytest.raises(MCPError, match="Unknown tool"):
+        agent.call("format_disk")
+    assert agent.ask("grep", query="fetch")["paths"] == ["web/app.js"]
+
+
+@needs("rg")
+def test_lines_equal_ripgreps(connect, repo):
+    lines = generating.mixed_lines(len(NAMES) * 12)
+    paths = [FOLDERS[number % len(FOLDERS)] + name for number, name in enumerate(NAMES)]
+    root = repo({path: b"\n".join(lines[number :: len(paths)]) for number, path in enumerate(paths)})
+    agent, files = connect(root), text_files(root, git_files(root))
+
+    @settings(generating.seeded, max_examples=int(os.environ.get("DIFFERENTIAL_EXAMPLES", "15")) * 3)
+    @given(generating.queries(can_be_empty=False))
+    def check(query):
+        found = agent.lines(query.mode, query.patterns, query.case, word=query.word, page_size=25)
+        assert not disagreements(found, ripgrep_query(root, query, files))
+
+    check()
+
+
+class Wire:
+    """The server as a process, for what a client's library hides."""
+
+    def __init__(self, cleanup, *command):
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        self.process = cleanup.enter_context(psutil.Popen(command, text=True, **pipes))
+        cleanup.callback(lambda: self.process.poll() is None and self.process.kill())
+        client = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "0"}}
+        self.send("initialize", client, id=0)
+        self.reply()
+        self.send("notifications/initialized", {})
+
+    def send(self, method, params, **more):
+        print(json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}), file=self.process.stdin)
+        self.process.stdin.flush()
+
+    def call(self, number, tool, query):
+        self.send("tools/call", {"name": tool, "arguments": {"query": query}}, id=number)
+
+    def reply(self):
+        return next(message for message in map(json.loads, self.process.stdout) if "id" in message)
+
+    def engines(self):
+        found = []
+        for child in self.process.children():
+            with suppress(psutil.NoSuchProcess):
+                found += [child] if "fff_tui.server.main" in " ".join(child.cmdline()) else []
+        return found
+
+
+@pytest.mark.parametrize("ending", ["input", "signal"])
+def test_the_first_search_starts_the_index_and_no_child_outlives_it(cleanup, project, monkeypatch, ending):
+    monkeypatch.setenv("FFF_TUI_SERVER", SERVER)
+    wire = Wire(cleanup, SERVER, project)
+    assert any('"ready"' in line for line in wire.process.stdout)
+    assert not wire.engines()
+    wire.call(1, "find_symbols", "main")
+    assert wire.reply()["result"]["structuredContent"]["total"] == 2
+    wait_until(wire.engines)
+    children = wire.process.children(recursive=True)
+    if ending == "input":
+        wire.process.stdin.close()
+    else:
+        wire.process.send_signal(signal.SIGTERM)
+    assert wire.process.wait(PATIENCE_SECONDS) == 0
+    assert not [child for child in children if child.is_running()]
+    assert wire.process.stderr.read() == ""
+
+
+def test_ping_and_cancellation_are_answered_during_a_search(cleanup, project, tmp_path, monkeypatch):
+    program = make_faulty_server(tmp_path / "bin", "mute")
+    monkeypatch.setenv("FFF_TUI_SERVER", program)
+    wire = Wire(cleanup, SERVER, project)
+    wire.call(1, "grep", r"\d\d")  # with no literal part, it waits for the server
+    wait_until(lambda: starts(program))
+    wire.send("ping", {}, id=2)
+    assert wire.reply()["id"] == 2
+    wire.send("notifications/cancelled", {"requestId": 1})
+    wire.call(3, "grep", "fetch")
+    assert next(reply for reply in iter(wire.reply, None) if "result" in reply)["id"] == 3
+
+
+def test_a_crash_in_the_background_is_reported_and_ends_it(cleanup, project):
+    broken = "from fff_tui.tools.main import main; import fff_tui.tools.folder as f; del f.Folder.relative; main()"
+    wire = Wire(cleanup, sys.executable, "-c", broken, project)
+    assert any('"ready"' in line for line in wire.process.stdout)
+    write(project, {"new.txt": ""})
+    wire.call(1, "grep", "absent")
+    assert wire.process.wait(PATIENCE_SECONDS) == 2
+    assert "AttributeError" in wire.process.stderr.read()
+
+
+def test_naming_it_as_the_server_means_the_bundled_one(project):
+    assert choose_server(SERVER).program == choose_server("bundled").program
+    assert run(project, "--server", SERVER, "--mode", "text", "--filter", "fetch")[0] == 0
