@@ -38,6 +38,13 @@ def wait_until(condition):
     return outcome
 
 
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 def test_each_tool_answers_with_structure_and_text(connect, project, home, mode):
     write(project, {".fff-tui.toml": 'excludes = ["*.py"]'})
@@ -50,6 +57,7 @@ def test_each_tool_answers_with_structure_and_text(connect, project, home, mode)
     reply = agent.call("find_files", query="readme")
     assert reply.structured_content["paths"][0] == reply.content[0].text.split("\n")[0] == "README.md"
     assert reply.structured_content["root"] == str(project)
+    assert not reply.structured_content["approximate"]
     assert f"root: {project}" in reply.content[1].text
     path = "src/profile_controller.py"
     reply = agent.call("grep", query="def sho.", context=1)
@@ -92,7 +100,7 @@ def test_it_has_the_pickers_files_and_says_what_falls_short(connect, repo):
     assert "Cut:" in reply.content[0].text
     assert agent.ask("grep", query="neeedle")["matches"] == []
 
-    for tool, query in [("find_symbols", "calculte"), ("find_commits", "chnage")]:
+    for tool, query in [("find_files", "trakced"), ("find_symbols", "calculte"), ("find_commits", "chnage")]:
         reply = agent.call(tool, query=query)
         assert reply.structured_content["approximate"]
         assert "Approximate:" in reply.content[0].text
@@ -115,12 +123,16 @@ def test_an_excerpt_holds_its_match(start, end):
 
 
 def test_the_order_is_the_screens(connect, repo, cleanup):
-    root = repo({"a/tests/test_page.py": "Page()\n", "b.md": "Pages\n", "z/model.py": "class Page:\n    pass\n"})
+    root = repo(
+        {"a/tests/test_page.py": "Page()\n", "b.md": "Pages\n", "z/model.py": "class Page:\n    def get(): pass\n"}
+    )
     agent, driver = connect(root), cleanup.enter_context(Driver(root, "bundled", server_only=False))
     assert agent.all("paths", "grep", query="Page", maxResults=1) == driver.paths("Page", "text")
     assert agent.ask("grep", query="Page")["paths"][0] == "z/model.py"
     assert agent.all("paths", "find_files", query="py", maxResults=1) == driver.paths("py")
-    assert agent.ask("multi_grep", patterns=["Page.missing"])["matches"] == []
+    assert driver.paths("Page.get", "text") == ["z/model.py"]  # a definition, which does not hold the text
+    found = agent.ask("multi_grep", patterns=["Page.get"])
+    assert (found["matches"], found["paths"], found.get("total", 0)) == ([], [], 0)
 
 
 def test_constraints_choose_files(connect, repo):
@@ -141,6 +153,8 @@ def test_constraints_choose_files(connect, repo):
         "{lib,tests}/** foo": {"lib/src/c.py", "lib/a.py", "tests/test_a.py"},
         "test_*.py foo": {"tests/test_a.py"},
         "foo git:modified": {"src/a.py", "new.py"},
+        "git:branch foo": {"src/a.py", "new.py"},
+        "git:hunks foo": {"src/a.py", "new.py"},
         "src/a.py foo": {"src/a.py"},
         f"{root}/src/a.py foo": {"src/a.py"},
         "a.py foo": {"src/a.py", "lib/a.py"},
@@ -310,7 +324,7 @@ def test_the_first_search_starts_the_index_and_no_child_outlives_it(cleanup, pro
     else:
         wire.process.send_signal(signal.SIGTERM)
     assert wire.process.wait(PATIENCE_SECONDS) == 0
-    assert not [child for child in children if child.is_running()]
+    wait_until(lambda: all(map(has_ended, children)))
     assert wire.process.stderr.read() == ""
 
 

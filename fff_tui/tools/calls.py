@@ -79,7 +79,7 @@ class Calls:
     def _reply(self, question: Question, page: Page, cursor: str | None) -> Json:
         fields, notes = question.fields(page.results), [f"Incomplete: {spell_text(gap)}" for gap in page.gaps]
         if is_approximate := any(result.get("approximate") for result in page.results):
-            notes.append("Approximate: results here match only if the query has a typo.")
+            notes.append("Approximate: some or all of these only resemble the query.")
         if is_cut := any(result.get("cut") for result in page.results):
             notes.append("Cut: long lines are shortened at each `…`.")
         if any(map(STRAY_BYTE.search, fields.get("paths", ()))):

@@ -10,7 +10,6 @@ from fff_tui.errors import UserError
 from fff_tui.query.options import Mode, Output, Request
 from fff_tui.query.parsing import REGEX_SIGN, parse_query, split_literals
 from fff_tui.runtime.slicing import gather, slices
-from fff_tui.sources.lines.source import LineSearch
 from fff_tui.sources.rows import Kind, Row
 from fff_tui.sources.search import Search
 from fff_tui.tools.arguments import number, string, strings
@@ -58,10 +57,9 @@ class LineQuestion(Question):
         return Request(constraints.typed + EMPTY_GROUP + regex, replace(options, mode=Mode.REGEX))
 
     async def groups(self, search: Search) -> Groups:
-        assert isinstance(search, LineSearch)
-        # The picker may add a definition that does not hold the text, so its own total can be one more.
-        counts = list(filter(None, map(search.lines_in, search.matching_files)))
-        self.total = sum(counts) if self._output is Output.LINES else len(counts)
+        # For `Class.method`, the picker may add and count a definition that does not hold the text.
+        has_addition = search.preferred is not None and search.preferred.kind is not Kind.MATCH
+        self.total = None if has_addition else search.total
         async with aclosing(_by_file(search)) as files:
             async for rows in files:
                 yield Group(rows[0].path, await self._results(rows))

@@ -56,7 +56,7 @@ class Question(ABC):
         return spell_path(self.folder.relative(path))
 
 
-def flags(*, is_cut: bool, is_approximate: bool = False) -> Json:
+def flags(*, is_cut: bool = False, is_approximate: bool = False) -> Json:
     """A result has these fields only where they are true."""
     return {name: True for name, holds in (("cut", is_cut), ("approximate", is_approximate)) if holds}
 

@@ -53,7 +53,7 @@ _COMMIT = {"hash": _STRING, "author": _STRING, "date": _STRING, "subject": _STRI
 _EVERY_REPLY = {
     "root": _typed("string", "The folder from which paths count."),
     "complete": _typed("boolean", "False if something could not be searched. Further pages do not make it false."),
-    "approximate": _typed("boolean", "Some results on this page match only if the query has a typo."),
+    "approximate": _typed("boolean", "Some results on this page only resemble the query."),
     "cut": _typed("boolean", "Some lines on this page were shortened."),
     "notes": _list(_typed("string", "What is incomplete, approximate or cut, and why.")),
 }
