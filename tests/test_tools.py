@@ -354,3 +354,13 @@ def test_a_crash_in_the_background_is_reported_and_ends_it(cleanup, project):
 def test_naming_it_as_the_server_means_the_bundled_one(project):
     assert choose_server(SERVER).program == choose_server("bundled").program
     assert run(project, "--server", SERVER, "--mode", "text", "--filter", "fetch")[0] == 0
+
+
+@pytest.mark.parametrize("flag", ["--skip-worktree", "--assume-unchanged"])
+def test_a_file_that_git_does_not_check_is_not_read_through_a_link(connect, repo, tmp_path, flag):
+    root = repo({"moved/a.py": ""})
+    git(root, "update-index", flag, "moved/a.py")
+    (root / "moved").rename(tmp_path / "outside")
+    (root / "moved").symlink_to(tmp_path / "outside")
+    write(tmp_path, {"outside/a.py": "secret"})
+    assert connect(root).ask("grep", query="secret")["matches"] == []

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import chain, filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -65,6 +66,7 @@ class Lister:
         """A quick first view: the top worktree's index. It has no states, and may name files that were deleted."""
         index = self._top.read_index()
         gone = {path for path in index.unchecked if not self._stamp(path)}
+        gone |= self._behind_links(filterfalse(gone.__contains__, index.unchecked))
         at_root = [name for name in RIPGREP_NAMES if self._stamp(name)]
         rules = self._ripgrep_rules([*index.ignore_files, *at_root])
         return Snapshot(self._file_set(_Ingredients([index.files], [], gone, rules)), is_whole=False)
@@ -93,6 +95,7 @@ class Lister:
             if not stamps[path] and _is_too_long(f"{self._root}/{path}"):
                 survey.skipped[path] = "The path is too long"
         gone = {path for path, found in stamps.items() if found is None or states.get(path, "").endswith("D")}
+        gone |= self._behind_links(filterfalse(gone.__contains__, unchecked))
         own_rules = self._ripgrep_rules(survey.ignore_files)
         files = self._file_set(_Ingredients([each.index.files for each in worktrees], others, gone, own_rules))
 
@@ -191,6 +194,11 @@ class Lister:
 
     def _stamp(self, path: str) -> Stamp | None:
         return stamp(f"{self._root}/{path}")
+
+    def _behind_links(self, paths: Iterable[str]) -> set[str]:
+        """Git counts a file as deleted once its folder is a link, unless it was told not to look at that file."""
+        is_real = cache(lambda folder: (self._root / folder).resolve() == self._root / folder)
+        return {path for path in paths if not is_real(path.rpartition("/")[0])}
 
     def _changes(self, old: Snapshot, new: Snapshot) -> set[str]:
         committed = [path for each in self._worktrees.values() for path in each.committed]
