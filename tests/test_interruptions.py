@@ -38,15 +38,16 @@ def test_printed_results_stay_whole(repo):
 
 
 def test_a_reply_of_the_server_stays_whole(repo):
-    root = repo({"a": "\n".join(LINES)})
-    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "grep"}}
-    call["params"]["arguments"] = {"query": "needle", "maxResults": len(LINES)}
+    names = [f"{number:04}{'x' * 200}" for number in range(1000)]
+    root = repo(dict.fromkeys(names, "needle"))
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "find_files"}}
+    call["params"]["arguments"] = {"query": "", "maxResults": len(names)}
     command = [sys.executable, "-m", "fff_tui.server.main", root]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
         print(json.dumps(call), file=server.stdin, flush=True)
         interrupt_write(server, server.stdout)
         reply, _ = server.communicate()
-    assert [match["text"] for match in json.loads(reply)["result"]["structuredContent"]["matches"]] == LINES
+    assert sorted(json.loads(reply)["result"]["structuredContent"]["paths"]) == names
 
 
 def test_a_frame_stays_whole(launch, repo):
