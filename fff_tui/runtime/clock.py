@@ -7,6 +7,7 @@ from contextlib import suppress
 POLL_SECONDS = 0.4
 RESTING_POLL_SECONDS = 2.0
 REST_AFTER_SECONDS = 20
+BETWEEN_KEYS_SECONDS = 0.15
 
 
 class Clock:
@@ -14,12 +15,19 @@ class Clock:
 
     def __init__(self) -> None:
         self.last_activity = self.now()
+        self._busy_until = 0.0
 
     def now(self) -> float:
         return time.monotonic()
 
     def note_activity(self) -> None:
         self.last_activity = self.now()
+        self._busy_until = time.monotonic() + BETWEEN_KEYS_SECONDS
+
+    async def give_way(self) -> None:
+        """Waits while keys follow each other. For work that adds nothing to what is on screen."""
+        while (left := self._busy_until - time.monotonic()) > 0:
+            await asyncio.sleep(left)
 
     @property
     def is_resting(self) -> bool:

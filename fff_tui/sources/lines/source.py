@@ -88,6 +88,7 @@ class LineSearch(Search):
                     async for paths in batches:
                         proposed.extend(paths)
                         arrived.set()
+                        await self._give_way()
             finally:
                 arrived.set()
 
@@ -105,6 +106,7 @@ class LineSearch(Search):
                     self._take_in(counted)
                     on_found()
                     self._emphasis.look_ahead(self._with_whole_word(path for path, _ in counted), on_emphasis)
+                    await self._give_way()
             collecting.result()
             await choosing
             self._tallies = {path: tally for path, tally in self._tallies.items() if self._scope.holds(path)}
@@ -174,6 +176,11 @@ class LineSearch(Search):
             module = await load_module("fff_tui.sources.lines.definition_first")
             self._emphasis = module.DefinitionFirst(self.inquiry, self._scope, self.matcher, name[1])
             self._emphasis.look_ahead(self._with_whole_word(self._tallies), on_emphasis)
+
+    async def _give_way(self) -> None:
+        """A short prefix matches everywhere, and the next key will end its search."""
+        if len(self._tallies) > FILES_PER_TURN:
+            await self.project.clock.give_way()
 
     def _with_whole_word(self, paths: Iterable[str]) -> list[str]:
         is_word = self._query.text[-1:].isalnum()  # in `def get(a)`, the text `get(` is not one
