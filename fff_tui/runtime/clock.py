@@ -24,10 +24,14 @@ class Clock:
         self.last_activity = self.now()
         self._busy_until = time.monotonic() + BETWEEN_KEYS_SECONDS
 
+    @property
+    def is_between_keys(self) -> bool:
+        return time.monotonic() < self._busy_until
+
     async def give_way(self) -> None:
         """Waits while keys follow each other. For work that adds nothing to what is on screen."""
-        while (left := self._busy_until - time.monotonic()) > 0:
-            await asyncio.sleep(left)
+        while self.is_between_keys:
+            await asyncio.sleep(self._busy_until - time.monotonic())
 
     @property
     def is_resting(self) -> bool:

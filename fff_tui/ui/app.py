@@ -45,7 +45,7 @@ PACKAGE = Path(__file__).parents[1]
 # A wheel has the styles inside the package, a checkout beside it.
 STYLES = next(folder for folder in (PACKAGE / "styles", PACKAGE.parent / "styles") if folder.is_dir())
 CLOCK_SECONDS = 5
-QUIET_SECONDS = 0.5
+QUIET_SECONDS = 3
 BARS_HEIGHT = 3
 TINY_HEIGHT = 6
 

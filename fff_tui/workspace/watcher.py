@@ -75,7 +75,7 @@ class Watcher:
         asked_at = max(workspace.viewed_at, self._tried_at)
         age = self._clock.now() - asked_at
         if asked_at < self._clock.last_activity:
-            return age > RENEWAL_SECONDS
+            return age > RENEWAL_SECONDS and not self._clock.is_between_keys
         return age > max(RENEWAL_SECONDS, workspace.read_seconds / IDLE_READING_SHARE)
 
     async def _read(self) -> None:
