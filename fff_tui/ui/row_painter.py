@@ -60,7 +60,10 @@ class RowPainter:
         }
 
     def row(self, slot: Slot) -> Parts:
-        return self._by_kind[slot.row.kind](slot)
+        left, right = self._by_kind[slot.row.kind](slot)
+        if right and _cells(left) > (room := slot.width - _cells(right)) > 0:
+            left = [*Segment.adjust_line_length(left, room - 1), self._canvas.text(ELLIPSIS, slot.ground, "muted")]
+        return left, right
 
     def header(self, slot: Slot, count: int | None) -> Parts:
         right = [self._canvas.text(f" {count:,} ", "muted")] if count else []
@@ -128,13 +131,7 @@ class RowPainter:
         right = [self._canvas.text(f"  {function} ", slot.ground, "scope")] if function else []
         # The end of a line gives way to its function's name, as long as the match and what leads to it stay.
         needed = slot.row.end - (len(slot.row.text) - len(slot.row.text.lstrip())) + CELLS_AFTER_MATCH
-        if needed + _cells(right) > room:
-            right = []
-        code = self._code(slot, room)
-        if right and _cells(code) + _cells(right) > room:
-            code = Segment.adjust_line_length(code, room - _cells(right) - 1, pad=False)
-            code.append(self._canvas.text(ELLIPSIS, slot.ground, "muted"))
-        return [number, *code], right
+        return [number, *self._code(slot, room)], right if needed + _cells(right) <= room else []
 
     def _code(self, slot: Slot, width: int) -> list[Segment]:
         """The stretch of the row's text around its match. Indentation stays only among context lines."""
