@@ -6,12 +6,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fff_tui.model import line_tracking
+from fff_tui.model import line_tracking, resume
 from fff_tui.model.line_tracking import fingerprint, track
+from fff_tui.query.options import Options
 from fff_tui.repo import disk
 from tests.support.repos import write
 
 FUNCTIONS = "".join(f"def f{n}():\n    return None\n" for n in range(27))
+
+
+def is_tracking(driver):
+    marks = driver.picker.marks
+    return len(marks.surroundings(len(marks))) == len(marks)
 
 
 def tracked(before, now, line):
@@ -56,7 +62,7 @@ def test_an_edited_line_loses_its_mark_though_another_reads_the_same(drive, repo
     driver = drive(root)
     rows = driver.search("return None", "text")
     driver.call(lambda: driver.picker.marks.add([rows[0], rows[5]]))
-    driver.until(lambda: driver.picker.marks.is_tracking)
+    driver.until(lambda: is_tracking(driver))
     write(root, {"a.py": "\n" + FUNCTIONS.replace("None", "0", 1)})
     driver.until(lambda: driver.notices)
     assert driver.notices == ["Dropped 1 mark: the line or file is no longer there."]
@@ -70,9 +76,60 @@ def test_marked_files_are_read_once_for_each_change_and_never_on_the_event_loop(
     monkeypatch.setattr(line_tracking, "read_fingerprints", lambda file: readers.append(file) or real(file))
     monkeypatch.setattr(disk, "text_blocks", lambda *a: threads.add(threading.current_thread()) or real_blocks(*a))
     driver.call(lambda: [driver.picker.marks.toggle(row) for row in rows])
-    driver.until(lambda: driver.picker.marks.is_tracking)
+    driver.until(lambda: is_tracking(driver))
     assert len(readers) == 1
     write(root, {"a.log": "first\n" + (root / "a.log").read_text()})
     driver.until(lambda: [row.line for row in driver.picker.marks.rows] == list(range(2, 32)))
     assert threads
     assert threading.main_thread() not in threads
+
+
+@pytest.mark.parametrize(
+    ("now", "lines"),
+    [
+        ("def a():\n    return 0\ndef b():\n    return None\n", []),
+        ("\ndef a():\n    return None\ndef b():\n    return None\n", [3]),
+        ("def b():\n    return None\n", []),
+    ],
+)
+def test_a_resumed_mark_is_on_its_own_line_or_dropped(drive, repo, now, lines):
+    root = repo({"a.py": "def a():\n    return None\ndef b():\n    return None\n"})
+    first = drive(root)
+    first.search("return None", "text")
+    first.call(first.picker.toggle_mark)
+    first.until(lambda: is_tracking(first))
+    saved = resume.decode(resume.encode(first.picker.place, first.picker.marks), Options())
+    write(root, {"a.py": now})
+    driver = drive(root)
+    driver.call(lambda: driver.steering.resume(saved))
+    driver.until(lambda: is_tracking(driver) and (lines or driver.notices))
+    assert [row.line for row in driver.picker.marks.rows] == lines
+
+
+def test_a_mark_in_an_ignored_file_is_followed_when_those_are_left_out_again(drive, repo):
+    root = repo({".gitignore": "gen/\n"})
+    write(root, {"gen/g.py": "a\nneedle\n"})
+    driver = drive(root)
+    driver.search("needle", "text", no_ignore=True)
+    driver.call(driver.picker.toggle_mark)
+    driver.search("needle", "text")
+    driver.until(lambda: is_tracking(driver))
+
+    def has_moved():
+        write(root, {"gen/g.py": "new\na\nneedle\n"})  # the poll needs to have seen it once before
+        return driver.picker.marks.rows[:1] and driver.picker.marks.rows[0].line == 3
+
+    driver.until(has_moved)
+
+
+def test_a_mark_that_the_editor_could_not_take_stays_through_the_edit(launch, repo, tmp_path):
+    write(tmp_path, {"bin/nano": '#!/bin/sh\nprintf "top\\nneedle 1\\nneedle 2\\n" >"$2"; echo saved; read line\n'})
+    (tmp_path / "bin/nano").chmod(0o755)
+    app = launch(
+        repo({"a": "needle 1\nneedle 2\n"}), "--mode", "text", "needle", env={"EDITOR": f"{tmp_path}/bin/nano"}
+    )
+    app.see("1 of 2", "watching")
+    app.press("tab", "tab", "enter")
+    app.see("saved")
+    app.press("enter")
+    app.see("●    3  needle 2", "1 mark left")

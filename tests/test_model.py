@@ -1,12 +1,17 @@
 """The model by itself: the query, its phases, and coming back to a place."""
 
+import threading
+
 import pytest
 
 from fff_tui.model.answer import Phase
 from fff_tui.model.line_editor import LineEditor
 from fff_tui.model.results import Results
+from fff_tui.model.selection import Anchor
+from fff_tui.model.trail import Place
+from fff_tui.repo.lister import Lister
 from fff_tui.sources.lines import source as lines
-from tests.support.repos import write
+from tests.support.repos import git, write
 
 
 def edited(text, *edits):
@@ -112,3 +117,58 @@ def test_one_save_is_one_refresh_that_reads_only_that_file(drive, repo, monkeypa
     save("other.txt", "hay\nstraw\n")
     assert len(lists) == 1
     assert set(counted) == {"a.txt", "other.txt"}
+
+
+@pytest.fixture
+def held_status(monkeypatch):
+    """Git's whole answer comes only once this is set."""
+    gate, real = threading.Event(), Lister.read
+    monkeypatch.setattr(Lister, "read", lambda self: gate.wait(30) and real(self))
+    yield gate
+    gate.set()
+
+
+@pytest.mark.parametrize(
+    ("mode", "typed", "expected"),
+    [
+        ("text", "widget", ["s/b.py", "s/widget2.py"]),
+        ("smart", "widget", ["s/b.py", "s/widget2.py"]),
+        ("files", "s/widget2.py(1,1): error TS1005", ["s/widget2.py"]),
+    ],
+)
+def test_what_was_listed_before_gits_whole_answer_is_corrected(drive, repo, held_status, mode, typed, expected):
+    root = repo({"s/b.py": "widget\n", "s/c.py": "widget\n"})
+    write(root, {"s/.ignore": "c.py\n", "s/widget2.py": "widget\n" if mode == "text" else "x\n"})
+    driver = drive(root, server_only=False)
+    driver.begin(typed, mode)
+    driver.until(lambda: driver.workspace.latest and (mode == "files" or len(driver.rows) == 2))
+    driver.call(lambda: driver.picker.select(0))
+    held_status.set()
+    assert sorted(row.path for row in driver.to_the_end()) == expected
+
+
+def test_every_row_is_collected_though_the_search_begins_anew(drive, repo):
+    root = repo(dict.fromkeys([*(f"f{n}" for n in range(30)), "other"], ""))
+    write(root, {f"f{n}": "needle\n" * 100 for n in range(30)})
+    driver = drive(root)
+    driver.search("git:modified needle", "text")
+    before = driver.picker.results
+    write(root, {"other": "hay\n"})
+    driver.until(lambda: driver.picker.results is not before and driver.picker.is_loaded)
+    assert len(driver.rows) == 3000
+
+
+def test_the_second_querys_git_filter_follows_git(drive, repo):
+    root = repo({"a.py": ""})
+    write(root, {"a.py": "needle\n"})
+    driver = drive(root)
+    assert driver.search("needle", "text", narrow="git:staged") == []
+    git(root, "add", "a.py")
+    driver.until(lambda: driver.rows)
+
+
+def test_a_selection_with_no_order_to_return_to_lets_the_list_settle(drive, repo):
+    driver = drive(repo({f"a/f{n:04}.txt": "needles\n" for n in range(1500)} | {"z.py": "needle\n"}))
+    row = driver.search("needle", "text", page_size=20)[5]
+    driver.call(lambda: driver.picker.restore(Place(driver.picker.request, Anchor(row, 5))))
+    assert (driver.to_the_end()[0].path, driver.picker.row) == ("z.py", row)

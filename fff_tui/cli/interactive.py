@@ -40,14 +40,14 @@ async def pick(invocation: Invocation, tasks: Tasks, history: History, printer: 
     events = Events()
     open_project = partial(Project, tasks=tasks, clock=Clock(), on_status=events.update)
     project = open_project(invocation.root, settings.server, lister=invocation.lister, head_start=invocation.head_start)
-    start = Resumable(Place(Request(arguments.query, invocation.options)), [])
+    start = Resumable(Place(Request(arguments.query, invocation.options)), [], {})
     if arguments.resume:
         if saved := decode(history.last_list(invocation.root.path), invocation.options):
             start = saved
         else:
             events.post(Notice("There is nothing to resume in this repository."))
     picker = Picker(project, start.place.request, events)
-    picker.marks.add(start.marks)
+    picker.marks.add(start.marks, start.surroundings)
     if invocation.ignores_input:
         events.post(Notice(terminal.PIPE_NOTICE))
 

@@ -9,10 +9,11 @@ from fff_tui.cli import terminal
 from fff_tui.cli.arguments import options_of
 from fff_tui.config.loading import SettingsLoader
 from fff_tui.config.settings import Settings
-from fff_tui.engine.head_start import Grep, guess_grep
+from fff_tui.engine.head_start import Grep
 from fff_tui.query.options import Case, Mode, Options
 from fff_tui.repo.lister import Lister
 from fff_tui.repo.root import Root, find_root
+from fff_tui.sources.early import guess_grep
 
 
 class Invocation(NamedTuple):
@@ -45,9 +46,8 @@ def begin(arguments: argparse.Namespace, loader: SettingsLoader) -> Invocation:
     typed, server_only = arguments.filter or arguments.query, is_script and arguments.server is not None
     lister, grep = Lister(root.path), None
     if root.is_git and (typed or is_script):  # with no query, the first paint goes first
-        if settings.mode == Mode.TEXT and not (server_only or arguments.files_from):
-            ignores_case = settings.case == Case.IGNORE or (settings.case == Case.SMART and typed.islower())
-            grep = guess_grep(root.path, typed, ignores_case=ignores_case)
+        if not (server_only or arguments.files_from):
+            grep = guess_grep(root.path, typed, Mode(settings.mode), Case(settings.case))
         lister.read_ahead()
     return Invocation(
         arguments, loader, settings, root, lister, grep, server_only, _listed_files(arguments.files_from, root)

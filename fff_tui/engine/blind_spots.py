@@ -4,7 +4,7 @@ import asyncio
 import json
 import os
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,10 +21,11 @@ MAX_FINDING_BYTES = 64 * disk.MIB
 
 
 class BlindSpots:
-    def __init__(self, root: Path, tasks: Tasks) -> None:
+    def __init__(self, root: Path, tasks: Tasks, on_missed: Callable[[list[str]], None]) -> None:
         self.unwatched: set[str] = set()  # files that the engine does not index, and whose changes it never reports
         self._root = root
         self._tasks = tasks
+        self._on_missed = on_missed
         self._changed: dict[str, int] = {}  # when each change was noticed
         self._unlisted: set[str] = set()
         self._overlooked: set[str] = set()
@@ -94,6 +95,7 @@ class BlindSpots:
                         overlooked.add(path)
                     case {"changed": path}:
                         self.note_changes([path])
+                        self._on_missed([path])  # Git sees nothing of an edit that was undone
                     case {"surveyed": True} if not surveyed.done():
                         surveyed.set_result(overlooked)
                     case {"summarised": path, "stamp": stamp, "words": words}:

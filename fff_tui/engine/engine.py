@@ -74,12 +74,12 @@ class Engine:
         self._tasks = tasks
         self._clock = clock
         self._server_only = server_only
-        self._blind_spots = BlindSpots(root.path, self._tasks)
+        self._changes: asyncio.Queue[list[str]] = asyncio.Queue()
+        self._blind_spots = BlindSpots(root.path, self._tasks, self._changes.put_nowait)
         self._adapter: Adapter | None = None
         self._examination: asyncio.Task[None] | None = None
         self._examined_rules: object = None
         self._pass = GrepPass(head_start, root, files.whole, self._tasks) if head_start else None
-        self._changes: asyncio.Queue[list[str]] = asyncio.Queue()
 
     @property
     def status(self) -> Status:

@@ -9,6 +9,7 @@ from contextlib import aclosing
 
 from fff_tui.engine.head_start import Grep, start_grep
 from fff_tui.repo.root import Root
+from fff_tui.repo.runner import GitError
 from fff_tui.repo.snapshot import Snapshot
 from fff_tui.runtime.clock import wait_at_most
 from fff_tui.runtime.tasks import Tasks
@@ -47,6 +48,8 @@ class GrepPass:
             is_done, paths = self._task.done(), self._paths[sent:]
             sent += len(paths)
             yield paths
+            if is_done and self._task.cancelled():
+                raise GitError("Another search has taken over from this one.")
             if is_done:
                 self._task.result()
                 return

@@ -1,7 +1,6 @@
 """Starts `git grep`. It imports little, so that the first search can begin before the rest of the app has loaded."""
 
 import os
-import re
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +12,6 @@ OPTIONS = ("-z", "--files-with-matches", "--fixed-strings", "--text", "--no-recu
 # Git compares bytes. It also proposes the files in which the text may be spelled with others.
 IN_UTF16_MARK = b"\xfe"
 LOOKALIKES = {"s": "\N{LATIN SMALL LETTER LONG S}".encode(), "k": "\N{KELVIN SIGN}".encode()}
-PLAIN_TAIL = re.compile(r"[A-Za-z0-9_]{4,}\Z")
 
 
 class Grep(NamedTuple):
@@ -41,10 +39,3 @@ def start_grep(top: Path, literals: tuple[str, ...], *, ignores_case: bool) -> G
     # Git holds each file in memory whole. With the limit it gives up on a huge one, and a server answers.
     process = runner.start(top, "grep", *arguments, fine=(0, 1), low_priority=True, max_bytes=MAX_SEARCH_BYTES)
     return Grep(literals, ignores_case, started_ns, process)
-
-
-def guess_grep(top: Path, typed: str, *, ignores_case: bool) -> Grep | None:
-    """Filters stand first, so the end of a typed text is part of it. A wrong guess is only wasted."""
-    if tail := PLAIN_TAIL.search(typed):
-        return start_grep(top, (tail[0],), ignores_case=ignores_case)
-    return None

@@ -167,7 +167,8 @@ class Answer:
         return self._anchor
 
     def _show_rows(self) -> None:
-        if self.phase in (Phase.SEARCHING, Phase.FAILED):
+        is_late_reading = any(feed.is_shown and not feed.is_settled for feed in self._feeds)
+        if self.phase in (Phase.SEARCHING, Phase.FAILED) or (self.phase is Phase.COMPLETE and is_late_reading):
             self.phase, self.problem, self.shown_at = Phase.SETTLING, "", self._inquiry.project.clock.now()
         self._on_update()
 

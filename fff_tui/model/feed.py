@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NoReturn
 
 from fff_tui.model.results import Results
-from fff_tui.model.selection import LEAST_AHEAD, Anchor, Selection
+from fff_tui.model.selection import Anchor, Selection
 from fff_tui.runtime.clock import wait_at_most
 from fff_tui.sources.search import Effect, Reading, Search
 from fff_tui.workspace.changes import ChangeQueue
@@ -46,7 +46,7 @@ class Feed:
         self._changes = ChangeQueue()
         self._stirred = asyncio.Event()
         self._has_news = True
-        self._is_settled = False
+        self.is_settled = False
         self._painted_at = 0.0
 
     @property
@@ -63,6 +63,7 @@ class Feed:
 
     async def settle(self) -> None:
         """Shows rows as they are found, and returns when the list is final. One with no rows is not shown."""
+        begun_on = self._files
         exploring = self.search.project.tasks.share(self._explore())
         exploring.add_done_callback(lambda _: self.stir())
         reorder_at = 0.0
@@ -78,10 +79,10 @@ class Feed:
         finally:
             exploring.cancel()
         exploring.result()
-        has_changed = await self._follow()
+        has_changed = await self._follow() or self._files is not begun_on
         if has_changed or not self.is_shown or (self._has_news and not self._keeps_order):
             await self._relist(is_final=True)
-        self._is_settled = True
+        self.is_settled, self._anchor = True, None
 
     async def await_rows(self) -> None:
         """Follows the disk until a list that had no rows has some."""
@@ -108,8 +109,12 @@ class Feed:
         self._selection.show(results, None)
 
     @property
+    def _files(self) -> object:
+        return self.search.workspace.latest and self.search.workspace.latest.files
+
+    @property
     def _keeps_order(self) -> bool:
-        return self.is_shown and (self._selection.is_held or self._is_settled)
+        return self.is_shown and (self._selection.is_held or self.is_settled)
 
     async def _explore(self) -> None:
         def on_found() -> None:
@@ -128,7 +133,7 @@ class Feed:
         effect = await self.search.follow(await self._changes.next())
         if effect is Effect.QUERY:
             raise Outdated
-        return effect is Effect.ROWS
+        return effect is Effect.ROWS or (self._narrowing is not None and self._narrowing.is_outdated)
 
     async def _load_more(self) -> bool:
         results = self._selection.results
@@ -160,7 +165,7 @@ class Feed:
         if not (results or was_shown):
             return
         if not was_shown:
-            selection.is_held, selection.wanted, self._anchor = anchor is not None, LEAST_AHEAD, None
+            selection.is_held = bool(anchor and anchor.listed)  # with no order to return to, the list settles as usual
             self._painted_at = time.monotonic() + PAINT_SECONDS
         selection.show(results, selection.anchor() if keeps_order else anchor or preferred)
         self._on_update()

@@ -5,7 +5,9 @@ from array import array
 from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import count
+from operator import eq
 from pathlib import Path
+from typing import NamedTuple
 
 from fff_tui.query.options import MAX_SEARCH_BYTES
 from fff_tui.repo import disk
@@ -13,6 +15,15 @@ from fff_tui.repo import disk
 COMPARED_AT_ONCE = 4096
 
 Fingerprints = Sequence[int]  # one for each line of a file
+NO_LINE = -1
+
+
+class Surroundings(NamedTuple):
+    """The little that is kept of a marked line's file between runs."""
+
+    above: int
+    below: int
+    is_unique: bool
 
 
 def fingerprint(text: str) -> int:
@@ -29,12 +40,25 @@ def read_fingerprints(file: Path) -> Fingerprints:
     return found
 
 
-def locate(text: str, line: int, now: Fingerprints) -> int | None:
-    """For a line whose file is not known as it was: it counts if it is still there, or is the only one like it."""
+def surroundings_of(line: int, file: Fingerprints, counts: Counter[int]) -> Surroundings:
+    return Surroundings(*_neighbours(line, file), counts[file[line - 1]] == 1)
+
+
+def locate(text: str, line: int, was: Surroundings | None, now: Fingerprints) -> int | None:
+    """For a line whose file is not known as it was. Elsewhere than in its place, its neighbours must vouch for it."""
     wanted = fingerprint(text)
-    if line <= len(now) and now[line - 1] == wanted:
+    if line <= len(now) and now[line - 1] == wanted and (not was or _neighbours(line, now) == was[:2]):
         return line
-    return now.index(wanted) + 1 if now.count(wanted) == 1 else None
+    if not was:
+        return None
+    twins = [number for number, other in enumerate(now, 1) if other == wanted]
+    agreeing = any if was.is_unique and len(twins) == 1 else all
+    found = [twin for twin in twins if agreeing(map(eq, _neighbours(twin, now), was))]
+    return found[0] if len(found) == 1 else None
+
+
+def _neighbours(line: int, file: Fingerprints) -> tuple[int, int]:
+    return file[line - 2] if line > 1 else NO_LINE, file[line] if line < len(file) else NO_LINE
 
 
 def track(lines: Collection[int], before: Fingerprints, now: Fingerprints) -> dict[int, int]:

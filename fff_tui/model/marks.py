@@ -2,13 +2,15 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import NoReturn
 
 from fff_tui.model import line_tracking
-from fff_tui.model.line_tracking import Fingerprints
+from fff_tui.model.line_tracking import Fingerprints, Surroundings
 from fff_tui.runtime.clock import Clock
 from fff_tui.sources.rows import Key, Kind, Row
 from fff_tui.text import counted
@@ -22,6 +24,7 @@ RETURN_SECONDS = 60
 class Mark:
     row: Row
     file: Fingerprints | None = None  # as it was when the row was last found in it
+    saved: Surroundings | None = None  # from an earlier run
     dropped_at: float = 0.0
 
 
@@ -50,17 +53,27 @@ class Marks:
     def rows(self) -> list[Row]:
         return list(self)
 
-    @property
-    def is_tracking(self) -> bool:
-        """Whether each marked line's file has been read, so that the line can be followed through an edit."""
-        return all(mark.file is not None or not _is_line(mark.row) for mark in self._marks.values())
+    def surroundings(self, most: int) -> dict[Key, Surroundings]:
+        """For the first so many marks, as far as their files have been read."""
+        found: dict[Key, Surroundings] = {}
+        counts: dict[int, Counter[int]] = {}
+        for key, mark in islice(self._marks.items(), most):
+            if mark.file is not None:
+                if id(mark.file) not in counts:
+                    counts[id(mark.file)] = Counter(mark.file)
+                found[key] = line_tracking.surroundings_of(mark.row.line, mark.file, counts[id(mark.file)])
+        return found
 
     def toggle(self, row: Row) -> None:
         if not self._marks.pop(row.key, None):
             self.add([row])
 
-    def add(self, rows: Iterable[Row]) -> None:
-        new = {row.key: Mark(row) for row in rows if row.key not in self._marks}
+    def add(self, rows: Iterable[Row], saved: Mapping[Key, Surroundings] | None = None) -> None:
+        new = {
+            row.key: Mark(row, saved=saved.get(row.key) if saved else None)
+            for row in rows
+            if row.key not in self._marks
+        }
         self._marks |= new
         self._to_read.put(mark.row.path for mark in new.values() if mark.row.is_on_disk)
 
@@ -68,9 +81,13 @@ class Marks:
         for row in rows:
             self._marks.pop(row.key, None)
 
-    def keep_only(self, rows: Iterable[Row]) -> None:
-        self._marks = {row.key: self._marks[row.key] for row in rows if row.key in self._marks}
-        self._dropped.clear()
+    def on_rows(self, rows: Iterable[Row]) -> set[Mark]:
+        """The marks themselves, which stay the same while their lines move."""
+        return {self._marks[row.key] for row in rows if row.key in self._marks}
+
+    def keep_only(self, kept: Collection[Mark]) -> None:
+        self._marks = {key: mark for key, mark in self._marks.items() if mark in kept}
+        self._dropped = [mark for mark in self._dropped if mark in kept]
 
     def note_change(self, paths: set[str]) -> None:
         if self._marks or self._dropped:
@@ -126,7 +143,9 @@ def _is_line(row: Row) -> bool:
 
 
 def _lines_now(marks: list[Mark], now: Fingerprints) -> dict[Mark, int | None]:
-    lines = {mark: line_tracking.locate(mark.row.text, mark.row.line, now) for mark in marks if mark.file is None}
+    lines = {
+        mark: line_tracking.locate(mark.row.text, mark.row.line, mark.saved, now) for mark in marks if mark.file is None
+    }
     for before in {id(mark.file): mark.file for mark in marks if mark.file is not None}.values():
         together = [mark for mark in marks if mark.file is before]
         moved = line_tracking.track([mark.row.line for mark in together], before, now)

@@ -12,13 +12,14 @@ from fff_tui.model.events import Events, FilesChanged, Notice, Restored
 from fff_tui.model.marks import Marks
 from fff_tui.model.query_fields import QueryFields
 from fff_tui.model.results import MAX_ROWS, Results
-from fff_tui.model.selection import Anchor, Selection
+from fff_tui.model.selection import LEAST_AHEAD, Anchor, Selection
 from fff_tui.model.trail import Place, Trail, View
 from fff_tui.query.options import Options, Request
 from fff_tui.sources import table
 from fff_tui.sources.project import Project
 from fff_tui.sources.rows import Row
 from fff_tui.sources.search import Advice, Inquiry
+from fff_tui.text import counted
 
 WATCHED_MARKS = 100
 LOOKED_AT_SECONDS = 1  # a query whose rows stayed this long is remembered
@@ -130,6 +131,10 @@ class Picker:
         """Goes on with the same query in another project. Marks stay only if its root is the same."""
         await self.close()
         is_same_root, self.project = project.root == self.project.root, project
+        if self.marks and not is_same_root:
+            self.events.post(
+                Notice(f"Left {counted(len(self.marks), 'mark')} behind; --resume in that repository has them.")
+            )
         self.marks = self.marks if is_same_root else self._new_marks()
         self.request, self.selection, self.last_change = self.request._replace(options=options), Selection(), None
         self.trail = self.trail if is_same_root else Trail()
@@ -217,7 +222,7 @@ class Picker:
         is_typing_on = request.text.startswith(self.request.text) and request.options.mode is self.options.mode
         if self.results and self.seconds_shown > LOOKED_AT_SECONDS and not is_typing_on:
             self.left_queries.append(self.request)
-        self.request = request
+        self.request, self.selection.wanted = request, LEAST_AHEAD
         self.project.clock.note_activity()
         self.project.workspace.follows_ignored &= request.options.no_ignore
         # The frecency is the one of now: a pick must not reorder the list that it was made in.

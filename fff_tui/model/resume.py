@@ -4,11 +4,13 @@ import json
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from fff_tui.model.line_tracking import Surroundings
+from fff_tui.model.marks import Marks
 from fff_tui.model.selection import Anchor
 from fff_tui.model.trail import Place
 from fff_tui.query.options import Case, Mode, Options, Output, Request
 from fff_tui.repo.records import Commit, FileChange
-from fff_tui.sources.rows import Kind, Row
+from fff_tui.sources.rows import Key, Kind, Row
 
 MAX_SAVED_MARKS = 10_000
 # Each with the function that reads it. The other options are settings, which may have changed since.
@@ -26,17 +28,18 @@ SAVED_OF_ROW: dict[str, Any] = {
 class Resumable(NamedTuple):
     place: Place
     marks: list[Row]
+    surroundings: dict[Key, Surroundings]
 
 
-def encode(place: Place, marks: list[Row]) -> str:
-    request, anchor = place.request, place.anchor
+def encode(place: Place, marks: Marks) -> str:
+    request, anchor, around = place.request, place.anchor, marks.surroundings(MAX_SAVED_MARKS)
     return json.dumps(
         {
             "text": request.text,
             "narrow": request.narrow,
             "options": {name: getattr(request.options, name) for name in SAVED_OPTIONS},
             "selected": anchor and {"number": anchor.number, "row": _from_row(anchor.row)},
-            "marks": [_from_row(row) for row in marks[:MAX_SAVED_MARKS]],
+            "marks": [_from_row(row) | {"around": around.get(row.key)} for row in marks.rows[:MAX_SAVED_MARKS]],
         }
     )
 
@@ -48,7 +51,9 @@ def decode(saved: str, options: Options) -> Resumable | None:
         options = replace(options, **_read(fields["options"], SAVED_OPTIONS))
         request, selected = Request(str(fields["text"]), options, str(fields["narrow"])), fields["selected"]
         anchor = Anchor(_to_row(selected["row"]), int(selected["number"])) if selected else None
-        return Resumable(Place(request, anchor), [_to_row(row) for row in fields["marks"]])
+        marks = [(_to_row(mark), mark.get("around")) for mark in fields["marks"]]
+        surroundings = {row.key: Surroundings(*around) for row, around in marks if around}
+        return Resumable(Place(request, anchor), [row for row, _ in marks], surroundings)
     except (ValueError, TypeError, LookupError):
         return None
 

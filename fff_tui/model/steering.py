@@ -31,7 +31,7 @@ class Steering:
         self._picker = picker
         self._wait = wait
         self._mode_of_tab = {tab: modes[0] for tab, modes in table.TABS.items()}
-        self._content_mode = Mode.TEXT
+        self._toggled_from: Mode | None = None
 
     async def move(self, count: int) -> None:
         picker, target = self._picker, self._picker.selection.number + count
@@ -71,7 +71,7 @@ class Steering:
 
     def resume(self, saved: Resumable) -> None:
         self._picker.jump(saved.place)
-        self._picker.marks.add(saved.marks)
+        self._picker.marks.add(saved.marks, saved.surroundings)
 
     async def mark(self) -> None:
         self._picker.toggle_mark()
@@ -91,8 +91,8 @@ class Steering:
 
     def toggle_mode(self) -> None:
         mode = self._picker.options.mode
-        self.set_mode(table.other_side(mode, self._content_mode))
-        self._content_mode = mode if self._picker.options.mode is Mode.FILES else self._content_mode
+        self.set_mode(table.other_side(mode, self._toggled_from))
+        self._toggled_from = mode
 
     def next_tab(self, step: int) -> None:
         self.set_tab(_after(table.TABS, self._tab, step))

@@ -22,9 +22,16 @@ class Narrowing:
         self.filters = query.filters
         self.asks_git = query.asks_git
         self.matcher = FileMatcher(query.text)
+        self._states: dict[str, str] = {}
+
+    @property
+    def is_outdated(self) -> bool:
+        latest = self._workspace.latest
+        return self.asks_git and latest is not None and latest.states != self._states
 
     async def apply(self, stream: RowStream) -> RowStream:
         snapshot = await (self._workspace.exact() if self.asks_git else self._workspace.snapshot())
+        self._states = snapshot.states
         passes = path_test((await resolve(self._inquiry, self.filters)).filters, snapshot.states)
 
         def is_kept(row: Row) -> bool:

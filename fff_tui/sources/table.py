@@ -36,9 +36,9 @@ SOURCES = {
 TABS = {source.tab: [mode for mode in SOURCES if SOURCES[mode].tab == source.tab] for source in SOURCES.values()}
 
 
-def other_side(mode: Mode, last_content_mode: Mode) -> Mode:
+def other_side(mode: Mode, left: Mode | None = None) -> Mode:
     """Files from any other mode, and from files the mode that was left for them."""
-    return last_content_mode if mode is Mode.FILES else Mode.FILES
+    return searching_lines(left or Mode.TEXT) if mode is Mode.FILES else Mode.FILES
 
 
 def entering(mode: Mode, options: Options) -> Options:

@@ -10,6 +10,7 @@ from fff_tui.config.locations import from_working_directory
 from fff_tui.errors import UserError
 from fff_tui.model.events import FilesChanged, Notice
 from fff_tui.model.exploring import Exploring
+from fff_tui.model.marks import Mark
 from fff_tui.model.outcome import CANCELLED, NO_MATCH, PICKED, Outcome
 from fff_tui.model.picker import Picker
 from fff_tui.open.clipboard import copy_with_program
@@ -100,9 +101,10 @@ class Picks:
         elif rows:
             editor, is_old = Editor(self._setup.settings.editor), not any(row.is_on_disk for row in rows)
             command = editor.open(self._root, await self._as_files(rows), read_only=is_old)
+            unreached = self._picker.marks.on_rows(command.unreached)
             await self._record(rows)
             if await self._launch(command, then_quit=then_quit):
-                self._use_up_marks(command.unreached)
+                self._use_up_marks(unreached)
 
     async def _as_files(self, rows: Sequence[Row]) -> list[Row]:
         """A version that is not on disk is given as a private copy."""
@@ -118,11 +120,11 @@ class Picks:
 
         return await asyncio.to_thread(list, map(as_file, files))
 
-    def _use_up_marks(self, unreached: Sequence[Row]) -> None:
+    def _use_up_marks(self, unreached: set[Mark]) -> None:
         """Or the next Enter would open them again, whatever is selected."""
         self._picker.marks.keep_only(unreached)
-        if unreached:
-            self._events.post(Notice(f"The editor takes one place in a file: {counted(len(unreached), 'mark')} left."))
+        if left := len(self._picker.marks):
+            self._events.post(Notice(f"The editor takes one place in a file: {counted(left, 'mark')} left."))
 
     async def _record(self, rows: Sequence[Row]) -> None:
         history, picker, root = self._setup.history, self._picker, self._root

@@ -26,7 +26,7 @@ class Switching:
         picker = self._picker
         picker.left_queries.append(picker.request)
         is_worth_it = picker.request.text.strip() or picker.marks or picker.options.file
-        await self.save_queries(resume.encode(picker.place, picker.marks.rows) if is_worth_it else "")
+        await self.save_queries(resume.encode(picker.place, picker.marks) if is_worth_it else "")
 
     async def save_queries(self, last_list: str = "") -> None:
         picker, history = self._picker, self._setup.history

@@ -8,7 +8,6 @@ from fff_tui.config.keys import Keymap
 from fff_tui.engine.status import State
 from fff_tui.model.answer import Phase
 from fff_tui.model.picker import Picker
-from fff_tui.query.options import Mode
 from fff_tui.repo.git import UNTRACKED
 from fff_tui.sources.examples import EXAMPLES
 from fff_tui.sources.rows import Kind
@@ -129,7 +128,7 @@ def hints(picker: Picker, keymap: Keymap, sight: Sight) -> list[Hint]:
         (Action.FOLLOW, "follow", kind in (Kind.MATCH, Kind.SYMBOL, Kind.PLACE)),
         (Action.USES, "uses", kind is Kind.SYMBOL),
         (Action.TOGGLE_DIFF, "diff", row and row.change),
-        (Action.TOGGLE_MODE, SOURCES[other_side(options.mode, Mode.TEXT)].tab.lower(), not has_jumped),
+        (Action.TOGGLE_MODE, SOURCES[other_side(options.mode)].tab.lower(), not has_jumped),
         (Action.OUTLINE, "outline", kind is Kind.FILE and picker.request.text),
         (Action.NEXT_FILE, "next file", kind is Kind.MATCH and (picker.results.file_count or 0) > 1),
         (Action.NEXT_MATCHING, "matching", len(TABS[SOURCES[options.mode].tab]) > 1 and kind is None),

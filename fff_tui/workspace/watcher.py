@@ -47,7 +47,7 @@ class Watcher:
         """What is known to exist is reported at once; Git takes longer to tell what is new."""
         workspace, hinted = self._workspace, set(paths)
         known = {path for path in hinted if workspace.latest and path in workspace.latest.files.members}
-        workspace.report(known)
+        workspace.report(known | hinted.intersection(self.in_view))  # a marked file may be an ignored one
         if not hinted or hinted != known:
             workspace.doubt_ignored()
         self._wake.set()

@@ -127,7 +127,7 @@ class FileSearch(Search):
             yield self._as_rows([path for path in part if path not in sent])
 
     async def follow(self, paths: set[str]) -> Effect:
-        if self._scope.is_outdated or ((self._places or self._line) and places_in(self.inquiry) != self._places):
+        if self._scope.is_outdated or (self._below == math.inf and places_in(self.inquiry) != self._places):
             return Effect.QUERY
         if any(place.path in paths for place in self._places):
             return Effect.ROWS
