@@ -240,3 +240,9 @@ def test_a_script_that_searches_text_parses_nothing(root):
     done = subprocess.run(command, cwd=root, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=True)
     assert "'fff_tui.sources.lines.source'" in done.stderr
     assert "fff_tui.syntax.parsers" not in done.stderr
+
+
+def test_a_lower_case_attribute_macro_hides_no_function(repo):
+    code = "static void printflike(1, 2)\nlog_it(const char *format, ...)\n{\n}\n\nvoid\nafter(int a)\n{\n}\n"
+    printed = run(repo({"a.c": code}), "--mode", "symbols", "--filter", "a.c@")[1]
+    assert [line.split(":")[1] for line in printed.splitlines()] == ["2", "7"]

@@ -24,6 +24,8 @@ NEVER = re.compile(rb"0\s*(?:/[/*]|$)")
 
 # Only its arguments tell one `TEST(Suite, Case) { ... }` from the next, so they count as part of the name.
 MACRO_AS_HEAD = re.compile(rb"\s*(?<![^\n])(?:static )?([A-Z][A-Z0-9_]+%b)\s*" % ARGUMENTS)
+# Whatever its spelling, `printflike(3, 4)` amid a declaration is an attribute: no function's parameters are numbers.
+NUMBERED_ATTRIBUTE = re.compile(rb"(?m)^\w[\w \t*]{0,80}[ \t*](\w+\(\d[\d, ]*\))\s+[\w*]")
 STATEMENT_END = re.compile(rb"[;{}]")
 BRACE = re.compile(rb"[{}]")
 BEFORE_BODY = re.compile(rb"(?:\)(?:\s*(?:const|override|final|noexcept)\b)*|=)\s*$")
@@ -50,6 +52,8 @@ class Skeleton:
         self._conditionals: list[Conditional] = []
         for match in NOT_DECLARATIONS.finditer(content):
             self._remove(match)
+        for match in NUMBERED_ATTRIBUTE.finditer(bytes(self._text)):
+            self._blank(*match.span(1))
         self._simplify_statements()
         self.source = bytes(self._text)
         self.is_cpp = bool(CPP_ONLY.search(self.source))
