@@ -167,3 +167,8 @@ def test_doctor_describes_the_set_up_and_starts_nothing(project, tmp_path, home,
     code, output, _ = run(project, "--doctor")
     assert code == 2
     assert "problem: The editor from EDITOR, nonesuch, was not found" in output
+
+
+def test_scripts_get_the_line_of_a_pasted_place(project):
+    found = json.loads(run(project, "--json", "--filter", "app.js(2,5): error TS1005")[1])
+    assert (found["path"], found["line"], found["column"]) == ("web/app.js", 2, 5)

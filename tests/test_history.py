@@ -60,7 +60,7 @@ def test_format_1_is_read_as_it_is_and_gains_a_last_list_when_written(history):
 
 def test_format_2_opens_whole(history):
     execute(history.file, Path(__file__).with_name("history_v2.sql").read_text())
-    (request, anchor, _), marks, _ = resume.decode(history.last_list(ROOT), Options())
+    (request, anchor, _), marks, *_ = resume.decode(history.last_list(ROOT), Options())
     assert request == Request("^def ", Options(Mode.REGEX, word=True, globs=("*.py",), folder="src"))
     assert (anchor.number, anchor.row) == (1, Row("src/a.py", Kind.MATCH, 7, "def b():", 0, 4))
     assert marks == [Row(os.fsdecode(b"caf\xe9"))]

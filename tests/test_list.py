@@ -157,6 +157,7 @@ def test_which_folders_are_kept(others, width, shown):
 
 def test_a_folder_on_the_command_line_is_where_to_search(launch, project, tmp_path):
     assert run(tmp_path, "./repo", "--filter", "readme")[1] == "repo/README.md\n"
+    assert run(tmp_path, "repo", "--filter", "readme")[1] == "repo/README.md\n"
     assert run(project / "src", ".", "--filter", "")[1] == "models/profile.py\nprofile_controller.py\n"
     assert json.loads(run(project / "src", "..", "--filter", "readme", "--json")[1])["path"] == "README.md"
     launch(project, "src/models").see("./src/models/", "1 of 1")

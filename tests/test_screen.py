@@ -98,7 +98,7 @@ def test_a_bad_regex_keeps_the_list_dimmed(launch, project):
 
 def test_scrolling_far_loads_pages(launch, repo):
     app = launch(repo({"a.txt": "".join(f"row {n}\n" for n in range(1, 100_001))}), "--mode", "text", "row")
-    app.see("1 of 100,000 in 1 file · page 1 · more ↓")
+    app.see("1 of 100,000 in 1 file · page 1/500")
     app.press(*["pagedown"] * 4400)
     app.see("100,000 of 100,000", "▸100000  row 100000")
 
@@ -185,7 +185,7 @@ def test_context_rows_are_shown_and_skipped_over(launch, repo):
     app.see("1 of 2")
     palette(app, "context")
     app.send("1\r")
-    app.see("context 1", "  1  1", "  5  5")
+    app.see("context 1", "  1  1", "⋮   5  5")
     app.press("down")
     select(app, "6  hit")
 

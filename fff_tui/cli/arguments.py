@@ -113,7 +113,7 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
     parser = build_parser()
     arguments = parser.parse_intermixed_args(words[: words.index("--")] if "--" in words else words)
     arguments.folder = None
-    if arguments.repo is None and _starts_with_folder(arguments.query):
+    if arguments.repo is None and _starts_with_folder(arguments.query, any_dir=arguments.any_dir):
         arguments.folder = arguments.query.pop(0)
     arguments.repo = arguments.repo or arguments.folder or "."
     arguments.query = " ".join([*arguments.query, *after_dashes])
@@ -126,12 +126,16 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
     return arguments
 
 
-def _starts_with_folder(words: list[str]) -> bool:
-    """A bare name is a query, and so is `src/` with more after it, where it is a filter."""
-    if not words or not os.path.isdir(os.path.expanduser(words[0])):
+def _starts_with_folder(words: list[str], *, any_dir: bool) -> bool:
+    """A bare name is a query, and `src/` with more after it a filter, unless there is no repository but that."""
+    if not words or not os.path.isdir(os.path.expanduser(first := words[0])):
         return False
-    is_explicit = os.path.isabs(words[0]) or re.split(r"[/\\]", words[0])[0] in (".", "..", "~")
-    return is_explicit or (len(words) == 1 and bool(os.path.dirname(words[0])))
+    if os.path.isabs(first) or re.split(r"[/\\]", first)[0] in (".", "..", "~"):
+        return True
+    if len(words) == 1 and os.path.dirname(first):
+        return True
+    can_search_here = any_dir or any(os.path.lexists(folder / ".git") for folder in (Path.cwd(), *Path.cwd().parents))
+    return not can_search_here and os.path.lexists(os.path.join(first, ".git"))
 
 
 def loader_of(arguments: argparse.Namespace) -> SettingsLoader:

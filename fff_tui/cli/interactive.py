@@ -47,7 +47,7 @@ async def pick(invocation: Invocation, tasks: Tasks, history: History, printer: 
         else:
             events.post(Notice("There is nothing to resume in this repository."))
     picker = Picker(project, start.place.request, events)
-    picker.marks.add(start.marks, start.surroundings)
+    picker.resume_marks(start)
     if invocation.ignores_input:
         events.post(Notice(terminal.PIPE_NOTICE))
 

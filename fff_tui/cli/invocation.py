@@ -10,6 +10,7 @@ from fff_tui.cli.arguments import options_of
 from fff_tui.config.loading import SettingsLoader
 from fff_tui.config.settings import Settings
 from fff_tui.engine.head_start import Grep
+from fff_tui.errors import UserError
 from fff_tui.query.options import Case, Mode, Options
 from fff_tui.repo.lister import Lister
 from fff_tui.repo.root import Root, find_root
@@ -59,5 +60,8 @@ def _listed_files(source: str | None, root: Root) -> frozenset[str] | None:
         return None
     from fff_tui.query.file_list import MAX_LIST_BYTES, read_file_list
 
-    with open(0 if source == "-" else source, "rb", closefd=source != "-") as file:
-        return read_file_list(file.read(MAX_LIST_BYTES + 1), root.path)
+    try:
+        with open(0 if source == "-" else source, "rb", closefd=source != "-") as file:
+            return read_file_list(file.read(MAX_LIST_BYTES + 1), root.path)
+    except OSError as error:
+        raise UserError(f"--files-from {source}: {error.strerror}.") from error

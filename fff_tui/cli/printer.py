@@ -61,6 +61,8 @@ def _as_json(root: Path, row: Row) -> str:
         }
     elif row.kind in (Kind.MATCH, Kind.SYMBOL):
         fields |= {"line": row.line, "column": row.column, "text": row.text}
+    elif row.kind is Kind.PLACE:
+        fields |= {"line": row.line, "column": row.column}
     elif row.kind is Kind.CONTEXT:
         fields |= {"line": row.line, "text": row.text, "context": True}
     elif row.matches:

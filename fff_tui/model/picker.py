@@ -12,6 +12,7 @@ from fff_tui.model.events import Events, FilesChanged, Notice, Restored
 from fff_tui.model.marks import Marks
 from fff_tui.model.query_fields import QueryFields
 from fff_tui.model.results import MAX_ROWS, Results
+from fff_tui.model.resume import Resumable
 from fff_tui.model.selection import LEAST_AHEAD, Anchor, Selection
 from fff_tui.model.trail import Place, Trail, View
 from fff_tui.query.options import Options, Request
@@ -192,6 +193,13 @@ class Picker:
         if self.row and not self.problem:
             self.selection.is_held = True
             self.marks.toggle(self.row)
+
+    def resume_marks(self, saved: Resumable) -> None:
+        self.marks.add(saved.marks, saved.surroundings)
+        if saved.unsaved_marks:
+            self.events.post(
+                Notice(f"Only the first {len(saved.marks):,} marks were kept, not {saved.unsaved_marks:,} more.")
+            )
 
     async def load_all(self, wait: Wait) -> list[Row]:
         """Every match, or none if the user gives up first."""

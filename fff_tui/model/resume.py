@@ -29,6 +29,7 @@ class Resumable(NamedTuple):
     place: Place
     marks: list[Row]
     surroundings: dict[Key, Surroundings]
+    unsaved_marks: int = 0
 
 
 def encode(place: Place, marks: Marks) -> str:
@@ -39,6 +40,7 @@ def encode(place: Place, marks: Marks) -> str:
             "narrow": request.narrow,
             "options": {name: getattr(request.options, name) for name in SAVED_OPTIONS},
             "selected": anchor and {"number": anchor.number, "row": _from_row(anchor.row)},
+            "unsaved_marks": max(0, len(marks) - MAX_SAVED_MARKS),
             "marks": [_from_row(row) | {"around": around.get(row.key)} for row in marks.rows[:MAX_SAVED_MARKS]],
         }
     )
@@ -53,7 +55,9 @@ def decode(saved: str, options: Options) -> Resumable | None:
         anchor = Anchor(_to_row(selected["row"]), int(selected["number"])) if selected else None
         marks = [(_to_row(mark), mark.get("around")) for mark in fields["marks"]]
         surroundings = {row.key: Surroundings(*around) for row, around in marks if around}
-        return Resumable(Place(request, anchor), [row for row, _ in marks], surroundings)
+        return Resumable(
+            Place(request, anchor), [row for row, _ in marks], surroundings, int(fields.get("unsaved_marks", 0))
+        )
     except (ValueError, TypeError, LookupError):
         return None
 

@@ -71,7 +71,7 @@ class Steering:
 
     def resume(self, saved: Resumable) -> None:
         self._picker.jump(saved.place)
-        self._picker.marks.add(saved.marks, saved.surroundings)
+        self._picker.resume_marks(saved)
 
     async def mark(self) -> None:
         self._picker.toggle_mark()
@@ -119,6 +119,8 @@ class Steering:
 
     def narrow_to_folder(self) -> None:
         row = self._picker.row
+        if not (self._picker.options.folder or (row and row.path)):
+            raise UserError("Select a file first.")
         self._toggle_folder(posixpath.dirname(row.path) if row else "")
 
     def narrow_to_file(self) -> None:

@@ -78,6 +78,7 @@ def skipped_count(skipped: Mapping[str, str]) -> str:
 
 class Search(ABC):
     hint = ""  # shown in place of rows, when there is nothing to search for
+    empty_reason = ""  # why there is no row, where the query is not the cause
     is_approximate = False
     is_outline = False  # its rows are one file's definitions, in a tree
     matcher: "Matcher | None" = None  # for the preview's highlights

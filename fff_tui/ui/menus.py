@@ -31,7 +31,7 @@ QUERY_HELP = [
         [
             ("*.py  src/", "Only these files; in content, put first"),
             ("!tests/  !*.md", "Not these files"),
-            ("git:modified", "Also git:staged and git:untracked"),
+            ("git:modified", "Also staged, untracked and deleted"),
             ("git:branch", "This branch's files; git:hunks, its lines"),
             ("code:TEXT", "In commits: where it came or went"),
             ("a.py@name", "That file's definitions"),

@@ -13,6 +13,7 @@ from fff_tui.model.picker import Picker
 from fff_tui.query.filters import option_filters
 from fff_tui.query.options import Case, Output
 from fff_tui.sources.table import SOURCES, TABS
+from fff_tui.ui import wording
 from fff_tui.ui.drawing import ELLIPSIS, Canvas, paint
 
 PROMPT = " ❯ "
@@ -39,7 +40,13 @@ class QueryBar(Canvas):
         self._drawn: object = None
 
     def redraw(self) -> None:
-        state = (self.picker.request, self._chips(), self.picker.fields.current.cursor, self.picker.fields.narrow)
+        state = (
+            self.picker.request,
+            wording.placeholder(self.picker),
+            self._chips(),
+            self.picker.fields.current.cursor,
+            self.picker.fields.narrow,
+        )
         if state != self._drawn:
             self._drawn = state
             self.refresh()
@@ -65,7 +72,7 @@ class QueryBar(Canvas):
 
     def _query_line(self) -> Strip:
         left = [self.text(PROMPT, "prompt")]
-        placeholder = SOURCES[self.picker.options.mode].placeholder
+        placeholder = wording.placeholder(self.picker)
         if self.picker.fields.narrow:
             left += [
                 self.text(self.picker.fields.main.text[: self.size.width // 3], "muted"),

@@ -26,7 +26,7 @@ SCROLL_MARGIN = 2
 WHEEL_ROWS = 3
 KEPT_STRIPS = 150
 LEAST_LINES_TO_PIN = 4
-DEFINES = "◆"
+DEFINES, AFTER_GAP = "◆", "⋮"
 SIGN_INKS = {
     "M": "changed",
     "S": "added",
@@ -36,6 +36,7 @@ SIGN_INKS = {
     "D": "removed",
     "R": "new",
     DEFINES: "new",
+    AFTER_GAP: "number",
 }
 
 
@@ -145,6 +146,13 @@ class ResultList(Canvas):
             self._strips[key] = self._draw(index, state, is_header=is_header)
         return self._strips[key]
 
+    def _follows_gap(self, index: int) -> bool:
+        """Among context lines, whether some lines of the file are left out above this one."""
+        if not (index and self.picker.options.context and self._results.has_header(index)):
+            return False
+        above, row = self._results.rows[index - 1 : index + 1]
+        return above.path == row.path and above.line + 1 < row.line
+
     def _repaint(self) -> None:
         self._strips = {}
         self.refresh()
@@ -197,6 +205,8 @@ class ResultList(Canvas):
         results = self._results
         is_selected = index == self._selected and not is_header
         ground, letter = "selected" if is_selected else "", _sign(results.rows[index], state, is_header=is_header)
+        if letter == " " and not is_header and self._follows_gap(index):
+            letter = AFTER_GAP
         gutter = [
             self.text("▌" if is_selected else " ", ground, "pointer"),
             self.text("●" if results.rows[index] in self.picker.marks and not is_header else " ", ground, "pointer"),

@@ -28,7 +28,7 @@ SHORT_KINDS = {
 }  # fmt: skip
 KIND_INKS = dict.fromkeys(outline.TYPES, "type") | dict.fromkeys(outline.CALLABLES, "function")
 AUTHOR_CELLS = 14
-WIDTH_FOR_AUTHORS = 70
+WIDTH_FOR_WHOLE_NAMES = 70  # with less, an author has only the first name
 
 Parts = tuple[list[Segment], list[Segment]]  # the left and the right of a line
 
@@ -61,7 +61,8 @@ class RowPainter:
 
     def row(self, slot: Slot) -> Parts:
         left, right = self._by_kind[slot.row.kind](slot)
-        if right and _cells(left) > (room := slot.width - _cells(right)) > 0:
+        is_code = slot.row.kind in (Kind.MATCH, Kind.CONTEXT, Kind.PLACE)  # is expected to run on past the edge
+        if (right or not is_code) and _cells(left) > (room := slot.width - _cells(right)) > 0:
             left = [*Segment.adjust_line_length(left, room - 1), self._canvas.text(ELLIPSIS, slot.ground, "muted")]
         return left, right
 
@@ -114,8 +115,10 @@ class RowPainter:
         subject = row.text[: slot.width]
         layers = [(a, b, canvas.overlay("match")) for a, b in search.text_spans(row, 0, len(subject))]
         left = [canvas.text(f"{row.commit.short_hash} ", slot.ground, "constant")]
-        author = f" {set_cell_size(row.commit.author, AUTHOR_CELLS)}" if slot.width >= WIDTH_FOR_AUTHORS else ""
-        right = canvas.text(f"{author} {age_of(time.time() - row.commit.time).text:>4} ", slot.ground, "muted")
+        is_wide = slot.width >= WIDTH_FOR_WHOLE_NAMES
+        name = row.commit.author if is_wide else row.commit.author.partition(" ")[0]
+        author = set_cell_size(name, AUTHOR_CELLS if is_wide else AUTHOR_CELLS // 2)
+        right = canvas.text(f" {author} {age_of(time.time() - row.commit.time).text:>4} ", slot.ground, "muted")
         return [*left, *paint(subject, canvas.ink(slot.ground), layers)], [right]
 
     def _place(self, slot: Slot) -> Parts:

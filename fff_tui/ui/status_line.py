@@ -22,6 +22,7 @@ SIGNS = {
 BUSY = ("◐", "busy")
 GAP = "  "
 MARGINS = 5
+COLUMNS_FOR_SERVER = 170  # with fewer, its name would come and go as the hints change
 ROOT_CELLS = 24  # a root is cut to this before any key gives way
 
 
@@ -38,7 +39,7 @@ class StatusLine(Canvas):
         picker, workspace = self._picker, self._picker.project.workspace
         parts = [
             wording.connection(picker),
-            picker.project.engine.status.server,
+            picker.project.engine.status.server.partition(" (")[0],
             locations.abbreviate(workspace.root.path),
             counted(len(workspace.latest.files.paths), "file") if workspace.latest else "",
             wording.activity(picker, self._key_map),
@@ -60,9 +61,7 @@ class StatusLine(Canvas):
             return self.size.width - MARGINS - cell_len(GAP.join(texts))
 
         # What matters least goes first when the line is short.
-        if spare() < 0:
-            server = server.partition(" (")[0]
-        if spare() < 0:
+        if self.size.width < COLUMNS_FOR_SERVER or spare() < 0:
             server, root = "", shortened(root, max(ROOT_CELLS, cell_len(root) + spare() + cell_len(server + GAP)))
         while spare() < 0 and len(hints) > 2:
             del hints[-2]  # the last is the help

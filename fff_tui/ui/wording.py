@@ -1,5 +1,6 @@
 """The sentences and labels that describe the picker's state."""
 
+import math
 import time
 from typing import NamedTuple
 
@@ -62,8 +63,23 @@ def list_title(picker: Picker, *, is_slow: bool) -> str:
     elif results.shortfall:
         parts.append("incomplete")
     elif not results.done:
-        parts.append(f"page {picker.selection.number // picker.options.page_size + 1} · more ↓")
+        parts.append(_page(picker))
     return " · ".join(parts)
+
+
+def _page(picker: Picker) -> str:
+    size, total = picker.options.page_size, picker.results.total
+    page = f"page {picker.selection.number // size + 1}"
+    if total is None:
+        return f"{page} · more ↓"
+    return f"{page}/{math.ceil(total / size):,}"
+
+
+def placeholder(picker: Picker) -> str:
+    search = picker.results.search
+    if picker.options.commit:
+        return "narrow this commit's files"
+    return "narrow this outline" if search and search.is_outline else SOURCES[picker.options.mode].placeholder
 
 
 def _position(picker: Picker) -> str:
@@ -93,12 +109,14 @@ def empty_list(picker: Picker, keymap: Keymap) -> list[str]:
     """What an empty list means, and what was left out of the search."""
     results, request = picker.results, picker.request
     if picker.problem or results.shortfall:
-        return ["The search did not finish."]
+        return ["This query cannot be run." if picker.problem else "The search did not finish."]
     if picker.phase is not Phase.COMPLETE:
         return []
     if picker.hint:
         return [picker.hint]
     lines = ["No match."]
+    if results.search and results.search.empty_reason:
+        lines.append(results.search.empty_reason)
     if filters := results.filters:
         lines.append(f"Filters: {' '.join(map(str, filters))}")
     if request.narrow.strip():
