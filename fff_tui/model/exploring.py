@@ -34,8 +34,8 @@ class Exploring:
         anchor = Anchor(Row(path, Kind.COMMIT, revision=blamed.hash), 0) if blamed else None
         self._go("", Mode.COMMITS, anchor, file=_named(path), line=line)
 
-    def files_of(self, revision: str, selected_path: str) -> None:
-        self._go("", Mode.COMMITS, commit=revision, file=selected_path)
+    def files_of(self, revision: str, selected_path: str, line: int = 0, sought: str = "") -> None:
+        self._go("", Mode.COMMITS, commit=revision, file=selected_path, line=line, sought=sought)
 
     def _go(self, text: str, mode: Mode, anchor: Anchor | None = None, **scope: Any) -> None:
         """What narrowed the list that is left says nothing of the next."""

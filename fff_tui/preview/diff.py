@@ -15,6 +15,7 @@ from fff_tui.repo.versions import Details
 from fff_tui.text import counted, visible
 
 MAX_LINES = 100_000
+BRIEF_HEADING = (1, 2)  # the lines of the subject, and of the hash, author and date
 SHALLOW = "This shallow clone lacks the commit before, so what changed is unknown. Nothing is ever fetched."
 PARTIAL = "This partial clone lacks the content to compare. Nothing is ever fetched."
 
@@ -78,6 +79,13 @@ class Diff:
         """Where a line of the new file is, or 0."""
         lines = enumerate(self._lines, 1)
         return next((at for at, line in lines if line.number == file_line and line.part is not Part.REMOVED), 0)
+
+    def line_nearest(self, file_line: int) -> int:
+        """The same, or else where the nearest line is. In a diff without code it is 0."""
+        code = (at for at, line in enumerate(self._lines, 1) if line.part in CODE)
+        return self.line_showing(file_line) or min(
+            code, key=lambda at: abs(self.line(at).number - file_line), default=0
+        )
 
     def add_text(self, part: Part, text: str = "", section: Section | None = None) -> None:
         self._lines.append(DiffLine(part, section))
@@ -152,12 +160,16 @@ def file_diff(comparison: Comparison) -> Diff | None:
     return diff.finish() if patch.files else None
 
 
-def commit_diff(reader: git.Reader, top: Path, details: Details, path: str, old_path: str, sought: str) -> Diff:
-    """Against the first parent: of one file, or without a path of all."""
+def commit_diff(
+    reader: git.Reader, top: Path, details: Details, path: str, old_path: str, sought: str, *, with_body: bool
+) -> Diff:
+    """Against the first parent: of one file, or without a path of all, which always has the message's body."""
 
     def heading() -> Diff:
         diff = Diff(top, sought)
         _add_heading(diff, details, is_brief=bool(path))
+        if with_body or not path:
+            _add_body(diff, details)
         return diff
 
     diff = heading()
@@ -202,6 +214,9 @@ def _add_heading(diff: Diff, details: Details, *, is_brief: bool) -> None:
     diff.add_text(Part.FACT, commit.hash)
     if len(details.parents) > 1:
         diff.add_text(Part.FACT, "A merge, compared with its first parent")
+
+
+def _add_body(diff: Diff, details: Details) -> None:
     if body := details.message.replace("\r\n", "\n").partition("\n\n")[2]:
         for line in ("", *body.split("\n")):
             diff.add_text(Part.MESSAGE, line)

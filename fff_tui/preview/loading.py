@@ -34,6 +34,7 @@ class Subject(NamedTuple):
     base: str = ""  # the commit that a file on disk is compared with, if not the last one
     old_path: str = ""  # its name on the other side of the comparison
     sought: str = ""  # the text in a commit's diff to scroll to
+    line: int = 0  # of the file as the commit left it, to point at
 
 
 @dataclass
@@ -132,7 +133,7 @@ def _load_from_history(preview: Preview, reader: git.Reader) -> None:
     preview.commit, preview.text_revision = details.commit, details.commit.hash
     if subject.as_diff or not path:
         old_path = subject.old_path.removeprefix(subject.path.removesuffix(path))
-        preview.diff = commit_diff(reader, top, details, path, old_path, subject.sought)
+        preview.diff = commit_diff(reader, top, details, path, old_path, subject.sought, with_body=bool(subject.line))
         preview.document = preview.diff.document
         return
     version = versions.version(reader, top, details, path, MAX_PREVIEW_BYTES)

@@ -48,8 +48,9 @@ class Options:
     excludes: tuple[str, ...] = ()
     folder: str = ""  # only what lies below it
     file: str = ""  # only this one
-    line: int = 0  # of `file`, whose commits are listed
+    line: int = 0  # of `file`, whose commits are listed; with `commit`, the one to show
     commit: str = ""  # whose files are listed
+    sought: str = ""  # the text for which that commit was found
     origin: str = ""  # the file from which a name was followed; the query is then that very name
     only: frozenset[str] | None = None  # no files but these
     base: str = ""  # what `git:branch` compares with, if not the usual branch
@@ -65,7 +66,7 @@ class Options:
 
     def unscoped(self) -> "Options":
         """Without what names a place in one repository."""
-        return replace(self, folder="", file="", line=0, commit="", origin="", only=None)
+        return replace(self, folder="", file="", line=0, commit="", sought="", origin="", only=None)
 
 
 class Request(NamedTuple):

@@ -30,6 +30,12 @@ class Hunk(NamedTuple):
     new: range
 
 
+class ChangedLine(NamedTuple):
+    number: int  # in the new file; for a removed line, of the one that follows it there
+    text: bytes
+    is_added: bool
+
+
 class _Entry(NamedTuple):
     path: str
     old_path: str
@@ -82,6 +88,24 @@ def names_in_patch(patch: bytes) -> tuple[str, str] | None:
         return None
     old, new = ("" if name == b"/dev/null" else os.fsdecode(unquoted(name)[len("a/") :]) for name in header.groups())
     return old, new
+
+
+def changes_in_patch(patch: bytes) -> Iterator[ChangedLine]:
+    """Of a patch of one file."""
+    number = 0
+    for line in patch.split(b"\n"):
+        if header := HUNK_HEADER.match(line):
+            number = _lines(header[3], header[4]).start
+        elif number and line.startswith((b"+", b"-")):
+            yield ChangedLine(number, line[1:], line.startswith(b"+"))
+        if number and line.startswith((b"+", b" ")):
+            number += 1
+
+
+def first_file_with(top: Path, old: str, new: str, text: str) -> str:
+    """The first in which the text came or went, if there is one."""
+    options = ("-z", "--name-only", "--find-renames", f"-S{text}")
+    return os.fsdecode(runner.run(top, "diff", *options, old or git.empty_tree(top), new, "--").stdout).split("\0")[0]
 
 
 def old_lines(changes: Iterable[Hunk], line: int) -> range:

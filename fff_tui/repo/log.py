@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import time
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
@@ -17,6 +18,7 @@ FIELDS_AT_ONCE = 1000
 # The first commits are searched in small runs, so that there is progress to show at once.
 FIRST_RUN_COMMITS = 100
 RUN_COMMITS = 450
+WORD = re.compile(rb"\w+")
 
 
 class Walk(NamedTuple):
@@ -36,6 +38,7 @@ class Entry(NamedTuple):
     text: bytes  # an empty line, the author, the subject and the body
     path: str = ""  # the name of the walk's file in this commit
     old_path: str = ""  # and before it, if that is another
+    line: int = 0  # of that file, where this commit changed the walk's lines
 
 
 async def entries(
@@ -134,6 +137,7 @@ class _Parser:
         self._open: Entry | None = None  # the commit that waits for its files
         self._change: list[bytes] = []
         self._name = walk.file
+        self._words: set[bytes] = set()  # of the line that is followed, as the newest commit wrote it
 
     def take(self, fields: list[bytes]) -> list[Entry]:
         found: list[Entry] = []
@@ -165,8 +169,21 @@ class _Parser:
         old, new = names
         if self._walk.file:
             self._name = old or new
-            return entry._replace(path=new, old_path="" if old == new else old)
+            line = self._line_in(field) if self._walk.lines else 0
+            return entry._replace(path=new, old_path="" if old == new else old, line=line)
         return entry if self._passes and (self._passes(new) or (old != new and self._passes(old))) else None
+
+    def _line_in(self, patch: bytes) -> int:
+        """Git widens a line to all the lines that it replaced, so this is the change that is most like it."""
+
+        def likeness(change: differences.ChangedLine) -> tuple[bool, float]:
+            words = set(WORD.findall(change.text))
+            return change.is_added, len(words & self._words) / max(1, len(words | self._words))
+
+        if not (best := max(differences.changes_in_patch(patch), key=likeness, default=None)):
+            return 0
+        self._words = self._words or set(WORD.findall(best.text))
+        return best.number
 
     def _names_in_status(self, field: bytes) -> tuple[str, str] | None:
         self._change.append(field)

@@ -37,6 +37,10 @@ def first_parent(top: Path, commit: str) -> str:
     return _answer(top, "rev-parse", "--quiet", "--verify", f"{commit}^")
 
 
+def short_hash(top: Path, commit: str) -> str:
+    return _answer(top, "rev-parse", "--short", commit)
+
+
 def is_shallow(top: Path) -> bool:
     return os.path.exists(layout.common_folder(top) / "shallow")
 

@@ -46,7 +46,7 @@ def entering(mode: Mode, options: Options) -> Options:
     if mode is options.mode:
         return options
     file = "" if mode is Mode.FILES or options.commit else options.file
-    return replace(options, mode=mode, file=file, line=0, commit="", origin="")
+    return replace(options, mode=mode, file=file, line=0, commit="", sought="", origin="")
 
 
 def searching_lines(mode: Mode) -> Mode:

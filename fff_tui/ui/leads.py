@@ -9,6 +9,7 @@ from fff_tui.config.actions import Action
 from fff_tui.errors import UserError
 from fff_tui.model.exploring import Exploring
 from fff_tui.model.picker import Picker
+from fff_tui.sources.rows import Kind, Row
 from fff_tui.ui.preview_pane import PreviewPane
 from fff_tui.ui.strokes import Stroke, Strokes, Typed
 
@@ -44,12 +45,24 @@ class Leads:
 
     async def log(self) -> None:
         path, line = await self._pointer()
-        is_on_disk = not (self._picker.row and self._picker.row.revision)
-        blamed = await self._preview.blamed_commit() if self._preview.shows_blame else None
+        row = self._picker.row
+        is_on_disk = not (row and row.revision)
+        widens = row and row.kind is Kind.COMMIT and self._picker.options.line
+        blamed = await self._preview.blamed_commit() if self._preview.shows_blame and not widens else None
         if blamed and not is_on_disk:
             self._exploring.files_of(blamed[0].hash, blamed[1])
         else:  # a line's number in an old version means nothing today
             self._exploring.log(path, line if is_on_disk else 0, blamed[0] if blamed else None)
+
+    def open_commit(self, commit: Row) -> None:
+        """Lists its files, and stays at the place that the preview shows of it."""
+        preview, search = self._preview, self._picker.results.search
+        subject = search.subject(commit, as_diff=False) if search else None
+        path, line = commit.path, subject.line if subject else 0
+        preview.redraw()
+        if preview.previewer.is_current and self._picker.row and self._picker.row.key == commit.key:
+            path, line = path or preview.current_path, preview.current_line or line
+        self._exploring.files_of(commit.revision, path, line, subject.sought if subject else "")
 
     async def take(self, stroke: Stroke) -> None:
         if isinstance(stroke, Typed) and not stroke.is_paste:

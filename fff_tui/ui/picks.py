@@ -9,7 +9,6 @@ from typing import Any
 from fff_tui.config.locations import from_working_directory
 from fff_tui.errors import UserError
 from fff_tui.model.events import FilesChanged, Notice
-from fff_tui.model.exploring import Exploring
 from fff_tui.model.marks import Mark
 from fff_tui.model.outcome import CANCELLED, NO_MATCH, PICKED, Outcome
 from fff_tui.model.picker import Picker
@@ -30,7 +29,7 @@ class Picks:
         self,
         picker: Picker,
         setup: Setup,
-        exploring: Exploring,
+        open_commit: Callable[[Row], None],
         jobs: JobControl,
         strokes: Strokes,
         set_clipboard: Callable[[str], None],
@@ -38,7 +37,7 @@ class Picks:
         self._picker = picker
         self._events = picker.events
         self._setup = setup
-        self._exploring = exploring
+        self._open_commit = open_commit
         self._jobs = jobs
         self._strokes = strokes
         self._set_clipboard = set_clipboard
@@ -95,9 +94,11 @@ class Picks:
         return f"{path}:{row.line}" if row.line else path
 
     async def _open(self, rows: Sequence[Row], *, then_quit: bool) -> None:
-        row, files = self._picker.row, [row for row in rows if row.kind is not Kind.COMMIT]
-        if rows and not files and row and row.kind is Kind.COMMIT:
-            self._exploring.files_of(row.revision, row.path)
+        if rows and all(row.kind is Kind.COMMIT for row in rows):
+            if len(rows) > 1:
+                raise UserError("Commits open one at a time. Several marks are for printing, copying and your actions.")
+            self._open_commit(rows[0])
+            self._picker.marks.keep_only([])  # or Enter on one of its files would open the commit again
         elif rows:
             editor, is_old = Editor(self._setup.settings.editor), not any(row.is_on_disk for row in rows)
             command = editor.open(self._root, await self._as_files(rows), read_only=is_old)

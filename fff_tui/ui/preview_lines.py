@@ -97,7 +97,7 @@ class LinePainter:
         if line.part in CODE:
             return self._code(number, line, text, look, wrap)
         if line.part in PROSE:
-            return self._prose(line.part, text)
+            return self._prose(line.part, text, look.pin)
         assert line.section
         if line.part is Part.FILE:
             return Drawn([self._file_header(line.section)])
@@ -178,18 +178,20 @@ class LinePainter:
             return [(row.start, row.end), *matcher.spans(text, row.start, row.start + length)]
         return matcher.spans(text, 0, WRAPPED_CHARACTERS)
 
-    def _prose(self, part: Part, text: str) -> Drawn:
+    def _prose(self, part: Part, text: str, ground: str) -> Drawn:
         canvas, text = self._canvas, text[:WRAPPED_CHARACTERS]
         spans = self._matcher.spans(text, 0, len(text)) if self._matcher else []
         layers = [(start, end, canvas.overlay("found")) for start, end in spans]
-        whole, width = Strip(paint(text, canvas.ink(PROSE_INKS[part]), layers, tab_cells=TAB_CELLS)), canvas.width - 2
+        whole = Strip(paint(text, canvas.ink(ground, PROSE_INKS[part]), layers, tab_cells=TAB_CELLS))
+        width = canvas.width - 2
         pieces, rest = [], whole.text
         # The space at a break stays at the end of its row, where it may be cut off.
         for wrapped in textwrap.wrap(rest, max(2, width), replace_whitespace=False):
             end = len(rest) - len(rest[rest.index(wrapped) + len(wrapped) :].lstrip(" "))
             pieces += [rest[:end]] if cell_len(wrapped) <= width else chop_cells(rest[:end], max(2, width))
             rest = rest[end:]
-        return Drawn([canvas.line([canvas.text(" "), *row]) for row in _split(whole, pieces)], indent=1)
+        rows = [canvas.line([canvas.text(" ", ground), *row], [], ground) for row in _split(whole, pieces)]
+        return Drawn(rows, indent=1)
 
     def _file_header(self, section: Section) -> Strip:
         canvas, file, ground = self._canvas, section.file, "file-header"

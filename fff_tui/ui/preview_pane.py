@@ -127,7 +127,8 @@ class PreviewPane(Canvas):
             self._follow_name(self._clicked)
 
     def follow(self, changed: set[str]) -> None:
-        if (row := self.picker.row) and not row.revision and (row.path in changed or self.as_diff):
+        shows_diff = self.as_diff or (self._preview and self._preview.subject.as_diff)
+        if (row := self.picker.row) and not row.revision and (row.path in changed or shows_diff):
             self.previewer.reload()
 
     def toggle_diff(self) -> None:
@@ -249,7 +250,7 @@ class PreviewPane(Canvas):
 
 def _place(preview: Preview | None, row: Row | None) -> object:
     subject = preview.subject if preview else None
-    return subject and (subject.path, subject.revision, subject.as_diff, subject.sought), row and row.line
+    return subject and (subject.path, subject.revision, subject.as_diff, subject.sought, subject.line), row and row.line
 
 
 def _content(preview: Preview | None) -> bytes | None:

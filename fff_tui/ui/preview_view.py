@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from textual.strip import Strip
 
+from fff_tui.preview.diff import BRIEF_HEADING
 from fff_tui.preview.labels import Labels, Name, Target
 from fff_tui.preview.loading import Preview
 from fff_tui.preview.previewer import Previewer
@@ -63,7 +64,9 @@ class View:
     def go_to_row(self) -> None:
         row, diff = self._row, self._preview.diff
         line = row.line if row else 0
-        if diff:
+        if in_commit := self._preview.subject.line:
+            line = diff.line_nearest(in_commit) if diff else in_commit
+        elif diff:
             line = diff.line_showing(line) if line else next(iter(diff.sought_lines), 0)
         if row and row.definition:
             self.go_to(line, min(row.definition.depth + ROWS_ABOVE_DEFINITION, self.viewport.height // PINNED_SHARE))
@@ -177,6 +180,8 @@ class View:
 
     def _openers(self, line: int) -> list[int]:
         if diff := self._preview.diff:
+            if self._preview.commit and self._preview.subject.path:
+                return list(BRIEF_HEADING)
             section = diff.line(line).section
             return [section.first_line] if section and not self._preview.subject.path else []
         return opening_lines(self._previewer.outline, line) if self._previewer.outline else []

@@ -31,6 +31,8 @@ class Changed(NamedTuple):
     commit: str
     found: differences.Differences
     is_cut_off: bool  # its parent may be missing, so that all of its files look new
+    short_hash: str
+    sought_in: str  # the first file in which the sought text came or went
 
 
 async def begin(inquiry: Inquiry) -> Search:
@@ -52,12 +54,16 @@ def _read(inquiry: Inquiry) -> Changed:
     top = known.remember(git.owner, root, options.file)[0] if options.file else root
     if not (commit := known.remember(revisions.resolve, top, options.commit)):
         raise UserError(f"There is no commit {options.commit} in this repository.")
-    return _changed_by(top, commit, known.remember(revisions.first_parent, top, commit))
+    return _changed_by(
+        top, commit, known.remember(revisions.first_parent, top, commit), "" if options.file else options.sought
+    )
 
 
 @lru_cache(maxsize=KEPT_COMMITS)
-def _changed_by(top: Path, commit: str, parent: str) -> Changed:
-    return Changed(top, commit, differences.between(top, parent, commit), not parent and revisions.is_shallow(top))
+def _changed_by(top: Path, commit: str, parent: str, sought: str) -> Changed:
+    found, is_cut_off = differences.between(top, parent, commit), not parent and revisions.is_shallow(top)
+    sought_in = differences.first_file_with(top, parent, commit, sought) if sought and found.has_counts else ""
+    return Changed(top, commit, found, is_cut_off, revisions.short_hash(top, commit), sought_in)
 
 
 class CommitFiles(Search):
@@ -66,6 +72,7 @@ class CommitFiles(Search):
     def __init__(self, inquiry: Inquiry, query: Query, changed: Changed) -> None:
         super().__init__(inquiry, query.filters)
         self.progress.skipped = dict(SHALLOW) if changed.is_cut_off else {}
+        self.chips.append(f"commit {changed.short_hash}")
         if not changed.found.has_counts:
             self.chips.append(NO_COUNTS)
         keep_case = self.options.case is Case.SENSITIVE
@@ -83,8 +90,9 @@ class CommitFiles(Search):
         parts = slices([self._prefix + path for path in self._changed.found.files], PATHS_PER_SLICE)
         scored = await gather(self._matcher.rank(filter(passes, part), {}) for part in parts)
         self._paths = [path for *_, path in (sorted(scored) if self._matcher.wanted else scored)]
-        if not self._matcher.wanted and self.options.file in self._paths:
-            self.preferred = self._as_row(self.options.file)
+        selected = self.options.file or self._changed.sought_in
+        if not self._matcher.wanted and selected in self._paths:
+            self.preferred = self._as_row(selected)
 
     async def rows(self, listed: Sequence[Row] = ()) -> RowStream:
         for paths in slices(self._paths, ROWS_AT_ONCE):
@@ -103,7 +111,9 @@ class CommitFiles(Search):
         path = row.path.removeprefix(self._prefix)
         change = self._changed.found.files[path]
         shows_diff = change.letter == "D" or not as_diff
-        return Subject(self._changed.top, path, "", shows_diff, row.revision, old_path=change.old_path)
+        subject = Subject(self._changed.top, path, "", shows_diff, row.revision, old_path=change.old_path)
+        line = self.options.line if row.path == self.options.file else 0
+        return subject._replace(sought=self.options.sought, line=line)
 
     def _as_row(self, path: str) -> Row:
         change = self._changed.found.files[path.removeprefix(self._prefix)]

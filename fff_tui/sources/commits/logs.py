@@ -23,6 +23,7 @@ class Log:
     def __init__(self, project: Project, walk: log.Walk, passes: PathTest | None) -> None:
         self.activity = ""
         self.is_stopped = False
+        self.lines: dict[str, int] = {}  # in the log of a line, where it is in each commit
         self._blocks: list[Block] = []
         self._waiting: list[log.Entry] = []
         self._waiting_bytes = 0
@@ -60,6 +61,8 @@ class Log:
             async with aclosing(log.entries(walk, passes, self._note_progress)) as batches:
                 async for entries in batches:
                     for entry in entries:
+                        if entry.line:
+                            self.lines[entry.ids.split()[0].decode()] = entry.line
                         self._waiting.append(entry)
                         self._waiting_bytes += len(entry.text)
                         if self._waiting_bytes >= BLOCK_BYTES or len(self._waiting) >= BLOCK_COMMITS:

@@ -35,6 +35,7 @@ class Plan(NamedTuple):
     states: tuple[tuple[str, str], ...]  # Git's, if a filter asks for them
     chips: tuple[str, ...]
     is_cut_off: bool
+    empty_reason: str
 
 
 class Found(NamedTuple):
@@ -57,14 +58,16 @@ class CommitSearch(Search):
     """The exact matches in Git's order, then those with typos. Rows are only ever added at the end."""
 
     def __init__(self, inquiry: Inquiry, query: Query, plan: Plan) -> None:
-        super().__init__(inquiry, query.filters)
+        super().__init__(inquiry, [_with_line(each, inquiry.request.options.line) for each in query.filters])
         self.chips += plan.chips
+        self.empty_reason = plan.empty_reason
         self.progress.skipped = dict(SHALLOW) if plan.is_cut_off else {}
         self._query, self._plan = query, plan
         self._words = MessageMatcher(query.text, keep_case=self.options.case is Case.SENSITIVE)
         self._prefix = prefix_of(plan.walk.top, self.project.root.path)
         self._found: list[Found] = []
         self._old_paths: dict[str, str] = {}  # by commit
+        self._lines: dict[str, int] = {}
         self._total: int | None = None
 
     @property
@@ -109,13 +112,14 @@ class CommitSearch(Search):
 
     def subject(self, row: Row, *, as_diff: bool) -> Subject:
         walk, path = self._plan.walk, row.path.removeprefix(self._prefix)
-        old_path = self._old_paths.get(row.revision, "")
-        return Subject(walk.top, path, "", not (path and as_diff), row.revision, old_path=old_path, sought=walk.code)
+        subject = Subject(walk.top, path, "", not (path and as_diff), row.revision, sought=walk.code)
+        return subject._replace(old_path=self._old_paths.get(row.revision, ""), line=self._lines.get(row.revision, 0))
 
     async def _find(self, on_progress: Callable[[], None], *, always_typos: bool) -> AsyncGenerator[Found]:
-        walk, filters, states, _, is_cut_off = self._plan
+        walk, filters, states, _, is_cut_off, _ = self._plan
         passes = path_test(filters, dict(states)) if filters else None
         log = self.project.part(Logs).get(walk, passes, (filters, states, is_cut_off))
+        self._lines = log.lines
 
         def note_progress() -> None:
             self.activity = log.activity
@@ -164,6 +168,11 @@ def prefix_of(top: Path, root: Path) -> str:
     return "" if top == root else f"{top.relative_to(root).as_posix()}/"
 
 
+def _with_line(each: Filter, line: int) -> Filter:
+    """As its chip shows it."""
+    return each._replace(pattern=f"{each.pattern}:{line}") if line and each.kind == "file" else each
+
+
 async def _plan(inquiry: Inquiry, query: Query) -> Plan:
     project, options = inquiry.project, inquiry.request.options
     known, root = project.part(Revisions), project.root.path
@@ -174,12 +183,15 @@ async def _plan(inquiry: Inquiry, query: Query) -> Plan:
     code = query.code or ""
     walk = Walk(top, (head,) if head else (), code=code, ignores_case=bool(code) and options.case is Case.IGNORE)
     is_cut_off, chips = revisions.is_shallow(top), []
+    empty_reason = "" if head else "This repository has no commits yet."
 
     if branch := next(filter(is_about_branch, query.filters), None):
         base = await asyncio.to_thread(known.base, top, options.base)
         walk = walk._replace(revisions=(base.fork,) if branch.excludes else (head, f"^{base.tip}"))
         is_cut_off &= branch.excludes
         chips.append(f"vs {base.name}")
+        if head == base.fork and not branch.excludes:
+            empty_reason = f"This branch has no commit that {base.name} lacks."
 
     filters = [each for each in query.filters if each.kind not in ("branch", "file")]
     if any(map(is_about_deleted, filters)):
@@ -188,12 +200,14 @@ async def _plan(inquiry: Inquiry, query: Query) -> Plan:
     if not file:
         walk = walk._replace(within=_within(inquiry))
     elif head and path_test(filters, states)(options.file):
-        walk, is_edited = await _of_file(inquiry, walk._replace(file=file), head)
+        walk, is_new, is_edited = await _of_file(inquiry, walk._replace(file=file), head)
         chips += ["the line before its uncommitted edit"] if is_edited else []
+        if is_new:
+            empty_reason = f"{options.file} is not committed yet."
         filters = []
     else:
         walk = walk._replace(revisions=())
-    return Plan(walk, tuple(filters), tuple(states.items()), tuple(chips), is_cut_off)
+    return Plan(walk, tuple(filters), tuple(states.items()), tuple(chips), is_cut_off, empty_reason)
 
 
 def _within(inquiry: Inquiry) -> tuple[str, ...]:
@@ -203,8 +217,8 @@ def _within(inquiry: Inquiry) -> tuple[str, ...]:
     return (f"{options.folder}/",) if options.folder else ()
 
 
-async def _of_file(inquiry: Inquiry, walk: Walk, head: str) -> tuple[Walk, bool]:
-    """The file's name and the line's number are those on disk. Also says whether the line was edited there."""
+async def _of_file(inquiry: Inquiry, walk: Walk, head: str) -> tuple[Walk, bool, bool]:
+    """The file's name and the line's number are those on disk. Also: is the file new, and was the line edited?"""
     project, options = inquiry.project, inquiry.request.options
     on_disk, state = walk.file, (await project.workspace.whole()).states.get(options.file, "")
     is_new = state == git.UNTRACKED
@@ -215,10 +229,10 @@ async def _of_file(inquiry: Inquiry, walk: Walk, head: str) -> tuple[Walk, bool]
         else:
             is_new = True
     if not options.line:
-        return walk, False
+        return walk, is_new, False
     if walk.code:
         raise QueryError(f"{CODE_PREFIX} searches the commits of a file or of the repository, not those of a line.")
     hunks = (await asyncio.to_thread(differences.hunks, walk.top, head, {on_disk, walk.file})).get(on_disk, [])
     if is_new or not (lines := differences.old_lines(hunks, options.line)):
         raise UserError(f"Line {options.line} of {options.file} is not committed yet.")
-    return walk._replace(lines=lines), any(options.line in hunk.new for hunk in hunks)
+    return walk._replace(lines=lines), False, any(options.line in hunk.new for hunk in hunks)
