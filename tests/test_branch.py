@@ -92,13 +92,56 @@ def test_the_files_of_a_branch(branch, drive):
     search, fork = driver.picker.results.search, git(branch, "rev-parse", "main").strip()
     subjects = {row.path: search.subject(row, as_diff=False) for row in driver.rows}
     assert search.chips == ["vs main"]
-    assert subjects["renamed.py"] == Subject(branch, "renamed.py", "", False, base=fork, old_path="moved.py")
+    assert subjects["renamed.py"] == Subject(branch, "renamed.py", "", True, base=fork, old_path="moved.py")
     assert subjects["gone.py"] == Subject(branch, "gone.py", ".D", True, base=fork)
     assert driver.paths("gone git:branch") == ["gone.py"]
     assert driver.paths("!git:branch") == ["same.bin", "same.py"]
     assert set(driver.paths("git:branch TODO", "text")) == {"edited.py", "new.py"}
     assert driver.picker.results.search.subject(driver.rows[0], as_diff=True).base == fork
     assert set(driver.paths("TODO", "text", narrow="git:branch")) == {"edited.py", "new.py"}
+
+
+def test_only_a_whole_changed_text_file_starts_as_a_diff(branch, drive):
+    write(branch, {"same.bin": b"\0\0"})
+    driver = drive(branch)
+
+    def as_diffs(*query, toggled=False):
+        rows, search = driver.search(*query), driver.picker.results.search
+        return {row.path for row in rows if search.subject(row, as_diff=toggled).as_diff}
+
+    assert as_diffs("git:branch") == set(CHANGES)
+    assert as_diffs("git:branch", toggled=True) == {"gone.py", "same.bin"}
+    assert as_diffs("!git:branch") == as_diffs("git:branch TODO", "text") == set()
+
+
+@pytest.mark.parametrize(
+    ("mode", "typed", "label", "places"),
+    [
+        ("text", "git:hunks", "the changed lines", [("edited.py", 2), ("edited.py", 3), ("new.py", 1), ("new.py", 2)]),
+        ("regex", "git:untracked", "the files of git:untracked", [("new.py", 0)]),
+        ("text", "git:branch ", "the files of git:branch", [(path, 0) for path in CHANGES]),
+        ("files", "git:deleted", "read as git:branch git:deleted", [("gone.py", 0)]),
+        ("text", "git:deleted", "read as git:branch git:deleted", [("gone.py", 0)]),
+    ],
+)
+def test_a_git_filter_that_finds_nothing_is_read_another_way(branch, drive, mode, typed, label, places):
+    driver = drive(branch)
+    assert driver.search(typed, mode) == []
+    assert driver.picker.results.reading.label == label
+    assert sorted(row.key for row in driver.picker.results.rows) == places
+
+
+def test_a_reading_that_needs_a_base_is_no_error_without_one(repo):
+    root = repo({"a": "a\n"})
+    git(root, "branch", "--move", "trunk")
+    assert run(root, "--filter", "git:deleted") == (1, "", "")
+
+
+def test_an_unchanged_branch_says_why_it_is_empty(repo, drive):
+    driver = drive(repo({"a": "a\n"}))
+    for mode, reason in [("files", "Nothing differs from main."), ("commits", "no commit that main lacks")]:
+        assert driver.search("git:branch", mode) == []
+        assert reason in driver.picker.results.search.empty_reason
 
 
 def test_scripts_get_deleted_paths_only_when_they_ask(branch):

@@ -155,6 +155,43 @@ def test_a_line_is_named_by_its_number_on_disk(story, drive):
             printed(driver, "", "commits", file="src/parser.py", line=line)
 
 
+def test_each_commit_of_a_line_knows_where_the_line_is(tmp_path, drive):
+    versions = ["a\nb = 0\nreturn total(x)\n", "1\n2\n3\na\nc = 1\nreturn total(y)\n", "1\n2\n3\na\nreturn total(z)\n"]
+    driver = drive(import_history(tmp_path / "repo", [Made("Edit", {"f": text}) for text in versions]))
+    rows, search = driver.search("", "commits", file="f", line=5), driver.picker.results.search
+    assert [search.subject(row, as_diff=False).line for row in rows] == [5, 6, 3]
+    assert list(map(str, search.filters)) == ["f:5"]
+
+
+def test_the_log_of_an_untracked_file_says_why_it_is_empty(story, drive):
+    write(story, {"new.py": "x\n"})
+    driver = drive(story)
+    assert subjects(driver, file="new.py") == []
+    assert driver.picker.results.search.empty_reason == "new.py is not committed yet."
+
+
+@pytest.mark.parametrize(
+    ("typed", "read_as", "expected"),
+    [
+        ("code:def gone old/", "old/ code:def gone", [DROP, ADD]),
+        ('code:"def gone"', "code:def gone", [DROP, ADD]),
+        ("code:'def gone' *.py author:ada", "ada *.py code:def gone", [ADD]),
+        ("author:lovelace", "lovelace", [ADD]),
+    ],
+)
+def test_habits_from_other_tools_are_read_another_way(story, drive, typed, read_as, expected):
+    driver = drive(story)
+    assert subjects(driver, typed) == []
+    assert driver.picker.results.reading.label == f"read as {read_as}"
+    assert [row.text for row in driver.picker.results.rows] == expected
+
+
+def test_the_file_with_the_sought_text_is_selected(story, drive):
+    driver = drive(story)
+    driver.search("", "commits", commit=logged(story)[-1], sought="def gone")
+    assert driver.picker.results.search.preferred.path == "old/parse.py"
+
+
 def test_the_files_of_a_commit(story, drive):
     driver = drive(story)
     first, moved = logged(story)[-1], logged(story)[2]
@@ -238,7 +275,7 @@ def test_a_blobless_clone_is_never_filled(story, drive):
         driver = drive(root)
         assert subjects(driver, "old/") == [MOVE, DROP, ADD]
         assert driver.paths("", "commits", commit=logged(root)[-1]) == ["README", "old/parse.py"]
-        assert driver.picker.results.search.chips == ["no line counts in a partial clone"]
+        assert driver.picker.results.search.chips[1:] == ["no line counts in a partial clone"]
         with pytest.raises(UserError, match="partial clone"):
             printed(driver, "code:gone", "commits")
 
@@ -258,6 +295,7 @@ def test_without_commits_and_without_git(tmp_path, drive):
     git(tmp_path / "unborn", "init", "--quiet")
     driver = drive(tmp_path / "unborn")
     assert subjects(driver) == subjects(driver, "code:a") == subjects(driver, file="a") == []
+    assert driver.picker.results.search.empty_reason == "This repository has no commits yet."
     code, _, errors = run(tmp_path / "plain", "--any-dir", "--mode", "commits", "--filter", "a")
     assert code == 2
     assert "not a Git repository" in errors

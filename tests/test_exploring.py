@@ -141,6 +141,57 @@ def test_from_a_line_to_the_commit_that_wrote_it_and_back(launch, history):
     app.see("❯ return 42", "Alt+L this line's commit")
 
 
+def test_a_commit_of_a_line_shows_that_line_below_its_subject(launch, repo):
+    root = repo({"long.py": "first = 0\n"})
+    commit_as(root, "Write much", {"long.py": "".join(f"value_{number} = 1\n" for number in range(200))})
+    app = launch(root, "--mode", "text", "value_150 ", size=(140, 30))
+    app.see("1 of 1")
+    app.press("alt+l")
+    app.see(" long.py:151 ", "+ value_150 = 1")
+    assert app.text.count("Write much") == 2
+    app.press("enter")
+    app.see(" commit ", "M long.py", "+ value_150 = 1")
+
+
+def test_enter_on_a_commit_stays_at_the_sought_text(launch, repo):
+    filler = "".join(f"value_{number} = 1\n" for number in range(200))
+    root = repo({"CHANGES": "a\n", "b.py": "legacy()\n", "lib.py": filler + "def legacy(): ...\n"})
+    short = commit_as(root, "Drop it", {"CHANGES": "b\n", "b.py": "\n", "lib.py": "\n"})
+    app = launch(root, "--mode", "commits", "code:legacy", size=(140, 30))
+    app.see("- legacy()")
+    app.press("alt+n")
+    app.see("- def legacy()")
+    app.press("enter")
+    select(app, "M lib.py")
+    app.see(f" commit {short} ", "diff · lib.py", "- def legacy()")
+
+
+def test_enter_opens_the_one_marked_commit_and_explains_several(launch, history):
+    short = git(history, "rev-parse", "--short", "HEAD").strip()
+    app = launch(history, "--mode", "commits", size=(140, 30))
+    select(app, "Drop dead code")
+    app.press("tab")
+    select(app, "Answer properly")
+    app.press("enter")
+    app.see(f" commit {short} ", "M lib.py")
+    app.lose("marked")
+    app.press("alt+,")
+    select(app, "Answer properly")
+    app.press("tab", "tab", "enter")
+    app.see("Several marks are for printing")
+
+
+def test_a_review_opens_on_the_diff_and_a_new_file_keeps_its_letter(launch, history):
+    git(history, "checkout", "--quiet", "-b", "topic")
+    commit_as(history, "Work", {"added.py": "# TODO\n"})
+    write(history, {"untracked.py": "# TODO\n"})
+    app = launch(history, "git:branch added")
+    app.see("diff · added.py", "+ # TODO")
+    app.press("ctrl+g")
+    app.lose("diff · added.py")
+    launch(history, "--mode", "text", "git:hunks TODO").see("A added.py", "A untracked.py")
+
+
 def test_a_branch_is_reviewed_file_by_file(launch, history, recorder):
     git(history, "checkout", "--quiet", "-b", "topic")
     git(history, "mv", "old.txt", "new.txt")

@@ -73,6 +73,7 @@ def test_folders_are_filters(drive, repo, typed, expected):
     ("mode", "typed", "label", "places"),
     [
         ("text", "get_queryset *.py", "read as *.py get_queryset", [("django/db/models/query.py", 633)]),
+        ("symbols", "get_queryset *.py", "read as *.py get_queryset", [("django/db/models/query.py", 633)]),
         ("text", "!test_* get(", "read as !**/test_* get(", [("django/db/models/sql/query.py", 1)]),
         ("text", "django/db get(", "read as django/db/ get(", [("django/db/models/sql/query.py", 1)]),
         ("text", "src/app.py def run", "read as **/src/app.py def run", [("src/app.py", 1)]),

@@ -8,6 +8,7 @@ from fff_tui.cli import terminal
 from fff_tui.cli.invocation import Invocation
 from fff_tui.cli.messages import say
 from fff_tui.cli.printer import Printer
+from fff_tui.errors import UserError
 from fff_tui.model.history import History
 from fff_tui.model.outcome import ERROR, NO_MATCH, PICKED
 from fff_tui.query.options import QueryError, Request
@@ -98,7 +99,7 @@ async def _name_other_reading(inquiry: Inquiry) -> None:
     from fff_tui.sources.readings import other_readings
 
     for reading in other_readings(inquiry):
-        with suppress(QueryError):
+        with suppress(UserError):
             if not reading.is_guess and await _first_rows(
                 await table.begin(replace(inquiry, request=reading.request)), 1
             ):

@@ -16,7 +16,7 @@ MAX_SAVED_MARKS = 10_000
 # Each with the function that reads it. The other options are settings, which may have changed since.
 SAVED_OPTIONS: dict[str, Any] = {
     "mode": Mode, "case": Case, "word": bool, "verbatim": bool, "globs": tuple, "folder": str, "file": str,
-    "line": int, "commit": str, "origin": str,
+    "line": int, "commit": str, "sought": str, "origin": str,
     "no_ignore": bool, "context": int, "output": Output,
 }  # fmt: skip
 SAVED_OF_ROW: dict[str, Any] = {

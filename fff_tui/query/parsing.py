@@ -63,14 +63,14 @@ def _parse_for_commits(text: str, filters: list[Filter], has_folder: PathTest) -
         if word.startswith(CODE_PREFIX):
             code = text[found.start() + len(CODE_PREFIX) :]
             break
-        if found[3] and "://" not in word and (typed := _as_history_filter(word, has_folder)):
+        if found[3] and "://" not in word and (typed := as_history_filter(word, has_folder)):
             filters.append(typed)
         else:
             words.append(word[1:] if word.startswith("\\") and word[1:] else word)
     return Query(Mode.COMMITS, " ".join(words), filters, code)
 
 
-def _as_history_filter(word: str, has_folder: PathTest) -> Filter | None:
+def as_history_filter(word: str, has_folder: PathTest) -> Filter | None:
     if word.startswith("\\"):
         return None
     path = word.removeprefix("!")

@@ -7,14 +7,18 @@ from typing import Any
 
 from fff_tui.match.rust_regex import escape
 from fff_tui.match.symbol_names import SymbolQuery
-from fff_tui.query.filters import as_filter, escape_glob
+from fff_tui.query.filters import BRANCH, DELETED, HUNKS, as_filter, escape_glob
 from fff_tui.query.options import MAX_QUERY_CHARACTERS, Case, Mode, Request
+from fff_tui.query.parsing import CODE_PREFIX, as_history_filter, or_former
 from fff_tui.sources.files.places import places_in
 from fff_tui.sources.search import Inquiry, Reading
 from fff_tui.sources.symbols.missing_parsers import MissingParsers
 
 LINE_MODES = (Mode.TEXT, Mode.REGEX, Mode.ANY, Mode.FUZZY, Mode.SMART)
 TELLING_LINE = re.compile(r"\w{3}")  # a line such as `}` would bring half the repository with it
+ANY_LINE = "^."
+AUTHOR_PREFIX = re.compile(r"(?<!\S)author:(?=\S)")  # a habit from other tools; here any word may be an author's
+IN_QUOTES = re.compile(r"""(["'])(.+)\1""")
 
 
 def pasted_places(inquiry: Inquiry) -> Iterator[Reading]:
@@ -27,7 +31,11 @@ def other_readings(inquiry: Inquiry) -> Iterator[Reading]:
     request, text, options = inquiry.request, inquiry.request.text, inquiry.request.options
     yield from pasted_places(inquiry)
     if options.mode is Mode.SYMBOLS and text.strip():
-        yield _whole_words(inquiry)
+        yield from _of_symbols(inquiry)
+    if options.mode is Mode.COMMITS and not (options.verbatim or options.commit):
+        yield from _of_commits(inquiry)
+    if options.mode is Mode.FILES and not options.verbatim:
+        yield from _deleted_on_branch(request)
     if options.mode not in LINE_MODES or not text.strip():
         return
     if "\n" in text and (lines := [line.strip() for line in text.split("\n") if TELLING_LINE.search(line)]):
@@ -37,8 +45,9 @@ def other_readings(inquiry: Inquiry) -> Iterator[Reading]:
         else:
             yield Reading("the longest pasted line", _with(request, max(lines, key=len), mode=Mode.TEXT, verbatim=True))
     if not options.verbatim:
+        yield from _git_filters_alone(inquiry)
         if (rewritten := _with_filters_first(inquiry, text.strip())) != text.strip():
-            yield Reading(f"read as {rewritten}", _with(request, rewritten))
+            yield _read_as(request, rewritten)
         if _is_file(inquiry, text.strip()):
             yield Reading("the file of that name", _with(request, f"**/{_as_glob(text.strip())}", mode=Mode.FILES))
     if text != text.strip():
@@ -47,6 +56,54 @@ def other_readings(inquiry: Inquiry) -> Iterator[Reading]:
         yield Reading("read as literal text", _with(request, mode=Mode.TEXT))
     if options.mode is Mode.TEXT and not request.narrow:
         yield Reading("no exact match", _with(request, mode=Mode.FUZZY, context=0), is_guess=True)
+
+
+def _git_filters_alone(inquiry: Inquiry) -> Iterator[Reading]:
+    request, words = inquiry.request, inquiry.request.text.split()
+    filters = [as_filter(word, inquiry.project.workspace.has_folder, any_star=False) for word in words]
+    if not all(filters) or not any(each and each.kind in ("git", "branch") for each in filters):
+        return
+    if HUNKS in words:
+        yield Reading("the changed lines", _with(request, " ".join([*words, ANY_LINE]), mode=Mode.REGEX, word=False))
+        return
+    as_files = _with(request, mode=Mode.FILES)
+    yield Reading(f"the files of {' '.join(words)}", as_files)
+    yield from _deleted_on_branch(as_files)
+
+
+def _deleted_on_branch(request: Request) -> Iterator[Reading]:
+    words = request.text.split()
+    if DELETED in words and not {BRANCH, HUNKS} & {word.removeprefix("!") for word in words}:
+        yield _read_as(request, f"{BRANCH} {request.text.strip()}")
+
+
+def _of_commits(inquiry: Inquiry) -> Iterator[Reading]:
+    """`code:` takes the rest of the query as it is, with any quotes and filters."""
+    request, code = inquiry.request, inquiry.parse().code
+    typed = request.text.replace("\n", " ")
+    before = AUTHOR_PREFIX.sub("", typed.removesuffix(f"{CODE_PREFIX}{code}") if code else typed)
+    rewritten = [before]
+    if code:
+        words, has_folder = code.strip().split(" "), or_former(inquiry.project.workspace.has_folder)
+        while len(words) > 1 and (as_history_filter(words[-1], has_folder) or AUTHOR_PREFIX.match(words[-1])):
+            before += f"{AUTHOR_PREFIX.sub('', words.pop())} "
+        rest = " ".join(words).strip()
+        unquoted = quoted[2] if (quoted := IN_QUOTES.fullmatch(rest)) else rest
+        rewritten = [f"{before}{CODE_PREFIX}{each}" for each in dict.fromkeys((rest, unquoted))]
+    yield from (_read_as(request, text) for text in rewritten if text != typed)
+
+
+def _of_symbols(inquiry: Inquiry) -> Iterator[Reading]:
+    request, options = inquiry.request, inquiry.request.options
+    takes_filters = not (options.verbatim or options.origin or options.file)
+    if takes_filters and (rewritten := _with_filters_first(inquiry, request.text.strip())) != request.text.strip():
+        yield _read_as(request, rewritten)
+        inquiry = replace(inquiry, request=_with(request, rewritten))
+    yield _whole_words(inquiry)
+
+
+def _read_as(request: Request, text: str) -> Reading:
+    return Reading(f"read as {text}", _with(request, text))
 
 
 def _whole_words(inquiry: Inquiry) -> Reading:

@@ -227,6 +227,6 @@ def _sign(row: Row, state: str, *, is_header: bool) -> str:
         return DEFINES
     if row.is_approximate and row.kind is Kind.COMMIT:
         return "≈"
-    if row.change and row.kind is Kind.FILE:
+    if row.change and (is_header or row.kind not in (Kind.MATCH, Kind.CONTEXT)):
         return row.change.letter
     return wording.git_state(state)[0] if state else " "

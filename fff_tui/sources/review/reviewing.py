@@ -39,6 +39,8 @@ class ReviewedSearch(Search):
         super().__init__(inquiry, inner.filters)
         self._inner, self._review = inner, review
         self.hint, self.progress, self.is_outline = inner.hint, inner.progress, inner.is_outline
+        if review.base and not review.changes:
+            self.empty_reason = f"Nothing differs from {review.base.name}. --base REV compares with another commit."
         self._mirror()
 
     @property
@@ -83,7 +85,10 @@ class ReviewedSearch(Search):
         return self._inner.text_spans(row, start, end)
 
     def subject(self, row: Row, *, as_diff: bool) -> Subject:
-        subject, change = self._inner.subject(row, as_diff=as_diff), self._review.changes.get(row.path)
+        change = self._review.changes.get(row.path)
+        # A row that points at no line is there for its changes, so the toggle leads to the file.
+        starts_as_diff = bool(self._review.base and change and change.added is not None and not row.line)
+        subject = self._inner.subject(row, as_diff=as_diff != starts_as_diff)
         inner_worktrees = self.workspace.latest.inner_worktrees if self.workspace.latest else ()
         if self._review.base and not row.path.startswith(inner_worktrees):
             subject = subject._replace(base=self._review.base.fork)
@@ -103,7 +108,7 @@ class ReviewedSearch(Search):
         changes = self._review.changes
         async with aclosing(stream):
             async for rows in stream:
-                yield [row._replace(change=changes.get(row.path)) if row.kind is Kind.FILE else row for row in rows]
+                yield [row._replace(change=changes.get(row.path)) for row in rows]
 
 
 class HunkSearch(ReviewedSearch):
