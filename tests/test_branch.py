@@ -266,12 +266,13 @@ def test_a_list_of_files_limits_every_mode(project, drive):
         (b'new\nline\0"a"\0', {"new\nline", '"a"'}),
         (b"deep\n.\n..\n", {"src/deep/", "src/", "./"}),
         (b"ROOT/top\nROOT/../link/a\n/elsewhere\n../../x\n", {"top", "a"}),
+        (b"a \r  top\t\rspaced \r", {"src/a", "top", "spaced "}),
         (b"src/deleted\n", {"src/deleted"}),
         (b"", set()),
     ],
 )
 def test_reading_a_list_of_files(repo, monkeypatch, data, expected):
-    root = repo({"a": "", "top": "", "src/a": "", "src/deep/b": ""})
+    root = repo({"a": "", "top": "", "spaced ": "", "src/a": "", "src/deep/b": ""})
     (root.parent / "link").symlink_to(root)
     monkeypatch.chdir(root / "src")
     assert read_file_list(data.replace(b"ROOT", os.fsencode(root)), root) == expected

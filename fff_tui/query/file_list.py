@@ -30,7 +30,8 @@ def read_file_list(data: bytes, root: Path) -> frozenset[str]:
     paths: set[str] = set()
     starts = dict.fromkeys((_working_directory(root), str(root)))
     for name in _names(data):
-        readings = [path for start in starts if (path := from_root(start, name))]
+        spellings = dict.fromkeys((name, name.strip() or name))  # an edited list has stray spaces
+        readings = [path for each in spellings for start in starts if (path := from_root(start, each))]
         # A name that exists nowhere may be that of a deleted file, which Git prints from the root.
         paths.update([path for path in readings if os.path.lexists(inside + path)][:1] or readings[-1:])
     return frozenset(paths)
@@ -40,7 +41,7 @@ def _names(data: bytes) -> list[str]:
     if data.startswith(disk.UTF16_MARKS):  # as PowerShell redirects
         data = disk.to_utf8(data, "utf-16")
     data = data.removeprefix(codecs.BOM_UTF8)
-    names = data.split(b"\0") if b"\0" in data else map(unquoted, disk.split_bytes(data))
+    names = data.split(b"\0") if b"\0" in data else map(unquoted, data.splitlines())
     return [os.fsdecode(name) for name in names if name and b"\0" not in name]
 
 

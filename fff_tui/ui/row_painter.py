@@ -161,7 +161,7 @@ class RowPainter:
         path = unicodedata.normalize("NFC", slot.row.path)
         segments = [*self._stretch(slot, (path.rfind("/") + 1, len(path)), spans, ink), *after_name]
         folder = self._folder(slot, width - _cells(segments) - 2, spans)
-        return [*segments, self._canvas.text("  ", slot.ground), *folder]
+        return [*segments, self._canvas.text("  ", slot.ground), *folder] if folder else segments
 
     def _folder(self, slot: Slot, width: int, spans: Iterable[Span]) -> list[Segment]:
         path = unicodedata.normalize("NFC", slot.row.path)

@@ -145,7 +145,7 @@ def hints(picker: Picker, keymap: Keymap, sight: Sight) -> list[Hint]:
         (Action.ACCEPT, "its files", kind is Kind.COMMIT),
         (Action.FOLLOW, "follow", kind in (Kind.MATCH, Kind.SYMBOL, Kind.PLACE)),
         (Action.USES, "uses", kind is Kind.SYMBOL),
-        (Action.TOGGLE_DIFF, "diff", row and row.change),
+        (Action.TOGGLE_DIFF, "diff or file", row and row.change),
         (Action.TOGGLE_MODE, SOURCES[other_side(options.mode)].tab.lower(), not has_jumped),
         (Action.OUTLINE, "outline", kind is Kind.FILE and picker.request.text),
         (Action.NEXT_FILE, "next file", kind is Kind.MATCH and (picker.results.file_count or 0) > 1),
