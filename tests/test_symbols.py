@@ -246,3 +246,87 @@ def test_a_lower_case_attribute_macro_hides_no_function(repo):
     code = "static void printflike(1, 2)\nlog_it(const char *format, ...)\n{\n}\n\nvoid\nafter(int a)\n{\n}\n"
     printed = run(repo({"a.c": code}), "--mode", "symbols", "--filter", "a.c@")[1]
     assert [line.split(":")[1] for line in printed.splitlines()] == ["2", "7"]
+
+
+def test_a_name_can_be_written_as_in_code(driver):
+    for text in ("class QuerySet", "class QuerySet(Base):", "db.QuerySet", "shop.db.query.QuerySet", "QuerySet()"):
+        assert places(driver.search(text, "symbols"))[0] == "shop/db/query.py:4", text
+        assert driver.picker.results.search.chips == []
+    for text in ("async def get_rows(", "self.get_rows", "query.QuerySet.get_rows"):
+        assert places(driver.search(text, "symbols")) == ["shop/db/query.py:10"], text
+    assert driver.paths("tools.render", "symbols") == ["shop/db/tools.py"]
+    assert driver.paths("def save", "symbols") == driver.paths("save", "symbols")
+    assert names(driver.search("thing.get_rows", "symbols")) == ["get_rows"]
+    assert driver.picker.results.search.chips == ["none in thing"]
+    assert names(driver.search("QuerySet.get_rwos", "symbols")) == ["get_rows"]
+
+
+def test_a_keyword_prefers_its_kind(repo, drive):
+    driver = drive(repo({"a.py": "def page(): ...", "b.py": "class Page: ..."}), server_only=False)
+    assert [driver.paths(text, "symbols")[0] for text in ("page", "class page")] == ["a.py", "b.py"]
+
+
+LOCALS = {
+    "a.py": 'def f(klass, b: dict[str, Other]):\n    """\n    val = 1\n    """\n    val = g(size=1)\n'
+    "    return klass, val, Other, size, inner, flag\n    g().flag\n    query_set.get()\n",
+    "a.go": "package a\nfunc (c *Other) F(n int) {\n\tv, err := g()\n\th(c, n, err, Other)\n}\n",
+    "A.java": "class A {\n void f(Other o) {\n  int n = 1;\n  g(o, n, Other, flag);\n }\n}\n",
+    "b.py": "class Other:\n    klass = val = 1\n    flag = 1\n    def get(self):\n        def inner(): ...\n",
+    "z/q.py": "class QuerySet:\n    def get(self): ...\n",
+    "conf.yaml": "inner: 1\n",
+}
+
+
+def test_following_keeps_to_what_a_name_can_reach(repo, drive):
+    driver = drive(repo(LOCALS), server_only=False)
+    for origin, line, expected in (
+        ("a.py", 6, {"klass": ["a.py:1"], "val": ["a.py:5"], "Other": ["b.py:1"], "size": [], "flag": []}),
+        ("a.py", 7, {"flag": ["b.py:3"]}),
+        ("a.py", 8, {"query_set.get": ["z/q.py:2", "b.py:4"]}),
+        ("a.go", 4, {"c": ["a.go:2"], "n": ["a.go:2"], "err": ["a.go:3"], "Other": ["b.py:1"]}),
+        ("A.java", 4, {"o": ["A.java:2"], "n": ["A.java:3"], "Other": ["b.py:1"], "flag": ["b.py:3"]}),
+        ("a.py", 6, {"inner": []}),
+    ):
+        assert {name: places(driver.search(name, "symbols", origin=origin, line=line)) for name in expected} == expected
+    assert driver.picker.results.reading.label.startswith("no definition")  # although a YAML file holds it
+
+
+def test_the_top_is_certain_before_tests_are_parsed(repo, drive, monkeypatch):
+    parsed_by_then = []
+    parse_shaped = symbols.SymbolSearch._parse_shaped
+
+    async def spy(search, *arguments):
+        parsed_by_then.append((search.is_top_certain, set(search._found.parsed)))
+        await parse_shaped(search, *arguments)
+
+    monkeypatch.setattr(symbols.SymbolSearch, "_parse_shaped", spy)
+    tests = {f"tests/t{number}.py": "model = 1\n" for number in range(30)}
+    driver = drive(repo(tests | {"a.py": "class Model: ...\n"}), server_only=False)
+    assert len(driver.search("Model", "symbols")) == 31
+    assert parsed_by_then[0] == (True, {"a.py"})
+
+
+def test_a_git_filter_alone_lists_what_changed(repo, drive):
+    root = repo({"a.py": "def z():\n    pass\n\n\ndef kept():\n    pass\n", "b.py": "def other(): ...\n"})
+    write(root, {"a.py": "def z():\n    return 1\n\n\ndef kept():\n    pass\n\n\ndef added(): ...\n"})
+    driver = drive(root, server_only=False)
+    assert names(driver.search("git:modified ", "symbols")) == ["z", "kept", "added"]
+    assert names(driver.search("git:hunks", "symbols")) == ["z", "added"]
+
+
+def test_a_slow_file_waits_for_the_others(repo, drive):
+    driver = drive(repo({"a.js": "function needle(){" + "(" * 200_000, "b.js": "function needle() {}"}))
+    assert "b.js" in [row.path for row in driver.first_rows("needle", "symbols")]
+    assert not driver.picker.results.skipped
+
+
+def test_a_list_with_skipped_files_does_not_deny_a_definition(repo, drive):
+    driver = drive(repo({"big.py": "name = 2" + "\n" * MAX_BYTES}))
+    assert driver.search("name", "symbols") == []
+    assert driver.picker.results.reading.label.startswith("no answer from 1 skipped file")
+
+
+def test_in_smart_a_file_of_the_name_leads_a_member(repo, drive):
+    driver = drive(repo({"a.py": "class A:\n    def pager(self): ...\n", "x/pager.py": "class Pager: ...\n"}))
+    assert driver.paths("pager", "smart")[0] == "x/pager.py"
+    assert driver.picker.results.search.preferred is None

@@ -556,7 +556,7 @@ class Faulty:
     def __init__(self, fifo):
         self.fifo = fifo
 
-    def score(self, name, container):
+    def score(self, name, container, path):
         if name == "crash":
             os.kill(os.getpid(), signal.SIGSEGV)
         if name == "hang":

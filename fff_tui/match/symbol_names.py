@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from itertools import takewhile
 from typing import NamedTuple
 
 from fff_tui.match import typos
@@ -9,6 +10,12 @@ from fff_tui.match.rust_regex import escape
 from fff_tui.text import Span
 
 QUALIFIER_END = re.compile(r"(?:\s|\.|:|->|\\|(?<=\w)#)+")
+KEYWORD = "async|class|const|def|#?define|enum|export|fn|func?|function|interface|module|pub|struct|trait|type|union"
+# What stands around the name in `async def get(self):` or `self.get()`.
+WRITTEN_NAME = re.compile(
+    rf"(?:(?P<keyword>{KEYWORD}) +)*(?:\$?(?:self|this|cls)(?:\.|->|::))?(?P<name>.+?)(?:(?<=[\w?!]) ?[({{].*)?",
+    re.DOTALL,
+)
 SEPARATORS = "_-"
 WITHOUT_SEPARATORS = str.maketrans("", "", SEPARATORS)
 STAGE_LETTERS = 48  # a longer name is asked for by its start, to keep a request within the engine's limit
@@ -52,28 +59,37 @@ class SymbolQuery:
     def __init__(self, text: str, keep_case: bool = False, least: Tier = Tier.TYPO) -> None:
         self._least = least
         self._fold = str if keep_case else typos.lower
-        parts = [part for part in QUALIFIER_END.split(text) if part] or [text.strip()]
+        written = WRITTEN_NAME.fullmatch(text.strip())
+        self.keyword: str = written["keyword"] or "" if written else ""
+        parts = _parts(written["name"] if written else "") or [text.strip()]
+        self._qualifiers_as_typed = parts[:-1]
         self.name = parts[-1]
         self.qualifiers = [self._fold(part) for part in parts[:-1]]
         self._folded = self._fold(self.name)
         self._joined = self._folded.translate(WITHOUT_SEPARATORS)
         self._text = text.strip()
-        self._all_joined = "".join([*self.qualifiers, self._folded]).translate(WITHOUT_SEPARATORS)
+        self._all_joined = self._fold("".join(_parts(text)) or self.name).translate(WITHOUT_SEPARATORS)
 
-    def score(self, name: str, container: str) -> float | None:
-        """At least 1 for a match; higher is better."""
-        if not self.qualifiers:
+    def score(self, name: str, container: str, path: str = "") -> float | None:
+        """At least 1 for a match; higher is better. With a path, its folders and stem count as containers."""
+        if self._text == self.name:
             return self._score(self._hit(name), name)
         as_member = None
-        if (hit := self._hit(name)) and (fit := self._container_fit(container)):
+        if (hit := self._hit(name)) and (fit := self._container_fit(container, path)):
             as_member = self._score(hit._replace(tier=min(hit.tier, fit)), name)
             if as_member and fit is Tier.EXACT:
                 as_member += WHOLE_CONTAINER_BONUS
         return max(as_member or 0, self._score(self._unqualified_hit(name), name) or 0) or None
 
     def spans(self, name: str) -> list[Span]:
-        hit = (self._unqualified_hit(name) if self.qualifiers else None) or self._hit(name)
+        hit = (self._unqualified_hit(name) if self._text != self.name else None) or self._hit(name)
         return [hit.span] if hit and self.name else []
+
+    def beyond(self, path: str) -> list[str]:
+        """The qualifiers after those that name parts of the path. Case tells the class `Page` from a folder `page`."""
+        remaining = iter(re.split(r"[/.]", path)[:-1])
+        named = list(takewhile(lambda qualifier: qualifier in remaining, self._qualifiers_as_typed))
+        return self.qualifiers[len(named) :]
 
     def text_of(self, tier: Tier) -> str:
         """A regex for the text that a name of this tier holds, in the case in which names are compared."""
@@ -122,14 +138,18 @@ class SymbolQuery:
             return Hit(tier, _span_of_joined(self._all_joined, joined, name))
         return None
 
-    def _container_fit(self, container: str) -> Tier | None:
+    def _container_fit(self, container: str, path: str) -> Tier | None:
         """The best tier that a member of this container can have."""
-        parts = self._fold(container).split(".")
+        parts, qualifiers = self._fold(container).split("."), self.beyond(path)
         for tier, fits in ((Tier.EXACT, str.__eq__), (Tier.START, str.startswith), (Tier.INSIDE, str.__contains__)):
             remaining = iter(parts)  # shared, so that the qualifiers must come in order
-            if all(any(fits(part, qualifier) for part in remaining) for qualifier in self.qualifiers):
+            if all(any(fits(part, qualifier) for part in remaining) for qualifier in qualifiers):
                 return tier
         return None
+
+
+def _parts(text: str) -> list[str]:
+    return [part for part in QUALIFIER_END.split(text) if part]
 
 
 def _best_occurrence(text: str, folded: str, name: str) -> Hit:

@@ -80,7 +80,8 @@ class Feed:
             exploring.cancel()
         exploring.result()
         has_changed = await self._follow() or self._files is not begun_on
-        if has_changed or not self.is_shown or (self._has_news and not self._keeps_order):
+        has_new_signs = self._has_news and self.search.preferred is not None  # a held list gets them too
+        if has_changed or has_new_signs or not self.is_shown or (self._has_news and not self._keeps_order):
             await self._relist(is_final=True)
         self.is_settled, self._anchor = True, None
 

@@ -1,6 +1,8 @@
 """The source that guesses: files, a regex or both, and always the lines that hold the text as it was typed."""
 
+import posixpath
 from collections.abc import Callable, Sequence
+from contextlib import aclosing
 from dataclasses import replace
 
 from fff_tui.match.lines import Matcher, build_matcher, either
@@ -12,6 +14,7 @@ from fff_tui.sources.lines.source import LineSearch
 from fff_tui.sources.rows import Kind, Row
 from fff_tui.sources.scope import Scope
 from fff_tui.sources.search import Advice, Effect, Inquiry, RowStream, Search
+from fff_tui.syntax.outline import MEMBERS
 from fff_tui.text import Span
 
 # Ahead of content, scattered letters would bury the lines under thousands of files.
@@ -32,7 +35,14 @@ async def begin(inquiry: Inquiry) -> Search:
         return lines
     first = await search_files(inquiry, query, least=GOOD_NAME)
     last = [await search_files(inquiry, query, below=GOOD_NAME)] if query.mode is Mode.FILES else []
-    return FilesAroundLines(first, lines, last)
+    return FilesAroundLines(first, lines, last, has_namesake=await _has_namesake(first, query.text))
+
+
+async def _has_namesake(files: FileSearch, text: str) -> bool:
+    """Whether the best file has exactly this name, but for its extension."""
+    async with aclosing(files.rows()) as batches:
+        best: list[Row] = await anext(batches, [])
+    return any(posixpath.splitext(posixpath.basename(row.path))[0] == text for row in best[:1])
 
 
 def _as_regex(text: str, options: Options) -> Matcher | None:
@@ -44,10 +54,11 @@ def _as_regex(text: str, options: Options) -> Matcher | None:
 
 
 class FilesAroundLines(Search):
-    def __init__(self, first: FileSearch, lines: LineSearch, last: list[FileSearch]) -> None:
+    def __init__(self, first: FileSearch, lines: LineSearch, last: list[FileSearch], *, has_namesake: bool) -> None:
         super().__init__(first.inquiry, first.filters)
         self.matcher, self.progress = lines.matcher, lines.progress
         self._lines = lines
+        self._has_namesake = has_namesake
         self._files = [first, *last]
         self._parts: list[Search] = [first, lines, *last]
         self._named: set[str] | None = None
@@ -67,7 +78,7 @@ class FilesAroundLines(Search):
 
     async def explore(self, on_found: Callable[[], None]) -> None:
         def on_lines() -> None:
-            self.preferred = self._lines.preferred
+            self.preferred = None if self._file_leads else self._lines.preferred
             on_found()
 
         await self._lines.explore(on_lines)
@@ -75,7 +86,7 @@ class FilesAroundLines(Search):
 
     def rows(self, listed: Sequence[Row] = ()) -> RowStream:
         lines = [row for row in listed if row.line and row.kind is not Kind.PLACE]
-        defining = self._lines.defining_file
+        defining = None if self._file_leads else self._lines.defining_file
         if listed:  # what the user has moved in keeps its order
             defining = defining if lines and listed[0] == lines[0] and listed[0].path == defining else None
         first, *last = (part.rows() for part in self._files)
@@ -87,7 +98,7 @@ class FilesAroundLines(Search):
 
     async def follow(self, paths: set[str]) -> Effect:
         effects = {part: await part.follow(paths) for part in self._parts}
-        self.preferred = self._lines.preferred
+        self.preferred = None if self._file_leads else self._lines.preferred
         if any(effects[part] is Effect.ROWS for part in self._files):
             await self._count_files()
         return next((effect for effect in (Effect.QUERY, Effect.ROWS) if effect in effects.values()), Effect.NONE)
@@ -97,6 +108,12 @@ class FilesAroundLines(Search):
 
     def path_spans(self, row: Row) -> list[Span]:
         return self._files[0].path_spans(row) if row.kind is Kind.FILE else []
+
+    @property
+    def _file_leads(self) -> bool:
+        """A file of the very name is likelier to be meant than some class's member."""
+        definition = self._lines.preferred.definition if self._lines.preferred else None
+        return self._has_namesake and definition is not None and definition.kind in MEMBERS
 
     async def _count_files(self) -> None:
         self._named = {row.path for part in self._files async for rows in part.rows() for row in rows}

@@ -8,7 +8,7 @@ LENGTH = struct.Struct("<I")
 
 
 class NameFilter(Protocol):
-    def score(self, name: str, container: str) -> float | None: ...
+    def score(self, name: str, container: str, path: str) -> float | None: ...
 
 
 class Job(Enum):

@@ -105,8 +105,9 @@ def nest(stretches: Iterable[Found], content: bytes) -> list[Definition]:
         line, column = places.place(found.start)
         last_line = max(line, places.line(found.end - 1))
         end = column + len(name)
+        is_local = outer.found.kind in CALLABLES and container == outer.container and not found.is_on_self
         definitions.append(
-            Definition(name, kind, container, line, column, end, last_line, outer.depth, found.is_declaration)
+            Definition(name, kind, container, line, column, end, last_line, outer.depth, found.is_declaration, is_local)
         )
         inside = dotted(container, name)
         own_class = inside if kind is Kind.CLASS else outer.own_class

@@ -27,6 +27,7 @@ class Kind(StrEnum):
 
 
 CALLABLES = frozenset({Kind.FUNCTION, Kind.METHOD, Kind.CONSTRUCTOR})
+MEMBERS = frozenset({Kind.METHOD, Kind.FIELD})
 TYPES = frozenset({Kind.CLASS, Kind.STRUCT, Kind.UNION, Kind.INTERFACE, Kind.ENUM, Kind.TRAIT, Kind.TYPE})
 
 
@@ -40,6 +41,7 @@ class Definition(NamedTuple):
     last_line: int
     depth: int  # how many of the outline's definitions enclose it
     is_declaration: bool  # a prototype, an abstract method, or a block that adds to something defined elsewhere
+    is_local: bool = False  # to the function that it is written in
 
 
 class Import(NamedTuple):

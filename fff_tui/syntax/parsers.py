@@ -14,7 +14,7 @@ from fff_tui.repo import disk
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.syntax.cache import Cache
 from fff_tui.syntax.languages import language_of
-from fff_tui.syntax.limits import MAX_SECONDS
+from fff_tui.syntax.limits import HASTY_SECONDS, MAX_SECONDS
 from fff_tui.syntax.messages import LENGTH, Job, NameFilter, Request, framed
 from fff_tui.syntax.outline import Cause, CodeSpans, Definition, Outline, Unparsed
 
@@ -48,11 +48,13 @@ class Parsers:
         """Raises `Unparsed`."""
         return await self._cached(CodeSpans, Job.CODE_SPANS, file, self._for_searches)
 
-    async def definitions(self, files: Sequence[Path], query: NameFilter) -> list[list[Definition] | Unparsed]:
-        """For each file, the definitions that the query matches."""
+    async def definitions(
+        self, files: Sequence[Path], query: NameFilter, *, is_hasty: bool = False
+    ) -> list[list[Definition] | Unparsed]:
+        """For each file, the definitions that the query matches. What is too slow in haste can be asked for again."""
         found: list[list[Definition] | Unparsed] = []
         while waiting := files[len(found) : len(found) + FILES_PER_REQUEST]:
-            found += map(pickle.loads, await self._for_searches.ask(Job.DEFINITIONS, waiting, query))
+            found += map(pickle.loads, await self._for_searches.ask(Job.DEFINITIONS, waiting, query, is_hasty=is_hasty))
         return found
 
     async def close(self) -> None:
@@ -85,7 +87,9 @@ class Worker:
         self._starting: asyncio.Task[None] | None = None
         self._is_closed = False
 
-    async def ask(self, job: Job, files: Sequence[Path], query: NameFilter | None = None) -> list[bytes]:
+    async def ask(
+        self, job: Job, files: Sequence[Path], query: NameFilter | None = None, *, is_hasty: bool = False
+    ) -> list[bytes]:
         """The pickled answers for the first few files, at least one."""
         await self._turn.acquire()
         if self._is_closed:
@@ -94,7 +98,8 @@ class Worker:
         if self._idling:
             self._idling.cancel()
         # The exchange outlives a caller that is cancelled, or its answers would be taken for the next one's.
-        exchange = self._tasks.spawn(self._answers(job, list(map(os.path.abspath, files)), query))
+        seconds = min(self._seconds, HASTY_SECONDS) if is_hasty else self._seconds
+        exchange = self._tasks.spawn(self._answers(job, list(map(os.path.abspath, files)), seconds, query))
         exchange.add_done_callback(self._end_turn)
         return await asyncio.shield(exchange)
 
@@ -116,10 +121,10 @@ class Worker:
         async with self._turn:
             await self._stop()
 
-    async def _answers(self, job: Job, files: list[str], query: NameFilter | None) -> list[bytes]:
+    async def _answers(self, job: Job, files: list[str], seconds: float, query: NameFilter | None) -> list[bytes]:
         refusals = [self._refusal(job, file) for file in files]
         wanted = [file for file, refusal in zip(files, refusals, strict=True) if not refusal]
-        parsed = iter(await self._send(Request(job, wanted, self._seconds, query)) if wanted else [])
+        parsed = iter(await self._send(Request(job, wanted, seconds, query)) if wanted else [])
         answers = []
         for refusal in refusals:
             if not (answer := refusal or next(parsed, None)):
@@ -154,19 +159,16 @@ class Worker:
                 answers.append(await process.stdout.readexactly(length))
                 waiting_since = time.monotonic()
         except asyncio.IncompleteReadError:
-            failure = self._failure_after(time.monotonic() - waiting_since)
+            failure = _failure_after(time.monotonic() - waiting_since, request.seconds)
             await self._stop()
             if failure.cause is Cause.CRASHED and not is_new:  # it may have been killed, or worn out by other files
                 return answers or await self._send(request)
             if unanswered := request.files[len(answers) :]:
                 answers.append(pickle.dumps(failure))
-                self._failures.put(_failure_key(request.job, unanswered[0]), disk.stamp(unanswered[0]), answers[-1])
+                if failure.cause is Cause.CRASHED or request.seconds == self._seconds:
+                    file = unanswered[0]
+                    self._failures.put(_failure_key(request.job, file), disk.stamp(file), answers[-1])
         return answers
-
-    def _failure_after(self, seconds: float) -> Unparsed:
-        if seconds >= self._seconds * LATE_START_ALLOWANCE:
-            return Unparsed(f"Too slow to parse: over the limit of {self._seconds:g} s", Cause.TOO_SLOW)
-        return Unparsed("The parser crashed or ran out of memory", Cause.CRASHED)
 
     async def _start(self) -> None:
         self._process = await _start_process()
@@ -190,6 +192,12 @@ async def _start_process() -> asyncio.subprocess.Process:
         cwd=WORKING_DIRECTORY,
         start_new_session=True,  # Ctrl+C and Ctrl+Z in the editor must not reach it
     )
+
+
+def _failure_after(seconds: float, limit: float) -> Unparsed:
+    if seconds >= limit * LATE_START_ALLOWANCE:
+        return Unparsed(f"Too slow to parse: over the limit of {limit:g} s", Cause.TOO_SLOW)
+    return Unparsed("The parser crashed or ran out of memory", Cause.CRASHED)
 
 
 def _failure_key(job: Job, file: str) -> tuple[bool, str]:

@@ -8,7 +8,7 @@ import time
 from fff_tui.repo import disk
 from fff_tui.runtime.memory import release_memory
 from fff_tui.syntax.cache import Cache
-from fff_tui.syntax.extraction import code_spans_of, outline_of
+from fff_tui.syntax.extraction import code_spans_of, grammar_of, outline_of
 from fff_tui.syntax.languages import Language, language_of
 from fff_tui.syntax.limits import MAX_BYTES, MAX_DEFINITIONS, MAX_WORKER_BYTES
 from fff_tui.syntax.messages import LENGTH, Job, Request, framed
@@ -28,6 +28,8 @@ def serve() -> None:
         request: Request = pickle.loads(requests.read(*LENGTH.unpack(header)))
         turn_end = time.monotonic() + TURN_SECONDS
         for file in request.files:
+            if language := language_of(file):
+                grammar_of(language)  # loading it is not the file's fault
             started = time.monotonic()
             # This watchdog needs no GIL, and still works when the app is gone.
             faulthandler.dump_traceback_later(request.seconds, exit=True)
@@ -70,7 +72,7 @@ def _answer(request: Request, file: str, cache: Cache) -> Outline | CodeSpans | 
     except Unparsed as refusal:
         return refusal
     score = request.query.score
-    return [Definition(*row) for row in rows if score(row[NAME], row[CONTAINER]) is not None]
+    return [Definition(*row) for row in rows if score(row[NAME], row[CONTAINER], file) is not None]
 
 
 def _outline(file: str, language: Language) -> Outline:

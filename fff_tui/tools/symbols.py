@@ -44,7 +44,7 @@ class SymbolQuestion(Question):
                 "container": spell_text(definition.container),
                 "last_line": definition.last_line,
             }
-            is_approximate = bool(name) and not without_typos.score(definition.name, definition.container)
+            is_approximate = bool(name) and not without_typos.score(definition.name, definition.container, row.path)
             result |= flags(is_cut=is_cut, is_approximate=is_approximate)
             identity = row.path, definition.container, definition.name  # unlike its line, this outlasts an edit
             namesakes[identity] += 1

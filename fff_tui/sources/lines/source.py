@@ -9,6 +9,7 @@ from collections.abc import AsyncGenerator, Callable, Collection, Iterable, Iter
 from contextlib import aclosing
 
 from fff_tui.match.lines import Matcher, build_matcher
+from fff_tui.match.symbol_names import KEYWORD
 from fff_tui.query.options import Mode, Output
 from fff_tui.query.parsing import Query
 from fff_tui.repo import disk
@@ -23,7 +24,6 @@ from fff_tui.sources.scope import Scope
 from fff_tui.sources.search import Advice, Effect, Hint, Inquiry, RowStream, Search
 
 FILES_PER_TURN = 30  # after this many, a file that was found later and ranks higher gets its turn
-KEYWORD = "async|class|const|def|#?define|enum|export|fn|func?|function|interface|module|pub|struct|trait|type|union"
 # `Page`, `class Page`, `def get_queryset(` and `QuerySet.get`.
 NAME_QUERY = re.compile(rf"(?:(?:{KEYWORD}) )*((?:[^\W\d]\w*(?:\.|::))*(?!\d)[\w$]+[?!]?) ?[(:{{]?")
 LONGEST_NAME_QUERY = 200

@@ -36,6 +36,8 @@ class Definitions:
     def __init__(self, project: Project, query: SymbolQuery, order: DefinitionOrder, skipped: dict[str, str]) -> None:
         self.query = query
         self.parsed: set[str] = set()
+        self.is_hasty = False  # whether slow files are put off
+        self.put_off: list[str] = []
         self._project = project
         self._order = order
         self._skipped = skipped
@@ -44,6 +46,13 @@ class Definitions:
 
     def ranked(self) -> list[Ranked]:
         return sorted(ranked for ranks in self._ranks.values() for ranked in ranks)
+
+    def in_file_order(self) -> list[Row]:
+        return [
+            row
+            for path in sorted(self._ranks)
+            for row in sorted((each.row for each in self._ranks[path]), key=lambda row: row.line)
+        ]
 
     def best(self) -> Ranked | None:
         return min((ranks[0] for ranks in self._ranks.values()), default=None)
@@ -87,6 +96,13 @@ class Definitions:
                 await self._parse(batch, on_found)
         return True
 
+    async def catch_up(self, on_found: Callable[[], None]) -> None:
+        """Ends the haste."""
+        self.is_hasty = False
+        while self.put_off:
+            self.parsed.discard(path := self.put_off.pop())
+            await self._parse([path], on_found)
+
     async def rank_anew(self) -> None:
         """The final order, with Git's states and attributes."""
         await self._order.learn({path: parsed.tally for path, parsed in self._files.items()})
@@ -102,12 +118,16 @@ class Definitions:
 
     async def _parse(self, paths: list[str], on_found: Callable[[], None]) -> None:
         root, paths = self._project.root.path, [path for path in paths if path not in self.parsed]
-        answers = await self._project.part(parsers_of).definitions([root / path for path in paths], self.query)
+        answers = await self._project.part(parsers_of).definitions(
+            [root / path for path in paths], self.query, is_hasty=self.is_hasty
+        )
         found: dict[str, list[Definition]] = {}
         for path, answer in zip(paths, answers, strict=True):
             if not isinstance(answer, Unparsed):
-                if answer:
-                    found[path] = answer
+                if kept := [definition for definition in answer if self._keeps(path, definition)]:
+                    found[path] = kept
+            elif answer.cause is Cause.TOO_SLOW and self.is_hasty:
+                self.put_off.append(path)
             elif answer.cause is not Cause.NO_TEXT:
                 self._skipped[path] = answer.reason
         if found:
@@ -115,6 +135,11 @@ class Definitions:
             await gather(self._rank(path) for path in found)
             on_found()
         self.parsed.update(paths)
+
+    def _keeps(self, path: str, definition: Definition) -> bool:
+        """The parser has matched qualifiers against the folders above the root too."""
+        is_match = not self.query.qualifiers or self.query.score(definition.name, definition.container, path)
+        return bool(is_match) and self._order.admits(path, definition)
 
     def _read(self, path: str, definitions: list[Definition]) -> Parsed:
         content = text_of(self._project, path)

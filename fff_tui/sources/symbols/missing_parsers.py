@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Callable, Iterable
-from itertools import islice
 
 from fff_tui.match.file_roles import Role, role_of
 from fff_tui.query.options import Request
@@ -36,9 +35,11 @@ def no_parser_for(paths: Iterable[str]) -> str:
 
 
 def parserless(paths: Iterable[str], holds_name: Callable[[str], bool]) -> str:
-    """For the code among these files that holds the name. It reads them."""
-    code = (path for path in sorted(paths) if not has_definitions(path) and role_of(path) is not Role.DOCS)
-    return no_parser_for(filter(holds_name, islice(code, FILES_TO_TRY)))
+    """Empty unless most of the code that holds the name has no parser. It reads a sample of the files."""
+    code = [path for path in sorted(paths) if role_of(path) is not Role.DOCS]
+    holders = list(filter(holds_name, code[:: len(code) // FILES_TO_TRY + 1]))
+    without = [path for path in holders if not has_definitions(path)]
+    return no_parser_for(without) if len(without) > len(holders) / 2 else ""
 
 
 async def parserless_scope(scope: Scope) -> str:

@@ -11,7 +11,7 @@ from fff_tui.sources.content.scan import Tally
 from fff_tui.sources.rows import Row
 from fff_tui.sources.symbols.origin import Origin
 from fff_tui.syntax.languages import C, family_of
-from fff_tui.syntax.outline import TYPES, Definition, Kind
+from fff_tui.syntax.outline import CALLABLES, TYPES, Definition, Kind
 
 HEADERS = (".h", ".hh", ".hpp", ".hxx")
 KIND_WEIGHTS = dict.fromkeys(TYPES, weights.TYPE_DEFINITION) | {
@@ -21,6 +21,10 @@ KIND_WEIGHTS = dict.fromkeys(TYPES, weights.TYPE_DEFINITION) | {
     Kind.MODULE: weights.MODULE,
     Kind.VARIABLE: weights.VARIABLE,
     Kind.FIELD: weights.FIELD,
+}
+KEYWORD_KINDS = {
+    **dict.fromkeys(("class", "enum", "interface", "struct", "trait", "type", "union"), TYPES),
+    **dict.fromkeys(("def", "fn", "fun", "func", "function"), CALLABLES),
 }
 MINOR_KINDS = frozenset({Kind.MODULE, Kind.VARIABLE, Kind.FIELD})
 
@@ -70,12 +74,20 @@ class DefinitionOrder:
         nearness = self._origin.nearness(path) if self._origin else 0
         return self._file_worth(path, None) + nearness
 
+    def admits(self, path: str, definition: Definition) -> bool:
+        return not self._origin or self._origin.can_reach(path, definition)
+
     def rank(self, path: str, tally: Tally, rows: list[Row]) -> list[Ranked]:
         file_worth, ranked = self._file_worth(path, tally), []
         for row in rows:
             definition = row.definition
             assert definition
-            tier, worth = merit(definition, self._query.score(definition.name, definition.container) or Tier.TYPO)
+            score = self._query.score(definition.name, definition.container, path)
+            tier, worth = merit(definition, score or Tier.TYPO)
+            if self._query.qualifiers and score != self._query.score(definition.name, definition.container):
+                worth += weights.QUALIFIED_BY_PATH
+            if definition.kind in KEYWORD_KINDS.get(self._query.keyword, ()):
+                worth += weights.KIND_AS_TYPED
             if definition.is_declaration and family_of(path) == C.queries:
                 worth += weights.PROTOTYPE
             if self._origin:
@@ -89,6 +101,8 @@ class DefinitionOrder:
         assert definition
         if self._origin and ranked.path == self._origin.path and not definition.is_declaration:
             return True
+        if definition.kind not in KEYWORD_KINDS.get(self._query.keyword, Kind):
+            return False
         is_real = not definition.is_declaration and definition.kind not in MINOR_KINDS
         is_source = role_of(ranked.path) is Role.SOURCE and ranked.penalty < 0
         return ranked.tier is Tier.ANY_CASE and is_real and is_source

@@ -1,24 +1,31 @@
 """Where a name was followed from, and so which of its definitions is likely meant. It goes by names, not types."""
 
+import asyncio
 import posixpath
 from contextlib import suppress
+from pathlib import Path
 
 from fff_tui.match import weights
-from fff_tui.match.symbol_names import QUALIFIER_END
+from fff_tui.match.symbol_names import QUALIFIER_END, WITHOUT_SEPARATORS
+from fff_tui.repo import disk
+from fff_tui.sources.project import Project
+from fff_tui.sources.rows import Kind, Row
 from fff_tui.sources.search import Inquiry
 from fff_tui.sources.symbols.parsers import parsers_of
+from fff_tui.syntax.bindings import binding_of, is_plain_use, stands_alone
 from fff_tui.syntax.imports import may_import
-from fff_tui.syntax.languages import C, family_of
-from fff_tui.syntax.outline import Definition, Import, Kind, Outline, Unparsed
+from fff_tui.syntax.languages import C, family_of, language_of
+from fff_tui.syntax.limits import MAX_BYTES
+from fff_tui.syntax.outline import MEMBERS, CodeSpans, Definition, Import, Outline, Unparsed
 
 OWN_OBJECT = frozenset({"self", "this", "cls", "Self", "static"})
-MEMBERS = frozenset({Kind.METHOD, Kind.FIELD})
+WITH_IMPLICIT_THIS = frozenset({"C++", "Java", "C#", "Kotlin", "Swift", "Ruby"})
 
 
 class Origin:
     """`name` is the last part of the text, or what that is an alias of."""
 
-    def __init__(self, path: str, line: int, text: str, outline: Outline) -> None:
+    def __init__(self, path: str, line: int, text: str, outline: Outline, lines: list[str]) -> None:
         parts = [part for part in QUALIFIER_END.split(text) if part] or [text]
         self.path = path
         self._qualifier = parts[-2].lstrip("$") if len(parts) > 1 else ""
@@ -33,13 +40,45 @@ class Origin:
             f"{scope.container}.{scope.name}".lstrip(".") for scope in scopes
         }
         self._enclosing.discard("")
+        # The text of `make().save` has no qualifier either, so the line must be asked.
+        is_bare = not self._qualifier and stands_alone(parts[-1], lines, line)
+        is_defined_here = any(each.line == line and each.name == self.name for each in outline.definitions)
+        self._may_be_local = is_bare and not is_defined_here
+        language = language_of(path)
+        has_implicit_this = not language or language.name in WITH_IMPLICIT_THIS or path.endswith(".h")
+        self._may_be_member = has_implicit_this or not (self._may_be_local and is_plain_use(parts[-1], lines[line - 1]))
+        self._written, self._line, self._outline, self._lines = parts[-1], line, outline, lines
 
     @classmethod
     async def of(cls, inquiry: Inquiry) -> "Origin":
         project, options, outline = inquiry.project, inquiry.request.options, Outline()
-        with suppress(Unparsed):
+        lines: list[str] = []
+        with suppress(Unparsed, disk.NoText):
             outline = await project.part(parsers_of).outline(project.root.path / options.origin)
-        return cls(options.origin, options.line, inquiry.request.text.strip(), outline)
+            lines = await asyncio.to_thread(_lines_of, project.root.path / options.origin)
+        return cls(options.origin, options.line, inquiry.request.text.strip(), outline, lines)
+
+    async def local(self, project: Project) -> Row | None:
+        """Where an enclosing function binds the name, as a parameter or a variable."""
+
+        def find(spans: CodeSpans) -> Definition | None:
+            return binding_of(self._written, self.path, self._line, self._lines, self._outline, spans)
+
+        # Telling code from comments takes another parse, which most names can do without.
+        found = await asyncio.to_thread(find, CodeSpans()) if self._may_be_local else None
+        if found:
+            with suppress(Unparsed):
+                spans = await project.part(parsers_of).code_spans(project.root.path / self.path)
+                found = await asyncio.to_thread(find, spans)
+        if not found:
+            return None
+        text = self._lines[found.line - 1]
+        return Row(self.path, Kind.SYMBOL, found.line, text, found.start, found.end, definition=found)
+
+    def can_reach(self, path: str, definition: Definition) -> bool:
+        if path == self.path or not self._may_be_local or may_import(self._naming, self.path, path):
+            return True
+        return not definition.is_local and (self._may_be_member or definition.kind not in MEMBERS)
 
     def nearness(self, path: str) -> float:
         """What the two paths alone say."""
@@ -71,6 +110,15 @@ class Origin:
             return False
         if definition.container:
             names = {self._qualifier, *(entry.name for entry in self._modules)}
-            return definition.container.rpartition(".")[2] in names
+            return _squashed(definition.container.rpartition(".")[2]) in map(_squashed, names)
         # A qualifier that no import binds may still be the end of a module's name, as in Go.
         return may_import(self._modules or [Import(self._qualifier)], self.path, path)
+
+
+def _squashed(name: str) -> str:
+    """A variable is often named after its class."""
+    return name.lower().translate(WITHOUT_SEPARATORS)
+
+
+def _lines_of(file: Path) -> list[str]:
+    return [line.decode(errors="surrogateescape") for line in disk.split_bytes(disk.read_text(file, MAX_BYTES))]

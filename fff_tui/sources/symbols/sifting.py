@@ -52,7 +52,7 @@ class Sifter:
     def __init__(self, root: Path, query: SymbolQuery, tier: Tier, *, keep_case: bool) -> None:
         self._root = root
         self._keep_case = keep_case
-        self._qualifiers = query.qualifiers
+        self._query = query
         self._regex = query.text_of(tier)
         name = query.name[:STAGE_LETTERS]
         self._name_regex = escape(query.name)
@@ -71,13 +71,15 @@ class Sifter:
         """The files with a line that looks like a definition. It often yields nothing, so that the caller can pause."""
         for path in filter(has_definitions, paths):
             content = self._read(path)
-            yield [Sifted(path, len(content))] if self._is_shaped(content) and self._has_qualifiers(content) else []
+            yield (
+                [Sifted(path, len(content))] if self._is_shaped(content) and self._has_qualifiers(path, content) else []
+            )
 
     def possible(self, paths: Iterable[str]) -> Iterator[list[Sifted]]:
         """The same for every file that may define such a name. One that cannot be read is for the parser to refuse."""
         for path in filter(has_definitions, paths):
             size = stamp.size if (stamp := disk.stamp(f"{self._root}/{path}")) else 0
-            if self._qualifiers and (content := self._read(path)) and not self._has_qualifiers(content):
+            if self._query.qualifiers and (content := self._read(path)) and not self._has_qualifiers(path, content):
                 yield []
                 continue
             try:
@@ -102,9 +104,9 @@ class Sifter:
         text = content.decode(errors="surrogateescape")
         return text if self._keep_case else typos.lower(text)
 
-    def _has_qualifiers(self, content: bytes) -> bool:
+    def _has_qualifiers(self, path: str, content: bytes) -> bool:
         """A container's name is always written in the file."""
-        return all(qualifier in self._folded(content) for qualifier in self._qualifiers)
+        return all(qualifier in self._folded(content) for qualifier in self._query.beyond(path))
 
     @cached_property
     def _shape_test(self) -> Test:
