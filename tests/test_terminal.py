@@ -69,7 +69,7 @@ def test_quickfix_gets_every_result_or_the_marks(launch, repo):
         app.see("❯ needle", "1 of")
         app.press(*keys)
         app.see("Quickfix List")
-        app.send(":echo 'has' len(getqflist()) 'entries'\r")
+        app.send(":let &l:statusline = 'has ' . len(getqflist()) . ' entries'\r")  # a redraw would wipe an echo
         app.see(f"has {count} entries")
         app.send(":qa\r")
 

@@ -4,7 +4,7 @@ import os
 import subprocess
 from contextlib import suppress
 
-from fff_tui.runtime.programs import find_program
+from fff_tui.runtime.programs import deaf_to_ctrl_z, find_program
 
 CLIPBOARD_SECONDS = 2
 # Each is used where its variable is set.
@@ -19,7 +19,7 @@ PROGRAMS = (
 def copy_with_program(text: str) -> None:
     for variable, name, arguments in PROGRAMS:
         if os.environ.get(variable) and (program := find_program(name)):
-            with suppress(OSError, subprocess.TimeoutExpired):
+            with suppress(OSError, subprocess.TimeoutExpired), deaf_to_ctrl_z():
                 quiet, command = subprocess.DEVNULL, [program, *arguments]
                 subprocess.run(command, input=os.fsencode(text), stdout=quiet, stderr=quiet, timeout=CLIPBOARD_SECONDS)
             return

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from fff_tui.errors import UserError
 from fff_tui.repo import restraints
-from fff_tui.runtime.programs import find_program
+from fff_tui.runtime.programs import deaf_to_ctrl_z, find_program
 
 TIMEOUT_SECONDS = 120
 LOW_PRIORITY_NICENESS = 10
@@ -179,7 +179,7 @@ def _spawn(
             options = restraints.global_options(
                 top, _driver_keys(top, variables) if command.uses_drivers else (), cleanup
             )
-            with _children_lock:
+            with _children_lock, deaf_to_ctrl_z():
                 if _ended.is_set():
                     raise GitError(f"git {name} was not started, because the app is ending.")
                 child = subprocess.Popen(

@@ -3,8 +3,10 @@
 import os
 import shlex
 import shutil
+import signal
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 # Without site-packages or the working directory on its path, Python starts sooner and cannot import a module
@@ -27,6 +29,23 @@ def programs_in(folders: Iterable[str], name: str) -> Iterator[str]:
         for suffix in (*suffixes, ""):
             if found := shutil.which(os.path.join(folder, name + suffix)):
                 yield found
+
+
+@contextmanager
+def deaf_to_ctrl_z() -> Iterator[None]:
+    """For a thread that starts a background program, which inherits this.
+
+    A child that is stopped between `vfork` and `exec` holds the thread for good. The job then never counts as stopped,
+    and the shell never gets the terminal back.
+    """
+    if sys.platform == "win32":
+        yield
+        return
+    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTSTP])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
 
 
 def split_command(command: str) -> list[str]:
