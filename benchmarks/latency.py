@@ -196,7 +196,7 @@ def measure_peer(root: Path, name: str, sets: dict[str, list[Timed]]) -> dict[st
         with Terminal([name, "--reverse", "--ansi", *recipe], root, environment, SIZE) as terminal:
             wait_until_idle(terminal, 1)
             found[kind] = milliseconds(time_queries(terminal, sets[kind], 0))
-            if kind == "text":
+            if (name, kind) == ("fzf", "text"):  # skim can drop a paste that comes straight after a key
                 found["miss"] = milliseconds(time_after_miss(terminal, sets["miss"]))
                 found["symbol"] = milliseconds(time_queries(terminal, sets["symbol"], 0))
     with Terminal(["sh", "-c", f"fd --type f | {name} --reverse"], root, size=SIZE) as terminal:
@@ -206,7 +206,9 @@ def measure_peer(root: Path, name: str, sets: dict[str, list[Timed]]) -> dict[st
     return found
 
 
-def measure_launches(root: Path, servers: dict[str, str], timed: list[Timed]) -> dict[str, dict[str, str]]:
+def measure_launches(
+    root: Path, servers: dict[str, str], peers: list[str], timed: list[Timed]
+) -> dict[str, dict[str, str]]:
     """The programs take turns, so that a busy moment on the machine costs them all alike."""
     seconds: dict[tuple[str, str], list[float]] = defaultdict(list)
 
@@ -223,7 +225,7 @@ def measure_launches(root: Path, servers: dict[str, str], timed: list[Timed]) ->
         for column, server in servers.items():
             launch(column, "paint", [APP, "--server", server], "❯", -1)
             launch(column, "launch", [APP, "--server", server, query], row, 1)
-        for name in PEERS:
+        for name in peers:
             launch(name, "launch", ["sh", "-c", f"fd --type f | {name} --reverse --query {query}"], row, 0)
     columns: dict[str, dict[str, str]] = defaultdict(dict)
     for (column, measure), values in seconds.items():
@@ -234,6 +236,7 @@ def measure_launches(root: Path, servers: dict[str, str], timed: list[Timed]) ->
 def main() -> None:
     parser = parser_for(__doc__, queries=30)
     parser.add_argument("--idle-seconds", type=float, default=120)
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
     arguments = parser.parse_args()
     root, count, chance = arguments.corpus, arguments.queries, random.Random(arguments.seed)
     compileall.compile_dir(Path(fff_tui.__file__).parent, quiet=1)
@@ -251,12 +254,12 @@ def main() -> None:
     }
     servers = servers_of(arguments)
     columns = {name: measure_app(root, server, sets, arguments.idle_seconds) for name, server in servers.items()}
-    columns |= {name: measure_peer(root, name, sets) for name in PEERS}
+    columns |= {name: measure_peer(root, name, sets) for name in arguments.peers}
     ripgrep = [
         time_command(root, ["rg", "--line-number", "--smart-case", "-F", each.query]) for each in sets["complete"]
     ]
     columns["ripgrep"] = dict.fromkeys(("complete", "rested"), milliseconds(ripgrep))
-    for column, found in measure_launches(root, servers, names[count : count + LAUNCHES]).items():
+    for column, found in measure_launches(root, servers, arguments.peers, names[count : count + LAUNCHES]).items():
         columns.setdefault(column, {}).update(found)
     rows = ([title, *(found.get(measure, "") for found in columns.values())] for measure, title in MEASURES.items())
     print_table(["Measure", *columns], rows)
