@@ -18,7 +18,7 @@ SHOTS = [
     ("files", WIDE, ["sesion"], "connected", [], "1 of"),
     ("content", WIDE, ["--mode", "text", "*.py !tests/ ChangeQueue"], "connected", [], "◆"),
     ("follow", WIDE, ["--mode", "symbols", "settle"], "connected", ["ctrl+]"], "label"),
-    ("commits", WIDE, ["--mode", "commits", "code:def moved_line"], "connected", [], "moved_line("),
+    ("commits", WIDE, ["--mode", "commits", "fff_tui/ code:def moved_line"], "connected", [], "moved_line("),
     ("diff", WIDE, ["git:modified"], "1 of", ["ctrl+g"], "diff · "),
     ("help", (132, 50), [], "1 of", ["f1"], "Keys"),
     ("light", SMALL, ["--theme", "light", "--mode", "regex", r"def \w+_mark"], "connected", [], "1 of"),
