@@ -121,4 +121,4 @@ def _squashed(name: str) -> str:
 
 
 def _lines_of(file: Path) -> list[str]:
-    return [line.decode(errors="surrogateescape") for line in disk.split_bytes(disk.read_text(file, MAX_BYTES))]
+    return disk.split_lines(disk.read_text(file, MAX_BYTES))
