@@ -13,6 +13,7 @@ from fff_tui.engine.status import Refused, SessionError
 from fff_tui.engine.survey import needed_words
 from fff_tui.repo import disk
 from fff_tui.repo.snapshot import FileSet
+from fff_tui.runtime.processes import end_process, start_process
 from fff_tui.runtime.programs import python_command
 from fff_tui.runtime.tasks import Tasks
 
@@ -78,12 +79,15 @@ class BlindSpots:
 
     async def _survey(self, paths: Iterable[str], since_ns: int, surveyed: asyncio.Future[set[str]]) -> None:
         """Sets the future to the overlooked files, then goes on to summarise the large ones."""
-        pipe, overlooked = asyncio.subprocess.PIPE, set()
+        overlooked = set()
         command = python_command("fff_tui.engine.survey", str(self._root), str(since_ns))
-        process = await asyncio.create_subprocess_exec(
-            *command, stdin=pipe, stdout=pipe, stderr=asyncio.subprocess.DEVNULL, limit=MAX_FINDING_BYTES,
-            cwd=os.sep, process_group=0,  # Ctrl+C in the editor must not reach it
-        )  # fmt: skip
+        process = await start_process(
+            *command,
+            stderr=asyncio.subprocess.DEVNULL,
+            limit=MAX_FINDING_BYTES,
+            cwd=os.sep,
+            process_group=0,  # Ctrl+C in the editor must not reach it
+        )
         assert process.stdin
         assert process.stdout
         try:
@@ -102,8 +106,6 @@ class BlindSpots:
                         self._vocabularies[path] = disk.Stamp(*stamp), words.encode()
             await process.wait()
         finally:
-            with suppress(ProcessLookupError):
-                process.kill()
             if not surveyed.done():
                 surveyed.set_exception(SessionError("The process that surveys the files ended early."))
-            await process.communicate()
+            await end_process(process)

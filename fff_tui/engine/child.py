@@ -1,10 +1,8 @@
 """The server's process and its log."""
 
 import asyncio
-import os
 import shutil
 import signal
-import sys
 import tempfile
 import time
 from contextlib import suppress
@@ -14,6 +12,7 @@ from fff_tui.config import locations
 from fff_tui.engine.servers import Server, environment
 from fff_tui.engine.status import SessionError
 from fff_tui.repo.root import Root
+from fff_tui.runtime.processes import start_process
 
 KEPT_LOGS = 20
 TAIL_BYTES = 600
@@ -34,10 +33,8 @@ class Child:
         try:
             log = _new_log_folder() / "stderr.log"
             with log.open("wb") as stderr:
-                process = await asyncio.create_subprocess_exec(
+                process = await start_process(
                     *server.command(root, log.parent),
-                    stdin=asyncio.subprocess.PIPE,
-                    stdout=asyncio.subprocess.PIPE,
                     stderr=stderr,
                     env=environment(root),
                     start_new_session=True,  # Ctrl+C and Ctrl+Z in the editor must not reach it
@@ -46,19 +43,6 @@ class Child:
         except OSError as error:
             raise SessionError(f"{server.program[0]} could not be started: {error}") from error
         return cls(process, server, log, started_ns)
-
-    async def kill(self) -> None:
-        """A server has nothing to save, and a hung one would not answer a polite request."""
-        if self.process.returncode is None:
-            with suppress(ProcessLookupError, PermissionError):
-                if sys.platform == "win32":
-                    self.process.kill()
-                else:
-                    os.killpg(self.process.pid, signal.SIGKILL)
-        # The process counts as ended only when its pipes are closed.
-        assert self.process.stdin
-        self.process.stdin.close()
-        await self.process.wait()
 
     async def explain(self, symptom: str) -> str:
         """The best account of a fault: how the process ended, if it did, and the end of its log."""

@@ -70,6 +70,7 @@ class Project:
         self.tasks.cancel()
         await self.closing.aclose()
         await self.engine.session.stop()
+        await self.tasks.close()
 
     async def _pass_on_hints(self) -> None:
         async for paths in self.engine.changes():

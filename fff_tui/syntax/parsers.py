@@ -6,11 +6,11 @@ import pickle
 import sys
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar, cast
 
 from fff_tui.repo import disk
+from fff_tui.runtime.processes import end_process, start_process
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.syntax.cache import Cache
 from fff_tui.syntax.languages import language_of
@@ -84,7 +84,6 @@ class Worker:
         self._failures = failures  # files that ended a worker, and are refused until they change
         self._turn = asyncio.Lock()
         self._process: asyncio.subprocess.Process | None = None
-        self._starting: asyncio.Task[None] | None = None
         self._is_closed = False
 
     async def ask(
@@ -106,8 +105,6 @@ class Worker:
     async def close(self) -> None:
         self._is_closed = True
         await self._tasks.close()
-        if self._starting:
-            await asyncio.wait([self._starting])
         await self._stop()
 
     def _end_turn(self, exchange: asyncio.Task[list[bytes]]) -> None:
@@ -141,10 +138,8 @@ class Worker:
     async def _send(self, request: Request) -> list[bytes]:
         is_new = self._process is None
         if is_new:
-            # A start that is cancelled halfway leaves a process behind, so this task has no owner but `close`.
-            self._starting = asyncio.create_task(self._start())
             try:
-                await asyncio.shield(self._starting)
+                self._process = await _start_worker()
             except OSError as error:
                 return [pickle.dumps(Unparsed(f"The parser could not be started: {error.strerror}", Cause.CRASHED))]
         process = self._process
@@ -170,24 +165,15 @@ class Worker:
                     self._failures.put(_failure_key(request.job, file), disk.stamp(file), answers[-1])
         return answers
 
-    async def _start(self) -> None:
-        self._process = await _start_process()
-
     async def _stop(self) -> None:
         if process := self._process:
-            with suppress(ProcessLookupError):
-                process.kill()
-            assert process.stdin
-            process.stdin.close()
-            await process.communicate()  # it counts as ended only when its pipes are closed
             self._process = None
+            await end_process(process)
 
 
-async def _start_process() -> asyncio.subprocess.Process:
-    return await asyncio.create_subprocess_exec(
+async def _start_worker() -> asyncio.subprocess.Process:
+    return await start_process(
         *COMMAND,
-        stdin=asyncio.subprocess.PIPE,
-        stdout=asyncio.subprocess.PIPE,
         stderr=asyncio.subprocess.DEVNULL,
         cwd=WORKING_DIRECTORY,
         start_new_session=True,  # Ctrl+C and Ctrl+Z in the editor must not reach it

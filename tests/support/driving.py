@@ -61,6 +61,8 @@ class Driver:
         self.loop.run_until_complete(self.picker.close())
         self.loop.run_until_complete(self.tasks.close())
         self.loop.run_until_complete(self.loop.shutdown_asyncgens())
+        if ending := asyncio.all_tasks(self.loop):  # on a busy machine, a child may take longer than the app waits
+            self.loop.run_until_complete(asyncio.wait(ending, timeout=PATIENCE_SECONDS))
         self.loop.close()
 
     def run(self, job: Coroutine[Any, Any, Result]) -> Result:
