@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 
 from fff_tui.query.places import MAX_PLACES, Place, find_places, from_root, split_location
 from fff_tui.repo.snapshot import FileSet
+from tests.support.oracle import git_files
+from tests.support.repos import git, write
 
 ROOT = Path("/srv/proj")
 PATHS = [
@@ -94,6 +96,10 @@ def places(text, near="", files=FILES, root=ROOT):
         ("https://bitbucket.org/o/r/src/fix/x/src/a.c#lines-3:9", ("src/a.c", 3, 0)),
         ("https://git.example:7990/projects/P/repos/r/browse/src/a.c?at=fix#3", ("src/a.c", 3, 0)),
         ("https://codeberg.org/o/r/src/branch/fix/x/src/a.c#L3-L9", ("src/a.c", 3, 0)),
+        ("https://bitbucket.org/o/r/src/0123abc/src/a.c#a.c-3,7:9", ("src/a.c", 3, 0)),
+        ("https://github.com/o/r/blob/v2.0/README.md#L3", ("README.md", 3, 0)),
+        ("https://github.com/o/r/blob/jo/topic/src/a.c", ("src/a.c", 0, 0)),
+        ("proj/utils.py:3", ("utils.py", 3, 0)),
         ("/ci/build/django/db/query.py", (QUERY, 0, 0)),
         ("ENOENT: no such file, open '/ci/my docs/x.md'", ("my docs/x.md", 0, 0)),
         ("src\\a.c", ("src/a.c", 0, 0)),
@@ -124,7 +130,12 @@ def test_a_line_from_a_tool(text, place):
         "\tat org.other.B.run(B.java:12)",
         "\tat kotlinx.net.ApiKt.get(Api.kt:8)",
         "/srv/proj/build/utils.py:3",
-        "https://github.com/o/r/blob/main/gone/README.md#L1",
+        *(f"https://github.com/o/r/blob/{name}/gone/README.md#L1" for name in ("main", "v2.0", "1.2.x", "mine")),
+        "https://gitlab.com/o/r/-/blob/v2.0-rc1/gone/src/a.c",
+        "gone/README.md:3",
+        "gone/README.md#L3",
+        "--- c/utils.py\n+++ c/utils.py\n@@ -1 +1 @@",
+        "--- a/gone/src/a.c\n+++ b/gone/src/a.c\n@@ -1 +1 @@",
     ],
 )
 def test_somebody_elses_file_of_the_same_name_is_no_place(text):
@@ -170,6 +181,64 @@ def test_rows_and_hunks_belong_to_the_file_above_them(newline):
     assert places(diff.replace("\n", newline)) == [("src/a.c", 3, 0), ("src/a.c", 11, 0)]
 
 
+@pytest.mark.parametrize("anchor", ["310-2024-05-01", "3", "1-install", "v1.2-3", "L2-cache", "L10n", "lines-3-and-4"])
+def test_a_headings_anchor_is_no_line(anchor):
+    for start in ("https://github.com/o/r/blob/main", "https://bitbucket.org/o/r/src/main", "file:///ci"):
+        assert places(f"{start}/README.md#{anchor}") == [("README.md", 0, 0)]
+    assert places(f"README.md#{anchor}") == []
+
+
+def test_the_branches_of_this_clone_tell_where_a_urls_path_starts(drive, repo):
+    root = repo({"README.md": "", "src/README.md": ""})
+    git(root, "branch", "fix/x")
+    git(root, "update-ref", "refs/remotes/origin/jo/src", "HEAD")
+    driver = drive(root)
+    for rest, paths in {"fix/x/src": ["src/README.md"], "fix/x/gone": [], "jo/src": ["README.md"]}.items():
+        assert driver.paths(f"https://github.com/o/r/blob/{rest}/README.md#L3") == paths
+
+
+DIFFED = ["a/util.c", "b/a b/x.c", "c/util.c", "my file.py", 'q"é\t.c', "util.c"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "diff",
+        "-c diff.noprefix=true diff",
+        "-c diff.mnemonicPrefix=true -c core.quotePath=false diff",
+        "diff --src-prefix=old/ --dst-prefix=new/",
+        "diff --src-prefix=v1/old/ --dst-prefix=v2/new/",
+    ],
+)
+def test_a_real_diff_gives_its_files(repo, options):
+    root = repo(dict.fromkeys(DIFFED, "-- note\n" + "same\n" * 9) | {"was/moved.c": "moved\n", "moved.c": ""})
+    write(root, dict.fromkeys(DIFFED, "same\n" * 9 + "more\n") | {"c/moved.c": "moved\n", "w/util.c": "new\n"})
+    (root / "was/moved.c").unlink()
+    git(root, "add", "--all")
+    diff, files = git(root, *options.split(), "--unified=0", "HEAD"), FileSet(sorted(git_files(root)))
+    expected = sorted([*((path, 10, 0) for path in DIFFED), ("c/moved.c", 0, 0), ("w/util.c", 1, 0)])
+    assert sorted(places(diff, files=files)) == expected
+    assert sorted(places(diff.replace("\n", " "), files=files)) == expected
+
+
+@pytest.mark.parametrize(("old", "new"), [("my file.py.orig", "my file.py"), ("/x/1/my file.py", "/x/2/my file.py")])
+@pytest.mark.parametrize("gap", ["\t", " "])
+def test_a_diff_with_dates(old, new, gap):
+    diff = f"--- {old}{gap}2024-05-01 10:00:00\n+++ {new}{gap}2024-05-02 10:00:00\n@@ -2 +2 @@"
+    assert places(diff, files=FileSet(DIFFED)) == [("my file.py", 2, 0)]
+
+
+def test_an_exact_path_with_a_line_is_that_file_alone(drive, repo, monkeypatch):
+    root = repo({"app/models.py": "x\n" * 200, "shop/app/models.py": "x\n", "apps/models.py": "", "models.py": ""})
+    monkeypatch.chdir(root)
+    driver = drive(root)
+    for typed in ("app/models.py:174", "./app/models.py#L174", f"{root}/app/models.py:174:1", "*.py app/models.py:174"):
+        assert [(row.path, row.line) for row in driver.search(typed)] == [("app/models.py", 174)]
+    assert driver.paths("app/models.py:174", "smart") == ["app/models.py"]
+    assert driver.paths("./models.py:1") == ["models.py"]
+    assert driver.paths("ap/models.py:174")[0] == "app/models.py"
+
+
 def test_a_test_is_named_by_its_symbol():
     found = find_places("FAILED tests/test_a.py::TestA::test_b[x-1] - assert 0", FILES, ROOT)
     assert found == [Place("tests/test_a.py", 0, 0, "TestA.test_b")]
@@ -202,6 +271,7 @@ PIECES = [
     ".py::",
     ".java",
     "+++ ",
+    "diff --git ",
     " line ",
 ]
 

@@ -10,6 +10,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from fff_tui.query.diff_headers import read_diff_header
+
 LONGEST_PATH = 1024
 MOST_BREAKS_IN_PATH = 6
 
@@ -18,7 +20,7 @@ _COLOUR_OR_LINK = r"\x1b\[[\d;:]*+[A-Za-z]|\x1b\][^\x07\x1b]*+(?:\x07|\x1b\\)"
 _URL = r"""(?<![\w-])[a-z][a-z-]{1,20}://[^\s"'<>`]*+"""
 _MARKERS = rf"""(?x)
     (?P<url>{_URL})
-  | (?P<diff>(?:\+\+\+|---|diff\ --git)\ (?:"[^"\n]{{1,{LONGEST_PATH}}}+"|[^\s"]++))
+  | (?P<diff>(?:\+\+\+|---|diff\ --git)\ (?=\S))
   | (?P<hunk>@@\ -[\d,]{{1,19}}\ \+\d{{1,9}})
   | (?P<test>(?<=\.py)(?:::\w++)++)                                             # pytest
   | (?P<row>(?<=\s)\d{{1,9}}:\d{{1,9}}(?=\s{{1,9}}(?:error|warning)\s))         # ESLint, under the file's name
@@ -28,7 +30,7 @@ _MARKERS = rf"""(?x)
       | :\ \d{{1,9}}(?=:)                                                       # sh
       | :\ ?[\[(]\d{{1,9}},\ ?\d{{1,9}}[\])]                                    # Maven, Kotlin, GHC
       | \(\d[\d,]{{0,39}}\)(?=\ ?:\ (?i:error|warning|fatal|note|info|message)) # tsc, MSVC, C#
-      | \#L\d{{1,9}}(?:C\d{{1,9}})?
+      | \#L\d{{1,9}}(?:C\d{{1,9}})?(?!\w|-[^L\d])
     )
   | (?P<doubtful>
         \(\d{{1,9}}(?:,\ ?\d{{1,9}})?\)                                         # PHP's frames, pdb; or a call
@@ -39,11 +41,10 @@ _FORGE = (
     r"(?:raw\.githubusercontent\.com/[^/]+/[^/]+(?:/refs/(?:heads|tags))?"
     r"|[^/]+/.+?/-/(?:blob|blame|raw|edit)"  # GitLab
     r"|[^/]+/[^/]+/[^/]+/(?:blob|blame|raw|edit|src|annotate)(?:/(?:branch|commit|tag))?"  # GitHub, Bitbucket, Gitea
-    r")/(?P<revision>[^/]+)/(?P<path>.+)"
+    r")/(?P<revision_and_path>[^/]+/.+)"
     r"|[^/]+/.*?repos/[^/]+/browse/(?P<exact>.+)"  # Bitbucket Server, which names the revision in the query
 )
-_WHOLE_REVISION = r"main|master|HEAD|[\da-f]{7,64}"
-_LINE_IN_FRAGMENT = r"(?:L|lines-|.+\.\w+-)?(\d{1,9})(?:C(\d{1,9}))?(?!\w)"
+_FIRST_OF_LINES = r"(\d{1,9})(?:C(\d{1,9}))?(?:[-:,]L?\d[\dC]{0,19}){0,20}"
 _LOCATION = (
     r"(?s)(.+?)(?::(\d{1,9})(?::(\d{1,9}))?(?:-\d{1,9}(?::\d{1,9})?)?:?"
     r"|#L(\d{1,9})(?:C(\d{1,9}))?(?:-L?[\dC]{1,19})?"
@@ -60,7 +61,8 @@ class Kind(Enum):
     SERVED = auto()  # the path of a URL, as in a browser's stack trace
     PACKAGE = auto()  # a JVM frame's package, as folders, and its file
     FROM_TOP = auto()  # from the top of the repository
-    AFTER_BRANCH = auto()  # the same, but the rest of a branch's name may come first
+    AFTER_REVISION = auto()  # the same, after a revision whose name may have slashes too
+    DIFFED = auto()  # from the top, unless the diff was made in a folder
 
 
 class Mention(NamedTuple):
@@ -93,13 +95,18 @@ def marked_mentions(text: str) -> Iterator[Mention]:
     heading = Mention("")  # the file that later hunks or rows belong to
     read_to = 0
     for marker in re.finditer(_MARKERS, text):
+        if marker.start() < read_to:  # inside a diff's header
+            continue
         lead = text[max(read_to, marker.start() - LONGEST_PATH) : marker.start()]
         read_to = marker.end()
         match marker.lastgroup:
             case "url":
                 yield _in_url(marker[0])
             case "diff":
-                yield (heading := _in_diff_header(marker[0]))
+                header = read_diff_header(text, marker.start())
+                yield (diffed := Mention(header.path, kind=Kind.DIFFED))
+                if header.has_new_name:
+                    heading, read_to = diffed, header.end
             case "hunk":
                 yield heading._replace(line=int(marker[0].rpartition("+")[2]))
             case "test":
@@ -168,16 +175,6 @@ def _start_of_path(word: str) -> int:
     return 0
 
 
-def _in_diff_header(header: str) -> Mention:
-    path = header.removeprefix("diff ").partition(" ")[2]
-    if path.startswith('"'):  # Git writes the bytes that are not ASCII in octal
-        escaped = re.sub(r"\\([0-3][0-7]{2})", lambda byte: f"%{int(byte[1], 8):02x}", path[1:-1].replace("%", "%25"))
-        path = unquote(escaped, errors="surrogateescape")
-    if re.match(r"[abciow]/", path):  # the last four under diff.mnemonicPrefix
-        return Mention(path[2:], kind=Kind.FROM_TOP)
-    return Mention(path, kind=Kind.DOUBTFUL if header.startswith("+++") else Kind.FROM_TOP)
-
-
 def _in_url(url: str) -> Mention:
     scheme, _, rest = url[:LONGEST_PATH].rstrip(".,:;]").partition("://")
     if rest.count(")") > rest.count("("):
@@ -185,13 +182,14 @@ def _in_url(url: str) -> Mention:
     rest, _, fragment = rest.partition("#")
     rest, line, column = split_location(rest)
     rest = unquote(rest.partition("?")[0], errors="surrogateescape").replace("\\", "/")
-    is_frame = bool(line)
-    if found := re.match(_LINE_IN_FRAGMENT, fragment):
+    forge = re.fullmatch(_FORGE, rest) if scheme in ("http", "https") and not line else None
+    # Any other anchor is a heading's. Bitbucket may put the file's name first, and its Server puts nothing.
+    starts = ["L", "lines-", re.escape(rest.rpartition("/")[2]) + "-", *([""] if forge and forge["exact"] else [])]
+    if found := re.fullmatch(f"(?:{'|'.join(starts)}){_FIRST_OF_LINES}", unquote(fragment)):
         line, column = int(found[1]), int(found[2] or 0)
-    if scheme in ("http", "https") and not is_frame and (found := re.fullmatch(_FORGE, rest)):
-        is_exact = found["exact"] or re.fullmatch(_WHOLE_REVISION, found["revision"])
-        kind = Kind.FROM_TOP if is_exact else Kind.AFTER_BRANCH
-        return Mention(found["exact"] or found["path"], line, column, kind=kind)
+    if forge:
+        kind = Kind.FROM_TOP if forge["exact"] else Kind.AFTER_REVISION
+        return Mention(forge["exact"] or forge["revision_and_path"], line, column, kind=kind)
     path = rest.partition("/")[2]  # without the host
     if scheme == "file":
         return Mention(path if is_absolute(path) else f"/{path}", line, column)

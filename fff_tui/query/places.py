@@ -7,7 +7,7 @@ import os
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path, PurePath
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -32,6 +32,10 @@ _DEPENDENCY = r"""(?ix) .* (?:^|/) (?:
 # The folders in which a repository keeps packages that are installed under their own names.
 _PACKAGE_HOMES = frozenset(["", "src", "lib", "Lib", "include", "packages", "python", "vendor", "node_modules"])
 _JVM_LIBRARIES = ("java/", "javax/", "jdk/", "sun/", "kotlin/", "kotlinx/", "scala/", "android/", "androidx/")
+_WHOLE_REVISION = r"main|master|trunk|develop|HEAD|[\da-f]{7,64}|v?\d+(?:\.\w+)+(?:[-+].*)?|v\d+"
+_BRANCH_FOLDER = r"(?:bug|hot)?fix(?:es)?|feat(?:ures?)?|releases?|stable|chore|docs|refactor|topic|users?|wip"
+
+RefNames = Callable[[], Collection[str]]  # of the branches and tags, as a forge spells them
 
 
 class Place(NamedTuple):
@@ -41,12 +45,12 @@ class Place(NamedTuple):
     symbol: str = ""  # a dotted name in the file, where that was given instead of a line
 
 
-def find_places(text: str, files: FileSet, root: Path, near: str = "") -> list[Place]:
+def find_places(text: str, files: FileSet, root: Path, near: str = "", ref_names: RefNames = tuple) -> list[Place]:
     """In the order written, each place once. `near` is the working directory's path from the root."""
     if not _MAY_HOLD_PLACE.search(text):
         return []
     text = without_colours(text)
-    finder = _Finder(files, root, near)
+    finder = _Finder(files, root, near, ref_names)
     for mentions in (marked_mentions(text), foreign_paths(text)):
         places: list[Place] = []
         for mention in mentions:
@@ -110,10 +114,11 @@ _TAILS: WeakKeyDictionary[FileSet, _Tails] = WeakKeyDictionary()
 class _Finder:
     """Says which files a mention may mean."""
 
-    def __init__(self, files: FileSet, root: Path, near: str) -> None:
+    def __init__(self, files: FileSet, root: Path, near: str, ref_names: RefNames) -> None:
         self._files = files
         self._root = root
         self._near = near
+        self._ref_names = ref_names
 
     def files_for(self, mention: Mention) -> list[str]:
         if not mention.path:
@@ -121,13 +126,15 @@ class _Finder:
         path = posixpath.normpath(mention.path)
         if mention.kind is Kind.FROM_TOP:
             return self._existing(path)
-        if mention.kind is Kind.AFTER_BRANCH:
-            return self._existing(*_tails_of(path))[:1]
+        if mention.kind is Kind.AFTER_REVISION:
+            return self._after_revision(path)
+        if mention.kind is Kind.DIFFED and (exact := self._existing(path)):
+            return exact
         if mention.kind is Kind.PACKAGE:
             return self._nearest_first(self._in_package(path))
 
         # Code that is being typed must not cost an index of all files.
-        may_search = is_absolute(path) or mention.kind is not Kind.DOUBTFUL
+        may_search = is_absolute(path) or mention.kind not in (Kind.DOUBTFUL, Kind.DIFFED)
         may_search = may_search and bool(_HAS_EXTENSION.search(path))
         for wider in mention.wider:
             if found := self._existing(posixpath.join(self._near, wider), wider):
@@ -149,13 +156,26 @@ class _Finder:
             return exact or (self._existing(*_tails_of(path))[:1] if mention.line and is_absolute(path) else [])
         return list(dict.fromkeys(exact + self._nearest_first(self._by_tail(path, mention))))
 
+    def _after_revision(self, path: str) -> list[str]:
+        first, tails = path.partition("/")[0], _tails_of(path)[1:]
+        if re.fullmatch(_WHOLE_REVISION, first):
+            return self._existing(*tails[:1])
+        if not self._existing(*tails):  # which spares asking Git
+            return []
+        if after_ref := [tail for tail in tails if path.removesuffix(f"/{tail}") in self._ref_names()]:
+            return self._existing(*after_ref)[:1]
+        # The branch is not in this clone. A bare name is too little to tell `jo/fix/a.c` from `topic/gone/a.c`.
+        has_slash = re.fullmatch(_BRANCH_FOLDER, first)
+        return self._existing(*tails[:1], *(tail for tail in tails if has_slash or "/" in tail))[:1]
+
     def _by_tail(self, path: str, mention: Mention) -> Sequence[str]:
         tail, fitting = self._longest_tail(path)
         # Only another machine's root explains why every folder differs: `runtime/proc.go` is not `cmd/proc.go`.
         is_moved = is_absolute(path) and mention.line > 0
         if "/" in tail or is_moved or tail == path.rpartition("../")[2]:
             return fitting
-        return self._existing(tail)
+        is_in_root = posixpath.basename(posixpath.dirname(path)) == self._root.name
+        return self._existing(tail) if is_in_root or is_absolute(path) or mention.kind is Kind.SERVED else []
 
     def _in_dependency(self, path: str) -> list[str]:
         """A dependency is this repository only if the package's name and all below it are the same."""

@@ -1,14 +1,17 @@
 """Rows for the places that a pasted line, stack trace or URL points to."""
 
+import os
 import re
 from collections.abc import Sequence
+from functools import cache, partial
 from itertools import groupby
 from pathlib import Path
 
+from fff_tui.errors import UserError
 from fff_tui.preview.document import Document
 from fff_tui.query.options import MAX_SEARCH_BYTES
 from fff_tui.query.places import Place, find_places
-from fff_tui.repo import disk
+from fff_tui.repo import disk, runner
 from fff_tui.sources.rows import Kind, Row
 from fff_tui.sources.search import Inquiry
 
@@ -20,7 +23,8 @@ def places_in(inquiry: Inquiry) -> list[Place]:
     project, request, snapshot = inquiry.project, inquiry.request, inquiry.project.workspace.latest
     if not snapshot or len(request.text) > MAX_PASTED_CHARACTERS:
         return []
-    places = find_places(request.text, snapshot.files, project.root.path, project.working_folder or "")
+    root, near = project.root.path, project.working_folder or ""
+    places = find_places(request.text, snapshot.files, root, near, cache(partial(_ref_names, root)))
     return [] if places and names_a_file(request.text.strip(), snapshot.files.paths) else places
 
 
@@ -39,6 +43,14 @@ def read_places(root: Path, places: list[Place]) -> list[Row]:
         found = [_read(root, place) for place in alternatives]
         rows += [row for row, _ in sorted(found, key=lambda each: not each[1])]
     return rows
+
+
+def _ref_names(root: Path) -> set[str]:
+    try:
+        listed = runner.run(root, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/tags", "refs/remotes")
+    except UserError:  # as outside Git
+        return set()
+    return {re.sub(r"^refs/(heads|tags|remotes/[^/]+)/", "", ref) for ref in os.fsdecode(listed.stdout).split()}
 
 
 def _read(root: Path, place: Place) -> tuple[Row, bool]:

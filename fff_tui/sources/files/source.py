@@ -82,6 +82,8 @@ class FileSearch(Search):
         operators = not self.options.verbatim and path not in scope.snapshot.files.members
         self._matcher = FileMatcher(path, keep_case=self.options.case is Case.SENSITIVE, operators=operators)
         self._near = self.project.working_folder or "" if path == text else ""
+        if self._line and "/" in text and not scope.snapshot.files.members.isdisjoint([path, f"{self._near}/{path}"]):
+            least = math.inf  # an exact path means that file, which is among the places
         self._text = text
         self._scope = scope
         self._places = places
