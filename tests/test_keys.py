@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 from textual._xterm_parser import XTermParser
 from textual.events import Key, Paste
 
+from fff_tui.config.actions import Action
+from fff_tui.config.keys import Keymap
 from fff_tui.ui.key_decoding import KeyDecoder, Report
 
 CHORDS = {
@@ -58,6 +60,49 @@ def described(decoded):
 def test_each_spelling_gives_its_key_without_delay(name):
     for spelling in CHORDS[name]:
         assert described(KeyDecoder(0.03).feed(spelling)) == [(name, None)], spelling
+
+
+@pytest.mark.parametrize(
+    ("sent", "action"),
+    [
+        ("127;5u", Action.DELETE_WORD),
+        ("55:47;6u", Action.TOGGLE_PREVIEW),  # German
+        ("58:47:46;6u", Action.TOGGLE_PREVIEW),  # French
+        ("59:46:44;4u", Action.FORWARD),
+        ("59:46:44;68u", Action.FORWARD),  # with Caps Lock
+        ("46:44:47;4u", Action.BACK),  # Russian
+        ("1102::46;3u", Action.FORWARD),
+        ("47;6u", Action.TOGGLE_PREVIEW),  # tmux and xterm name only what Shift made
+        ("27;6;47~", Action.TOGGLE_PREVIEW),
+        ("45:95;6u", Action.TOGGLE_PREVIEW),
+        ("45;5u", Action.TOGGLE_PREVIEW),
+        ("53;5u", Action.FOLLOW),
+        ("13;2u", Action.ACCEPT),
+        ("44:60;4u", None),  # Alt+< is not Alt+,
+    ],
+)
+def test_a_chord_runs_its_action_on_any_layout(sent, action):
+    (key,) = decode(f"\x1b[{sent}")
+    assert Keymap({}, {}).action_for(key.key) is action
+
+
+def test_a_chord_that_is_bound_is_not_taken_for_the_plain_key():
+    assert Keymap({"copy": ("shift+enter",)}, {}).action_for("shift+enter") is Action.COPY
+
+
+@pytest.mark.parametrize(("end", "home"), [("\x1b[F", "\x1b[H"), ("\x1b[1;5F", "\x1b[1;5H")])
+def test_end_and_home_in_dialogs(launch, project, end, home):
+    app = launch(project, size=(80, 20))
+    app.see("1 of 5")
+    for opening, first, last in [("\x1bOP", "Open and quit", "Line added"), ("\x18", "Clear the marks", "Mode: smart")]:
+        app.send(opening + end)
+        app.see(last)
+        app.lose(first)
+        app.send(home)
+        app.see(first)
+        app.press("ctrl+c")
+    app.send("\x18ode: t\x1b[Hm\x1b[Fext")
+    app.see("❯ mode: text")
 
 
 @settings(derandomize=True, deadline=None)

@@ -105,5 +105,5 @@ class Action(StrEnum):
     LINE_END = "line_end", Group.EDIT, "End of the line", "ctrl+e end"
     DELETE_LEFT = "delete_left", Group.EDIT, "Delete left", "backspace"
     DELETE_RIGHT = "delete_right", Group.EDIT, "Delete right", "delete ctrl+d"
-    DELETE_WORD = "delete_word", Group.EDIT, "Delete the word before", "ctrl+w alt+backspace"
+    DELETE_WORD = "delete_word", Group.EDIT, "Delete the word before", "ctrl+w alt+backspace ctrl+backspace"
     DELETE_TO_START = "delete_to_start", Group.EDIT, "Delete to the start", "ctrl+u"

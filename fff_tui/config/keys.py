@@ -19,6 +19,12 @@ _REPORTED = {
     "ctrl+right_square_bracket": "ctrl+]", "alt+comma": "alt+,", "alt+full_stop": "alt+.",
     "ctrl+h": "backspace", "ctrl+i": "tab", "ctrl+m": "enter",
 }  # fmt: skip
+# What older terminals send for these chords, and so what they do unless they are bound.
+_SENT_AS = {
+    "shift+enter": "enter", "ctrl+enter": "enter", "ctrl+tab": "tab", "shift+escape": "escape",
+    "ctrl+backspace": "backspace", "ctrl+7": "ctrl+/", "ctrl+minus": "ctrl+/", "ctrl+5": "ctrl+]",
+    "ctrl+2": "ctrl+space",
+}  # fmt: skip
 _LABELS = {"escape": "Esc", "pageup": "PgUp", "pagedown": "PgDn", "up": "↑", "down": "↓", "left": "←", "right": "→"}
 
 
@@ -51,7 +57,7 @@ class Keymap:
         self._actions |= {key: OwnAction(name) for name, key in own.items()}
 
     def action_for(self, reported: str) -> Action | OwnAction | None:
-        return self._actions.get(_REPORTED.get(reported, reported))
+        return self._actions.get(_REPORTED.get(reported, reported)) or self._actions.get(_SENT_AS.get(reported, ""))
 
     def labels(self, action: Action | OwnAction) -> list[str]:
         keys = [key for key, bound in self._actions.items() if bound == action]

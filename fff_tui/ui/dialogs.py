@@ -22,7 +22,12 @@ from fff_tui.ui.strokes import Stroke
 from fff_tui.ui.textual_internals import forget_closed_widgets
 
 COLUMN_CELLS = 54
-MOVES: dict[Stroke, int] = {Action.UP: -1, Action.DOWN: 1, Action.PAGE_UP: -10, Action.PAGE_DOWN: 10}
+ALL_THE_WAY = 1_000_000
+MOVES: dict[Stroke, int] = {
+    Action.UP: -1, Action.PREVIEW_UP: -1, Action.PAGE_UP: -10, Action.FIRST: -ALL_THE_WAY,
+    Action.DOWN: 1, Action.PREVIEW_DOWN: 1, Action.PAGE_DOWN: 10, Action.LAST: ALL_THE_WAY,
+}  # fmt: skip
+MOVES_WITHOUT_TEXT: dict[Stroke, int] = {Action.LINE_START: -ALL_THE_WAY, Action.LINE_END: ALL_THE_WAY}
 CLOSING = (Action.QUIT, Action.ACCEPT, Action.HELP, Action.PALETTE)
 
 
@@ -59,14 +64,18 @@ class Dialog(ModalScreen[None]):
 
     async def take(self, stroke: Stroke) -> None:
         panel = self.panel
-        if stroke in MOVES:
-            panel.move(MOVES[stroke])
+        text = panel.field.text if isinstance(panel, Chooser) else ""
+        moves = MOVES if text else MOVES | MOVES_WITHOUT_TEXT
+        if stroke in moves:
+            panel.move(moves[stroke])
         elif stroke in CLOSING:
             await self.app.pop_screen()
             if stroke is Action.ACCEPT and isinstance(panel, Chooser) and panel.choice:
                 await run(panel.choice.run)
         elif isinstance(panel, Chooser) and edit(panel.field, stroke):
-            panel.apply_field()
+            if panel.field.text != text:
+                panel.apply_field()
+            panel.refresh()
         elif isinstance(panel, Chooser) and stroke is Action.MARK:
             panel.complete()
 

@@ -88,6 +88,8 @@ KITTY_KEYS = {
 }
 # For terminals that do not say which Latin key lies under a Cyrillic one.
 LATIN_KEYS = dict(zip("йцукенгшщзхъфывапролджэячсмитьбюії", "qwertyuiop[]asdfghjkl;'zxcvbnm,.s]", strict=True))
+# The signs and digits of our chords. Some layouts need Shift to type them, which is then no part of the chord.
+CHORD_SIGNS = frozenset("/_],.0123456789")
 # What these chords do in a terminal that cannot tell them from the plain key.
 SAME_AS = {"shift+backspace": "backspace", "ctrl+left_square_bracket": "escape"}
 
@@ -160,7 +162,7 @@ def _read_sequence(sequence: str, held: Modifier) -> Iterator[Key]:
     if ending == "u":
         yield from _read_kitty_key(codes, held, text)
     elif ending == "~" and codes[0] == XTERM_OTHER_KEY:
-        yield from _press(_character(text[0]), held)
+        yield from _read_kitty_key(text[:1], held, [])
     elif ending in NUMBERED_ENDINGS:
         yield from _press(NUMBERED_KEYS.get(codes[0], ""), held | NUMBERED_ENDINGS[ending])
     elif ending == "Z":
@@ -180,6 +182,8 @@ def _read_kitty_key(codes: list[int], held: Modifier, text_codes: list[int]) -> 
         key = KITTY_KEYS.get(codes[0], "")
     elif held == Modifier.SHIFT:
         key = shifted or key
+    elif held & Modifier.SHIFT and (shifted or key) in CHORD_SIGNS:
+        key, held = shifted or key, held & ~Modifier.SHIFT
     elif held and not key.isascii():
         key = on_latin_layout or key
     yield from _press(key, held)
