@@ -10,6 +10,7 @@ import pytest
 
 from tests.conftest import APP, needs
 from tests.support.repos import write
+from tests.support.terminal import key
 
 SHELLS = {
     "bash": (["bash", "--norc", "--noprofile"], 'PS1="%s> "; eval "$(fff-tui --shell bash)"'),
@@ -66,11 +67,8 @@ def test_quickfix_gets_every_result_or_the_marks(launch, repo):
     root = repo({f"f{n:03}": "needle\n" * 3 for n in range(400)})
     app = launch(root, "--mode", "text", "needle", env={"EDITOR": "vim -Nu NONE"})
     for keys, count in ((["ctrl+q"], 1200), (["tab", "tab", "ctrl+q"], 2)):
-        app.see("❯ needle", "1 of", "F1 help")
-        app.lose("Quickfix List")  # or what is left of the last Vim's screen would pass for the next one's
-        app.press(*keys)
-        app.see("Quickfix List")
-        app.send(":let &l:statusline = 'has ' . len(getqflist()) . ' entries'\r")
+        app.see("❯ needle", "1 of")
+        app.send("".join(map(key, keys)) + ":let &l:statusline = 'has ' . len(getqflist()) . ' entries'\r")
         app.see(f"has {count} entries")
         app.send(":qa\r")
 

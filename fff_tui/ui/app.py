@@ -32,7 +32,7 @@ from fff_tui.ui.query_bar import QueryBar
 from fff_tui.ui.result_list import ResultList
 from fff_tui.ui.setup import Setup
 from fff_tui.ui.status_line import StatusLine
-from fff_tui.ui.strokes import Strokes
+from fff_tui.ui.strokes import Strokes, may_hand_over
 from fff_tui.ui.switching import Switching
 from fff_tui.ui.textual_internals import BaseApp
 from fff_tui.ui.themes import OWN_THEMES, is_colourless, usable_theme
@@ -62,7 +62,7 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         self._setup = setup
         self._key_map = keymap = setup.settings.keymap
         self._own_tasks = Tasks(setup.tasks)
-        self._strokes = strokes = Strokes(picker)
+        self._strokes = strokes = Strokes(picker, self)
         self._jobs = JobControl(self, picker.events, strokes, prints=setup.prints)
         self._remembering: asyncio.Future[None] | None = None
         self._switching = Switching(picker, setup)
@@ -133,7 +133,10 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         if not isinstance(event, events.Key | events.Paste):
             await super().on_event(event)
         elif (stroke := stroke_of(event, self._key_map)) is not None:
-            self._strokes.send(stroke)
+            self._strokes.send_typed(stroke)
+
+    def pauses_after(self, key: events.Key) -> bool:
+        return may_hand_over(stroke_of(key, self._key_map))
 
     def on_resize(self, event: events.Resize) -> None:
         self._query_bar.set_class(event.size.height < TINY_HEIGHT, "-tiny")

@@ -18,10 +18,11 @@ ESC = "\x1b"
 PASTE_START, PASTE_END = "\x1b[200~", "\x1b[201~"
 # How long the rest of a sequence or paste may take, once it is too long to have been typed.
 STALL_SECONDS = 2.0
+LONG_PASTE = 1000
 
 
 class Report(NamedTuple):
-    """A well-formed message about the mouse, the focus, the cursor or a mode."""
+    """A well-formed message about the mouse, the focus or the cursor."""
 
     sequence: str
 
@@ -44,7 +45,7 @@ class Modifier(IntFlag):
 ALL_MODIFIERS = sum(Modifier)
 TOKEN = re.compile(
     r"""
-      (?P<report> \x1b\[ (?: <\d{1,3};\d{1,5};\d{1,5}[Mm] | [IO] | \d{1,5};\d{1,5}R | \?2026;\d\$y ) )
+      (?P<report> \x1b\[ (?: <\d{1,3};\d{1,5};\d{1,5}[Mm] | [IO] | \d{1,5};\d{1,5}R ) )
     | (?P<ignored> \x1b (?: \]\d+; | P[\d>!] ) [^\x07\x1b]* (?: \x07 | \x1b\\ )  # a late answer to an editor
                  | \x1b\[M[^\x1b]{3} )                                           # the oldest mouse protocol
     | (?P<rxvt_alt> \x1b (?= \x1b (?: O | \[ \d{0,2} (?:;\d+)? [A-HZa-d~$^@] ) ) )?  # before a key, not a report
@@ -107,6 +108,10 @@ class KeyDecoder:
             return None
         could_be_typed = self._pending.lstrip(ESC) in ("", "[", "O")
         return self._escape_seconds if could_be_typed else STALL_SECONDS
+
+    @property
+    def is_in_long_paste(self) -> bool:
+        return len(self._pending) > LONG_PASTE
 
     def feed(self, text: str) -> list[Decoded]:
         self._pending += text

@@ -2,26 +2,51 @@
 
 import sys
 from collections.abc import Iterable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from textual._styles_cache import StylesCache
 from textual.app import App
 from textual.dom import DOMNode
 from textual.driver import Driver
+from textual.events import Key
 from textual.strip import Strip
 from textual.widget import Widget
+
+from fff_tui.ui.key_decoding import Decoded
+
+if TYPE_CHECKING:
+    from fff_tui.ui.textual_internals.posix_drivers import OwnInput
 
 Result = TypeVar("Result")
 
 
 class BaseApp(App[Result], inherit_bindings=False):
+    """On POSIX, reading pauses after some keys, so that an editor can read those that follow."""
+
+    _input: "OwnInput | None" = None
+
+    def pauses_after(self, key: Key) -> bool:
+        raise NotImplementedError
+
+    @property
+    def unread(self) -> int:
+        return self._input.unread if self._input else 0
+
+    def take_unread(self) -> list[Decoded]:
+        return self._input.take_unread() if self._input else []
+
+    def resume_input(self) -> None:
+        if self._input:
+            self._input.resume_input()
+
     def _build_driver(self, headless: bool, inline: bool, mouse: bool, size: tuple[int, int] | None) -> Driver:
         if headless or sys.platform == "win32":
             return super()._build_driver(headless, inline, mouse, size)
         from fff_tui.ui.textual_internals.posix_drivers import build_driver
 
-        self._driver = build_driver(self, inline=inline, mouse=mouse, size=size)
-        return self._driver
+        driver = build_driver(self, inline=inline, mouse=mouse, size=size, pauses_after=self.pauses_after)
+        self._driver = self._input = driver
+        return driver
 
 
 def styled_node(widget: Widget, class_name: str) -> DOMNode:

@@ -1,12 +1,21 @@
-"""Textual's POSIX drivers, with an input loop of our own."""
+"""Textual's POSIX drivers, with an input loop of our own.
+
+Nothing can put a key back into a terminal. So the loop reads no further than a key that may start an editor, and what
+was typed after it stays there for whoever reads next.
+"""
 
 import codecs
+import fcntl
 import os
 import re
 import select
+import signal
+import struct
+import termios
 import threading
 import time
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -20,15 +29,19 @@ from textual.drivers.linux_driver import LinuxDriver
 from textual.drivers.linux_inline_driver import LinuxInlineDriver
 from textual.geometry import Offset
 from textual.message import Message
+from textual.messages import TerminalSupportsSynchronizedOutput
 
 from fff_tui.model.outcome import ERROR
-from fff_tui.ui.key_decoding import KeyDecoder, Report
+from fff_tui.ui.key_decoding import Decoded, KeyDecoder, Report
 
 POSITION_SECONDS = 0.25
 POLL_SECONDS = 0.003
+READ_BYTES = 4096
 KITTY_REQUEST = re.compile(r"\A\x1b\[>\d+u\Z")
 # Unambiguous chords, each with its key on the Latin layout. Textual would have plain text sent as codes too.
 OUR_KITTY_REQUEST = "\x1b[>5u"
+KITTY_OFF, KITTY_ON = ("", "") if constants.DISABLE_KITTY_KEY else ("\x1b[=0u", "\x1b[=5u")
+FOCUS_OFF, FOCUS_ON = "\x1b[?1004l", "\x1b[?1004h"
 CLEAR_SCREEN, CLEAR_BELOW, ASK_POSITION = "\x1b[2J", "\x1b[J", "\x1b[6n"
 
 
@@ -41,73 +54,154 @@ class _ExitEvent(threading.Event):
 
     def set(self) -> None:
         super().set()
+        self.wake()
+
+    def wake(self) -> None:
         os.write(self._writable, b"!")
 
 
-def build_driver(app: App[Any], *, inline: bool, mouse: bool, size: tuple[int, int] | None) -> Driver:
+def build_driver(
+    app: App[Any],
+    *,
+    inline: bool,
+    mouse: bool,
+    size: tuple[int, int] | None,
+    pauses_after: Callable[[events.Key], bool] = lambda key: False,
+) -> "OwnInput":
     driver = (InlineDriver if inline else FullScreenDriver)(app, mouse=mouse, size=size)
-    driver.exit_event = _ExitEvent()
+    driver.exit_event, driver.pauses_after = _ExitEvent(), pauses_after
     return driver
 
 
-def _run_input(driver: LinuxDriver | LinuxInlineDriver) -> None:
-    try:
-        _read_input(driver)
-    except Exception:  # Textual would end the app as if the user had cancelled
-        message = Text(f"fff-tui: an internal error while reading keys:\n{traceback.format_exc()}")
-        driver._app.call_later(driver._app.exit, return_code=ERROR, message=message)
+class OwnInput(Driver):
+    """What both drivers do with input."""
+
+    fileno: int
+    exit_event: threading.Event
+    pauses_after: Callable[[events.Key], bool]
+    _key_thread: Any
+    _enable_mouse_support: Callable[[], None]
+    _disable_mouse_support: Callable[[], None]
+    _is_paused = False
+
+    @property
+    def unread(self) -> int:
+        """The number of bytes that wait in the terminal."""
+        with suppress(OSError):
+            return int(struct.unpack("i", fcntl.ioctl(self.fileno, termios.FIONREAD, bytes(4)))[0])
+        return 0
+
+    def take_unread(self) -> list[Decoded]:
+        keys = KeyDecoder(0)
+        data = _read(self.fileno, READ_BYTES) if self._is_paused and self.unread else b""
+        return keys.feed(data.decode(errors="replace")) + keys.flush()
+
+    def resume_input(self) -> None:
+        if self._is_paused:
+            assert isinstance(self.exit_event, _ExitEvent)
+            self._is_paused = False
+            self.exit_event.wake()
+            self.write(KITTY_ON + FOCUS_ON)
+            self._enable_mouse_support()
+
+    def run_input_thread(self) -> None:
+        try:
+            self._read_input()
+        except Exception:  # Textual would end the app as if the user had cancelled
+            message = Text(f"fff-tui: an internal error while reading keys:\n{traceback.format_exc()}")
+            self._app.call_later(self._app.exit, return_code=ERROR, message=message)
+
+    def _stop_reading(self, *, keeps_keys: bool) -> None:
+        """Replaces Textual's `disable_input`, which always throws away what waits in the terminal."""
+        signal.signal(signal.SIGWINCH, signal.SIG_DFL)
+        with suppress(OSError, termios.error):  # the terminal may be gone
+            self.exit_event.set()
+            if self._key_thread:
+                self._key_thread.join()
+            self.exit_event.clear()
+            self._disable_mouse_support()
+            if not keeps_keys:
+                termios.tcflush(self.fileno, termios.TCIFLUSH)
+
+    def _read_input(self) -> None:
+        keys, reports = KeyDecoder(constants.ESCAPE_DELAY), XTermParser()
+        decode = codecs.getincrementaldecoder("utf-8")(errors="replace").decode
+        ending = self.exit_event
+        assert isinstance(ending, _ExitEvent)
+        while not ending.is_set():
+            watched = [ending.readable] if self._is_paused else [ending.readable, self.fileno]
+            ready = select.select(watched, [], [], None if self._is_paused else keys.patience)[0]
+            if ending.readable in ready:
+                os.read(ending.readable, 1)
+                continue
+            try:
+                decoded = self._read_burst(keys, decode) if ready else keys.flush()
+            except EOFError:
+                self.send_message(events.Callback(self._app.action_quit))
+                return
+            if self._has_pausing_key(decoded):
+                self._is_paused = True
+                self._loop.call_soon_threadsafe(self._ask_for_plain_keys)
+            for item in decoded:
+                for message in reports.feed(item.sequence) if isinstance(item, Report) else [item]:
+                    self.process_message(message)
+
+    def _read_burst(self, keys: KeyDecoder, decode: Callable[[bytes], str]) -> list[Decoded]:
+        """What has arrived, up to a key that pauses. Only a long paste is read faster than byte by byte."""
+        decoded: list[Decoded] = []
+        left = self.unread or 1
+        while left > 0:
+            if not (data := _read(self.fileno, left if keys.is_in_long_paste else 1)):
+                raise EOFError
+            left -= len(data)
+            decoded += (new := keys.feed(decode(data)))
+            if self._has_pausing_key(new):
+                break
+        return decoded
+
+    def _has_pausing_key(self, decoded: list[Decoded]) -> bool:
+        return any(isinstance(item, events.Key) and self.pauses_after(item) for item in decoded)
+
+    def _ask_for_plain_keys(self) -> None:
+        """An editor would take a report about the mouse for typing."""
+        if self._is_paused:
+            self.write(KITTY_OFF + FOCUS_OFF)
+            self._disable_mouse_support()
 
 
-def _read_input(driver: LinuxDriver | LinuxInlineDriver) -> None:
-    keys, reports = KeyDecoder(constants.ESCAPE_DELAY), XTermParser()
-    decode = codecs.getincrementaldecoder("utf-8")(errors="replace").decode
-    ending = driver.exit_event
-    assert isinstance(ending, _ExitEvent)
-    while not ending.is_set():
-        ready = select.select([driver.fileno, ending.readable], [], [], keys.patience)[0]
-        if ending.readable in ready:
-            os.read(ending.readable, 1)
-            continue
-        if not ready:
-            decoded = keys.flush()
-        elif data := _read(driver.fileno):
-            decoded = keys.feed(decode(data))
-        else:
-            driver.send_message(events.Callback(driver._app.action_quit))
-            return
-        for item in decoded:
-            for message in reports.feed(item.sequence) if isinstance(item, Report) else [item]:
-                driver.process_message(message)
-
-
-def _read(terminal: int) -> bytes:
+def _read(terminal: int, size: int) -> bytes:
     """Empty once the terminal is gone."""
     with suppress(OSError):
-        return os.read(terminal, 4096)
+        return os.read(terminal, size)
     return b""
 
 
-class FullScreenDriver(LinuxDriver):
-    def run_input_thread(self) -> None:
-        _run_input(self)
+class FullScreenDriver(OwnInput, LinuxDriver):
+    """It asks the terminal nothing, since the answer could come among the keys for an editor."""
 
     def write(self, data: str) -> None:
         super().write(KITTY_REQUEST.sub(OUR_KITTY_REQUEST, data))
 
+    def disable_input(self) -> None:
+        self._stop_reading(keeps_keys=self._is_paused)
 
-class InlineDriver(LinuxInlineDriver):
+    def _request_terminal_sync_mode_support(self) -> None:
+        self.send_message(TerminalSupportsSynchronizedOutput())  # one that does not ignores the mode
+
+    def _query_in_band_window_resize(self) -> None:
+        pass
+
+
+class InlineDriver(OwnInput, LinuxInlineDriver):
     """Textual asks for the cursor's position on every frame, and a late answer would land on the shell's prompt."""
 
     _needs_position = True
     _unanswered = 0
 
-    def run_input_thread(self) -> None:
-        _run_input(self)
-
     def write(self, data: str) -> None:
         if data == CLEAR_SCREEN:  # sent on a resize; it would take what stands above the prompt too
             data, self._needs_position = CLEAR_BELOW, True
-        elif ASK_POSITION in data and self._needs_position:
+        elif ASK_POSITION in data and self._needs_position and not self._is_paused:
             self._needs_position = False
             self._unanswered += 1
         else:
@@ -125,7 +219,10 @@ class InlineDriver(LinuxInlineDriver):
         deadline = time.monotonic() + POSITION_SECONDS
         while self._unanswered > 0 and time.monotonic() < deadline:
             time.sleep(POLL_SECONDS)
-        super().disable_input()
+        self._stop_reading(keeps_keys=self._is_paused and self._unanswered <= 0)
+
+    def _request_terminal_sync_mode_support(self) -> None:
+        pass  # Textual does not use the answer below the prompt
 
     @property
     def can_suspend(self) -> bool:
