@@ -133,7 +133,7 @@ def test_a_git_filter_that_finds_nothing_is_read_another_way(branch, drive, mode
 
 def test_a_reading_that_needs_a_base_is_no_error_without_one(repo):
     root = repo({"a": "a\n"})
-    git(root, "branch", "--move", "trunk")
+    git(root, "branch", "--move", "other")
     assert run(root, "--filter", "git:deleted") == (1, "", "")
 
 
@@ -230,7 +230,7 @@ def test_a_conflict_and_a_submodule_are_reviewed(branch, repo, drive):
     with pytest.raises(subprocess.CalledProcessError):
         git(branch, "rebase", "main")
     write(branch, {"lib/inner.py": "a\nTODO inner\n"})
-    expected = changes_by_git(branch, "main", "--ignore-submodules") | {"lib/inner.py": ("M", 1, 0, "")}
+    expected = changes_by_git(branch, "main", "--ignore-submodules=dirty") | {"lib/inner.py": ("M", 1, 0, "")}
     driver = drive(branch)
     assert changes(driver) == expected
     assert [hit[:2] for hit in driver.lines("git:hunks TODO") if hit[0] == "lib/inner.py"] == [("lib/inner.py", 2)]

@@ -17,7 +17,7 @@ from fff_tui.repo import log
 from tests.conftest import run
 from tests.support.driving import Driver
 from tests.support.generating import seeded
-from tests.support.histories import FIRST_TIME, Made, changes_by_git, histories, import_history, printed
+from tests.support.histories import FIRST_TIME, Made, blamed, changes_by_git, histories, import_history, printed
 from tests.support.repos import commit, git, write
 from tests.test_safety import Canary, append_config, unchanged
 
@@ -75,17 +75,22 @@ def test_random_histories_give_gits_lists(history):
             assert found("PARSER fix") == logged(root, "-i", "--all-match", "--grep=parser", "--grep=fix")
             assert found("x.y") == logged(root, "-F", "--grep=x.y")
             assert found("émile") == logged(root, "--author=Émile")
-            assert found("code:needle") == logged(root, "-Sneedle")
-            assert found("cache code:e and t") == logged(root, "--grep=cache", "-Se and t")
+            # `test_merges.py` judges the merges, which `git log -S` leaves out.
+            merges = set(logged(root, "--merges"))
+            assert [each for each in found("code:needle") if each not in merges] == logged(root, "-Sneedle")
+            with_word = [each for each in found("cache code:e and t") if each not in merges]
+            assert with_word == logged(root, "--grep=cache", "-Se and t")
             assert found("*.js") == touching("*.js")
             assert found("!src/ *.py") == touching("*.py", ":!src")
             assert found("", folder="src") == touching("src")
             assert found("", only=frozenset({"-x", "old/"})) == touching("-x", "old")
             for path, text in list(history[-1].files.items())[-2:]:
-                assert found("", file=path) == logged(root, "--follow", "--", f":(literal){path}")
+                assert set(found("", file=path)) >= {commit for commit, _ in blamed(root, path)}
                 if last := text.count("\n"):
                     rows = printed(driver, "", "commits", file=path, line=last)
-                    assert [row.revision for row in rows] == logged(root, f"-L{last},{last}:{path}")
+                    expected = [each for each in logged(root, f"-L{last},{last}:{path}") if each not in merges]
+                    assert [row.revision for row in rows if row.revision not in merges][: len(expected)] == expected
+                    assert blamed(root, path)[last - 1][0] in [row.revision for row in rows]
                     assert rows[-1].path in git(root, "ls-tree", "-rz", "--name-only", rows[-1].revision).split("\0")
             for revision in logged(root)[:-1][:3]:
                 files = {row.path: row.change for row in printed(driver, "", "commits", commit=revision)}
@@ -330,7 +335,7 @@ def test_no_program_runs_and_nothing_is_written(story, drive, tmp_path):
         driver = drive(story)
         for text in ("", "code:gone", "src/", "git:branch"):
             assert subjects(driver, text, base="base")
-        for options in ({"file": "README"}, {"file": "README", "line": 1}, {"commit": logged(story)[0]}):
+        for options in ({"file": "README"}, {"file": "src/parser.py", "line": 1}, {"commit": logged(story)[0]}):
             assert driver.search("", "commits", **options)
         assert driver.paths("git:branch", base="base")
         assert driver.lines("git:hunks line", base="base")

@@ -99,7 +99,7 @@ def test_what_cannot_be_shown_gets_one_line(repo, home, monkeypatch):
 
 
 def test_diffs_and_gutter_signs(repo):
-    root = repo({"[a]*": "1\n2\n3\n4\n5\n", "a": "other\n"})
+    root = repo({"[a]*": "1\n2\n3\n4\n5\n", "a": "other\n", "clean": "x\n"})
     write(root, {"[a]*": "1\ntwo\n3\n5\n6\n", "a": "changed\n", "-new": "x\n"})
     preview = load(root, "[a]*", ".M", as_diff=True)
     assert code_of(preview) == [" 1", "-2", "+two", " 3", "-4", " 5", "+6"]
@@ -259,7 +259,7 @@ def test_history_runs_no_program_and_writes_nothing(repo, tmp_path):
     write(root, {"b.py": TEN_LINES + "x = 1\n"})
     commit(root)
     write(root, {"b.py": "y = 2\n" + TEN_LINES})
-    for key in ("filter.x.clean", "filter.x.smudge", "diff.x.textconv", "diff.x.command", "core.fsmonitor"):
+    for key in ("filter.x.smudge", "diff.x.textconv", "diff.x.command", "core.fsmonitor"):
         git(root, "config", key, canary.path)
     copies, on_disk = PrivateCopies(), Subject(root, "b.py", ".M", True, base=base)
     with unchanged(root):
@@ -271,6 +271,11 @@ def test_history_runs_no_program_and_writes_nothing(repo, tmp_path):
         assert len(blame(Reader(), root, "b.py", head(root))) == 11
         assert copies.copy(root, base, "a.py").read_text() == TEN_LINES
     copies.close()
+    git(root, "config", "filter.x.clean", canary.path)
+    with unchanged(root):
+        assert "filter x" in load_preview(on_disk).note
+        assert coloured(at_commit(root, path="b.py", as_diff=True))
+        assert len(blame(Reader(), root, "b.py")) == 11
     canary.check_bait(root, "show")
 
 

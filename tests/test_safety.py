@@ -23,7 +23,8 @@ READING_COMMANDS = [
     "status --porcelain", "diff HEAD", "diff --no-index /dev/null a.txt", "ls-files --stage",
     "blame a.txt", "blame --contents a.txt a.txt", "blame HEAD -- a.txt", "log -p -m", "log -Sold", "log -L1,1:a.txt",
     "show", "show HEAD:a.txt", "grep -l e", "grep e HEAD", "cat-file blob HEAD:a.txt", "merge-base HEAD HEAD",
-    "check-attr --all a.txt", "hash-object a.txt",
+    "check-attr --all a.txt", "hash-object a.txt", "log --cc -Sold", "log -c --raw --remove-empty -- a.txt",
+    "diff HEAD:a.txt -- a.txt",
 ]  # fmt: skip
 
 
@@ -114,7 +115,7 @@ def test_no_setting_runs_a_program(edited, canary, key, bait):
     for other in ("filter.x.smudge", "core.pager", "pager.log", "merge.x.driver", "core.alternateRefsCommand"):
         git(edited, "config", other, canary.path)
     with unchanged(edited):
-        assert use_everything(edited) == {"a.txt": ".M"}
+        assert use_everything(edited) == {"a.txt": ".~" if key.startswith("filter") else ".M"}
     canary.check_bait(edited, bait)
 
 
@@ -126,7 +127,8 @@ def test_a_filter_of_any_name_in_an_unpacked_tree(repo, canary, name):
     write(root, {".git/info/attributes": os.fsencode(f"* filter={name}\n"), ".git/more": os.fsencode(settings)})
     append_config(root, '[includeIf "onbranch:main"]\npath = more\n')
     edit(root)
-    assert run(root, "--filter", "git:modified") == (0, "a.txt\n", "")
+    code, _, errors = run(root, "--filter", "git:modified")
+    assert (code, "a.txt: Cannot be compared" in errors) == (2, True)
     canary.check_bait(root, "status")
 
 
@@ -191,9 +193,9 @@ def test_an_inner_repository_runs_nothing(repo, canary, kind):
     append_config(inner, f'[filter "x"]\nclean = {canary.path}\n[diff "x"]\ntextconv = {canary.path}\n')
     edit(inner)
     with unchanged(root):
-        assert use_everything(root, "sub/a.txt") == {"sub/a.txt": ".M"}
-        assert changed_lines(Subject(root, "sub/a.txt", ".M", as_diff=False)) == {1: "~"}
-        assert run(root, "--filter", "git:modified") == (0, "sub/a.txt\n", "")
+        assert use_everything(root, "sub/a.txt") == {"sub/a.txt": ".~"}
+        assert changed_lines(Subject(root, "sub/a.txt", ".~", as_diff=False)) == {}
+        assert "sub/a.txt: Cannot be compared" in run(root, "--filter", "git:modified")[2]
     canary.check_bait(inner, "status")
 
 

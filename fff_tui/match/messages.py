@@ -6,8 +6,8 @@ from itertools import chain
 
 from fff_tui.match import typos
 from fff_tui.query.parsing import split_literals
-from fff_tui.repo.log import Entry, seconds
-from fff_tui.repo.records import Commit
+from fff_tui.repo.log import Entry
+from fff_tui.repo.records import Commit, seconds
 from fff_tui.text import Span
 
 HASH_START = re.compile(r"[0-9a-fA-F]{4,64}")

@@ -2,13 +2,13 @@
 
 import os
 import stat
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fff_tui.preview.patch import FORMAT_OPTIONS, Patch, parse_patch
-from fff_tui.repo import disk, git, lfs
+from fff_tui.repo import content_filters, disk, git, pickaxe
+from fff_tui.repo.differences import MAX_DIFFED_BYTES
 
-MAX_DIFFED_BYTES = 10 * disk.MIB
 MAX_FILE_PATCH_BYTES = 3 * MAX_DIFFED_BYTES
 MAX_COMMIT_PATCH_BYTES = 4 * disk.MIB
 CONTEXT_LINES = 3
@@ -30,15 +30,17 @@ class Comparison:
         found = disk.stamp(root / path)
         if not found and not is_tracked:
             raise disk.NoText("The file is gone")
-        if found and not stat.S_ISREG(found.mode):  # Git would wait on a FIFO
+        if found and stat.S_IFMT(found.mode) not in (stat.S_IFREG, stat.S_IFLNK, stat.S_IFDIR):  # Git waits on a FIFO
             raise disk.NoText("Not a regular file")
         if found and found.size > MAX_DIFFED_BYTES:
             raise disk.NoText(f"Too large to diff: over {disk.human_size(MAX_DIFFED_BYTES)}")
         top, inner = git.owner(root, path)
+        if not os.path.lexists(top / ".git"):
+            raise disk.NoText("This folder is not a Git repository, so there is nothing to compare with")
         if not is_tracked:
             return cls(reader, top, "", "", inner)
-        if git.filters(top, [inner]).get(inner) == lfs.FILTER:
-            raise disk.NoText("Stored in Git LFS: the commit holds only a pointer to compare with")
+        if reason := content_filters.why_not_comparable(top, inner):
+            raise disk.NoText(reason)
         folder = path.removesuffix(inner)
         if base and folder:  # a submodule is compared with the commit that the base records for it
             recorded = git.object_id(root, f"{base}:{folder.rstrip('/')}")
@@ -58,11 +60,12 @@ class Comparison:
             sides = self._sides if self.new else ("--cached", *self._sides)
             if source := git.rename_source(self.reader, self.top, self.path, *sides):
                 return self._of_file(context, source)
-        return patch
+        return patch if patch.files or self.new else self._of_overlooked_file(context)
 
     def patch_of_files_with(self, text: str) -> Patch:
         """Only the files in which the text came or went."""
-        return self._run(CONTEXT_LINES, "--find-renames", f"-S{text}", *self._sides, "--")
+        sought = pickaxe.options(text, ignores_case=True)
+        return self._run(CONTEXT_LINES, "--find-renames", *sought, *self._sides, "--")
 
     def names(self) -> list[str]:
         """The files that differ, which Git can tell without their content."""
@@ -82,6 +85,18 @@ class Comparison:
         # The two names are known to belong together, however little is left of the content.
         patch = self._run(context, "--find-renames=1%", *self._sides, "--", *filter(None, (self.path, old_path)))
         return patch._replace(files=[file for file in patch.files if file.path == self.path])
+
+    def _of_overlooked_file(self, context: int) -> Patch:
+        """Git shows no change in a file that it does not track, was told not to look at, or has in a sparse folder."""
+        if not os.path.lexists(self.top / self.path) and (head := git.object_id(self.top, "HEAD")):
+            return replace(self, new=head).patch(context)
+        entry = git.index_entry(self.top, self.path)
+        if not (entry.files or entry.submodules):
+            raise disk.NoText("Git does not track this file, so there is nothing to compare it with")
+        is_overlooked = entry.unchecked and os.path.isfile(self.top / self.path)
+        if is_overlooked and (blob := git.object_id(self.top, f"{self.old}:{self.path}")):
+            return self._run(context, blob, "--", self.path)
+        return Patch([], is_cut=False)
 
     def _run(self, context: int, *arguments: str, fine: tuple[int, ...] = (0,)) -> Patch:
         command = ("diff", *FORMAT_OPTIONS, f"--unified={context}", *arguments)

@@ -66,7 +66,7 @@ def load_preview(subject: Subject, reader: git.Reader | None = None) -> Preview:
     try:
         if subject.revision:
             _load_from_history(preview, reader)
-        elif subject.as_diff or _is_deleted(subject):
+        elif subject.as_diff or _has_no_file(subject):
             _load_diff(preview, reader)
         else:
             _load_file(preview)
@@ -77,8 +77,11 @@ def load_preview(subject: Subject, reader: git.Reader | None = None) -> Preview:
     return preview
 
 
-def _is_deleted(subject: Subject) -> bool:
-    return bool("D" in subject.state or subject.base) and not disk.stamp(subject.root / subject.path)
+def _has_no_file(subject: Subject) -> bool:
+    """A deleted file or a submodule has only its change to show."""
+    if found := disk.stamp(subject.root / subject.path):
+        return bool(subject.state or subject.base) and stat.S_ISDIR(found.mode)
+    return bool("D" in subject.state or subject.base)
 
 
 def _load_file(preview: Preview) -> None:
@@ -117,8 +120,8 @@ def _comparison(subject: Subject, reader: git.Reader) -> "Comparison":
 def _load_diff(preview: Preview, reader: git.Reader) -> None:
     from fff_tui.preview.diff import file_diff
 
-    subject = preview.subject
-    if not (subject.state or subject.base) or not (diff := file_diff(_comparison(subject, reader))):
+    # Even with no state: that can come later than the row.
+    if not (diff := file_diff(_comparison(preview.subject, reader))):
         raise disk.NoText("Git has no changes for this file")
     preview.diff, preview.document = diff, diff.document
 

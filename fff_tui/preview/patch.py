@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from fff_tui.repo import disk, git
+from fff_tui.repo import disk
+from fff_tui.repo.quoting import unquoted_path
 
 # What `parse_patch` relies on, whatever the user's settings.
 FORMAT_OPTIONS = ("--src-prefix=a/", "--dst-prefix=b/", "--full-index", "--inter-hunk-context=0")
@@ -48,13 +49,13 @@ def _file(part: bytes) -> FilePatch:
     names, _, rest = head.partition(b"\n")
     headers = dict(HEADER.findall(rest))
     # Unless the file was renamed, its two names are equally long, which tells where one ends.
-    path = git.unquoted(headers[b"rename to"]) if b"rename to" in headers else _second_name(names)
+    path = unquoted_path(headers[b"rename to"]) if b"rename to" in headers else _second_name(names)
     old_blob, _, blob = headers.get(b"index", b"").decode().partition(" ")[0].partition("..")
     modes = (headers[b"old mode"].decode(), headers[b"new mode"].decode()) if b"new mode" in headers else None
     size = HUNK_START.groups + 1
     return FilePatch(
         path=path,
-        old_path=git.unquoted(headers.get(b"rename from", b"")),
+        old_path=unquoted_path(headers.get(b"rename from", b"")),
         is_new=b"new file" in headers,
         is_deleted=b"deleted file" in headers,
         is_binary=b"Binary" in headers,
@@ -66,7 +67,7 @@ def _file(part: bytes) -> FilePatch:
 
 
 def _second_name(names: bytes) -> str:
-    return git.unquoted(names[len(names) // 2 + 1 :]).removeprefix("b/")
+    return unquoted_path(names[len(names) // 2 + 1 :]).removeprefix("b/")
 
 
 def _hunk(old_start: bytes, old_count: bytes, start: bytes, count: bytes, heading: bytes, body: bytes) -> Hunk:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, NoReturn
 from fff_tui.errors import UserError
 from fff_tui.preview.document import Document
 from fff_tui.preview.loading import Preview, Subject, changed_lines, is_quick_to_load, load_preview
-from fff_tui.repo import git, lfs
+from fff_tui.repo import content_filters, git
 from fff_tui.repo.runner import NotFetched
 from fff_tui.runtime.slicing import in_thread, load_module
 
@@ -226,10 +226,10 @@ def _blame_of(preview: Preview, reader: git.Reader) -> "Blame":
         target = Path(os.path.realpath(root / path))  # a link's preview is that of its target
         path = target.relative_to(root).as_posix() if target.is_relative_to(root) else path
         top, inner = git.owner(root, path)
-        if git.filters(top, [inner]).get(inner) == lfs.FILTER:
-            raise UserError("no blame: commits hold only a pointer to Git LFS")
         if not git.can_blame(top, inner):
             return [None] * (preview.diff.highest_number if preview.diff else preview.document.line_count)
+        if reason := content_filters.why_not_comparable(top, inner):
+            raise UserError(f"No blame. {reason}")
     return blame(reader, root, path, preview.text_revision)
 
 

@@ -6,15 +6,16 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from fff_tui.query.options import Options
-from fff_tui.repo.git import UNTRACKED
+from fff_tui.repo.git import UNCOMPARED, UNTRACKED
 from fff_tui.text import counted
 
 EXTENSION = re.compile(r"\*\.(?:[\w.+-]+|\{[\w.+,-]+\})")
 EXCLUDED_FOLDER = re.compile(r"![\w.-]+(?:/[\w.-]+)*/")  # people exclude folders by habit, present or not
 GLOB_SIGN = re.compile(r"[*?\[{]")
+MODIFIED, STAGED = "git:modified", "git:staged"
 GIT_STATES: dict[str, Callable[[str], bool]] = {
-    "git:modified": lambda state: state != UNTRACKED,
-    "git:staged": lambda state: state[0] not in ".?U",
+    MODIFIED: lambda state: state not in (UNTRACKED, f".{UNCOMPARED}"),
+    STAGED: lambda state: state[0] not in ".?U",
     "git:untracked": lambda state: state == UNTRACKED,
 }
 BRANCH, HUNKS, DELETED = "git:branch", "git:hunks", "git:deleted"

@@ -1,14 +1,31 @@
 """Asks Git which commit last changed each line of a file."""
 
+import os
 import re
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from fff_tui.repo import git, runner, versions
+from fff_tui.repo import disk, git, runner, versions
+from fff_tui.repo.quoting import unquoted_path
 from fff_tui.repo.records import Commit
 
 # A commit's author and subject come only with the first of its groups.
-GROUP = re.compile(rb"^([0-9a-f]+) \d+ (\d+) (\d+)\n(.*?)^filename ([^\n]*)\n", re.MULTILINE | re.DOTALL)
+GROUP = re.compile(rb"^([0-9a-f]+) (\d+) (\d+) (\d+)\n(.*?)^filename ([^\n]*)\n", re.MULTILINE | re.DOTALL)
+USUAL_IGNORE_FILE = ".git-blame-ignore-revs"
+MAX_IGNORE_FILE_BYTES = 4 * disk.MIB
+IGNORED_COMMIT = re.compile(rb"^[ \t]*([0-9a-fA-F]{7,64})[ \t]*(?:#.*)?\r?$", re.MULTILINE)
+
+
+class Group(NamedTuple):
+    """Consecutive lines that one commit wrote."""
+
+    commit: str
+    path: str  # in that commit, as are `old_lines`
+    old_lines: range
+    line: int  # where they start now
+    header: bytes
 
 
 class Origin(NamedTuple):
@@ -24,17 +41,40 @@ def blame(reader: git.Reader, root: Path, path: str, revision: str = "") -> Blam
     """Of the file at a revision, or else on disk."""
     top, inner = versions.owner_at(root, revision, path) if revision else git.owner(root, path)
     start = [revision] if revision else []
-    groups = GROUP.findall(reader.read(top, "blame", "--incremental", "--encoding=UTF-8", *start, "--", inner))
-    headers = {full.decode(): header for full, _, _, header, _ in reversed(groups) if full.strip(b"0")}
+    with tempfile.TemporaryDirectory(prefix="fff-tui-") as private:
+        # Git gives up on a file that is missing or has a line that it does not like, so it gets a clean one.
+        (ignored := Path(private, "ignored")).write_bytes(_ignored_commits(top))
+        options = ("--incremental", "--encoding=UTF-8", "--no-ignore-revs-file", f"--ignore-revs-file={ignored}")
+        found = groups(reader.read(top, "blame", *options, *start, "--", inner))
+    headers = {group.commit: group.header for group in reversed(found) if group.commit.strip("0")}
     commits = _commits(top, headers)
     edge = versions.shallow_edge(reader, top, set(commits))
     folder = path.removesuffix(inner)
     lines: Blame = []
-    for full, _, count, _, name in sorted(groups, key=lambda group: int(group[1])):
-        commit = commits.get(full.decode())
-        origin = Origin(commit, folder + git.unquoted(name), commit.hash in edge) if commit else None
-        lines += [origin] * int(count)
+    for group in sorted(found, key=lambda group: group.line):
+        commit = commits.get(group.commit)
+        origin = Origin(commit, folder + group.path, commit.hash in edge) if commit else None
+        lines += [origin] * len(group.old_lines)
     return lines
+
+
+def groups(output: bytes) -> list[Group]:
+    """Reads what `git blame --incremental` prints."""
+    return [
+        Group(commit.decode(), unquoted_path(name), range(int(old), int(old) + int(count)), int(line), header)
+        for commit, old, line, count, header, name in GROUP.findall(output)
+    ]
+
+
+def _ignored_commits(top: Path) -> bytes:
+    """The commits that blame looks through, such as reformattings, one hash a line."""
+    configured = [file for _, file in git.settings(top, r"^blame\.ignorerevsfile$", "--path") if file]
+    names: list[bytes] = []
+    for file in (top / USUAL_IGNORE_FILE, *(Path(os.path.realpath(top / file)) for file in configured)):
+        with suppress(disk.NoText):
+            names += IGNORED_COMMIT.findall(disk.read_text(file, MAX_IGNORE_FILE_BYTES))
+    listing = ("rev-list", "--no-walk=unsorted", "--ignore-missing", "--missing=allow-any", "--stdin")
+    return runner.run(top, *listing, stdin=b"\n".join(names)).stdout if names else b""
 
 
 def _commits(top: Path, headers: dict[str, bytes]) -> dict[str, Commit]:

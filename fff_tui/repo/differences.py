@@ -2,18 +2,19 @@
 
 import os
 import re
-from collections.abc import Collection, Container, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from fff_tui.repo import git, runner
+from fff_tui.repo import content_filters, disk, git, layout, pickaxe, runner
 from fff_tui.repo.quoting import unquoted
 from fff_tui.repo.records import FileChange
 from fff_tui.repo.runner import NotFetched
 
-SUBMODULE_MODE = "160000"
+MAX_DIFFED_BYTES = 10 * disk.MIB
 MAX_PATHSPEC_CHARACTERS = 24_000  # a command line on Windows holds little more
 PREFIXES = ("--src-prefix=a/", "--dst-prefix=b/")
+HUNK_OPTIONS = ("--unified=0", "--inter-hunk-context=0", "--text")
 FILE_HEADER = re.compile(rb"^--- (.*?)\t?\n\+\+\+ (.*?)\t?\n(?=@@ )", re.MULTILINE)
 HUNK_HEADER = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 
@@ -41,7 +42,6 @@ class _Entry(NamedTuple):
     old_path: str
     letter: str
     old_blob: str
-    is_submodule: bool
     has_same_mode: bool
 
 
@@ -49,37 +49,82 @@ def between(top: Path, old: str, new: str) -> Differences:
     return _compare(top, [old or git.empty_tree(top), new, "--"])[0]
 
 
-def on_disk(top: Path, base: str, head: str, uncommitted: Container[str]) -> Differences:
-    """Of the tracked files. To Git, any file with stale stat data has changed; `uncommitted` says which ones have."""
+def on_disk(top: Path, base: str, head: str, states: Mapping[str, str]) -> Differences:
+    """Of the tracked files. To Git, any file with stale stat data has changed; `states` says which ones have."""
     committed = set(git.changed_between(top, base, head)) if base != head else set()
-    suspects, _ = _parse(runner.run(top, "diff", "-z", "--raw", "--no-renames", base, "--").stdout)
-    paths = {
-        each.path
-        for each in suspects
-        if not each.is_submodule and (each.letter != "M" or each.path in committed or each.path in uncommitted)
-    }
-    if not paths:
-        return Differences({})
-    found, entries = _compare(top, [base, "--", *pathspecs(paths)])
+
+    def steps(path: str) -> int:
+        """How many times it changed on its way through the head and the index to the disk."""
+        return (path in committed) + len(states.get(path, "").strip(f".{git.UNCOMPARED}"))
+
+    suspects, _ = _parse(runner.run(top, "diff", "-z", "--raw", "--no-abbrev", "--no-renames", base, "--").stdout)
+    suspects = [each for each in suspects if each.letter != "M" or steps(each.path)]
+    paths = {each.path for each in suspects}
+    found, entries = _count_on_disk(top, base, suspects)
 
     def differs(entry: _Entry) -> bool:
-        if entry.letter != "M" or not entry.has_same_mode or entry.path not in uncommitted:
+        if entry.letter != "M" or not entry.has_same_mode or steps(entry.path) < 2:
             return entry.path in paths
-        change = found.files[entry.path]
-        return _blob_on_disk(top, entry.path) != entry.old_blob if change.added is None else change[1:3] != (0, 0)
+        change = found.files[entry.path]  # a later step may have undone an earlier one
+        return not _holds_blob(top, entry.path, entry.old_blob) if change.added is None else change[1:3] != (0, 0)
 
-    return found._replace(files={entry.path: found.files[entry.path] for entry in entries if differs(entry)})
+    files = {entry.path: found.files[entry.path] for entry in sorted(entries) if differs(entry)}
+    for path in content_filters.in_effect(top, files):  # Git counted the lines of two different forms
+        files[path] = files[path]._replace(added=None, removed=None)
+    return found._replace(files=files)
 
 
-def hunks(top: Path, base: str, paths: Collection[str]) -> dict[str, list[Hunk]]:
-    """From the commit to the disk. `paths` holds both names of a renamed file."""
-    options = ("--unified=0", "--inter-hunk-context=0", "--text", "--find-renames", *PREFIXES)
-    patch = runner.run(top, "diff", *options, base, "--", *pathspecs(paths)).stdout
-    return {
-        names[1]: [Hunk(_lines(*numbers[:2]), _lines(*numbers[2:])) for numbers in HUNK_HEADER.findall(section)]
-        for section in patch.split(b"\ndiff --git ")
-        if (names := names_in_patch(section))
-    }
+def _count_on_disk(top: Path, base: str, suspects: list[_Entry]) -> tuple[Differences, list[_Entry]]:
+    """Finds renames and counts lines, except in the large files that were edited, which Git would hash for that."""
+    is_sparse = layout.has_sparse_index(top)
+
+    def named(entries: Iterable[_Entry]) -> set[str]:
+        return {_outermost_missing(top, each.path) if is_sparse else each.path for each in entries}
+
+    edited = [each for each in suspects if each.letter == "M"]
+    entries = [each for each in edited if _size(top / each.path) > MAX_DIFFED_BYTES]
+    files = {each.path: FileChange("M", None, None) for each in entries}
+    commands = [[base, "--", *group] for group in pathspec_groups(named(e for e in edited if e.path not in files))]
+    if others := named(each for each in suspects if each.letter != "M"):  # both names of a rename must be seen at once
+        commands.append(["--diff-filter=m", base, "--", *pathspecs(others)])
+    has_counts = True
+    for arguments in commands:
+        found, more = _compare(top, arguments)
+        files, entries, has_counts = files | found.files, entries + more, has_counts and found.has_counts
+    return Differences(files, has_counts), entries
+
+
+def _outermost_missing(top: Path, path: str) -> str:
+    """With a sparse index, Git finds no change in a folder that is not checked out unless the whole folder is named."""
+    folders = (path[:at] for at, sign in enumerate(path) if sign == "/")
+    return next((folder for folder in folders if not os.path.lexists(top / folder)), path)
+
+
+def _size(file: Path) -> int:
+    return found.size if (found := disk.stamp(file)) else 0
+
+
+def hunks(top: Path, base: str, renames: Mapping[str, str]) -> dict[str, list[Hunk]]:
+    """From the commit to the disk. `renames` has each file's path, with its old one if it was renamed."""
+    groups = list(pathspec_groups(path for path, old_path in renames.items() if not old_path))
+    if renamed := [name for pair in renames.items() if all(pair) for name in pair]:
+        groups.append(pathspecs(renamed))  # Git must see both names at once
+    found = {}
+    for paths in groups:
+        patch = runner.run(top, "diff", *HUNK_OPTIONS, "--find-renames", *PREFIXES, base, "--", *paths).stdout
+        for section in patch.split(b"\ndiff --git "):
+            if (names := names_in_patch(section)) and names[1] in renames:
+                found[names[1]] = _hunks_in(section)
+    return found
+
+
+def hunks_from_blob(top: Path, blob: str, path: str) -> list[Hunk]:
+    """To a file on disk. Git reads it even if it was told to assume that it is unchanged."""
+    return _hunks_in(runner.run(top, "diff", *HUNK_OPTIONS, blob, "--", path).stdout)
+
+
+def _hunks_in(patch: bytes) -> list[Hunk]:
+    return [Hunk(_lines(*numbers[:2]), _lines(*numbers[2:])) for numbers in HUNK_HEADER.findall(patch)]
 
 
 def names_in_patch(patch: bytes) -> tuple[str, str] | None:
@@ -102,9 +147,9 @@ def changes_in_patch(patch: bytes) -> Iterator[ChangedLine]:
             number += 1
 
 
-def first_file_with(top: Path, old: str, new: str, text: str) -> str:
+def first_file_with(top: Path, old: str, new: str, text: str, *, ignores_case: bool) -> str:
     """The first in which the text came or went, if there is one."""
-    options = ("-z", "--name-only", "--find-renames", f"-S{text}")
+    options = ("-z", "--name-only", "--find-renames", *pickaxe.options(text, ignores_case=ignores_case))
     return os.fsdecode(runner.run(top, "diff", *options, old or git.empty_tree(top), new, "--").stdout).split("\0")[0]
 
 
@@ -125,19 +170,38 @@ def pathspecs(paths: Collection[str]) -> list[str]:
     return sorted(paths) if sum(len(path) + 1 for path in paths) <= MAX_PATHSPEC_CHARACTERS else []
 
 
+def pathspec_groups(paths: Iterable[str]) -> Iterator[list[str]]:
+    """As many at a time as one command can name."""
+    group: list[str] = []
+    length = 0
+    for path in paths:
+        if group and length + len(path) >= MAX_PATHSPEC_CHARACTERS:
+            yield group
+            group, length = [], 0
+        group.append(path)
+        length += len(path) + 1
+    if group:
+        yield group
+
+
 def _lines(start: bytes, count: bytes) -> range:
     first = int(start) + 1 if count == b"0" else int(start)
     return range(first, first + int(count or 1))
 
 
-def _blob_on_disk(top: Path, path: str) -> str:
-    return runner.run(top, "hash-object", "--", path).stdout.decode().strip()
+def _holds_blob(top: Path, path: str, blob: str) -> bool:
+    """A large file is read only if its size does not tell."""
+    size = _size(top / path)
+    if size > MAX_DIFFED_BYTES and size != int(runner.run(top, "cat-file", "-s", blob).stdout):
+        return False
+    return git.blob_on_disk(top, path) == blob
 
 
 def _compare(top: Path, arguments: list[str]) -> tuple[Differences, list[_Entry]]:
     command = ("diff", "-z", "--raw", "--no-abbrev")
     try:
-        output, has_counts = runner.run(top, *command, "--numstat", "--find-renames", *arguments).stdout, True
+        counting = runner.run(top, *command, "--numstat", "--find-renames", *arguments, binary_above=MAX_DIFFED_BYTES)
+        output, has_counts = counting.stdout, True
     except NotFetched:
         output, has_counts = runner.run(top, *command, "--find-renames=100%", *arguments).stdout, False
     entries, counts = _parse(output)
@@ -155,8 +219,7 @@ def _parse(output: bytes) -> tuple[list[_Entry], dict[str, tuple[int | None, int
         if field.startswith(":"):
             old_mode, mode, old_blob, _, status = field[1:].split(" ")
             old_path = next(fields) if status[0] == "R" else ""
-            is_submodule = {old_mode, mode} <= {SUBMODULE_MODE, "000000"}
-            entries.append(_Entry(next(fields), old_path, status[0], old_blob, is_submodule, old_mode == mode))
+            entries.append(_Entry(next(fields), old_path, status[0], old_blob, old_mode == mode))
         else:
             added, removed, path = field.split("\t", 2)
             if not path:

@@ -5,7 +5,7 @@ import errno
 import io
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -50,7 +50,7 @@ def human_size(size: float) -> str:
     return f"{size:.1f} GiB"
 
 
-def raw_blocks(path: str | Path, limit: int) -> Iterator[bytes]:
+def raw_blocks(path: str | Path, limit: int) -> Generator[bytes, None, None]:
     """A text file's bytes as they are on disk, in whole lines. Any block may reveal that it is binary."""
     try:
         descriptor = os.open(path, OPEN_FLAGS)

@@ -11,6 +11,7 @@ from fff_tui.repo import layout, runner
 from fff_tui.repo.runner import GitError
 
 UNTRACKED = "??"
+UNCOMPARED = "~"  # our own second letter of a state: only a filter could tell whether the file has changed
 UNBORN = "(initial)"
 IGNORE_NAMES = (".gitignore", ".ignore", ".rgignore")
 # Git cuts a long message short, so the closing quote may be missing.
@@ -33,6 +34,7 @@ class Changes(NamedTuple):
     nested: list[str]
     ignored: list[str]  # an ignored folder stands for its contents
     unreadable: list[str]
+    uncompared: dict[str, str]  # why, for each file whose state ends in `UNCOMPARED`
 
 
 class Reader:
@@ -61,13 +63,6 @@ class Reader:
         self.is_cancelled = True
         if self._running:
             self._running.cancel()
-
-
-def unquoted(path: bytes) -> str:
-    """Reads a path from output that has no `-z`, where Git quotes an unusual one as C would."""
-    if path.startswith(b'"'):
-        path = path[1:-1].decode("unicode_escape").encode("latin-1")
-    return os.fsdecode(path)
 
 
 def _line(folder: Path, *arguments: str, fine: tuple[int, ...] = (0,)) -> str:
@@ -106,10 +101,16 @@ def is_worktree_top(folder: Path) -> bool:
         raise
 
 
+def settings(top: Path, pattern: str, *options: str) -> list[tuple[str, str]]:
+    """The keys that match a regex, with their values, the strongest last."""
+    entries = _records(runner.run(top, "config", *options, pattern, fine=(0, 1)).stdout)
+    return [entry.partition("\n")[::2] for entry in entries]
+
+
 def global_ignore_file(top: Path) -> Path:
     default = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git", "ignore")
-    entries = _records(runner.run(top, "config", "--path", r"^core\.excludesfile$", fine=(0, 1)).stdout)
-    return top / (entries[-1].partition("\n")[2] if entries else default)
+    entries = settings(top, r"^core\.excludesfile$", "--path")
+    return top / (entries[-1][1] if entries else default)
 
 
 def ignore_files(paths: Iterable[str]) -> list[str]:
@@ -122,6 +123,11 @@ def index(top: Path) -> Index:
         if not any(path.endswith("/") and os.path.lexists(top / path) for path in found.unchecked):
             return found
     return _index(top)
+
+
+def index_entry(top: Path, path: str) -> Index:
+    """The part of the index that holds one file, if Git tracks it."""
+    return _index(top, *(["--sparse"] if layout.has_sparse_index(top) else []), "--", path)
 
 
 def _index(top: Path, *options: str) -> Index:
@@ -162,18 +168,18 @@ def _sort_out(records: list[str], previous: str, found: Index) -> list[str]:
     return files
 
 
-def status(top: Path, index: bytearray | None = None) -> Changes:
+def status(top: Path, index: bytearray | None = None, *, low_priority: bool = False) -> Changes:
     done = runner.run(
         top, "status", "-z", "--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames",
-        "--untracked-files=all", "--ignored=matching", index=index,
+        "--untracked-files=all", "--ignored=matching", index=index, low_priority=low_priority,
     )  # fmt: skip
-    found = Changes(UNBORN, {}, {}, [], [], UNREADABLE_FOLDER.findall(os.fsdecode(done.stderr)))
+    found = Changes(UNBORN, {}, {}, [], [], UNREADABLE_FOLDER.findall(os.fsdecode(done.stderr)), {})
     for record in _records(done.stdout):
         kind, rest = record[0], record[2:]
         if kind == "1":
-            state, _, _, staged_mode, mode, _, staged_blob, path = rest.split(" ", 7)
+            state, submodule, _, staged_mode, mode, _, staged_blob, path = rest.split(" ", 7)
             found.states[path] = state
-            if state[1] == "M" and mode == staged_mode:
+            if state[1] == "M" and mode == staged_mode and submodule.startswith("N"):
                 found.edited[path] = staged_blob
         elif kind == "u":
             found.states[rest.split(" ", 9)[9]] = "UU"
@@ -202,12 +208,6 @@ def attributes(top: Path, paths: list[str], names: list[str]) -> dict[str, dict[
     return found
 
 
-def filters(top: Path, paths: list[str]) -> dict[str, str]:
-    """The name of the filter that attributes give each of these files, if any."""
-    names = ((path, values["filter"]) for path, values in attributes(top, paths, ["filter"]).items())
-    return {path: name for path, name in names if name not in ("unset", "set")}
-
-
 def files_behind_gitlinks(top: Path, folders: list[str]) -> list[str]:
     """Git never looks into a folder that its index calls a submodule, so it is given no index."""
     return _records(
@@ -223,6 +223,10 @@ def changed_between(top: Path, old: str, new: str) -> list[str]:
 def object_id(top: Path, name: str) -> str:
     """Empty if the name stands for nothing, as `HEAD` does before the first commit."""
     return _line(top, "rev-parse", "--quiet", "--verify", name, fine=(0, 1))
+
+
+def blob_on_disk(top: Path, path: str) -> str:
+    return _line(top, "hash-object", "--", path)
 
 
 def can_blame(top: Path, path: str) -> bool:

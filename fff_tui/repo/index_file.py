@@ -5,6 +5,9 @@ import struct
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
+from pathlib import Path
+
+from fff_tui.repo import disk
 
 HEADER = struct.Struct(">4sII")
 # Change time and modification time (each in seconds and nanoseconds), device, inode, mode, user, group, size.
@@ -14,6 +17,14 @@ LOW_32_BITS = 0xFFFFFFFF
 HASH_SIZES = (20, 32)
 NAME_LENGTH, HAS_MORE_FLAGS = 0x0FFF, 0x4000
 PROBED_ENTRIES = 4
+
+
+def read(file: Path, limit: int = -1) -> bytes:
+    try:
+        with open(os.open(file, disk.OPEN_FLAGS), "rb") as stream:
+            return stream.read(limit) or b""
+    except OSError:
+        return b""
 
 
 def entries(content: bytes) -> Iterator[tuple[int, bytes]]:
@@ -54,6 +65,11 @@ def _varint(content: bytes, start: int) -> tuple[int, int]:
     return value, start + 1
 
 
+def has_other_size(old: tuple[int, ...], size: int) -> bool:
+    """Git records a size of 0 for a file that it means to look at again."""
+    return old[SIZE] not in (0, size & LOW_32_BITS)
+
+
 def record(content: bytearray, offset: int, old: tuple[int, ...], info: os.stat_result) -> None:
     """Makes Git take the file for untouched, as long as it stays as `info` describes it."""
     changed, changed_ns = divmod(info.st_ctime_ns, 10**9)
@@ -73,3 +89,8 @@ def replace_object(content: bytearray, offset: int, name: bytes) -> None:
 def forget_times(content: bytearray, offset: int, old: tuple[int, ...]) -> None:
     """Makes Git compare the file's content."""
     STAT.pack_into(content, offset, 0, 0, 0, 0, *old[4:])
+
+
+def falsify_size(content: bytearray, offset: int, old: tuple[int, ...], size: int) -> None:
+    """Makes Git call the file modified without reading it."""
+    STAT.pack_into(content, offset, *old[:SIZE], size % LOW_32_BITS + 1)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from fff_tui.repo.ignore_rules import IgnoreRules
 
 RIPGREP_NAMES = (".rgignore", ".ignore")
+STAGED = ("A.", "M.", "T.")  # and on disk as in the index, unless a sparse checkout leaves the file out
 UNREADABLE = "The folder cannot be read"
 
 
@@ -102,10 +103,15 @@ class Lister:
         members = files.members  # built here, off the event loop
         git_rules = [file for each in worktrees for file in each.exclude_files]
         git_rules += [self._root / path for path in survey.ignore_files if path.endswith(".gitignore")]
+        moved = {path for each in worktrees for path in each.index.submodules if path in states and path not in gone}
         now = Snapshot(
             files,
-            states={path: state for path, state in states.items() if path in members},
-            stamps={path: found for path, found in stamps.items() if path in members},
+            states={path: state for path, state in states.items() if path in members or path in moved},
+            moved_submodules=FileSet(moved),
+            uncompared={path: why for each in worktrees for path, why in each.changes.uncompared.items()},
+            unchecked=tuple(filter(members.__contains__, unchecked)),
+            staged_elsewhere=tuple(path for path, state in states.items() if state in STAGED and not stamps[path]),
+            stamps={path: found for path, found in stamps.items() if path in members or path in moved},
             sentinels={file: found for each in worktrees for file, found in each.sentinels.items()},
             ignore_rules={file: stamp(file) for file in git_rules} | own_rules,
             ignored=[path for each in worktrees for path in each.changes.ignored],

@@ -1,20 +1,21 @@
 """Streams commits from `git log`."""
 
-import asyncio
 import os
 import re
 import time
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from fff_tui.repo import differences, runner
+from fff_tui.repo import blame, differences, merges, pickaxe, streaming
+from fff_tui.repo.file_history import FileHistory, Step
+from fff_tui.repo.records import seconds
 
 # No path or content can imitate this, so it shows where a commit starts.
 MARKER = os.urandom(4).hex().encode()
 FORMAT = f"--format=%x00{MARKER.decode()}%H %h %at%x00%n%aN%n%s%n%b%n"
-FIELDS_AT_ONCE = 1000
 # The first commits are searched in small runs, so that there is progress to show at once.
 FIRST_RUN_COMMITS = 100
 RUN_COMMITS = 450
@@ -41,54 +42,96 @@ class Entry(NamedTuple):
     line: int = 0  # of that file, where this commit changed the walk's lines
 
 
-async def entries(
-    walk: Walk, passes: Callable[[str], bool] | None, on_progress: Callable[[str], None]
-) -> AsyncGenerator[list[Entry]]:
+Entries = AsyncGenerator[list[Entry]]
+PathTest = Callable[[str], bool]
+
+
+def entries(walk: Walk, passes: PathTest | None, on_progress: Callable[[str], None]) -> Entries:
     """In Git's order, in small batches. With `passes`, only the commits that change a file that does."""
     if not walk.revisions:
+        return _log(walk, passes)
+    if walk.file:
+        return _of_lines(walk) if walk.lines else _of_file(walk)
+    return _with_code(walk, passes, on_progress) if walk.code else _log(walk, passes)
+
+
+async def _log(walk: Walk, passes: PathTest | None) -> Entries:
+    """One run of `git log`."""
+    if not walk.revisions:
         return
-    async with aclosing(_runs(walk, on_progress)) as runs:
-        async for revisions in runs:
-            parser = _Parser(walk, passes)
-            command = ("log", "-z", FORMAT, *_options(walk, has_test=bool(passes)), *revisions, "--", *_paths(walk))
-            async with aclosing(_fields(walk.top, command, b"\0")) as batches:
-                async for fields in batches:
-                    yield parser.take(fields)
-            yield parser.finish()
+    parser = _Parser(walk, passes)
+    options, paths = _options(walk, has_test=bool(passes)), () if walk.lines else walk.within
+    command = ("log", "-z", FORMAT, *options, *walk.revisions, "--", *paths)
+    async with aclosing(streaming.fields(walk.top, *command, end=b"\0")) as batches:
+        async for fields in batches:
+            yield parser.take(fields)
+    yield parser.finish()
 
 
 def _options(walk: Walk, *, has_test: bool) -> list[str]:
-    options = [f"-S{walk.code}"] if walk.code else []  # on its own, a text such as `--` would be read as an option
-    if walk.ignores_case:
-        options.append("--regexp-ignore-case")
     if walk.lines:
-        lines = f"{walk.lines[0]},{walk.lines[-1]}:{walk.file}"
-        return [*options, "--find-renames", *differences.PREFIXES, "-L", lines]
-    if walk.file:
-        return [*options, "--find-renames", "--follow", "--name-status"]
-    if has_test:
-        options += ["--name-status", "--full-history"]
+        return ["--find-renames", *differences.PREFIXES, "-L", f"{walk.lines[0]},{walk.lines[-1]}:{walk.file}"]
+    options = ["--name-status", "--full-history"] if has_test else []
     if walk.code:
-        return [*options, "--find-renames"]
+        return [*options, "--find-renames", *pickaxe.options(walk.code, ignores_case=walk.ignores_case)]
     # With `-c`, a merge changes the files that differ from all of its parents.
     return [*options, "--no-renames", "-c"] if has_test else options
 
 
-def _paths(walk: Walk) -> tuple[str, ...]:
-    if walk.lines:
-        return ()
-    return (walk.file,) if walk.file else walk.within
+async def _of_lines(walk: Walk) -> Entries:
+    """`git log -L`, which stops where a file was split off from another. From there, blame knows the way on."""
+    listed: set[bytes] = set()
+    async with aclosing(_of_lines_in_one_file(walk, listed)) as stream:
+        async for found in stream:
+            yield found
+    assert walk.lines
+    command = ("blame", "--incremental", "--no-ignore-revs-file", "-L", f"{walk.lines[0]},{walk.lines[-1]}")
+    for group in blame.groups(await streaming.output(walk.top, *command, *walk.revisions, "--", walk.file)):
+        if group.commit.encode() not in listed:
+            excluded = (revision for revision in walk.revisions if revision.startswith("^"))
+            rest = Walk(walk.top, (group.commit, *excluded), group.path, group.old_lines)
+            async with aclosing(_of_lines_in_one_file(rest, listed)) as stream:
+                async for found in stream:
+                    yield found
 
 
-async def _runs(walk: Walk, on_progress: Callable[[str], None]) -> AsyncGenerator[tuple[str, ...]]:
-    """The revisions of each `git log` to run. `-S` is silent between matches, so it gets a few commits at a time."""
-    if walk.file or not walk.code:
-        yield walk.revisions
-        return
+async def _of_lines_in_one_file(walk: Walk, listed: set[bytes]) -> Entries:
+    """Adds its commits to `listed`. Git names no file for a merge, so the file's own history is asked for that."""
+    steps: dict[bytes, Step] = {}
+    history = FileHistory(walk.top, walk.revisions, walk.file).steps()
+    async with aclosing(history), aclosing(_log(walk, None)) as stream:
+        async for found in stream:
+            kept = []
+            for entry in found:
+                commit = entry.ids.partition(b" ")[0]
+                while not entry.path and commit not in steps and (more := await anext(history, None)) is not None:
+                    steps |= {step.commit.encode(): step for step in more}
+                if not entry.path and (step := steps.get(commit)):
+                    entry = entry._replace(path=step.path, old_path=step.old_path)
+                if entry.path and commit not in listed:
+                    listed.add(commit)
+                    kept.append(entry)
+            yield kept
+
+
+async def _of_file(walk: Walk) -> Entries:
+    async with aclosing(FileHistory(walk.top, walk.revisions, walk.file).steps()) as batches:
+        async for steps in batches:
+            for (path, old_path), group in groupby(steps, lambda step: (step.path, step.old_path)):
+                commits = [(step.commit, step.is_merge) for step in group]
+                part = walk._replace(file="", within=(path, old_path or path))
+                for start in range(0, len(commits), RUN_COMMITS):
+                    async with aclosing(_among(commits[start : start + RUN_COMMITS], part, None)) as stream:
+                        async for found in stream:
+                            yield [entry._replace(path=path, old_path=old_path) for entry in found]
+
+
+async def _with_code(walk: Walk, passes: PathTest | None, on_progress: Callable[[str], None]) -> Entries:
+    """`-S` is silent between matches, so it gets a few commits at a time."""
     waiting: list[bytes] = []
     size = FIRST_RUN_COMMITS
-    command = ("rev-list", "--timestamp", "--no-merges", "--full-history", *walk.revisions, "--", *walk.within)
-    async with aclosing(_fields(walk.top, command, b"\n")) as batches:
+    command = ("log", "--format=%ct %H %P", "--full-history", *walk.revisions, "--", *walk.within)
+    async with aclosing(streaming.fields(walk.top, *command, end=b"\n")) as batches:
         is_open = True
         while is_open or waiting:
             if is_open and len(waiting) < size:
@@ -97,51 +140,41 @@ async def _runs(walk: Walk, on_progress: Callable[[str], None]) -> AsyncGenerato
                 is_open = more is not None
                 continue
             run, waiting, size = [line.decode().split(" ") for line in waiting[:size]], waiting[size:], RUN_COMMITS
-            yield ("--no-walk=unsorted", *(commit for _, commit in run))
+            commits = [(commit, len(parents) > 1) for _, commit, *parents in run]
+            async with aclosing(_among(commits, walk, passes)) as stream:
+                async for found in stream:
+                    yield found
             on_progress(f"searched back to {time.strftime('%Y-%m', time.gmtime(seconds(run[-1][0])))}")
 
 
-def seconds(timestamp: str) -> int:
-    """A commit's date can be missing, or beyond any calendar."""
-    return int(timestamp) if timestamp.isdecimal() and len(timestamp) <= len(str(2**32)) else 0
-
-
-async def _fields(top: Path, command: tuple[str, ...], end: bytes) -> AsyncGenerator[list[bytes]]:
-    starting = asyncio.get_running_loop().run_in_executor(None, runner.start, top, *command)
-    try:
-        running = await asyncio.shield(starting)
-    except asyncio.CancelledError:  # the thread goes on, and what it starts must end too
-        starting.add_done_callback(_cancel_started)
-        raise
-    rest = b""
-    async with aclosing(running.chunks()) as chunks:
-        async for chunk in chunks:
-            *fields, rest = (rest + chunk).split(end)
-            for start in range(0, len(fields), FIELDS_AT_ONCE):
-                yield fields[start : start + FIELDS_AT_ONCE]
-    if rest:
-        yield [rest]
-
-
-def _cancel_started(starting: asyncio.Future[runner.Running]) -> None:
-    if not starting.exception():
-        starting.result().cancel()
+async def _among(commits: Sequence[tuple[str, bool]], walk: Walk, passes: PathTest | None) -> Entries:
+    """Those of the commits that add or remove the walk's code, or all if it has none. Each says if it is a merge."""
+    if walk.code:
+        hashes = [commit for commit, is_merge in commits if is_merge]
+        own = await merges.changing_text(walk.top, hashes, walk.within, walk.code, ignores_case=walk.ignores_case)
+        matching = {change.commit for change in own if not passes or passes(change.path)}
+        commits = [(commit, is_merge) for commit, is_merge in commits if not is_merge or commit in matching]
+    for is_decided, group in groupby(commits, lambda commit: commit[1] or not walk.code):
+        run = ("--no-walk=unsorted", *(commit for commit, _ in group))
+        listing = _log(Walk(walk.top, run), None) if is_decided else _log(walk._replace(revisions=run), passes)
+        async with aclosing(listing):
+            async for found in listing:
+                yield found
 
 
 class _Parser:
     """A commit is its ids, its text, and then a patch, or a status and one or two paths for each file."""
 
-    def __init__(self, walk: Walk, passes: Callable[[str], bool] | None) -> None:
+    def __init__(self, walk: Walk, passes: PathTest | None) -> None:
         self._walk, self._passes = walk, passes
         self._ids = b""  # of the commit whose text comes next
         self._open: Entry | None = None  # the commit that waits for its files
         self._change: list[bytes] = []
-        self._name = walk.file
         self._words: set[bytes] = set()  # of the line that is followed, as the newest commit wrote it
 
     def take(self, fields: list[bytes]) -> list[Entry]:
         found: list[Entry] = []
-        needs_files = self._walk.file or self._passes
+        needs_files = self._walk.lines or self._passes
         for field in fields:
             if self._ids:
                 entry, self._ids = Entry(self._ids, field), b""
@@ -160,17 +193,15 @@ class _Parser:
     def finish(self) -> list[Entry]:
         """Git lists a merge that bears on a line without saying in which file."""
         entry, self._open, self._change = self._open, None, []
-        return [entry._replace(path=self._name)] if entry and self._walk.file else []
+        return [entry] if entry and self._walk.lines else []
 
     def _accept(self, entry: Entry, field: bytes) -> Entry | None:
         names = differences.names_in_patch(field) if self._walk.lines else self._names_in_status(field)
         if not names:
             return None
         old, new = names
-        if self._walk.file:
-            self._name = old or new
-            line = self._line_in(field) if self._walk.lines else 0
-            return entry._replace(path=new, old_path="" if old == new else old, line=line)
+        if self._walk.lines:
+            return entry._replace(path=new, old_path="" if old == new else old, line=self._line_in(field))
         return entry if self._passes and (self._passes(new) or (old != new and self._passes(old))) else None
 
     def _line_in(self, patch: bytes) -> int:

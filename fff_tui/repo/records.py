@@ -6,6 +6,11 @@ from typing import NamedTuple
 LATEST_DATE = 253_402_300_799  # the end of the year 9999; a commit can claim any time
 
 
+def seconds(timestamp: str) -> int:
+    """A commit's date can be missing, or beyond any calendar."""
+    return int(timestamp) if timestamp.isdecimal() and len(timestamp) <= len(str(2**32)) else 0
+
+
 class Commit(NamedTuple):
     hash: str
     short_hash: str

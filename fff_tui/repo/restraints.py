@@ -61,6 +61,7 @@ class Command(NamedTuple):
 
 PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "--no-color")
 HISTORY = Command(PLAIN_DIFF, uses_drivers=True, unsafe="--diff-merges=r")
+# `--ignore-submodules=dirty` compares a submodule's commit, and runs nothing inside it.
 # Git never takes one of its own commands for an alias.
 COMMANDS = {
     "blame": Command(("--no-textconv",), uses_drivers=True),
@@ -79,7 +80,7 @@ COMMANDS = {
     "rev-list": Command(),
     "rev-parse": Command(uses_index=False),
     "show": HISTORY,
-    "status": Command(("--ignore-submodules=all",), uses_drivers=True, unsafe=r"-[a-z]*v|--v"),
+    "status": Command(("--ignore-submodules=dirty",), uses_drivers=True, unsafe=r"-[a-z]*v|--v"),
     "version": Command(uses_index=False),
 }
 
@@ -136,15 +137,15 @@ def environment() -> dict[str, str]:
     return inherited | VARIABLES | {"PATH": os.pathsep.join(filter(os.path.isabs, os.get_exec_path()))}
 
 
-def divert_writes(top: Path, cleanup: ExitStack) -> dict[str, str]:
-    """Variables for the two kinds of index that Git writes for even when it only reads them."""
-    folder, variables = layout.git_folder(top), {}
+def index_variables(top: Path, cleanup: ExitStack) -> dict[str, str]:
+    """Variables that name the index, and that catch what Git writes as it reads a split or a sparse one."""
+    folder, variables = layout.git_folder(top), {"GIT_INDEX_FILE": os.path.abspath(layout.index_file(top))}
     if shared := list(folder.glob("sharedindex.*")):
         # Git touches the shared half of a split index, so it is given a copy, laid out as a linked worktree.
         copy = _scratch_folder(cleanup)
         (copy / "info").mkdir()
         (copy / "commondir").write_bytes(os.fsencode(layout.common_folder(top)))
-        for name in ("HEAD", "index", "config.worktree", "info/sparse-checkout", *(file.name for file in shared)):
+        for name in ("HEAD", "config.worktree", "info/sparse-checkout", *(file.name for file in shared)):
             if (folder / name).is_file():
                 with suppress(FileNotFoundError):
                     shutil.copy2(folder / name, copy / name)

@@ -6,18 +6,25 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fff_tui.errors import UserError
-from fff_tui.repo import layout, runner
+from fff_tui.repo import disk, layout, runner
 
 HASH = re.compile(r"[0-9a-f]{40,64}")
-REMOTE_DEFAULTS = "refs/remotes/*/HEAD"
-PREFERRED_DEFAULT = "refs/remotes/origin/HEAD"
-USUAL_BASES = ("refs/heads/main", "refs/heads/master", "refs/remotes/origin/main", "refs/remotes/origin/master")
+MAIN_TRUNKS = ("main", "master", "trunk")
+TRUNKS = (*MAIN_TRUNKS, "develop", "development", "dev")
 
 
 class Base(NamedTuple):
     name: str
     tip: str
     fork: str  # its merge base with the head
+
+
+class _Trunk(NamedTuple):
+    remote: str  # empty for a local branch
+    branch: str  # `HEAD` for a remote's default branch
+    name: str  # as people write it
+    tip: str
+    is_checked_out: bool
 
 
 def resolve(top: Path, name: str) -> str:
@@ -42,13 +49,20 @@ def short_hash(top: Path, commit: str) -> str:
 
 
 def is_shallow(top: Path) -> bool:
-    return os.path.exists(layout.common_folder(top) / "shallow")
+    return shallow_stamp(top) is not None
+
+
+def shallow_stamp(top: Path) -> disk.Stamp | None:
+    """Changes when a shallow clone is deepened. A whole clone has none."""
+    return disk.stamp(layout.common_folder(top) / "shallow")
 
 
 def find_base(top: Path, head: str, chosen: str) -> Base:
-    name, tip = (chosen, resolve(top, chosen)) if chosen else _usual_base(top)
+    name, tip = (chosen, resolve(top, chosen)) if chosen else _nearest_trunk(top, head)
     if not tip:
-        problem = f"The base {chosen} is not a commit" if chosen else "There is no default branch, main or master"
+        problem = (
+            f"The base {chosen} is not a commit" if chosen else "There is no default branch, main, master or develop"
+        )
         raise UserError(f"{problem} in this repository. Name what to compare with: --base REV.")
     if not (fork := head and _answer(top, "merge-base", tip, head)):
         where = " in this shallow clone" if is_shallow(top) else ""
@@ -56,13 +70,33 @@ def find_base(top: Path, head: str, chosen: str) -> Base:
     return Base(name, tip, fork)
 
 
-def _usual_base(top: Path) -> tuple[str, str]:
-    fields = "--format=%(refname) %(objectname) %(symref)"
-    lines = _answer(top, "for-each-ref", fields, REMOTE_DEFAULTS, *USUAL_BASES).split("\n")
-    refs = {ref: (target or ref, tip) for ref, tip, target in (line.split(" ") for line in lines if line)}
-    defaults = [ref for ref in refs if ref.startswith("refs/remotes/") and ref.endswith("/HEAD")]
-    ref, tip = next((refs[ref] for ref in (PREFERRED_DEFAULT, *defaults, *USUAL_BASES) if ref in refs), ("", ""))
-    return ref.split("/", 2)[-1], tip
+def _nearest_trunk(top: Path, head: str) -> tuple[str, str]:
+    """The name and the tip of the trunk that this branch left last."""
+    if not (trunks := _trunks(top)):
+        return "", ""
+    # Given several commits, Git finds the merge base of the first with a merge of all the others.
+    if head and len(tips := {each.tip for each in trunks}) > 1 and (fork := _answer(top, "merge-base", head, *tips)):
+        holders = (each for each in trunks if _answer(top, "merge-base", fork, each.tip) == fork)
+        trunks = [next(holders, trunks[0])]
+    return trunks[0].name, trunks[0].tip
+
+
+def _trunks(top: Path) -> list[_Trunk]:
+    """The branches that work usually starts from, in the order in which they settle a tie."""
+    names = ("HEAD", *TRUNKS)
+    patterns = (f"refs/{place}/{name}" for place in ("heads", "remotes/*") for name in names)
+    trunks = []
+    for line in _answer(top, "for-each-ref", "--format=%(HEAD)%(refname) %(objectname) %(symref)", *patterns).split(
+        "\n"
+    ):
+        if found := re.fullmatch(r"(.)(refs/(?:heads|remotes/([^/]+))/([^/ ]+)) (\w+) (.*)", line):
+            mark, ref, remote, branch, tip, target = found.groups("")
+            trunks.append(_Trunk(remote, branch, (target or ref).split("/", 2)[-1], tip, mark == "*"))
+    if any(each.is_checked_out for each in trunks):
+        # On a trunk, the work is what the remote's main line lacks.
+        main = [each for each in trunks if each.branch in ("HEAD", *MAIN_TRUNKS)] or trunks
+        trunks = [each for each in main if each.remote] or main
+    return sorted(trunks, key=lambda each: (names.index(each.branch), bool(each.remote), each.remote != "origin"))
 
 
 def _answer(top: Path, *arguments: str) -> str:

@@ -40,10 +40,23 @@ _ended = threading.Event()
 
 
 def run(
-    top: Path, *arguments: str, fine: tuple[int, ...] = (0,), stdin: bytes = b"", index: bytes | bytearray | None = None
+    top: Path,
+    *arguments: str,
+    fine: tuple[int, ...] = (0,),
+    stdin: bytes = b"",
+    index: bytes | bytearray | None = None,
+    low_priority: bool = False,
+    binary_above: int = 0,
 ) -> Done:
-    """Runs a command in the worktree whose top folder is `top`. Git reads `index`, if given, in place of its own."""
-    return _finish(_spawn(top, arguments, _pinned_to(top), subprocess.PIPE, index=index), arguments[0], fine, stdin)
+    """Runs a command in the worktree whose top folder is `top`.
+
+    Git reads `index`, if given, in place of its own. It takes a file of over `binary_above` bytes for binary, unread.
+    """
+    settings = ("-c", f"core.bigFileThreshold={binary_above}") if binary_above else ()
+    child = _spawn(
+        top, arguments, _pinned_to(top), subprocess.PIPE, low_priority=low_priority, index=index, settings=settings
+    )
+    return _finish(child, arguments[0], fine, stdin)
 
 
 def discover(folder: Path, *arguments: str) -> Done:
@@ -160,6 +173,7 @@ def _spawn(
     *,
     low_priority: bool = False,
     index: bytes | bytearray | None = None,
+    settings: Sequence[str] = (),
 ) -> subprocess.Popen[bytes]:
     name, *rest = arguments
     if (refused := restraints.refused_argument(name, rest)) is not None:
@@ -173,7 +187,7 @@ def _spawn(
     try:
         with ExitStack() as cleanup:
             if command.uses_index:
-                variables = variables | restraints.divert_writes(top, cleanup)
+                variables = variables | restraints.index_variables(top, cleanup)
             if index is not None:
                 variables = variables | restraints.lend_index(index, cleanup)
             options = restraints.global_options(
@@ -183,7 +197,7 @@ def _spawn(
                 if _ended.is_set():
                     raise GitError(f"git {name} was not started, because the app is ending.")
                 child = subprocess.Popen(
-                    [program, *options, "-C", top, name, *command.options, *rest],
+                    [program, *options, *settings, "-C", top, name, *command.options, *rest],
                     env=restraints.environment() | variables,
                     stdin=stdin,
                     stdout=subprocess.PIPE,

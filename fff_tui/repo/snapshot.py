@@ -41,12 +41,17 @@ class FileSet:
 
 
 NO_FILES = FileSet([])
+NOT_CHECKED_OUT = "Outside the sparse checkout, so it is not on disk"
 
 
 @dataclass(frozen=True)
 class Snapshot:
     files: FileSet
     states: dict[str, str] = field(default_factory=dict)  # Git's two letters, for the files that have changed
+    moved_submodules: FileSet = NO_FILES  # these have a state too
+    uncompared: dict[str, str] = field(default_factory=dict)  # touched files that may or may not have changed, and why
+    unchecked: tuple[str, ...] = ()  # files that Git was told not to look at
+    staged_elsewhere: tuple[str, ...] = ()  # changed files that lie outside a sparse checkout
     # The files that differ from their commit, or whose changes Git would not notice.
     stamps: dict[str, Stamp | None] = field(default_factory=dict)
     # Git's own files: when one changes, it is time to ask Git again.

@@ -2,6 +2,7 @@
 
 That is all of them after `cp -r` or `tar`. Git would mend its index, but the repository is only read. So Git is handed
 a copy, kept in memory, in which such files have their present stat data. It then notices later edits as it always does.
+The first copy goes by size alone, so `verify` must follow before an absent state means that a file is unchanged.
 """
 
 import os
@@ -12,7 +13,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from fff_tui.repo import disk, git, index_file, layout, lfs
+from fff_tui.repo import content_filters, disk, git, index_file, layout
 from fff_tui.repo.index_file import CHANGED, INODE, LOW_32_BITS, MODIFIED, SIZE, STAT
 from fff_tui.repo.runner import NotFetched
 
@@ -35,8 +36,8 @@ class StatusReader:
     def __init__(self, top: Path) -> None:
         self.has_unverified = False  # whether the last `read` took files for untouched by their size alone
         self._top = top
-        self._index_file = layout.git_folder(top) / "index"
-        self._lfs = lfs.Checker(top)
+        self._index_file = layout.index_file(top)
+        self._corrector = content_filters.StatusCorrector(top)
         self._copy: bytearray | None = None
         self._copied: disk.Stamp | None = None
         self._is_copy_due = False
@@ -44,6 +45,8 @@ class StatusReader:
         # Every file but the suspects was taken for untouched at that time.
         self._judged_ns: int | None = None
         self._suspects: set[str] = set()
+        self._large_edits: dict[str, disk.Stamp] = {}  # found to differ from the index of `_judged_index`
+        self._judged_index: disk.Stamp | None = None
         self._verdict: set[str] | None = None  # the changed files that `verify` found
         self._verdict_lock = threading.Lock()
 
@@ -56,6 +59,11 @@ class StatusReader:
             self._suspects |= verdict
             self._is_copy_due |= bool(verdict)
             self.has_unverified = False
+
+        index_stamp = disk.stamp(self._index_file)
+        if index_stamp != self._judged_index:
+            self._large_edits = {}
+        self._note_large_edits(self._large_edits, self._judged_ns or 0)
 
         is_fresh_copy = True
         if self._judged_ns is None:
@@ -75,58 +83,64 @@ class StatusReader:
             self._usual_seconds = seconds
         elif seconds > max(SLOW_STATUS_SECONDS, 2 * self._usual_seconds):  # a part of the tree may have been touched
             self._is_copy_due = True
-        self._lfs.correct(changes)
-        self._judged_ns, self._suspects = started_ns, _differing(changes)
+        self._note_large_edits(changes.edited, started_ns)
+        self._corrector.correct(changes)
+        self._judged_ns, self._judged_index, self._suspects = started_ns, index_stamp, _differing(changes)
         return changes
 
     def verify(self) -> None:
         if self.has_unverified and self._verdict is None:
-            changes = self._status(None)
-            self._lfs.correct(changes)
+            changes = self._status(None, low_priority=True)
+            self._corrector.correct(changes)
             with self._verdict_lock:
                 self._verdict = _differing(changes)
 
-    def _status(self, index: bytearray | None) -> git.Changes:
+    def _note_large_edits(self, edited: Iterable[str], judged_ns: int) -> None:
+        """Git would hash a large file that kept its size on every call, although it is known to have changed."""
+        stamps = ((path, disk.stamp(f"{self._top}/{path}")) for path in edited)
+        large = {
+            path: found for path, found in stamps if found and found.size > FEW_BYTES and found.changed < judged_ns
+        }
+        self._is_copy_due |= large != self._large_edits
+        self._large_edits = large
+
+    def _status(self, index: bytearray | None, *, low_priority: bool = False) -> git.Changes:
         try:
-            return git.status(self._top, index)
+            return git.status(self._top, index, low_priority=low_priority)
         except NotFetched:
             # Git reads rule files that are not on disk from their blobs, which a partial clone may lack.
             # It always has the empty tree, and finds no rules in that.
-            content = bytes(index or self._index_bytes())
+            content = bytes(index or index_file.read(self._index_file))
             index, nothing = bytearray(content), bytes.fromhex(git.empty_tree(self._top))
             for offset, path in index_file.entries(content):
                 if path.endswith(RULE_NAMES) and not os.path.lexists(self._top / os.fsdecode(path)):
                     index_file.replace_object(index, offset, nothing)
-            return git.status(self._top, index)
+            return git.status(self._top, index, low_priority=low_priority)
 
     def _looks_copied(self) -> bool:
-        content = self._index_bytes(SAMPLED_BYTES)
+        content = index_file.read(self._index_file, SAMPLED_BYTES)
         sampled = len(list(islice(index_file.entries(content), SAMPLED_ENTRIES)))
         return len(list(self._stale_entries(content, sampled))) > sampled / 2
 
     def _make_copy(self, judged_ns: int, suspects: set[str]) -> None:
         self._copied = disk.stamp(self._index_file)
         recent_ns = time.time_ns() - GIT_TICK_NS
-        content = self._index_bytes()
+        content = index_file.read(self._index_file)
         copy, names = bytearray(content), set(map(os.fsencode, suspects))
         files = size = newest_ns = 0
         for offset, path, old, info in self._stale_entries(content):
             touched_ns = max(info.st_ctime_ns, info.st_mtime_ns)
-            # Git records a size of 0 for a file that it means to look at again.
-            if touched_ns < judged_ns and 0 < old[SIZE] == info.st_size & LOW_32_BITS and path not in names:
+            has_same_size = 0 < old[SIZE] == info.st_size & LOW_32_BITS
+            if os.fsdecode(path) in self._large_edits and not index_file.has_other_size(old, info.st_size):
+                index_file.falsify_size(copy, offset, old, info.st_size)
+                size += info.st_size
+            elif touched_ns < judged_ns and has_same_size and path not in names:
                 index_file.record(copy, offset, old, info)
                 files, size, newest_ns = files + 1, size + info.st_size, max(newest_ns, touched_ns)
             else:
                 index_file.forget_times(copy, offset, old)
         self._copy = copy if files > FEW_FILES or size > FEW_BYTES else None
         self._is_copy_due = self._copy is not None and newest_ns > recent_ns
-
-    def _index_bytes(self, limit: int = -1) -> bytes:
-        try:
-            with open(os.open(self._index_file, disk.OPEN_FLAGS), "rb") as file:
-                return file.read(limit) or b""
-        except OSError:
-            return b""
 
     def _stale_entries(self, content: bytes, limit: int | None = None) -> Iterator[StaleEntry]:
         """The files that Git cannot judge by their times. That includes those no older than the index itself."""

@@ -10,8 +10,6 @@ from fff_tui.repo.disk import Stamp, stamp
 from fff_tui.repo.runner import GitError
 from fff_tui.repo.stale_index import StatusReader
 
-SENTINELS = ("index", "HEAD", "logs/HEAD")  # only the last changes when the branch is moved and no file is
-
 
 class Worktree:
     """Its paths are kept relative to the root. `read_index` may be called beside `update`."""
@@ -22,17 +20,17 @@ class Worktree:
         self.exclude_files: list[Path] = []  # the stronger first
         self.sentinels: dict[Path, Stamp | None] = {}
         self.index = git.Index((), [], [], [])
-        self.changes = git.Changes("", {}, {}, [], [], [])
+        self.changes = git.Changes("", {}, {}, [], [], [], {})
         self.committed: list[str] = []  # what differs between the last two commits seen
         self._top = root / prefix
-        self._git_folder = layout.git_folder(self._top)
+        self._index_file = layout.index_file(self._top)
         self._index_lock = threading.Lock()
         self._last_index: tuple[Stamp | None, git.Index] | None = None
 
     def read_index(self) -> git.Index:
         """Asks Git only if the index has changed."""
         with self._index_lock:
-            now = stamp(self._git_folder / "index")
+            now = stamp(self._index_file)
             if not self._last_index or self._last_index[0] != now:
                 files, *lists = found = git.index(self._top)
                 if self.prefix:
@@ -41,21 +39,23 @@ class Worktree:
             return self._last_index[1]
 
     def update(self) -> None:
-        sentinels = {file: stamp(file) for file in (self._git_folder / name for name in SENTINELS)}
+        sentinels = {file: stamp(file) for file in (self._index_file, *layout.history_files(self._top))}
         with ThreadPoolExecutor(1) as pool:
             pending = pool.submit(self.status.read, [path.removeprefix(self.prefix) for path in self.index.unchecked])
             self.index = self.read_index()
             if not self.exclude_files:
                 own = layout.common_folder(self._top) / "info/exclude"
                 self.exclude_files = [own, git.global_ignore_file(self._top)]
-            head, states, _, *lists = pending.result()
+            head, states, _, *lists, uncompared = pending.result()
         moved = self.changes.head not in ("", head)
         try:
             self.committed = self._from_root(git.changed_between(self._top, self.changes.head, head) if moved else [])
         except GitError:  # the old commit is gone, so any file may have changed
             self.committed = list(self.index.files)
         states = {self.prefix + path: state for path, state in states.items()}
-        self.changes = git.Changes(head, states, {}, *map(self._from_root, lists))
+        uncompared = {self.prefix + path: reason for path, reason in uncompared.items()}
+        nested, ignored, unreadable = map(self._from_root, lists)
+        self.changes = git.Changes(head, states, {}, nested, ignored, unreadable, uncompared)
         self._add_dissolved_submodules()
         self.sentinels = sentinels
 

@@ -15,17 +15,20 @@ FEW_NAMED = 2000
 
 class Resolved(NamedTuple):
     filters: list[Filter]  # each knows its paths
-    deleted: FileSet  # the files that are listed although they are gone
+    deleted: FileSet  # listed although they are no files on disk: deleted ones, sparse ones and submodules
 
 
 async def resolve(inquiry: Inquiry, filters: list[Filter]) -> Resolved:
-    """A script expects paths that exist, unless it asks for the others."""
+    """A script gets deleted paths only if it asks for them."""
     if not needs_review(filters):
-        return Resolved(filters, NO_FILES)
+        asks_git = any(each.kind == "git" for each in filters)
+        return Resolved(filters, (await inquiry.project.workspace.exact()).moved_submodules if asks_git else NO_FILES)
     branch = await load_module("fff_tui.sources.review.branch")
     review = await branch.review_for(inquiry.project, filters, inquiry.request.options.base)
     lists_deleted = not inquiry.is_for_script or any(map(is_about_deleted, filters))
-    return Resolved(branch.with_paths(filters, review), review.deleted if lists_deleted else NO_FILES)
+    return Resolved(
+        branch.with_paths(filters, review), review.fileless_or_deleted if lists_deleted else review.fileless
+    )
 
 
 def _few_named(filters: list[Filter]) -> list[str] | None:

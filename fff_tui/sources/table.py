@@ -8,6 +8,7 @@ from fff_tui.query.filters import needs_review
 from fff_tui.query.options import Mode, Options
 from fff_tui.runtime.slicing import load_module
 from fff_tui.sources.search import Hint, Inquiry, Search
+from fff_tui.sources.undecided import undecided
 
 
 class SourceModule(Protocol):
@@ -69,6 +70,8 @@ async def begin(inquiry: Inquiry) -> Search:
     search = await source.begin(inquiry)
     if request.options.mode is not Mode.COMMITS and needs_review(search.filters):
         search = await (await load_module("fff_tui.sources.review.reviewing")).reviewed(inquiry, search, source)
+    elif request.options.mode is not Mode.COMMITS:
+        search.progress.skipped |= undecided(search.filters, await project.workspace.snapshot())
     return search
 
 

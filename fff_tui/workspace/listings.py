@@ -16,8 +16,11 @@ class Listing(Protocol):
     async def glimpse(self) -> Snapshot | None:
         """A first view that is not whole, where that is quicker to get."""
 
-    async def read(self, *, verify: bool) -> tuple[Snapshot, set[str]]:
+    async def read(self) -> tuple[Snapshot, set[str]]:
         """The present state, and the paths that changed since the last call."""
+
+    async def verify(self) -> None:
+        """Makes the states of the next reading exact. Readings may go on meanwhile."""
 
 
 class GitListing:
@@ -27,10 +30,11 @@ class GitListing:
     async def glimpse(self) -> Snapshot:
         return await asyncio.to_thread(self._lister.tracked)
 
-    async def read(self, *, verify: bool) -> tuple[Snapshot, set[str]]:
-        if verify:
-            await asyncio.to_thread(self._lister.verify)
+    async def read(self) -> tuple[Snapshot, set[str]]:
         return await asyncio.to_thread(self._lister.read)
+
+    async def verify(self) -> None:
+        await asyncio.to_thread(self._lister.verify)
 
 
 class PlainListing:
@@ -45,7 +49,10 @@ class PlainListing:
     async def glimpse(self) -> None:
         return None
 
-    async def read(self, *, verify: bool) -> tuple[Snapshot, set[str]]:
+    async def verify(self) -> None:
+        return None
+
+    async def read(self) -> tuple[Snapshot, set[str]]:
         last, started_ns = self._last, time.time_ns()
         known = last.files.members if last else set[str]()
         folders = ["", *last.files.folders] if last else []

@@ -42,6 +42,7 @@ class Watcher:
         self._wake = asyncio.Event()
         self._stamps: dict[str, Stamp | None] = {}
         self._tried_at = clock.now()
+        self._verified: Snapshot | None = None
 
     def hint(self, paths: Iterable[str] = ()) -> None:
         """What is known to exist is reported at once; Git takes longer to tell what is new."""
@@ -60,6 +61,9 @@ class Watcher:
                 self._wake.clear()
                 continue
             self._poll(snapshot)
+            if snapshot.has_unverified and snapshot is not self._verified and not self._clock.is_between_keys:
+                self._verified = snapshot  # if it fails, the next reading brings another try
+                workspace.begin_verifying()
             if self._wake.is_set() or self._is_reading_due():
                 self._wake.clear()
                 await self._read()
@@ -82,8 +86,6 @@ class Watcher:
         problem, self._tried_at = "", self._clock.now()
         try:
             await self._workspace.refresh()
-            if self._clock.is_resting:
-                await self._workspace.exact()
         except UserError as error:
             problem = f"The list no longer follows the disk. {error}"
         if problem != self.problem:

@@ -32,9 +32,10 @@ class Workspace:
         self._clock = clock
         self._reading: asyncio.Task[None] | None = None
         self._glimpsing: asyncio.Task[None] | None = None
+        self._verifying: asyncio.Task[None] | None = None
         self._listed_at = self._walked_at = -math.inf
         self._walked_ns = 0
-        self._must_verify = self._doubts_ignored = False
+        self._doubts_ignored = False
         self._reported: dict[str, Stamp | None] = {}
 
     @property
@@ -61,8 +62,7 @@ class Workspace:
     async def exact(self) -> Snapshot:
         """In a copied tree, Git must read every file before its states are certain."""
         if (await self.whole()).has_unverified:
-            self._must_verify = True
-            await self.refresh()
+            await asyncio.shield(self.begin_verifying())
         return await self.whole()
 
     async def fresh(self) -> None:
@@ -83,6 +83,11 @@ class Workspace:
         if self._reading is None or self._reading.done():
             self._reading = self._tasks.share(self._read())
         return self._reading
+
+    def begin_verifying(self) -> asyncio.Task[None]:
+        if self._verifying is None or self._verifying.done():
+            self._verifying = self._tasks.share(self._verify())
+        return self._verifying
 
     async def ignored_files(self) -> FileSet:
         self.follows_ignored = True
@@ -118,9 +123,13 @@ class Workspace:
         snapshot = await self._listing.glimpse()
         self.latest = self.latest or snapshot
 
+    async def _verify(self) -> None:
+        await self._listing.verify()
+        await self.refresh()
+
     async def _read(self) -> None:
-        started, verify, self._must_verify = self._clock.now(), self._must_verify, False
-        new, changed = await self._listing.read(verify=verify)
+        started = self._clock.now()
+        new, changed = await self._listing.read()
         old, self.latest, self._listed_at = self.latest, new, started
         came_or_went = {
             path for path in changed if not old or (path in old.files.members) != (path in new.files.members)
@@ -135,8 +144,7 @@ class Workspace:
             self.doubt_ignored()
         if self.follows_ignored and (self._doubts_ignored or started - self._walked_at > RENEWAL_SECONDS):
             await self._walk_ignored(new.files)
-        if not verify:
-            self.read_seconds = self._clock.now() - started
+        self.read_seconds = self._clock.now() - started
 
     async def _walk_ignored(self, files: FileSet) -> None:
         """Neither Git nor a server reports on ignored files."""

@@ -1,6 +1,7 @@
 """Histories, written in one go by `git fast-import`, and random ones with merges and renames."""
 
 import os
+import re
 import subprocess
 from typing import NamedTuple
 
@@ -99,6 +100,12 @@ def changes_by_git(root, *revisions):
         counts = (None, None) if added == "-" else (int(added), int(removed))
         changes[next(names)] = (status[0], *counts, old_path)
     return changes
+
+
+def blamed(root, path):
+    """By Git's own blame, each line's commit and text."""
+    output = git(root, "blame", "--porcelain", "--", path)
+    return re.findall(r"^(\w{40}) \d+ \d+.*?^\t([^\n]*)", output, re.MULTILINE | re.DOTALL)
 
 
 def printed(driver, text, mode, **options):

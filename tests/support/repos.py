@@ -13,6 +13,10 @@ def git(root: Path, *arguments: str | Path) -> str:
     return os.fsdecode(subprocess.run(command, check=True, capture_output=True).stdout)
 
 
+def git_version() -> tuple[int, ...]:
+    return tuple(map(int, git(Path(os.sep), "version").split()[2].split(".")[:2]))
+
+
 def write(root: Path, files: Mapping[str, str | bytes]) -> None:
     for name, content in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)

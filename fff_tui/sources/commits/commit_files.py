@@ -54,15 +54,16 @@ def _read(inquiry: Inquiry) -> Changed:
     top = known.remember(git.owner, root, options.file)[0] if options.file else root
     if not (commit := known.remember(revisions.resolve, top, options.commit)):
         raise UserError(f"There is no commit {options.commit} in this repository.")
-    return _changed_by(
-        top, commit, known.remember(revisions.first_parent, top, commit), "" if options.file else options.sought
-    )
+    parent = known.remember(revisions.first_parent, top, commit)
+    return _changed_by(top, commit, parent, "" if options.file else options.sought, options.case is Case.IGNORE)
 
 
 @lru_cache(maxsize=KEPT_COMMITS)
-def _changed_by(top: Path, commit: str, parent: str, sought: str) -> Changed:
+def _changed_by(top: Path, commit: str, parent: str, sought: str, ignores_case: bool) -> Changed:
     found, is_cut_off = differences.between(top, parent, commit), not parent and revisions.is_shallow(top)
-    sought_in = differences.first_file_with(top, parent, commit, sought) if sought and found.has_counts else ""
+    sought_in = ""
+    if sought and found.has_counts:
+        sought_in = differences.first_file_with(top, parent, commit, sought, ignores_case=ignores_case)
     return Changed(top, commit, found, is_cut_off, revisions.short_hash(top, commit), sought_in)
 
 
@@ -102,7 +103,8 @@ class CommitFiles(Search):
         return self.rows()
 
     async def follow(self, paths: set[str]) -> Effect:
-        return Effect.NONE
+        was_deepened = self._changed.is_cut_off and await asyncio.to_thread(_read, self.inquiry) != self._changed
+        return Effect.QUERY if was_deepened else Effect.NONE
 
     def path_spans(self, row: Row) -> list[Span]:
         return self._matcher.spans(row.path)

@@ -14,7 +14,7 @@ from fff_tui.preview.loading import Subject
 from fff_tui.query.filters import DELETED, WHOLE_ROOT, Filter, is_about_branch, is_about_deleted, path_test
 from fff_tui.query.options import Case, QueryError
 from fff_tui.query.parsing import CODE_PREFIX, Query
-from fff_tui.repo import differences, git, revisions
+from fff_tui.repo import content_filters, differences, disk, git, revisions
 from fff_tui.repo.log import Walk
 from fff_tui.runtime.slicing import load_module, pause
 from fff_tui.sources.commits.logs import Logs
@@ -34,7 +34,7 @@ class Plan(NamedTuple):
     filters: tuple[Filter, ...]  # one of a commit's files must pass them
     states: tuple[tuple[str, str], ...]  # Git's, if a filter asks for them
     chips: tuple[str, ...]
-    is_cut_off: bool
+    cut_off: disk.Stamp | None  # in a shallow clone, tells its present depth from another
     empty_reason: str
 
 
@@ -61,7 +61,7 @@ class CommitSearch(Search):
         super().__init__(inquiry, [_with_line(each, inquiry.request.options.line) for each in query.filters])
         self.chips += plan.chips
         self.empty_reason = plan.empty_reason
-        self.progress.skipped = dict(SHALLOW) if plan.is_cut_off else {}
+        self.progress.skipped = dict(SHALLOW) if plan.cut_off else {}
         self._query, self._plan = query, plan
         self._words = MessageMatcher(query.text, keep_case=self.options.case is Case.SENSITIVE)
         self._prefix = prefix_of(plan.walk.top, self.project.root.path)
@@ -116,9 +116,9 @@ class CommitSearch(Search):
         return subject._replace(old_path=self._old_paths.get(row.revision, ""), line=self._lines.get(row.revision, 0))
 
     async def _find(self, on_progress: Callable[[], None], *, always_typos: bool) -> AsyncGenerator[Found]:
-        walk, filters, states, _, is_cut_off, _ = self._plan
+        walk, filters, states, _, cut_off, _ = self._plan
         passes = path_test(filters, dict(states)) if filters else None
-        log = self.project.part(Logs).get(walk, passes, (filters, states, is_cut_off))
+        log = self.project.part(Logs).get(walk, passes, (filters, states, cut_off))
         self._lines = log.lines
 
         def note_progress() -> None:
@@ -182,13 +182,13 @@ async def _plan(inquiry: Inquiry, query: Query) -> Plan:
     head = await asyncio.to_thread(known.head, top)
     code = query.code or ""
     walk = Walk(top, (head,) if head else (), code=code, ignores_case=bool(code) and options.case is Case.IGNORE)
-    is_cut_off, chips = revisions.is_shallow(top), []
+    cut_off, chips = revisions.shallow_stamp(top), []
     empty_reason = "" if head else "This repository has no commits yet."
 
     if branch := next(filter(is_about_branch, query.filters), None):
         base = await asyncio.to_thread(known.base, top, options.base)
         walk = walk._replace(revisions=(base.fork,) if branch.excludes else (head, f"^{base.tip}"))
-        is_cut_off &= branch.excludes
+        cut_off = cut_off if branch.excludes else None
         chips.append(f"vs {base.name}")
         if head == base.fork and not branch.excludes:
             empty_reason = f"This branch has no commit that {base.name} lacks."
@@ -207,7 +207,7 @@ async def _plan(inquiry: Inquiry, query: Query) -> Plan:
         filters = []
     else:
         walk = walk._replace(revisions=())
-    return Plan(walk, tuple(filters), tuple(states.items()), tuple(chips), is_cut_off, empty_reason)
+    return Plan(walk, tuple(filters), tuple(states.items()), tuple(chips), cut_off, empty_reason)
 
 
 def _within(inquiry: Inquiry) -> tuple[str, ...]:
@@ -232,7 +232,15 @@ async def _of_file(inquiry: Inquiry, walk: Walk, head: str) -> tuple[Walk, bool,
         return walk, is_new, False
     if walk.code:
         raise QueryError(f"{CODE_PREFIX} searches the commits of a file or of the repository, not those of a line.")
-    hunks = (await asyncio.to_thread(differences.hunks, walk.top, head, {on_disk, walk.file})).get(on_disk, [])
+    hunks = [] if is_new else await asyncio.to_thread(_uncommitted_hunks, walk, head, on_disk)
     if is_new or not (lines := differences.old_lines(hunks, options.line)):
         raise UserError(f"Line {options.line} of {options.file} is not committed yet.")
     return walk._replace(lines=lines), False, any(options.line in hunk.new for hunk in hunks)
+
+
+def _uncommitted_hunks(walk: Walk, head: str, on_disk: str) -> list[differences.Hunk]:
+    if reason := content_filters.why_not_comparable(walk.top, on_disk):
+        raise UserError(f"The commits of a line of {on_disk} are unknown. {reason}.")
+    if not (blob := git.object_id(walk.top, f"{head}:{walk.file}")):
+        raise UserError(f"{on_disk} is not committed yet.")
+    return differences.hunks_from_blob(walk.top, blob, on_disk) if disk.stamp(walk.top / on_disk) else []

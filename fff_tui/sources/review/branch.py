@@ -1,16 +1,18 @@
 """What the branch has changed, worked out again only when a commit or a file has."""
 
 import asyncio
+import os
 import threading
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import closing
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from fff_tui.errors import UserError
-from fff_tui.query.filters import BRANCH, HUNKS, Filter, is_about_branch, is_about_deleted, is_about_hunks
+from fff_tui.query.filters import BRANCH, HUNKS, Filter, PathTest, is_about_branch, is_about_deleted, is_about_hunks
 from fff_tui.query.options import MAX_SEARCH_BYTES, QueryError
-from fff_tui.repo import differences, disk, git, revisions
+from fff_tui.repo import content_filters, differences, disk, git, revisions
 from fff_tui.repo.differences import Hunk
 from fff_tui.repo.records import FileChange
 from fff_tui.repo.snapshot import FileSet, Snapshot
@@ -45,6 +47,14 @@ class Revisions:
         return answer
 
 
+class _Compared(NamedTuple):
+    """One worktree's part of a review."""
+
+    prefix: str
+    commit: str
+    files: dict[str, FileChange]  # by their paths in that worktree
+
+
 class Review:
     """How the files on disk differ from a commit. A repository inside the root is compared with its own head."""
 
@@ -52,19 +62,32 @@ class Review:
         self.base = base
         self.changes: dict[str, FileChange] = {}
         self.has_counts = True
+        self.sparse: dict[str, str] = {}  # the changed files outside a sparse checkout, each with the head that has it
+        self._submodules: list[str] = []
         self._root = root
-        self._compared: list[tuple[str, str, dict[str, FileChange]]] = []
+        self._compared: list[_Compared] = []
+        self._hunks: dict[str, list[Hunk]] = {}
+        self._obstacles: dict[str, str] = {}
 
     def add_worktree(self, prefix: str, head: str, snapshot: Snapshot) -> None:
         top = self._root / prefix
         head = head or git.empty_tree(top)
         commit = self.base.fork if self.base and not prefix else head
-        uncommitted = {path.removeprefix(prefix) for path in snapshot.states if path.startswith(prefix)}
-        files, has_counts = differences.on_disk(top, commit, head, uncommitted)
+        states = {
+            path.removeprefix(prefix): state for path, state in snapshot.states.items() if path.startswith(prefix)
+        }
+        files, has_counts = differences.on_disk(top, commit, head, states)
         self.has_counts &= has_counts
-        self._compared.append((prefix, commit, files))
-        for path, change in files.items():
-            self.changes[prefix + path] = change._replace(old_path=change.old_path and prefix + change.old_path)
+        self._compared.append(_Compared(prefix, commit, files))
+        for inner, change in files.items():
+            path = prefix + inner
+            self.changes[path] = change._replace(old_path=change.old_path and prefix + change.old_path)
+            if change.letter == "D" or path in snapshot.files.members:
+                continue
+            if not os.path.lexists(top / inner):
+                self.sparse[path] = head
+            elif os.path.isdir(top / inner):
+                self._submodules.append(path)
 
     @cached_property
     def paths(self) -> frozenset[str]:
@@ -75,15 +98,34 @@ class Review:
         return FileSet(path for path, change in self.changes.items() if change.letter == "D")
 
     @cached_property
-    def hunks(self) -> dict[str, list[Hunk]]:
-        """Of the files that are neither new nor deleted. It blocks."""
-        found: dict[str, list[Hunk]] = {}
+    def fileless(self) -> FileSet:
+        """The changed paths that still exist, though not as files on disk."""
+        return FileSet([*self.sparse, *self._submodules])
+
+    @cached_property
+    def fileless_or_deleted(self) -> FileSet:
+        return FileSet([*self.fileless.paths, *self.deleted.paths])
+
+    def hunks(self, is_wanted: PathTest) -> tuple[dict[str, list[Hunk]], dict[str, str]]:
+        """Of the wanted text files that are neither new nor deleted; and why, for those whose lines are unknown.
+
+        It blocks.
+        """
         for prefix, commit, files in self._compared:
-            edited = {path: change for path, change in files.items() if change.letter not in "AD"}
-            if paths := {name for path, change in edited.items() for name in (path, change.old_path) if name}:
-                hunks = differences.hunks(self._root / prefix, commit, paths)
-                found |= {prefix + path: each for path, each in hunks.items()}
-        return found
+            new = {
+                path: change
+                for path, change in files.items()
+                if change.letter not in "AD" and prefix + path not in self._hunks and is_wanted(prefix + path)
+            }
+            top = self._root / prefix
+            texts = {path: change.old_path for path, change in new.items() if _starts_as_text(top / path)}
+            for path in content_filters.in_effect(top, texts):
+                if reason := content_filters.why_not_comparable(top, path):
+                    self._obstacles[prefix + path] = reason
+                    del texts[path]
+            found = differences.hunks(top, commit, texts)
+            self._hunks |= {prefix + path: found.get(path, []) for path in new}
+        return self._hunks, {path: reason for path, reason in list(self._obstacles.items()) if is_wanted(path)}
 
 
 class Reviews:
@@ -141,6 +183,15 @@ def with_paths(filters: Sequence[Filter], review: Review) -> list[Filter]:
         return each._replace(paths=frozenset(review.deleted.paths)) if is_about_deleted(each) else each
 
     return list(map(told, filters))
+
+
+def _starts_as_text(file: Path) -> bool:
+    try:
+        with closing(disk.raw_blocks(file, MAX_SEARCH_BYTES)) as blocks:
+            next(blocks, None)
+    except disk.NoText:
+        return False
+    return True
 
 
 def _count_lines(file: Path) -> int | None:

@@ -8,15 +8,17 @@ from contextlib import aclosing
 from dataclasses import replace
 
 from fff_tui.preview.loading import Subject
-from fff_tui.query.filters import is_about_hunks
+from fff_tui.query.filters import is_about_hunks, path_test
 from fff_tui.query.options import Mode, Output
 from fff_tui.repo.differences import Hunk
+from fff_tui.repo.snapshot import NOT_CHECKED_OUT, Snapshot
 from fff_tui.runtime.slicing import gather, slices
-from fff_tui.sources.review.branch import NO_COUNTS, Review, review_for
+from fff_tui.sources.review.branch import NO_COUNTS, Review, review_for, with_paths
 from fff_tui.sources.rows import Kind, Row
 from fff_tui.sources.search import Advice, Effect, Inquiry, RowStream, Search
 from fff_tui.sources.table import SourceModule
-from fff_tui.text import Span
+from fff_tui.sources.undecided import undecided
+from fff_tui.text import Span, counted
 
 ROWS_AT_ONCE = 500
 
@@ -24,12 +26,31 @@ ROWS_AT_ONCE = 500
 async def reviewed(inquiry: Inquiry, search: Search, source: SourceModule) -> Search:
     options = inquiry.request.options
     review = await review_for(inquiry.project, search.filters, options.base)
-    if options.mode is Mode.FILES or search.hint or not any(map(is_about_hunks, search.filters)):
+    if options.mode is Mode.FILES or search.hint:
+        return ReviewedSearch(inquiry, search, review)
+    passes = path_test(with_paths(search.filters, review), (await inquiry.project.workspace.whole()).states)
+    unsearched = dict.fromkeys(filter(passes, review.sparse), NOT_CHECKED_OUT)
+    if not any(map(is_about_hunks, search.filters)):
+        search.progress.skipped |= unsearched
         return ReviewedSearch(inquiry, search, review)
     if options.output is not Output.LINES:  # only the lines that are kept may be summed up
         request = inquiry.request._replace(options=replace(options, output=Output.LINES, context=0))
         search = await source.begin(replace(inquiry, request=request))
-    return HunkSearch(inquiry, search, review, await asyncio.to_thread(lambda: review.hunks))
+    hunks, uncompared = await asyncio.to_thread(review.hunks, passes)
+    search.progress.skipped |= unsearched | uncompared
+    return HunkSearch(inquiry, search, review, hunks)
+
+
+def _nothing_differs(base: str, snapshot: Snapshot) -> str:
+    if unknown := len(snapshot.uncompared) + len(snapshot.unchecked) + len(snapshot.staged_elsewhere):
+        causes = (
+            (snapshot.uncompared, "a filter would have to run"),
+            (snapshot.unchecked, "Git was told not to check"),
+            (snapshot.staged_elsewhere, "outside the sparse checkout"),
+        )
+        why = "; ".join(cause for paths, cause in causes if paths)
+        return f"No difference from {base} is known, with {counted(unknown, 'file')} not compared ({why})."
+    return f"Nothing differs from {base}. --base REV compares with another commit."
 
 
 class ReviewedSearch(Search):
@@ -39,8 +60,11 @@ class ReviewedSearch(Search):
         super().__init__(inquiry, inner.filters)
         self._inner, self._review = inner, review
         self.hint, self.progress, self.is_outline = inner.hint, inner.progress, inner.is_outline
+        snapshot = self.workspace.latest
+        assert snapshot
+        self.progress.skipped |= undecided(self.filters, snapshot, review.paths)
         if review.base and not review.changes:
-            self.empty_reason = f"Nothing differs from {review.base.name}. --base REV compares with another commit."
+            self.empty_reason = _nothing_differs(review.base.name, snapshot)
         self._mirror()
 
     @property
@@ -76,7 +100,8 @@ class ReviewedSearch(Search):
         return effect
 
     async def advice(self, *, is_empty: bool) -> list[Advice]:
-        return await self._inner.advice(is_empty=False)  # no ignored file is part of a change
+        # `.ignore` can hide a changed file. What Git itself ignores is part of no change.
+        return await self._inner.advice(is_empty=is_empty and bool(self._review.changes))
 
     def path_spans(self, row: Row) -> list[Span]:
         return self._inner.path_spans(row)
@@ -94,6 +119,8 @@ class ReviewedSearch(Search):
             subject = subject._replace(base=self._review.base.fork)
         if change and change.letter == "D":
             return subject._replace(state=".D", as_diff=True)
+        if row.revision and not subject.as_diff:
+            return subject._replace(revision=row.revision)
         return subject._replace(old_path=change.old_path) if change else subject
 
     def _mirror(self) -> None:
@@ -105,10 +132,10 @@ class ReviewedSearch(Search):
             self.chips.append(NO_COUNTS)
 
     async def _with_changes(self, stream: RowStream) -> RowStream:
-        changes = self._review.changes
+        changes, sparse = self._review.changes, self._review.sparse
         async with aclosing(stream):
             async for rows in stream:
-                yield [row._replace(change=changes.get(row.path)) for row in rows]
+                yield [row._replace(change=changes.get(row.path), revision=sparse.get(row.path, "")) for row in rows]
 
 
 class HunkSearch(ReviewedSearch):

@@ -1,0 +1,158 @@
+"""Lists the commits that changed one file, under every name that it has had.
+
+`git log --follow` keeps one name for all branches, leaves out merges, and takes a copy for a rename. So Git lists the
+commits of one name at a time here, and an earlier name is sought the way that blame does it.
+"""
+
+import heapq
+import os
+import posixpath
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
+from pathlib import Path
+from typing import NamedTuple
+
+from fff_tui.repo import differences, merges, streaming
+from fff_tui.repo.quoting import unquoted_path
+from fff_tui.repo.records import seconds
+from fff_tui.repo.runner import GitError, NotFetched
+
+CHANGES_AT_ONCE = 200
+EMPTY_BLOBS = (  # in SHA-1 and in SHA-256
+    "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391",
+    "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813",
+)
+
+
+class Step(NamedTuple):
+    commit: str
+    is_merge: bool
+    time: int  # when it was committed
+    path: str
+    old_path: str  # the name in the first parent, if that is another
+
+
+class _Change(NamedTuple):
+    """A commit in which the file differs from every parent's."""
+
+    commit: str
+    time: int
+    parents: list[str]
+    letters: str  # Git's A, M, D or T, for each parent
+    blob: str
+
+    @property
+    def is_new(self) -> bool:
+        return set(self.letters) == {"A"}
+
+
+class FileHistory:
+    def __init__(self, top: Path, revisions: Sequence[str], path: str) -> None:
+        self._top = top
+        self._excluded = [revision for revision in revisions if revision.startswith("^")]
+        # The names that are still to be listed, each with the commits to go back from.
+        self._starts = {path: [revision for revision in revisions if revision not in self._excluded]}
+        self._visited: set[tuple[str, str]] = set()
+        self._contested: set[str] = set()  # commits that those of a name still to be listed may have to precede
+        self._listed: set[str] = set()
+        self._failure: GitError | None = None
+
+    async def steps(self) -> AsyncGenerator[list[Step]]:
+        """Newest first. Once the file has two names at the same time, commits wait until all can be put in order."""
+        waiting: list[Step] = []
+        while self._starts:
+            path = next(iter(self._starts))
+            later: list[Step] = []
+            async with aclosing(self._changes(path, self._starts.pop(path))) as batches:
+                async for changes in batches:
+                    ready: list[Step] = []
+                    for step in await self._steps_of(changes, path):
+                        (later if waiting or step.commit in self._contested else ready).append(step)
+                    yield self._not_yet_listed(ready)
+            waiting = list(heapq.merge(waiting, later, key=lambda step: -step.time))
+        yield self._not_yet_listed(waiting)
+        if self._failure:
+            raise self._failure
+
+    async def _changes(self, path: str, starts: list[str]) -> AsyncGenerator[list[_Change]]:
+        """Back to where the path came into being."""
+        options = ("--format=%H %ct %P", "--full-history", "--remove-empty", "-c", "--raw", "--no-abbrev")
+        command = ("log", *options, "--no-renames", *starts, *self._excluded, "--", path)
+        commit, time, parents = "", "", list[str]()
+        async with aclosing(streaming.fields(self._top, *command, end=b"\n")) as batches:
+            async for lines in batches:
+                changes = []
+                for line in filter(None, lines):
+                    facts, _, name = line.partition(b"\t")
+                    if not name:
+                        commit, time, *parents = facts.decode().rstrip(" ").split(" ")
+                    elif unquoted_path(name) == path and (commit, path) not in self._visited:
+                        self._visited.add((commit, path))
+                        *_, blob, letters = facts.decode().split(" ")
+                        changes.append(_Change(commit, seconds(time), parents, letters, blob))
+                for start in range(0, len(changes), CHANGES_AT_ONCE):
+                    yield changes[start : start + CHANGES_AT_ONCE]
+
+    async def _steps_of(self, changes: list[_Change], path: str) -> list[Step]:
+        """Without the merges that only carried their parents' changes."""
+        steps, names = [], {path}
+        for change in changes:
+            if self._starts:
+                self._contested.add(change.commit)
+            old_paths = await self._follow_into_parents(change, path)
+            names.update(filter(None, old_paths))
+            steps.append(Step(change.commit, len(change.parents) > 1, change.time, path, next(iter(old_paths), "")))
+
+        carried = {each.commit for each in changes if len(each.parents) > 1 and not each.is_new}
+        try:
+            carried -= await merges.changing(self._top, sorted(carried), sorted(names))
+        except NotFetched:  # with no content to judge by, any of them may have changed the file
+            return steps
+        return [step for step in steps if step.commit not in carried]
+
+    async def _follow_into_parents(self, change: _Change, path: str) -> list[str]:
+        """Plans the listing of each parent that lacks the path. Returns the file's other name in each parent."""
+        old_paths = []
+        for parent, letter in zip(change.parents, change.letters, strict=False):
+            old_path = ""
+            if letter == "A":
+                try:
+                    old_path = await _renamed_from(self._top, parent, change, path)
+                except NotFetched as error:
+                    self._failure = error
+                if old_path or change.is_new:  # a new file may be one that was deleted earlier
+                    self._starts.setdefault(old_path or path, []).append(parent)
+            old_paths.append(old_path)
+        return old_paths
+
+    def _not_yet_listed(self, steps: list[Step]) -> list[Step]:
+        """One commit can change the file under two of its names."""
+        new = []
+        for step in steps:
+            if step.commit not in self._listed:
+                self._listed.add(step.commit)
+                new.append(step)
+        return new
+
+
+async def _renamed_from(top: Path, parent: str, change: _Change, path: str) -> str:
+    """The deleted file that is most like this new one. Other new files do not compete for it, as after a split."""
+
+    async def diff(*arguments: str) -> list[str]:
+        return os.fsdecode(await streaming.output(top, "diff", "-z", parent, change.commit, *arguments)).split("\0")[
+            :-1
+        ]
+
+    def has_same_name(old_path: str) -> bool:
+        return posixpath.basename(old_path) == posixpath.basename(path)
+
+    deleted = await diff("--no-renames", "--diff-filter=D", "--name-only", "--")
+    if change.blob in EMPTY_BLOBS:  # all empty files are alike
+        deleted = list(filter(has_same_name, deleted))
+    best = ("", False, "")
+    for some in differences.pathspec_groups(deleted):
+        fields = await diff("--find-renames", "--diff-filter=R", "--name-status", "--", path, *some)
+        for score, old_path, new_path in zip(fields[::3], fields[1::3], fields[2::3], strict=True):
+            if new_path == path and (score, has_same_name(old_path)) > best[:2]:
+                best = (score, has_same_name(old_path), old_path)
+    return best[2]
