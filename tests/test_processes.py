@@ -7,6 +7,7 @@ import threading
 import psutil
 import pytest
 
+from fff_tui.match.symbol_names import SymbolQuery
 from fff_tui.repo.root import find_root
 from fff_tui.runtime.clock import Clock
 from fff_tui.runtime.processes import end_process, start_process
@@ -14,6 +15,7 @@ from fff_tui.runtime.tasks import Tasks
 from fff_tui.sources.project import Project
 from fff_tui.syntax import parsers
 from fff_tui.syntax.outline import Unparsed
+from tests.support.repos import write
 
 
 def pipes_and_children():
@@ -91,3 +93,31 @@ def test_a_worker_that_ended_itself_is_left_for_asyncio_to_reap(tmp_path, monkey
     monkeypatch.setattr(parsers, "COMMAND", ("sh", "-c", "exit 1"))
     asyncio.run(scenario())
     assert not caplog.records
+
+
+class Stuck:
+    """A query at which the worker waits for a FIFO."""
+
+    def __init__(self, fifo):
+        self.fifo = fifo
+
+    def score(self, name, container, path):
+        self.fifo.read_bytes()
+
+
+def test_a_worker_that_is_stuck_on_a_file_holds_up_no_other_search(tmp_path, monkeypatch, request):
+    monkeypatch.setenv("PYTHONPATH", str(request.config.rootpath))
+    monkeypatch.setattr(parsers, "STUCK_SECONDS", 0.01)
+    os.mkfifo(fifo := tmp_path / "fifo")
+    write(tmp_path, {"a.py": "a = 1"})
+
+    async def scenario():
+        before, shared = pipes_and_children(), parsers.Parsers(Tasks(), seconds=60)
+        stuck = asyncio.create_task(shared.definitions([tmp_path / "a.py"], Stuck(fifo)))
+        with await asyncio.to_thread(fifo.open, "wb"):
+            ((found,),) = await shared.definitions([tmp_path / "a.py"], SymbolQuery("a"))
+            assert (found.name, stuck.done()) == ("a", False)
+            await shared.close()
+        assert pipes_and_children() <= before
+
+    asyncio.run(scenario())

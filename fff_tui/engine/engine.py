@@ -175,16 +175,17 @@ class Engine:
     async def _from_git(self, pattern: "Pattern", *, hands_over: bool) -> AsyncGenerator[list[str]]:
         if not (self._pass and self._pass.can_serve(pattern.literals, pattern.ignores_case)):
             if self._pass:
-                self._pass.cancel()
+                self._pass.retire()
             first = start_grep(self._root.path, pattern.literals, ignores_case=pattern.ignores_case)
             self._pass = GrepPass(first, self._root, self._files.whole, self._tasks)
         grep_pass, started = self._pass, self._clock.now()
-        async for paths in grep_pass.proposals():
-            yield paths
-            if hands_over and self.is_warm:
-                raise _HandOver
-            if hands_over and self._clock.now() - started > PATIENCE_WITH_GIT_SECONDS:
-                self.session.start()
+        async with aclosing(grep_pass.proposals()) as proposals:
+            async for paths in proposals:
+                yield paths
+                if hands_over and self.is_warm:
+                    raise _HandOver
+                if hands_over and self._clock.now() - started > PATIENCE_WITH_GIT_SECONDS:
+                    self.session.start()
         # Git reads neither untracked files nor those that it is told to assume unchanged.
         yield [*(await self._files.whole()).stamps, *self._blind_spots.changed_since(grep_pass.started_ns)]
 

@@ -4,7 +4,7 @@ import asyncio
 import os
 import re
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
 
 from fff_tui.engine.head_start import Grep, start_grep
@@ -29,6 +29,8 @@ class GrepPass:
         self._first = first
         self._root = root
         self._paths: list[str] = []
+        self._readers = 0
+        self._is_replaced = False
         self._grew = asyncio.Event()
         self._task = tasks.share(self._run(whole))
         self._task.add_done_callback(self._end)
@@ -40,23 +42,32 @@ class GrepPass:
         is_worth_it = len(self._paths) <= MOST_REUSED or literals == self._first.literals
         return is_recent and is_worth_it and self._first.covers(literals, ignores_case)
 
-    async def proposals(self) -> AsyncIterator[list[str]]:
+    async def proposals(self) -> AsyncGenerator[list[str]]:
         """Yields often, if only nothing, so that the caller can turn to a server. Raises `GitError`."""
         sent = 0
-        while True:
-            self._grew.clear()
-            is_done, paths = self._task.done(), self._paths[sent:]
-            sent += len(paths)
-            yield paths
-            if is_done and self._task.cancelled():
-                raise GitError("Another search has taken over from this one.")
-            if is_done:
-                self._task.result()
-                return
-            await wait_at_most(self._grew, TICK_SECONDS)
+        self._readers += 1
+        try:
+            while True:
+                self._grew.clear()
+                is_done, paths = self._task.done(), self._paths[sent:]
+                sent += len(paths)
+                yield paths
+                if is_done and self._task.cancelled():
+                    raise GitError("git grep was stopped.")
+                if is_done:
+                    self._task.result()
+                    return
+                await wait_at_most(self._grew, TICK_SECONDS)
+        finally:
+            self._readers -= 1
+            if self._is_replaced:
+                self.retire()
 
-    def cancel(self) -> None:
-        self._task.cancel()
+    def retire(self) -> None:
+        """Ends Git once no search reads this pass."""
+        self._is_replaced = True
+        if not self._readers:
+            self._task.cancel()
 
     def _end(self, task: asyncio.Task[None]) -> None:
         self._first.process.cancel()  # in case the task never began

@@ -42,7 +42,7 @@ class Session:
     """A single task owns the child and works through the calls.
 
     A caller that is cancelled withdraws its call. So while the server is busy, superseded queries are
-    never sent, and the newest one is next.
+    never sent. Searches that run side by side take turns, page by page.
     """
 
     def __init__(self, root: Root, choice: str, tasks: Tasks, on_status: Callable[[], None]) -> None:
@@ -101,7 +101,7 @@ class Session:
         """Raises `CursorLost` if that child is gone, and `Refused`."""
         if child is not self.child:
             raise CursorLost
-        self.calls.insert(0 if call.is_search else len(self.calls), call)
+        self.calls.append(call)
         self._has_call.set()
         try:
             return await call.answer
@@ -185,10 +185,10 @@ class Session:
             raise ServerFault(f"The server gave no answer in {DEADLINE_SECONDS:g} s") from None
 
     async def _next_call(self) -> Call:
-        while not (call := next((call for call in self.calls if not call.answer.done()), None)):
+        while not (waiting := [call for call in self.calls if not call.answer.done()]):
             self._has_call.clear()
             await self._has_call.wait()
-        return call
+        return next((call for call in waiting if call.is_search), waiting[0])
 
     async def _answer(self, connection: "Connection", call: Call) -> None:
         try:

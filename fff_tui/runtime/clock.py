@@ -20,8 +20,12 @@ class Clock:
     def now(self) -> float:
         return time.monotonic()
 
-    def note_activity(self) -> None:
+    def end_rest(self) -> None:
+        """Notes activity that is no key, and to which no work need give way."""
         self.last_activity = self.now()
+
+    def note_activity(self) -> None:
+        self.end_rest()
         self._busy_until = time.monotonic() + BETWEEN_KEYS_SECONDS
 
     @property

@@ -24,6 +24,8 @@ CACHE_BYTES = 8 * disk.MIB
 FAILURES_BYTES = disk.MIB
 FILES_PER_REQUEST = 64
 IDLE_SECONDS = 60.0  # the worker for searches then ends, which gives its memory back
+STUCK_SECONDS = 1.0  # a worker that has been at one request for so long is passed over for a spare
+SPARES = 2
 LATE_START_ALLOWANCE = 0.8  # our clock for a file starts when we have read the last answer, a little after the worker's
 # With -P, and away from the repository, not even a relative PYTHONPATH makes the worker import from it.
 COMMAND = (sys.executable, "-P", "-m", "fff_tui.syntax.worker")
@@ -76,13 +78,17 @@ class Parsers:
 class Worker:
     """One process, which serves its callers in turns and is replaced when it ends."""
 
-    def __init__(self, tasks: Tasks, seconds: float, failures: Cache, idle_seconds: float | None = None) -> None:
+    def __init__(
+        self, tasks: Tasks, seconds: float, failures: Cache, idle_seconds: float | None = None, spares: int = SPARES
+    ) -> None:
         self._tasks = Tasks(tasks)
         self._idle_seconds = idle_seconds
         self._idling: asyncio.Task[None] | None = None
         self._seconds = seconds
         self._failures = failures  # files that ended a worker, and are refused until they change
         self._turn = asyncio.Lock()
+        self._stuck_at = 0.0  # on the loop's clock
+        self._spare = Worker(tasks, seconds, failures, IDLE_SECONDS, spares - 1) if spares else None
         self._process: asyncio.subprocess.Process | None = None
         self._is_closed = False
 
@@ -90,7 +96,13 @@ class Worker:
         self, job: Job, files: Sequence[Path], query: NameFilter | None = None, *, is_hasty: bool = False
     ) -> list[bytes]:
         """The pickled answers for the first few files, at least one."""
-        await self._turn.acquire()
+        try:
+            async with asyncio.timeout_at(self._stuck_at if self._spare else None):
+                await self._turn.acquire()
+        except TimeoutError:
+            assert self._spare
+            return await self._spare.ask(job, files, query, is_hasty=is_hasty)
+        self._stuck_at = asyncio.get_running_loop().time() + STUCK_SECONDS
         if self._is_closed:
             self._turn.release()
             raise asyncio.CancelledError
@@ -106,6 +118,8 @@ class Worker:
         self._is_closed = True
         await self._tasks.close()
         await self._stop()
+        if self._spare:
+            await self._spare.close()
 
     def _end_turn(self, exchange: asyncio.Task[list[bytes]]) -> None:
         self._is_closed |= exchange.cancelled()  # its answers are still on their way

@@ -18,7 +18,7 @@ KEPT_LOGS = 4
 
 
 class Log:
-    """Grows while Git writes it."""
+    """Grows while Git writes it. Several searches can read it at once."""
 
     def __init__(self, project: Project, walk: log.Walk, passes: PathTest | None) -> None:
         self.activity = ""
@@ -29,6 +29,9 @@ class Log:
         self._waiting_bytes = 0
         self._timer: asyncio.TimerHandle | None = None
         self._news = asyncio.Event()
+        self._readers = 0
+        self._reads_ahead = not walk.code  # if not, Git goes only as far as a reader asks
+        self._is_awaited = asyncio.Event()
         self._reading = project.tasks.share(self._read(walk, passes))
         self._reading.add_done_callback(lambda _: self._announce())
 
@@ -39,19 +42,28 @@ class Log:
         )
 
     def stop(self) -> None:
-        """Does nothing to a log that is whole."""
-        self.is_stopped |= self._reading.cancel()
+        """Ends Git once nobody reads the log. Does nothing to one that is whole."""
+        self._reads_ahead = False
+        if not self._readers:
+            self.is_stopped |= self._reading.cancel()
 
     async def blocks(self, on_wait: Callable[[], None] = lambda: None) -> AsyncGenerator[Block]:
         """All of them, as they come. Raises `UserError` after the last if Git did not get to the end."""
         sent = 0
-        while sent < len(self._blocks) or not self._reading.done():
-            if sent < len(self._blocks):
-                yield self._blocks[sent]
-                sent += 1
-            else:
-                on_wait()
-                await self._news.wait()
+        self._readers += 1
+        try:
+            while sent < len(self._blocks) or not self._reading.done():
+                if sent < len(self._blocks):
+                    yield self._blocks[sent]
+                    sent += 1
+                else:
+                    on_wait()
+                    self._is_awaited.set()
+                    await self._news.wait()
+        finally:
+            self._readers -= 1
+            if not self._reads_ahead:
+                self.stop()
         if self._reading.cancelled():
             raise UserError("The history was not read to its end.")
         self._reading.result()
@@ -71,6 +83,8 @@ class Log:
                     if self._waiting and not self._timer:
                         self._timer = asyncio.get_running_loop().call_later(BLOCK_SECONDS, self._close_block)
                     await asyncio.sleep(0)
+                    if not self._reads_ahead:
+                        await self._is_awaited.wait()
         finally:
             self._close_block()
 
@@ -87,12 +101,13 @@ class Log:
         self._announce()
 
     def _announce(self) -> None:
+        self._is_awaited.clear()
         self._news.set()
         self._news = asyncio.Event()
 
 
 class Logs:
-    """Git reads one log at a time, besides that of all commits, which every query of words alone shares."""
+    """Git reads ahead in the newest log, and in that of all commits, which every query of words alone shares."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
