@@ -5,7 +5,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from contextlib import suppress
 
 import psutil
@@ -17,7 +16,7 @@ from fff_tui.engine.servers import choose_server
 from fff_tui.tools.spelling import LONGEST_MATCH, excerpt
 from tests.conftest import PROJECT, needs, run
 from tests.support import generating
-from tests.support.agent import PATIENCE_SECONDS, SERVER, Agent, disagreements
+from tests.support.agent import PATIENCE_SECONDS, SERVER, Agent, disagreements, has_ended, wait_until
 from tests.support.driving import Driver
 from tests.support.faulty_server import make_faulty_server, starts
 from tests.support.oracle import git_files, ripgrep_query, text_files
@@ -30,26 +29,10 @@ def connect(cleanup):
     return lambda root, **options: cleanup.enter_context(Agent(root, dict(os.environ), **options))
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not (outcome := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-    return outcome
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
-@pytest.mark.parametrize("mode", ["auto", "legacy"])
+@pytest.mark.parametrize("mode", ["auto", "legacy", "2026-07-28"])
 def test_each_tool_answers_with_structure_and_text(connect, project, home, mode):
     write(project, {".fff-tui.toml": 'excludes = ["*.py"]'})
     agent = connect(project, mode=mode)
-    assert agent.notice("fff.scan", lambda data: data["phase"] == "ready")["files"] == len(PROJECT) + 1
     tools = agent.portal.call(agent.client.list_tools).tools
     assert len(tools) == 6
     assert all(tool.output_schema for tool in tools)
@@ -78,10 +61,15 @@ def test_each_tool_answers_with_structure_and_text(connect, project, home, mode)
         "1-3: class ProfileController\n2-3: method ProfileController.show"
     )
     assert agent.ask("find_commits", query="change")["commits"][0]["hash"] == git(project, "rev-parse", "HEAD").strip()
+    assert not list(home.rglob("history*"))
 
+
+def test_a_client_with_a_handshake_is_notified(connect, project):
+    agent = connect(project, mode="legacy")
+    assert agent.notice("fff.scan", lambda data: data["phase"] == "ready")["files"] == len(PROJECT)
+    agent.ask("grep", query="fetch")
     write(project, {"new.txt": ""})
     assert agent.notice("fff.watch", lambda data: "new.txt" in data["paths"])["complete"]
-    assert not list(home.rglob("history*"))
 
 
 def test_it_has_the_pickers_files_and_says_what_falls_short(connect, repo):
@@ -253,6 +241,22 @@ def test_bad_calls_are_refused_with_the_reason(connect, project):
         ("grep", {"query": "x", "cursor": "999"}, "unknown"),
         ("grep", {"query": "x", "maxResults": "many"}, "must be a number"),
         ("grep", {"query": "x", "context": 101}, "from 0 to 100"),
+        ("grep", {"query": "x", "path": "src"}, "as in `src/ *.py send`"),
+        ("grep", {"query": "x", "glob": "*.py", "limit": 5}, "no argument glob or limit. It takes query,"),
+        ("grep", {"pattern": "x"}, "no argument pattern"),
+        ("grep", {"query": "x", "constraints": "*.py"}, "put constraints in the query"),
+        ("grep", {"query": "x", "context": 2, "output_mode": "count"}, "Leave context out"),
+        ("grep", {"query": "x", "context": True}, "must be a number"),
+        ("grep", {"query": "x", "context": ""}, "must be a number"),
+        ("grep", {"query": "x", "maxResults": 0.4}, "no fraction"),
+        ("grep", {"query": "x", "cursor": 0}, "must be a string"),
+        ("grep", {"query": "x", "output_mode": "lines"}, "must be one of content,"),
+        ("multi_grep", {"patterns": ["x"], "query": "y"}, "no argument query"),
+        ("multi_grep", {"patterns": ["x"], "constraints": ["*.py"]}, "must be a string"),
+        ("find_files", {"query": "x", "limit": 1}, "maxResults limits"),
+        ("find_symbols", {"query": "x", "context": 1}, "no argument context"),
+        ("outline", {"path": "web/app.js", "query": "x"}, "no argument query"),
+        ("find_commits", {"query": "x", "author": "Ada"}, "words of the message or author"),
         ("multi_grep", {"patterns": []}, "one or more"),
         ("find_symbols", {"query": " "}, "nothing to search for"),
         ("find_commits", {"query": "a\0"}, "NUL"),
@@ -260,7 +264,53 @@ def test_bad_calls_are_refused_with_the_reason(connect, project):
         assert reason in agent.refusal(tool, **arguments)
     with pytest.raises(MCPError, match="Unknown tool"):
         agent.call("format_disk")
-    assert agent.ask("grep", query="fetch")["paths"] == ["web/app.js"]
+    unset = {"cursor": "", "context": 0, "maxResults": 0, "path": None}
+    assert agent.ask("grep", query="fetch", output_mode="count", **unset)["paths"] == ["web/app.js"]
+
+
+def test_a_cursor_is_refused_with_other_arguments_and_stays_usable(connect, project):
+    agent = connect(project)
+    first = agent.ask("grep", query="TODO", maxResults=1.0)
+    for other in [{"query": "def"}, {"context": 1}, {"output_mode": "count"}]:
+        assert f"another {next(iter(other))}" in agent.refusal("grep", cursor=first["cursor"], **other)
+    second = agent.ask("grep", cursor=first["cursor"])
+    third = agent.ask("grep", query="TODO", output_mode="content", maxResults=5, cursor=second["cursor"])
+    assert first["paths"] + second["paths"] + third["paths"] == agent.ask("grep", query="TODO")["paths"]
+
+
+def test_code_that_finds_nothing_as_a_regex_is_read_as_text(connect, repo):
+    lines = ["send(order)", "items[0]", "a + b", "price$ = f(*args", "x[1]", "x1"]
+    root = repo({"a.py": "\n".join(lines), "b.js": "send(order)"})
+    agent = connect(root)
+    for query, line, read_as in [
+        ("*.py send(order)", "send(order)", "text `send(order)` in *.py, after no match as a regex"),
+        ("items[0]", "items[0]", "text `items[0]`, after no match as a regex"),
+        ("!git:staged a + b", "a + b", "text `a + b` in !git:staged, after no match as a regex"),
+        ("= f(*args", "price$ = f(*args", "text `= f(*args`, which is not a valid regex"),
+        ("x[1]", "x1", "regex `x[1]`"),
+    ]:
+        page = agent.ask("grep", query=query)
+        assert ([match["text"] for match in page["matches"]], page["read_as"]) == ([line], read_as)
+    assert agent.ask("grep", query="items[0]", output_mode="count")["counts"] == [1]
+
+    paths = []
+    for page in agent.pages("grep", query="send(order)", maxResults=1):
+        paths += page["paths"]
+        write(root, {"c.py": "sendorder"})  # which the regex matches
+    assert sorted(paths) == ["a.py", "b.js"]
+
+
+def test_a_list_of_definitions_that_is_cut_is_not_complete(connect, repo):
+    root = repo({"a.txt": ""})
+    git(root, "switch", "--create", "topic")
+    write(root, {f"m{number}.py": f"def get_part_{number}(): pass\n#{'x' * 2**20}\n" for number in range(15)})
+    commit(root)
+    agent = connect(root)
+    for query in ["git:branch", "git:branch git:hunks", "git:branch getpart", "getpart"]:
+        pages = list(agent.pages("find_symbols", query=query, maxResults=5))
+        assert 0 < pages[0]["total"] < 15
+        assert all(not page["complete"] and "Narrow the query" in page["notes"][0] for page in pages)
+    assert agent.ask("find_symbols", query="git:branch m1*.py")["complete"]
 
 
 @needs("rg")

@@ -70,6 +70,7 @@ class Effect(Enum):
 class Progress:
     pages: int = 0
     skipped: dict[str, str] = field(default_factory=dict)  # paths that could not be searched, and why
+    is_cut_short: bool = False  # a limit on the work left files out
 
 
 def skipped_count(skipped: Mapping[str, str]) -> str:

@@ -1,6 +1,5 @@
 """Answers calls of the tools: their cursors, and the words around their results."""
 
-import asyncio
 import itertools
 import re
 from collections.abc import Callable
@@ -8,7 +7,7 @@ from typing import NamedTuple
 
 from fff_tui.errors import UserError
 from fff_tui.text import visible, visible_lines
-from fff_tui.tools.arguments import number, string
+from fff_tui.tools.arguments import defaults, given, number, string
 from fff_tui.tools.commits import FindCommits
 from fff_tui.tools.files import FindFiles
 from fff_tui.tools.folder import Folder
@@ -16,7 +15,7 @@ from fff_tui.tools.lines import Grep, MultiGrep
 from fff_tui.tools.pager import Page, Pager
 from fff_tui.tools.question import Question
 from fff_tui.tools.schemas import Json
-from fff_tui.tools.spelling import spell_path, spell_text
+from fff_tui.tools.spelling import clip, spell_path
 from fff_tui.tools.symbols import FindSymbols, Outline
 
 QUESTIONS: dict[str, Callable[[Folder, Json], Question]] = {
@@ -28,12 +27,14 @@ QUESTIONS: dict[str, Callable[[Folder, Json], Question]] = {
     "find_commits": FindCommits,
 }
 KEPT_CURSORS = 20
+PAGING = ("maxResults", "cursor")
 MAX_RESULTS = 2**53  # the largest whole number that every client's JSON can hold
 STRAY_BYTE = re.compile(r"\\x[89a-f][0-9a-f]")
 
 
 class Cursor(NamedTuple):
     tool: str
+    arguments: Json
     pager: Pager
     size: int
 
@@ -44,50 +45,58 @@ class Calls:
         self._root = spell_path(str(folder.path))
         self._cursors: dict[str, Cursor] = {}
         self._cursor_numbers = itertools.count(1)
-        self._turn = asyncio.Lock()  # as in the picker, a new search would take the engine from the one before
 
     async def answer(self, tool: str, arguments: Json) -> Json:
         try:
+            arguments = given(tool, arguments)
             size = number(arguments, "maxResults", MAX_RESULTS)
-            cursor = self._resume(tool, arguments) or self._begin(tool, arguments)
+            cursor = self._resume(tool, arguments) or self._begin(tool, defaults(tool) | arguments)
             cursor = cursor._replace(size=size or cursor.size)
-            async with self._turn:
-                page = await cursor.pager.next_page(cursor.size)
+            page = await cursor.pager.next_page(cursor.size)
         except UserError as error:
-            return {"content": _blocks(visible_lines(str(error)), f"root: {self._root}"), "isError": True}
+            return {"content": _blocks(visible_lines(clip(str(error))), f"root: {self._root}"), "isError": True}
         self._folder.project.engine.session.start()  # this search had the cores to itself; the next gets an index
-        return self._reply(cursor.pager.question, page, self._keep(cursor) if page.has_more else None)
+        return self._reply(cursor.pager.question, page, await self._keep(cursor) if page.has_more else None)
 
     def _begin(self, tool: str, arguments: Json) -> Cursor:
         question = QUESTIONS[tool](self._folder, arguments)
-        return Cursor(tool, Pager(question), question.page_size)
+        return Cursor(tool, arguments, Pager(question), question.page_size)
 
     def _resume(self, tool: str, arguments: Json) -> Cursor | None:
-        if not (name := string(arguments, "cursor", "")):
+        if arguments.get("cursor", "") == "":
             return None
-        if name not in self._cursors or self._cursors[name].tool != tool:
+        name = string(arguments, "cursor")
+        if not (cursor := self._cursors.get(name)) or cursor.tool != tool:
             raise UserError(f"Cursor {name} is unknown or used up; search again without it.")
+        if changed := [each for each in arguments if each not in PAGING and arguments[each] != cursor.arguments[each]]:
+            raise UserError(
+                f"Cursor {name} belongs to a search with another {' and '.join(changed)}. "
+                "Repeat that search's arguments, or leave the cursor out."
+            )
         return self._cursors.pop(name)
 
-    def _keep(self, cursor: Cursor) -> str:
+    async def _keep(self, cursor: Cursor) -> str:
         name = str(next(self._cursor_numbers))
         self._cursors[name] = cursor
         if len(self._cursors) > KEPT_CURSORS:
-            del self._cursors[next(iter(self._cursors))]
+            await self._cursors.pop(next(iter(self._cursors))).pager.close()
         return name
 
     def _reply(self, question: Question, page: Page, cursor: str | None) -> Json:
-        fields, notes = question.fields(page.results), [f"Incomplete: {spell_text(gap)}" for gap in page.gaps]
+        fields, notes = question.fields(page.results), [f"Incomplete: {clip(gap)}" for gap in page.gaps]
         if is_approximate := any(result.get("approximate") for result in page.results):
             notes.append("Approximate: some or all of these only resemble the query.")
-        if is_cut := any(result.get("cut") for result in page.results):
+        is_cut = any(result.get("cut") for result in page.results)
+        if page.is_squeezed:
+            notes.append("Cut: to fit in one reply, this result has less context or is shortened at each `…`.")
+        elif is_cut:
             notes.append("Cut: long lines are shortened at each `…`.")
         if any(map(STRAY_BYTE.search, fields.get("paths", ()))):
             notes.append(r"In a path, `\xNN` stands for a byte that is not UTF-8.")
         if not self._folder.files.paths:
             notes.append("The root has no files, or Git ignores them all.")
 
-        read_as = spell_text(question.read_as) or None
+        read_as = clip(question.read_as) or None
         known = {"root": self._root, "read_as": read_as, "total": question.total}
         known = {name: value for name, value in known.items() if value is not None}
         fields |= known | {"complete": not page.gaps, "approximate": is_approximate, "cut": is_cut, "notes": notes}

@@ -80,7 +80,7 @@ class Folder:
 
     async def catch_up(self) -> None:
         """Takes in every save that has finished. A watcher would be too late for an agent's next call."""
-        self.project.clock.note_activity()
+        self.project.clock.end_rest()
         if not self.project.root.is_git:
             await self._wait_for_new_files()
         await self.workspace.refresh()

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from fff_tui.errors import UserError
-from fff_tui.query.options import Mode, Output, Request
+from fff_tui.query.options import Mode, Output, QueryError, Request
 from fff_tui.query.parsing import REGEX_SIGN, parse_query, split_literals
 from fff_tui.runtime.slicing import gather, slices
 from fff_tui.sources.rows import Kind, Row
@@ -28,10 +28,12 @@ ROWS_PER_SLICE = 100
 class LineQuestion(Question):
     def __init__(self, folder: Folder, arguments: Json) -> None:
         super().__init__(folder)
-        if (mode := string(arguments, "output_mode", "content")) not in OUTPUTS:
+        if (mode := string(arguments, "output_mode")) not in OUTPUTS:
             raise UserError(f"output_mode must be one of {', '.join(OUTPUTS)}.")
         self._output = OUTPUTS[mode]
         self._context = number(arguments, "context", MAX_CONTEXT)
+        if self._context and self._output is not Output.LINES:
+            raise UserError(f"output_mode {mode} lists no lines. Leave context out, or use output_mode content.")
 
     async def request_for(self, constraints: Constraints, patterns: list[str], *, is_regex: bool) -> Request:
         if patterns == [""]:
@@ -57,9 +59,7 @@ class LineQuestion(Question):
         return Request(constraints.typed + EMPTY_GROUP + regex, replace(options, mode=Mode.REGEX))
 
     async def groups(self, search: Search) -> Groups:
-        # For `Class.method`, the picker may add and count a definition that does not hold the text.
-        has_addition = search.preferred is not None and search.preferred.kind is not Kind.MATCH
-        self.total = None if has_addition else search.total
+        self.total = _total(search)
         async with aclosing(_by_file(search)) as files:
             async for rows in files:
                 yield Group(rows[0].path, await self._results(rows))
@@ -109,24 +109,52 @@ class Grep(LineQuestion):
     def __init__(self, folder: Folder, arguments: Json) -> None:
         super().__init__(folder, arguments)
         self._query = string(arguments, "query")
+        self._is_regex = False
+        self._is_settled = False  # later pages read the query as the first did
+        self._why_text = ""
 
     async def request(self) -> Request:
         constraints = Constraints(self.folder)
         pattern = constraints.take_from_ends(self._query)
-        is_regex = bool(REGEX_SIGN.search(PLAIN_CODE.sub("", pattern)))
-        return await self.request_for(constraints, [pattern], is_regex=is_regex)
+        self._is_regex = not self._why_text and bool(REGEX_SIGN.search(PLAIN_CODE.sub("", pattern)))
+        request = await self.request_for(constraints, [pattern], is_regex=self._is_regex)
+        self.read_as += self._why_text
+        return request
+
+    async def search(self) -> Search:
+        """Reads code such as `send(order)` as text, if it finds nothing as a regex or is none."""
+        if self._is_settled:
+            return await super().search()
+        self._is_settled = True
+        try:
+            search = await super().search()
+        except QueryError:
+            self._why_text = ", which is not a valid regex"
+            if self._is_regex and _total(search := await super().search()):
+                return search
+            raise
+        if search.total or not self._is_regex:
+            return search
+        self._why_text = ", after no match as a regex"
+        return await super().search()
 
 
 class MultiGrep(LineQuestion):
     def __init__(self, folder: Folder, arguments: Json) -> None:
         super().__init__(folder, arguments)
         self._patterns = strings(arguments, "patterns")
-        self._constraints = string(arguments, "constraints", "")
+        self._constraints = string(arguments, "constraints")
 
     async def request(self) -> Request:
         constraints = Constraints(self.folder)
         constraints.take_all(self._constraints)
         return await self.request_for(constraints, self._patterns, is_regex=False)
+
+
+def _total(search: Search) -> int | None:
+    """For `Class.method`, the picker may add and count a definition that does not hold the text."""
+    has_addition = search.preferred is not None and search.preferred.kind is not Kind.MATCH
+    return None if has_addition else search.total
 
 
 async def _by_file(search: Search) -> AsyncGenerator[list[Row]]:

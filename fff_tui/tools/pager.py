@@ -1,20 +1,15 @@
 """Hands out one question's results page by page, each on a fresh view, and none twice."""
 
-import asyncio
 from collections import deque
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from fff_tui.errors import UserError
-from fff_tui.sources import table
-from fff_tui.sources.search import OLDER_COMMITS, Effect, Inquiry, Search, skipped_count
+from fff_tui.sources.search import OLDER_COMMITS, Effect, Search, skipped_count
 from fff_tui.tools.question import Groups, Question
 from fff_tui.tools.schemas import Json
+from fff_tui.tools.sizes import PAGE_BYTES, size_of, squeezed
 from fff_tui.workspace.workspace import MAX_AGE_SECONDS
 
-# Long lines and context end a page early. A client that asks for many results gets room for them.
-PAGE_CHARACTERS = 24_000
-CHARACTERS_PER_RESULT = 400
 NAMED_SKIPS = 5
 
 
@@ -22,6 +17,7 @@ class Page(NamedTuple):
     results: list[Json]
     has_more: bool
     gaps: list[str]  # why results may be missing
+    is_squeezed: bool  # its one result was shortened to fit
 
 
 class Pager:
@@ -39,24 +35,35 @@ class Pager:
         self._is_rest_begun = False
 
     async def next_page(self, size: int) -> Page:
+        if self._search and not self.question.is_ranked:  # it waits where the last page ended
+            return await self._fill(self._search, size, [])
         search = await self._bring_up_to_date()
         if self.question.is_ranked and self._folder.workspace.age > MAX_AGE_SECONDS:  # the search took that long
             search = await self._bring_up_to_date()
         gaps = self._check_rest()
         if self._folder.workspace.age > MAX_AGE_SECONDS:
             gaps.append(f"Changes of the last {self._folder.workspace.age:.0f} s may be missing.")
+        return await self._fill(search, size, gaps)
 
+    async def close(self) -> None:
+        """Ends the listing that is under way, and any Git process of its own."""
+        if groups := self._groups:
+            self._groups = None
+            await groups.aclose()
+
+    async def _fill(self, search: Search, size: int, gaps: list[str]) -> Page:
         results: list[Json] = []
-        room = max(PAGE_CHARACTERS, size * CHARACTERS_PER_RESULT)
-        try:
-            while (has_more := await self._refill(search)) and len(results) < size and room > 0:
-                results.append(self._rest.popleft())
-                self._is_rest_begun = True
-                room -= len(str(results[-1]))
-        finally:
-            if not self.question.is_ranked:  # or Git would search on, for a page that may never be asked for
-                await self._close_groups()
-        return Page(results, has_more, gaps + self.question.gaps(search) + self._skips(search))
+        room, is_squeezed = PAGE_BYTES, False
+        while (has_more := await self._refill(search)) and len(results) < size:
+            room -= size_of(self.question, self._rest[0])
+            if room < 0 and results:
+                break
+            result, is_squeezed = self._rest.popleft(), room < 0
+            results.append(squeezed(self.question, result) if is_squeezed else result)
+            self._is_rest_begun = True
+        if search.progress.is_cut_short:
+            gaps.append("There was too much to parse, so files were left out. Narrow the query, as with `src/`.")
+        return Page(results, has_more, gaps + self.question.gaps() + self._skips(search), is_squeezed)
 
     async def _bring_up_to_date(self) -> Search:
         await self._folder.catch_up()
@@ -66,19 +73,13 @@ class Pager:
         if self._rest and not self._is_rest_begun:  # it was only looked at, to know that there is more
             self._begun.remove(self._rest_key)
             self._rest.clear()
-        await self._close_groups()
-        request = await self.question.request()
-        changed = self._folder.changed_since(version)
-        if search and request == search.inquiry.request and await search.follow(changed) is not Effect.QUERY:
-            return search
-        frecency = await asyncio.to_thread(self._folder.frecency)
-        search = await table.begin(Inquiry(self._folder.project, request, frecency, self.question.is_for_script))
-        if search.hint:
-            raise UserError(f"There is nothing to search for. {search.hint}")
-        if self.question.is_ranked:
-            await search.explore(lambda: None)
-        self._search = search
-        return search
+        await self.close()
+        if search and await self.question.request() == search.inquiry.request:
+            effect = await search.follow(self._folder.changed_since(version))
+            if effect is not Effect.QUERY:
+                return search
+        self._search = await self.question.search()
+        return self._search
 
     def _check_rest(self) -> list[str]:
         path = self._rest_key
@@ -100,11 +101,6 @@ class Pager:
                 self._rest.extend(group.results)
                 self._rest_key, self._rest_version, self._is_rest_begun = group.key, self._version, False
         return True
-
-    async def _close_groups(self) -> None:
-        if groups := self._groups:
-            self._groups = None
-            await groups.aclose()
 
     def _skips(self, search: Search) -> list[str]:
         prefix = self._folder.prefix

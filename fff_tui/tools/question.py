@@ -1,11 +1,14 @@
 """What the pager needs to know of a call, whichever tool it is for."""
 
+import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Hashable, Iterable
 from typing import NamedTuple
 
+from fff_tui.errors import UserError
 from fff_tui.query.options import Request
-from fff_tui.sources.search import Search
+from fff_tui.sources import table
+from fff_tui.sources.search import Inquiry, Search
 from fff_tui.tools.folder import Folder
 from fff_tui.tools.schemas import DEFAULT_RESULTS, Json
 from fff_tui.tools.spelling import spell_path
@@ -26,7 +29,7 @@ class Question(ABC):
 
     page_size = DEFAULT_RESULTS
     is_for_script = True  # so any pattern is run, and only files that exist are listed
-    is_ranked = True  # so the whole search comes before its first page
+    is_ranked = True  # so the whole search comes before its first page, and follows the disk between pages
 
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
@@ -36,6 +39,16 @@ class Question(ABC):
     @abstractmethod
     async def request(self) -> Request:
         """It depends on the files that exist, so it is asked for again after a change."""
+
+    async def search(self) -> Search:
+        """Begins the request's search, and runs it to its end if it is ranked."""
+        request, frecency = await self.request(), await asyncio.to_thread(self.folder.frecency)
+        search = await table.begin(Inquiry(self.folder.project, request, frecency, self.is_for_script))
+        if search.hint:
+            raise UserError(f"There is nothing to search for. {search.hint}")
+        if self.is_ranked:
+            await search.explore(lambda: None)
+        return search
 
     @abstractmethod
     def groups(self, search: Search) -> Groups: ...
@@ -48,8 +61,8 @@ class Question(ABC):
     def lines(self, results: list[Json]) -> Iterable[str]:
         """The same as text."""
 
-    def gaps(self, search: Search) -> list[str]:
-        """Why results may be missing, apart from skipped paths."""
+    def gaps(self) -> list[str]:
+        """Why results may be missing, apart from what the search's progress says."""
         return []
 
     def spelled(self, path: str) -> str:

@@ -31,11 +31,11 @@ def _object(required: Json, optional: Json | None = None) -> Json:
 
 _STRING, _INTEGER = _typed("string"), _typed("integer")
 _PATHS = {"paths": _list(_STRING)}
-_CUT = {"cut": _typed("boolean", "A long line was shortened at each `…`.")}
+_CUT = {"cut": _typed("boolean", "A long line was shortened at a `…`, or the context narrowed to fit the reply.")}
 _APPROXIMATE = {"approximate": _typed("boolean", "It matches only if the query has a typo.")}
 _OUTPUT = {
-    "output_mode": {"type": "string", "enum": list(OUTPUT_MODES)},
-    "context": _typed("number", f"Lines to add before and after each match, up to {MAX_CONTEXT}."),
+    "output_mode": {"type": "string", "enum": list(OUTPUT_MODES), "default": "content"},
+    "context": _typed("number", f"Lines to add before and after each match, up to {MAX_CONTEXT}.") | {"default": 0},
 }
 _LINE = {"path": _STRING, "line": _INTEGER, "text": _STRING}
 _LINES = {
@@ -69,18 +69,19 @@ def _tool(name: str, description: str, inputs: tuple[Json, Json], outputs: tuple
     size = OUTLINE_RESULTS if name == "outline" else DEFAULT_RESULTS
     paging = {
         "maxResults": _typed("number", f"The most results on a page; {size} unless given."),
-        "cursor": _typed("string", "From the previous reply. Each works once."),
+        "cursor": _typed("string", "From the previous reply to the same arguments. Each works once."),
     }
     return {
         "name": name,
         "description": description,
-        "inputSchema": _object(inputs[0], inputs[1] | paging),
+        "inputSchema": _object(inputs[0], inputs[1] | paging) | {"additionalProperties": False},
         "outputSchema": _object(outputs[0] | _EVERY_REPLY, outputs[1] | _SOME_REPLIES),
         "annotations": {"readOnlyHint": True, "openWorldHint": False},
     }
 
 
 _QUERY = {"query": _STRING}
+_CONSTRAINTS = {"constraints": _typed("string", f"Paths, or {CONSTRAINTS}.") | {"default": ""}}
 _ALL = [
     _tool(
         "find_files",
@@ -90,22 +91,24 @@ _ALL = [
     ),
     _tool(
         "grep",
-        "Find lines. A query with a metacharacter is a regex, as for ripgrep; case counts if it has a capital. "
-        f"Constraints may stand before or after the pattern: {CONSTRAINTS}. A file's path before the pattern "
-        "limits the search to that file. For text exactly as it is written, use multi_grep.",
+        "Find lines. A query with a metacharacter is a regex, as for ripgrep, or text if that finds nothing; case "
+        "counts if it has a capital. To choose files, put constraints in the query, before or after the pattern, as in "
+        f"`src/ *.py send`: {CONSTRAINTS}. A file's path before the pattern limits the search to that file. "
+        "For text exactly as it is written, use multi_grep.",
         (_QUERY, _OUTPUT),
         (_PATHS, _LINES),
     ),
     _tool(
         "multi_grep",
-        "Find lines that hold any of these texts, exactly as written. Case counts if one has a capital.",
-        ({"patterns": _list(_STRING)}, {"constraints": _typed("string", f"Paths, or {CONSTRAINTS}.")} | _OUTPUT),
+        "Find lines that hold any of these texts, exactly as written. Case counts if one has a capital. "
+        "To choose files, give constraints such as `src/ *.py`.",
+        ({"patterns": _list(_STRING)}, _CONSTRAINTS | _OUTPUT),
         (_PATHS, _LINES),
     ),
     _tool(
         "find_symbols",
         "Find where a function, type or constant is defined, by its name, a part of it, or `Class.method`. "
-        "It takes constraints as grep does.",
+        "To choose files, put constraints in the query as for grep: `src/ *.py send`.",
         (_QUERY, {}),
         (_SYMBOLS, {}),
     ),

@@ -2,12 +2,12 @@
 
 import asyncio
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, NoReturn
 
 from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
-from mcp.server.runner import serve_loop
 from mcp.server.session import ServerSession
 from mcp.server.stdio import stdio_server
 
@@ -18,10 +18,11 @@ from fff_tui.runtime.tasks import Tasks
 from fff_tui.tools.calls import Calls
 from fff_tui.tools.folder import Folder, locate
 from fff_tui.tools.schemas import INSTRUCTIONS, TOOLS, Json
-from fff_tui.tools.spelling import spell_path
+from fff_tui.tools.spelling import clip, spell_path
 from fff_tui.workspace.changes import ChangeQueue
 
 MAX_REPORTED_PATHS = 1000
+MAX_THREADS = 256  # a search that waits for Git holds one, and asyncio's own pool may have only five
 
 Context = ServerRequestContext[Any]
 
@@ -31,6 +32,7 @@ def serve(name: str, start: str, *, any_dir: bool) -> None:
 
 
 async def _serve(name: str, start: str, *, any_dir: bool) -> None:
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(MAX_THREADS))
     tasks, ended = Tasks(), asyncio.Event()
     # What an agent finds must not depend on the repository's own settings.
     folder = Folder(*locate(start, any_dir=any_dir), SettingsLoader().load(None), tasks)
@@ -72,8 +74,7 @@ class Connection:
         self._tasks.spawn(self._report())
         try:
             async with stdio_server() as (incoming, outgoing):
-                # Only the protocol versions with a handshake have `ping`, and notifications between calls.
-                await serve_loop(server, incoming, outgoing, lifespan_state=None)
+                await server.run(incoming, outgoing, server.create_initialization_options())
         except* BrokenPipeError:
             pass  # the client has gone
 
@@ -82,7 +83,7 @@ class Connection:
 
     async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         if params.name not in TOOLS:
-            raise MCPError(types.INVALID_PARAMS, f"Unknown tool: {params.name}")
+            raise MCPError(types.INVALID_PARAMS, f"Unknown tool: {clip(params.name)}")
         # The SDK cancels every await of a handler, even those with which a search cleans up; a task, only once.
         answering = asyncio.create_task(self._calls.answer(params.name, params.arguments or {}))
         try:
@@ -105,14 +106,14 @@ class Connection:
             with suppress(UserError):  # a search will give the reason
                 await self._folder.workspace.whole()
         await self._notify("fff.scan", {"phase": "ready", "files": len(self._folder.files.paths)})
-        self._folder.project.clock.note_activity()  # so that Git is soon asked again
+        self._folder.project.clock.end_rest()  # so that Git is soon asked again
         while True:
             if paths := sorted(await self._unreported.next()):
                 named = [spell_path(path) for path in paths[:MAX_REPORTED_PATHS]]
                 await self._notify("fff.watch", {"paths": named, "complete": len(named) == len(paths)})
 
     async def _notify(self, logger: str, data: Json) -> None:
-        client = await self._client
+        client = await self._client  # for good, in a protocol version that has no handshake and so no notifications
         if self._wants_notifications:
             params = types.LoggingMessageNotificationParams(level="info", logger=logger, data=data)
             await client.send_notification(types.LoggingMessageNotification(params=params))

@@ -4,6 +4,7 @@ LINE_CHARACTERS = 512
 LEAST_AROUND_MATCH = 40
 # Only a pattern such as `.*` matches this much. All of a minified file would drown the reply.
 LONGEST_MATCH = 20_000
+REMARK_CHARACTERS = 1000
 
 
 def spell_path(path: str) -> str:
@@ -13,6 +14,12 @@ def spell_path(path: str) -> str:
 
 def spell_text(text: str) -> str:
     return text.encode(errors="surrogateescape").decode(errors="replace")
+
+
+def clip(remark: str) -> str:
+    """Shortens a note or an error in the middle, where it may quote a query or a path of any length."""
+    half = REMARK_CHARACTERS // 2
+    return spell_text(remark if len(remark) <= REMARK_CHARACTERS else f"{remark[:half]}…{remark[-half:]}")
 
 
 def excerpt(line: str, start: int = 0, end: int = 0) -> tuple[str, bool]:

@@ -23,6 +23,14 @@ from fff_tui.tools.spelling import excerpt, spell_text
 
 class SymbolQuestion(Question):
     is_for_script = False  # so that a common name gets as long as it does on the screen
+    _missing_parser = ""
+
+    async def search(self) -> Search:
+        search = await super().search()
+        search.progress.is_cut_short |= CUT_SHORT in search.chips
+        # Only the latest search's is kept, and another call may come before the next page.
+        self._missing_parser = self.folder.project.part(MissingParsers).of(search.inquiry.request)
+        return search
 
     async def groups(self, search: Search) -> Groups:
         rows = [row async for batch in search.rows() for row in batch]
@@ -53,11 +61,8 @@ class SymbolQuestion(Question):
     def fields(self, results: list[Json]) -> Json:
         return paths_of(results) | {"matches": results}
 
-    def gaps(self, search: Search) -> list[str]:
-        gaps = ["Only the likeliest files were parsed; narrow the query."] if CUT_SHORT in search.chips else []
-        if missing := self.folder.project.part(MissingParsers).of(search.inquiry.request):
-            gaps.append(f"There is {missing}; use grep.")
-        return gaps
+    def gaps(self) -> list[str]:
+        return [f"There is {self._missing_parser}; use grep."] if self._missing_parser else []
 
 
 class FindSymbols(SymbolQuestion):
@@ -88,7 +93,7 @@ class Outline(SymbolQuestion):
             raise UserError(f"{self._name} is not among the root's files: it is missing, ignored or outside.")
         if os.path.realpath(file := self.folder.path / path) != str(file):
             raise UserError(f"{self._name} is a symbolic link, or lies behind one. Links are not followed.")
-        if not language_of(path):
+        if not language_of(file):
             raise UserError(f"There is {no_parser_for([path])}; use grep.")
         return Request("", replace(self.folder.options, mode=Mode.SYMBOLS, file=self.folder.prefix + path))
 

@@ -2,12 +2,15 @@
 
 import re
 import sys
+import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import ExitStack
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
+import psutil
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters, stdio_client, types
 
@@ -29,6 +32,10 @@ class Agent(ExitStack):
 
     def call(self, tool: str, **arguments: Any) -> types.CallToolResult:
         return self.portal.call(self.client.call_tool, tool, arguments)
+
+    def begin(self, tool: str, **arguments: Any) -> Future[types.CallToolResult]:
+        """Calls without waiting. To cancel the future is to cancel the call."""
+        return self.portal.start_task_soon(self.client.call_tool, tool, arguments)
 
     def ask(self, tool: str, **arguments: Any) -> dict[str, Any]:
         reply = self.call(tool, **arguments)
@@ -69,6 +76,21 @@ class Agent(ExitStack):
 
     async def _on_log(self, params: types.LoggingMessageNotificationParams) -> None:
         self._notices.put((params.logger, params.data))
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (outcome := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return outcome
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def disagreements(lines: list[Line], hits: list[Hit]) -> list[object]:

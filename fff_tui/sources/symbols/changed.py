@@ -39,6 +39,7 @@ class ChangedDefinitions(Search):
     async def explore(self, on_found: Callable[[], None]) -> None:
         paths = await self._scope.passing(self._scope.snapshot.files.paths)
         is_whole = await self._found.parse(self._sized(paths), lambda: None, self._budget)
+        self.progress.is_cut_short = not is_whole
         self.chips = [] if is_whole else [CUT_SHORT]
         self._rows = self._found.in_file_order()
         on_found()
@@ -63,6 +64,7 @@ class ChangedDefinitions(Search):
         return Effect.ROWS
 
     def _sized(self, paths: Iterable[str]) -> Iterator[list[Sifted]]:
-        for path in filter(has_definitions, paths):
-            stamp = disk.stamp(self.project.root.path / path)
+        for path in paths:
+            file = f"{self.project.root.path}/{path}"
+            stamp = disk.stamp(file) if has_definitions(file) else None
             yield [Sifted(path, min(stamp.size, MAX_BYTES))] if stamp else []
