@@ -17,7 +17,7 @@ from fff_tui.repo.lister import Lister
 from fff_tui.repo.root import find_root
 from fff_tui.repo.runner import GitError
 from tests.conftest import needs, run
-from tests.support.repos import commit, git, write
+from tests.support.repos import commit, git, git_version, write
 
 READING_COMMANDS = [
     "status --porcelain", "diff HEAD", "diff --no-index /dev/null a.txt", "ls-files --stage",
@@ -230,6 +230,7 @@ def test_the_root_is_where_the_git_folder_is(repo, tmp_path):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a folder away")
+@pytest.mark.skipif(git_version() < (2, 36), reason="this Git may not look at the owner")
 def test_git_still_refuses_another_users_repository(edited):
     os.chown(edited, 12345, 12345)
     with pytest.raises(GitError, match=r"safe\.directory"):
@@ -276,7 +277,7 @@ def test_a_partial_clone_fetches_nothing(repo, canary, tmp_path):
     origin = repo({"a.txt": "old\n", ".gitattributes": "* text\n"})  # not even the attributes will be at hand
     git(origin, "config", "uploadpack.allowFilter", "true")
     git(tmp_path, "clone", "--filter=blob:none", "--no-checkout", origin.as_uri(), root := tmp_path.resolve() / "clone")
-    git(root, "read-tree", "HEAD")
+    shutil.copy(origin / ".git/index", root / ".git")  # an old Git's `read-tree` would fetch the files
     git(root, "config", "--unset", "remote.origin.partialCloneFilter")  # a fetch would write it again
     append_config(root, f'[remote "origin"]\nuploadpack = {canary.path}\n[protocol "file"]\nallow = always\n')
     edit(root)
@@ -291,6 +292,8 @@ def test_a_partial_clone_fetches_nothing(repo, canary, tmp_path):
 
 @pytest.mark.parametrize("kind", ["split", "sparse", "sparse, with a file outside", "sparse, not yet collapsed"])
 def test_no_kind_of_index_is_written_for(repo, tmp_path, monkeypatch, kind):
+    if "sparse" in kind and git_version() < (2, 35):
+        pytest.skip("this Git has no sparse index")
     root = repo({"a.txt": "old\n", "in/b": "", "out/c": ""})
     if kind == "split":
         git(root, "update-index", "--split-index")

@@ -49,6 +49,10 @@ def history_files(top: Path) -> list[Path]:
     return [*files, *common.glob("refs/remotes/*")]  # a ref is replaced by a rename, which its folder shows
 
 
+def is_partial_clone(top: Path) -> bool:
+    return any(common_folder(top).glob("objects/pack/*.promisor"))
+
+
 def has_sparse_index(top: Path) -> bool:
     """Whether the index holds single entries for the folders that are not checked out."""
     try:

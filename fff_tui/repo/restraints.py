@@ -43,6 +43,8 @@ SETTINGS = (
     "submodule.recurse=false",
 )
 SIGNS_OF_REFUSED_FETCH = (b"never-fetch", b"lazy fetching disabled", b"from promisor remote")
+# Some commands of a newer Git say no more than this, in a partial clone as in a damaged one.
+SIGNS_OF_MISSING_OBJECT = (b"unable to read", b"bad file", b"could not get object info", b"no such path")
 DRIVER_KEYS = r"^(filter\..*\.(clean|smudge|process|required)|diff\..*\.(textconv|command)|merge\..*\.driver)$"
 UNSAFE_OPTIONS = (
     "--ext-diff", "--filters", "--ignore-submodules", "--open-files-in-pager", "--output", "--recurse-submodules",
@@ -103,6 +105,13 @@ def refused_argument(name: str, arguments: Sequence[str]) -> str | None:
 def _is_unsafe_option(option: str) -> bool:
     is_long = option.startswith("--") and option not in SAFE_OPTIONS
     return is_long and any(unsafe.startswith(option) for unsafe in UNSAFE_OPTIONS)  # Git accepts abbreviations
+
+
+def is_refused_fetch(top: Path, stderr: bytes) -> bool:
+    """Whether a command failed for want of an object that a partial clone lacks."""
+    if any(sign in stderr for sign in SIGNS_OF_MISSING_OBJECT) and layout.is_partial_clone(top):
+        return True
+    return any(sign in stderr for sign in SIGNS_OF_REFUSED_FETCH)
 
 
 def global_options(top: Path, driver_keys: Iterable[str], cleanup: ExitStack) -> list[str]:

@@ -56,12 +56,12 @@ def run(
     child = _spawn(
         top, arguments, _pinned_to(top), subprocess.PIPE, low_priority=low_priority, index=index, settings=settings
     )
-    return _finish(child, arguments[0], fine, stdin)
+    return _finish(child, top, arguments[0], fine, stdin)
 
 
 def discover(folder: Path, *arguments: str) -> Done:
     """Runs `rev-parse` on the repository that Git finds by itself, for only then does it check the owner."""
-    return _finish(_spawn(folder, ("rev-parse", *arguments), {}, subprocess.PIPE), "rev-parse", (0,), b"")
+    return _finish(_spawn(folder, ("rev-parse", *arguments), {}, subprocess.PIPE), folder, "rev-parse", (0,), b"")
 
 
 def start(
@@ -75,7 +75,7 @@ def start(
         subprocess.DEVNULL,
         low_priority=low_priority,
     )
-    return Running(child, arguments[0], fine)
+    return Running(child, top, arguments[0], fine)
 
 
 def end_all() -> None:
@@ -94,9 +94,9 @@ def end_all() -> None:
 class Running:
     """A command under way. Threads collect its output, so it makes progress before any event loop exists."""
 
-    def __init__(self, child: subprocess.Popen[bytes], name: str, fine: tuple[int, ...]) -> None:
+    def __init__(self, child: subprocess.Popen[bytes], top: Path, name: str, fine: tuple[int, ...]) -> None:
         self.stderr = b""
-        self._child, self._name, self._fine = child, name, fine
+        self._child, self._top, self._name, self._fine = child, top, name, fine
         self._unread: SimpleQueue[bytes] = SimpleQueue()
         self._room = threading.Semaphore(MAX_UNREAD_CHUNKS)
         self._is_cancelled = False
@@ -139,7 +139,7 @@ class Running:
     def _check_end(self) -> None:
         if self._is_cancelled:
             raise GitError(f"git {self._name} was stopped.")
-        _check(self._name, self._child.returncode, self.stderr, self._fine)
+        _check(self._top, self._name, self._child.returncode, self.stderr, self._fine)
 
     def _collect(self) -> None:
         errors = threading.Thread(target=self._collect_errors, daemon=True)
@@ -218,11 +218,11 @@ def _spawn(
 def _driver_keys(top: Path, variables: dict[str, str]) -> list[str]:
     """The settings that name filters and their like. Never cached: any included file may have changed."""
     child = _spawn(top, ("config", restraints.DRIVER_KEYS), variables, subprocess.PIPE)
-    entries = os.fsdecode(_finish(child, "config", (0, 1), b"").stdout).split("\0")[:-1]
+    entries = os.fsdecode(_finish(child, top, "config", (0, 1), b"").stdout).split("\0")[:-1]
     return list(dict.fromkeys(entry.partition("\n")[0] for entry in entries))
 
 
-def _finish(child: subprocess.Popen[bytes], name: str, fine: tuple[int, ...], stdin: bytes) -> Done:
+def _finish(child: subprocess.Popen[bytes], top: Path, name: str, fine: tuple[int, ...], stdin: bytes) -> Done:
     try:
         with child:
             try:
@@ -233,7 +233,7 @@ def _finish(child: subprocess.Popen[bytes], name: str, fine: tuple[int, ...], st
         raise _timed_out(name) from error
     finally:
         _forget(child)
-    _check(name, child.returncode, stderr, fine)
+    _check(top, name, child.returncode, stderr, fine)
     return Done(stdout, stderr, child.returncode)
 
 
@@ -241,9 +241,9 @@ def _timed_out(name: str) -> GitError:
     return GitError(f"git {name} gave no answer in {TIMEOUT_SECONDS} s.")
 
 
-def _check(name: str, code: int, stderr: bytes, fine: tuple[int, ...]) -> None:
+def _check(top: Path, name: str, code: int, stderr: bytes, fine: tuple[int, ...]) -> None:
     if code not in fine:
-        if any(sign in stderr for sign in restraints.SIGNS_OF_REFUSED_FETCH):
+        if restraints.is_refused_fetch(top, stderr):
             raise NotFetched(f"git {name} needs content that this partial clone lacks, and nothing is ever fetched.")
         raise GitError(f"git {name}: {os.fsdecode(stderr).strip() or f'ended with code {code}'}")
 
