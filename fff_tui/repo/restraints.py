@@ -44,7 +44,13 @@ SETTINGS = (
 )
 SIGNS_OF_REFUSED_FETCH = (b"never-fetch", b"lazy fetching disabled", b"from promisor remote")
 # Some commands of a newer Git say no more than this, in a partial clone as in a damaged one.
-SIGNS_OF_MISSING_OBJECT = (b"unable to read", b"bad file", b"could not get object info", b"no such path")
+SIGNS_OF_MISSING_OBJECT = (
+    b"unable to read",
+    b"bad file",
+    b"could not get object info",
+    b"no such path",
+    b"Cannot read blob",
+)
 DRIVER_KEYS = r"^(filter\..*\.(clean|smudge|process|required)|diff\..*\.(textconv|command)|merge\..*\.driver)$"
 UNSAFE_OPTIONS = (
     "--ext-diff", "--filters", "--ignore-submodules", "--open-files-in-pager", "--output", "--recurse-submodules",
