@@ -39,6 +39,7 @@ def encode(place: Place, marks: Marks) -> str:
             "text": request.text,
             "narrow": request.narrow,
             "options": {name: getattr(request.options, name) for name in SAVED_OPTIONS},
+            "scope": _scope_of(request.options),
             "selected": anchor and {"number": anchor.number, "row": _from_row(anchor.row)},
             "unsaved_marks": max(0, len(marks) - MAX_SAVED_MARKS),
             "marks": [_from_row(row) | {"around": around.get(row.key)} for row in marks.rows[:MAX_SAVED_MARKS]],
@@ -50,7 +51,7 @@ def decode(saved: str, options: Options) -> Resumable | None:
     """None for what this release cannot read, such as a mode that it does not have."""
     try:
         fields = json.loads(saved)
-        options = replace(options, **_read(fields["options"], SAVED_OPTIONS))
+        options = _with_scope(replace(options, **_read(fields["options"], SAVED_OPTIONS)), fields.get("scope") or {})
         request, selected = Request(str(fields["text"]), options, str(fields["narrow"])), fields["selected"]
         anchor = Anchor(_to_row(selected["row"]), int(selected["number"])) if selected else None
         marks = [(_to_row(mark), mark.get("around")) for mark in fields["marks"]]
@@ -60,6 +61,22 @@ def decode(saved: str, options: Options) -> Resumable | None:
         )
     except (ValueError, TypeError, LookupError):
         return None
+
+
+def _scope_of(options: Options) -> dict[str, object]:
+    only = None if options.only is None else sorted(options.only)
+    return {"base": options.base, "excludes": options.excludes, "only": only}
+
+
+def _with_scope(options: Options, saved: dict[str, Any]) -> Options:
+    """What this run was given counts too, since it may come from settings that have changed."""
+    only = saved.get("only") if options.only is None else options.only
+    return replace(
+        options,
+        base=str(saved.get("base") or options.base),
+        excludes=tuple(dict.fromkeys((*options.excludes, *saved.get("excludes", ())))),
+        only=None if only is None else frozenset(only),
+    )
 
 
 def _read(fields: dict[str, Any], readers: dict[str, Any]) -> dict[str, Any]:
