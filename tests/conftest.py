@@ -35,7 +35,8 @@ def home(tmp_path, monkeypatch):
     """Keeps every test away from the settings, history and editor of whoever runs it."""
     folder = tmp_path / "home"
     folder.mkdir()
-    unwanted = ("FFF_", "XDG_", "GIT_", "NO_COLOR", "VISUAL", "EDITOR", "TMUX", "DISPLAY", "WAYLAND", "TERM_PROGRAM")
+    unwanted = ("FFF_", "XDG_", "GIT_", "NO_COLOR", "VISUAL", "EDITOR", "NVIM")
+    unwanted += ("TMUX", "DISPLAY", "WAYLAND", "TERM_PROGRAM")
     for name in os.environ:
         if name.startswith(unwanted) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)

@@ -179,6 +179,56 @@ def test_read_only(edit, name, sign):
     edit(EDITORS[name][0], PICKS[:1], read_only=True).see(sign, "é one")
 
 
+@pytest.fixture
+def forking(tmp_path):
+    """A link to a program that returns at once, as gvim does, and runs a command when the test lets it."""
+
+    def make(name, target, command):
+        os.mkfifo(gate := tmp_path / "gate")
+        program = tmp_path / target
+        program.write_text(f"#!/bin/sh\ntrap '' HUP\n(read line <'{gate}'; {command}) </dev/null >/dev/null 2>&1 &\n")
+        program.chmod(0o755)
+        (tmp_path / name).symlink_to(program)
+        (scratch := tmp_path / "scratch").mkdir()
+        return {"EDITOR": str(tmp_path / name), "TMPDIR": str(scratch)}, lambda: gate.write_text("\n")
+
+    return make
+
+
+@needs("vim")
+def test_a_vim_that_forks_gets_its_quickfix_list(launch, project, tmp_path, forking):
+    out = tmp_path / "out"
+    report = f"call writefile([len(getqflist())], '{out}')"
+    environment, go_on = forking("gvim", "vim.gtk3", f'vim -Nu NONE -es "$@" -c "{report}" -c qa')
+    app = launch(project, "--mode", "text", "TODO", env=environment)
+    app.see("1 of 3")
+    app.press("ctrl+q", "ctrl+c")
+    assert app.exit_code() == 0
+    go_on()
+    app.until(lambda: out.exists() and out.read_text() == "3\n")
+    assert not list((tmp_path / "scratch").glob("*.vim"))
+
+
+@pytest.mark.parametrize("keys", [["ctrl+o"], ["enter", "ctrl+c"]])
+def test_a_private_copy_outlives_the_app_only_for_an_editor_that_does(launch, project, tmp_path, forking, keys):
+    environment, go_on = forking("editor", "unheard-of", f"cat \"$1\" >'{tmp_path}/out'")
+    (project / "web/app.js").unlink()
+    for editor, copies in [("true", 0), (environment["EDITOR"], 1)]:
+        app = launch(project, "git:deleted", env=environment | {"EDITOR": editor})
+        app.see("1 of 1")
+        app.press(*keys)
+        assert app.exit_code() == 0
+        assert len(list((tmp_path / "scratch").rglob("app.js"))) == copies
+    go_on()
+    app.until(lambda: (tmp_path / "out").exists() and "fetch" in (tmp_path / "out").read_text())
+
+
+def test_an_editor_is_known_by_any_link_on_the_way_to_it(recorder, tmp_path):
+    (tmp_path / "emacs").symlink_to(recorder("emacs-nox")[0])
+    (tmp_path / "editor").symlink_to("emacs")
+    assert Editor(str(tmp_path / "editor")).open(ROOT, [HIT]).arguments[1:] == ["+7:13", "/r/+3"]
+
+
 def test_the_editor_gets_the_terminals_real_name_when_output_is_piped(launch, project):
     editor = "sh -c 'exec 3>&1; echo \"on $(tty <&3).\"' --"
     app = launch(project, command=["sh", "-c", f"{shlex.quote(APP)} | cat"], env={"EDITOR": editor})

@@ -11,6 +11,7 @@ import pytest
 from tests.conftest import APP, needs
 
 PAGE = Path(__file__).parents[1] / "docs/recipes.md"
+FIRST_RECIPE = Path(__file__).with_name("first_recipe.vim")  # people still have it in their settings
 PATH = f"{os.path.dirname(APP)}:{os.environ['PATH']}"
 
 
@@ -61,10 +62,13 @@ def test_the_tmux_popup_keeps_an_error_in_view(tmux, home):
 
 
 @needs("vim", "nvim")
-@pytest.mark.parametrize("name", ["vim", "nvim"])
-def test_picks_open_in_the_surrounding_editor(launch, repo, recipe, name):
+@pytest.mark.parametrize(("name", "language"), [("vim", "vim"), ("nvim", "lua"), ("nvim", None)])
+def test_picks_open_in_the_surrounding_editor(launch, repo, recipe, name, language):
+    settings = recipe(language) if language else FIRST_RECIPE
     root = repo({"a b%": "one\né needle\n\nneedle\n", "other": "\n" * 5 + "first window\n"})
-    vim = launch(root, command=[name, "-nN", "-i", "NONE", "-u", recipe("vim"), "other"], env={"PATH": PATH})
+    vim = launch(
+        root, command=[name, "-nN", "-i", "NONE", "-u", settings, "other"], env={"PATH": PATH, "EDITOR": "false"}
+    )
     where = ":echo 'at' expand('%:t') line('.') col('.') 'tabs' tabpagenr('$')\r"
     vim.see("first window")
     vim.send(":Fff\r")
@@ -79,7 +83,7 @@ def test_picks_open_in_the_surrounding_editor(launch, repo, recipe, name):
     vim.press("ctrl+w", "backspace")
     vim.see("1 of 2")
     vim.press("tab", "tab", "enter")
-    vim.see("Quickfix List")
+    vim.until(lambda: "Quickfix List" in vim.text and "fff-tui" not in vim.lines[0] + vim.lines[1], "the tab to close")
     vim.send(where)
     vim.see("at a b% 2 4 tabs 1")
     vim.send(":silent cnext\r" + where)

@@ -92,8 +92,7 @@ async def pick(invocation: Invocation, tasks: Tasks, history: History, printer: 
         if outcome.command:
             await _run_last(outcome)
     finally:
-        # An editor with a window of its own may not have read its copy yet.
-        if copies.cache_info().currsize and not (outcome.command and not outcome.command.needs_terminal):
+        if copies.cache_info().currsize:
             copies().close()
     return outcome.code
 

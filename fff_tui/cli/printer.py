@@ -65,7 +65,7 @@ def _as_json(root: Path, row: Row) -> str:
         fields |= {"line": row.line, "column": row.column}
     elif row.kind is Kind.CONTEXT:
         fields |= {"line": row.line, "text": row.text, "context": True}
-    elif row.matches:
+    if row.matches and row.kind in (Kind.FILE, Kind.PLACE):
         fields["count"] = row.matches
     if row.definition and row.kind is Kind.SYMBOL:
         fields |= {"name": row.definition.name, "kind": row.definition.kind, "container": row.definition.container}

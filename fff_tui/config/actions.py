@@ -79,8 +79,8 @@ class Action(StrEnum):
 
     PREVIEW_UP = "preview_up", Group.PREVIEW, "Scroll the preview up", "shift+up"
     PREVIEW_DOWN = "preview_down", Group.PREVIEW, "Scroll the preview down", "shift+down"
-    NEXT_MATCH = "next_match", Group.PREVIEW, "Next match or change", "alt+n"
-    PREVIOUS_MATCH = "previous_match", Group.PREVIEW, "Previous match or change", "alt+p"
+    NEXT_MATCH = "next_match", Group.PREVIEW, "Next match or change", "alt+n", Waits.FOR_ROWS
+    PREVIOUS_MATCH = "previous_match", Group.PREVIEW, "Previous match or change", "alt+p", Waits.FOR_ROWS
     TOGGLE_DIFF = "toggle_diff", Group.PREVIEW, "Git diff", "ctrl+g"
     TOGGLE_WRAP = "toggle_wrap", Group.PREVIEW, "Wrap long lines", "alt+z"
     TOGGLE_PREVIEW = "toggle_preview", Group.PREVIEW, "Hide or show the preview", "ctrl+/"

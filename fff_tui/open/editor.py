@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fff_tui.errors import UserError
+from fff_tui.open import neovim
 from fff_tui.runtime.programs import find_program, split_command
 from fff_tui.sources.rows import Row
 
@@ -23,10 +24,12 @@ TAB_CELLS = 8
 class Command(NamedTuple):
     arguments: list[str]
     needs_terminal: bool = True
-    script: str = ""  # to be saved in a file whose path becomes the last argument
+    script: str = ""  # for Vim, to be saved in a file whose path becomes the last argument
+    neovim: str = ""  # the address of a running one, which is sent the script instead
     folder: Path | None = None
     waits: bool = False  # its output stays on screen until Enter
     unreached: tuple[Row, ...] = ()  # picks whose place the editor could not be given
+    inherited: tuple[int, ...] = ()  # file descriptors
 
 
 class Unit(Enum):
@@ -46,12 +49,10 @@ class Dialect(NamedTuple):
     before_positions: str = ""
     read_only: str = ""
     read_only_after_file: str = ""
-    before_vim_script: str = ""  # only for editors that have a quickfix list
+    has_quickfix: bool = False
 
 
-VIM = Dialect(
-    "'+call cursor({line},{column})' -- {path}", Unit.BYTES, repeats=False, read_only="-R", before_vim_script="-S"
-)
+VIM = Dialect("'+call cursor({line},{column})' -- {path}", Unit.BYTES, repeats=False, read_only="-R", has_quickfix=True)
 EMACS = Dialect("+{line}:{column} {path}", Unit.CELLS)
 # micro applies +LINE:COLUMN to every file, but its other way would cut the end off a name such as `a:1`.
 MICRO = Dialect("{path}:{line}:{column}", before_positions="-parsecursor=true", read_only="-readonly=true")
@@ -60,8 +61,7 @@ ENDS_LIKE_A_POSITION = re.compile(r":\d+$")
 DIALECTS = {
     name: dialect
     for names, dialect in {
-        "vim nvim vimx lvim vim.basic vim.gtk3 vim.nox": VIM,
-        "gvim mvim": VIM._replace(before_vim_script="-f -S"),  # or it detaches, and the script is deleted unread
+        "vim nvim vimx lvim gvim gview mvim vim.basic vim.gtk vim.gtk3 vim.motif vim.nox": VIM,
         "vi view vim.tiny": Dialect("+{line} {path}", repeats=False, read_only="-R"),
         "kak": Dialect("+{line}:{column} -- {path}", Unit.BYTES, repeats=False, read_only="-ro"),
         "nano": Dialect("+{line},{column} {path}", Unit.CELLS, read_only="-v"),
@@ -85,19 +85,21 @@ class Editor:
 
     def __init__(self, setting: str) -> None:
         named = [("the editor setting", setting), *((name, os.environ.get(name, "")) for name in ("VISUAL", "EDITOR"))]
-        found = (("PATH", name) for name in FALLBACKS if find_program(name))
+        address = neovim.running_address()
+        found = iter([("NVIM", "nvim")] if address else (("PATH", name) for name in FALLBACKS if find_program(name)))
         self.source, command = next(((s, c) for s, c in named if c.strip()), None) or next(found, ("", ""))
         if not command:
             raise UserError("No editor was found. Set EDITOR, or `editor` in the configuration.")
         try:
-            self.words = _with_program(split_command(command), f"The editor from {self.source}")
+            words = split_command(command)
         except ValueError as error:
             raise UserError(f"The editor from {self.source} cannot be split into words: {error}.") from error
-        self._is_template = any(map(PLACEHOLDER.search, self.words))
-        # `editor` and `vi` are often links to something that can do more.
-        names = (os.path.realpath(self.words[0]), self.words[0])
-        known = (DIALECTS.get(PROGRAM_SUFFIX.sub("", Path(name).name.lower())) for name in names)
-        self._dialect = next(filter(None, known), Dialect("{path}"))
+        names = _names_of(words[0])
+        self._dialect = next((DIALECTS[name] for name in names if name in DIALECTS), Dialect("{path}"))
+        self._is_template = any(map(PLACEHOLDER.search, words))
+        says_how = self._is_template or any(word.startswith(("--server", "--remote")) for word in words)
+        self._neovim = address if "nvim" in names and not says_how else ""
+        self.words = words if self._neovim else _with_program(words, f"The editor from {self.source}")
 
     def open(self, root: Path, rows: Sequence[Row], *, read_only: bool = False) -> Command:
         """An editor that has no flag for `read_only` opens the files as usual."""
@@ -106,7 +108,11 @@ class Editor:
             dialect = MICRO_ONE_POSITION
         words = [self.words[0], *shlex.split(dialect.read_only if read_only else ""), *self.words[1:]]
         places = _one_place_per_file(rows)
-        if dialect.before_vim_script and any(row.line for row in rows[1:]):
+        needs_list = dialect.has_quickfix and any(row.line for row in rows[1:])
+        if self._neovim:
+            script = _buffers_script(root, places, read_only=read_only)
+            return self._in_neovim(script + _quickfix_script(root, rows) if needs_list else script)
+        if needs_list:
             return self._with_quickfix_list([*words, *(str(root / row.path) for row in places)], root, rows)
         if self._is_template:
             arguments = _fill_template(words, root, places, dialect.unit)
@@ -118,21 +124,19 @@ class Editor:
 
     def quickfix(self, root: Path, rows: Sequence[Row]) -> Command:
         """Vim and Neovim get a quickfix list; other editors get the files."""
-        if self._dialect.before_vim_script:
+        if self._neovim:
+            return self._in_neovim(_quickfix_script(root, rows))
+        if self._dialect.has_quickfix:
             return self._with_quickfix_list(self.words, root, rows)
         return self.open(root, rows)
 
     def _with_quickfix_list(self, words: Sequence[str], root: Path, rows: Sequence[Row]) -> Command:
-        # A script rather than an error file, whose format cannot hold every file name.
-        entries = (
-            f"call add(s:list, {{'filename': {_vim_string(str(root / row.path))}, 'lnum': {row.line or 1}, "
-            f"'col': {_column(row, Unit.BYTES)}, 'text': {_vim_string(row.text.strip()[:QUICKFIX_TEXT])}}})"
-            for row in rows
-        )
-        script = "\n".join(["let s:list = []", *entries, "call setqflist(s:list)", "copen", "silent cfirst", ""])
         template_words = {word for word in self.words if word == "--" or PLACEHOLDER.search(word)}
         arguments = [word for word in words if word not in template_words]
-        return Command([*arguments, *shlex.split(self._dialect.before_vim_script)], script=script)
+        return Command([*arguments, "-S"], script=_quickfix_script(root, rows))
+
+    def _in_neovim(self, script: str) -> Command:
+        return Command(self.words, needs_terminal=False, script=script, neovim=self._neovim)
 
 
 def user_command(
@@ -140,6 +144,39 @@ def user_command(
 ) -> Command:
     words = _with_program(list(template), "The action's command")
     return Command(_fill_template(words, root, rows, Unit.BYTES, query), needs_terminal, folder=root)
+
+
+def with_keys(command: Command, keys: str) -> Command:
+    """Has a running Neovim take these as typed, once its script has run."""
+    return command._replace(script=f"{command.script}call nvim_input({_vim_string(keys)})\n") if keys else command
+
+
+def _names_of(program: str) -> list[str]:
+    """The names of a program and of the links to it, its own first: `vi` often leads to something that can do more."""
+    paths = [Path(find_program(os.path.expanduser(program)) or program)]
+    while paths[0].is_absolute() and paths[0].exists() and paths[0].is_symlink():
+        paths.insert(0, paths[0].parent / paths[0].readlink())
+    return [PROGRAM_SUFFIX.sub("", path.name.lower()) for path in paths]
+
+
+def _quickfix_script(root: Path, rows: Sequence[Row]) -> str:
+    """A script rather than an error file, whose format cannot hold every file name."""
+    entries = (
+        f"call add(s:list, {{'filename': {_vim_string(str(root / row.path))}, 'lnum': {row.line or 1}, "
+        f"'col': {_column(row, Unit.BYTES)}, 'text': {_vim_string(row.text.strip()[:QUICKFIX_TEXT])}}})"
+        for row in rows
+    )
+    return "\n".join(["let s:list = []", *entries, "call setqflist(s:list)", "copen", "silent cfirst", ""])
+
+
+def _buffers_script(root: Path, places: Sequence[Row], *, read_only: bool) -> str:
+    """Gives each file a buffer and shows the first. A name is never part of a command, so it needs no escaping."""
+    buffers = [f"bufadd({_vim_string(str(root / row.path))})" for row in places]
+    lines = [f"call setbufvar({buffer}, '&buflisted', 1)" for buffer in buffers]
+    lines += [f"execute 'hide buffer' {buffers[0]}", "setlocal readonly" if read_only else ""]
+    if places[0].line:
+        lines.append(f"call cursor({places[0].line}, {_column(places[0], Unit.BYTES)})")
+    return "\n".join([*lines, ""])
 
 
 def _one_place_per_file(rows: Sequence[Row]) -> list[Row]:

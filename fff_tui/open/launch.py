@@ -9,24 +9,31 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from fff_tui.errors import UserError
+from fff_tui.open import neovim
 from fff_tui.open.editor import Command
 
 # Windows runs a batch file through cmd.exe, which acts on these however the arguments are quoted.
 BATCH_SYNTAX = re.compile(r'[&|<>^%!"\r\n]')
+# Only Vim knows when it has read its script: gvim forks first, and the process that we started ends.
+DELETE_SCRIPT = "silent! call delete(expand('<sfile>', 1))\n"
 
 
 async def run_command(
     command: Command, on_start: Callable[[asyncio.subprocess.Process], None] = lambda process: None
 ) -> None:
     arguments, name = list(command.arguments), Path(command.arguments[0]).name
+    if command.neovim:
+        return await asyncio.to_thread(neovim.run_script, command.neovim, command.script)
     if name.lower().endswith((".bat", ".cmd")) and (risky := next(filter(BATCH_SYNTAX.search, arguments[1:]), None)):
         raise UserError(f"{name} is a batch file, and could run part of {risky} as a command. Name its .exe instead.")
-    with ExitStack() as cleanup:
+    with ExitStack() as on_failure:
         try:
             if command.script:
-                script = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="fff-tui-")), "quickfix.vim")
-                script.write_text(command.script)
-                arguments.append(str(script))
+                descriptor, script = tempfile.mkstemp(".vim", "fff-tui-")
+                on_failure.callback(Path(script).unlink, missing_ok=True)
+                with open(descriptor, "w") as stream:
+                    stream.write(DELETE_SCRIPT + command.script)
+                arguments.append(script)
             streams = None if command.needs_terminal else subprocess.DEVNULL
             process = await asyncio.create_subprocess_exec(
                 *arguments,
@@ -35,9 +42,11 @@ async def run_command(
                 stderr=streams,
                 cwd=command.folder,
                 start_new_session=streams is not None,
+                pass_fds=command.inherited,
             )
         except OSError as error:
             raise UserError(f"{name} could not be started: {error.strerror}.") from error
         on_start(process)
         if code := await process.wait():
             raise UserError(f"{name} ended with code {code}.")
+        on_failure.pop_all()

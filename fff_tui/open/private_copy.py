@@ -1,18 +1,25 @@
 """Read-only copies of files from history, for the editor to open."""
 
+import os
+import select
 import stat
+import sys
 import tempfile
 from pathlib import Path, PurePath
 
 from fff_tui.errors import UserError
+from fff_tui.open.editor import Command
 from fff_tui.repo import disk, git, versions
 
 MAX_COPY_BYTES = 256 * disk.MIB
+LAST_FORK_SECONDS = 0.2  # a Git process that is just starting holds the pipe too
 
 
 class PrivateCopies:
     def __init__(self) -> None:
         self._folders: list[tempfile.TemporaryDirectory[str]] = []
+        self._pipe: tuple[int, int] | None = None
+        self._is_lent_for_good = False
         self._copies: dict[tuple[Path, str, str], Path] = {}
 
     def copy(self, root: Path, revision: str, path: str) -> Path:
@@ -33,8 +40,22 @@ class PrivateCopies:
             self._copies[key] = file
         return self._copies[key]
 
+    def lend(self, command: Command) -> Command:
+        """Notes that the command opens copies. It inherits a pipe, which stays open while any fork of it lives."""
+        self._is_lent_for_good |= not command.needs_terminal  # such an editor passes files to a window that is open
+        if sys.platform == "win32" or self._is_lent_for_good:
+            return command
+        self._pipe = self._pipe or os.pipe()
+        return command._replace(inherited=self._pipe[1:])
+
     def close(self) -> None:
-        while self._folders:
+        """Removes the copies, unless an editor may still need them."""
+        if self._pipe:
+            (ours, theirs), self._pipe = self._pipe, None
+            os.close(theirs)
+            self._is_lent_for_good |= not select.select([ours], [], [], LAST_FORK_SECONDS)[0]
+            os.close(ours)
+        while self._folders and not self._is_lent_for_good:
             self._folders.pop().cleanup()
 
     def _new_folder(self, root: Path, short_hash: str) -> Path:

@@ -86,7 +86,7 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
 
             return Menus(self, picker, setup, steering, self._switching, strokes)
 
-        picks = Picks(picker, setup, self._leads.open_commit, self._jobs, strokes, self.copy_to_clipboard)
+        picks = Picks(picker, setup, preview, self._leads.open_commit, self._jobs, strokes, self.copy_to_clipboard)
         self.handlers = build_handlers(picker, steering, picks, self._leads, self._panes, self._jobs, menus)
         self._keyboard = Keyboard(picker, strokes, self.handlers, picks.run_own, self._overlay)
         for theme in OWN_THEMES:

@@ -1,8 +1,6 @@
 """The actions that start from what the preview points at: a name, a line or a file."""
 
-import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from fff_tui.config.actions import Action
@@ -15,9 +13,6 @@ from fff_tui.ui.strokes import Stroke, Strokes, Typed
 
 if TYPE_CHECKING:
     from fff_tui.preview.labels import Name
-
-PREVIEW_PATIENCE_SECONDS = 2
-CHECK_SECONDS = 0.005
 
 
 class Leads:
@@ -61,7 +56,7 @@ class Leads:
         path, line = commit.path, subject.line if subject else 0
         preview.redraw()
         if preview.previewer.is_current and self._picker.row and self._picker.row.key == commit.key:
-            path, line = path or preview.current_path, preview.current_line or line
+            path, line = path or preview.current_path, preview.nearest_line or line
         self._exploring.files_of(commit.revision, path, line, subject.sought if subject else "")
 
     async def take(self, stroke: Stroke) -> None:
@@ -82,13 +77,8 @@ class Leads:
         self._on_label = on_label
 
     async def _pointer(self) -> tuple[str, int]:
-        """The file and the line that the user is looking at. A key can outrun the preview."""
+        """The file and the line that the user is looking at."""
         preview, row = self._preview, self._picker.row
-        with suppress(TimeoutError):
-            async with asyncio.timeout(PREVIEW_PATIENCE_SECONDS):
-                preview.redraw()
-                while not preview.previewer.is_current:
-                    await asyncio.sleep(CHECK_SECONDS)
-                if preview.current_path:
-                    return preview.current_path, preview.current_line
+        if await preview.catch_up() and preview.current_path:
+            return preview.current_path, preview.current_line
         return (row.path, row.line) if row else ("", 0)

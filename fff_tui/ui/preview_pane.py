@@ -1,6 +1,8 @@
 """The selected row's preview. It follows the selection and takes keys and clicks; `preview_view.py` draws the text."""
 
+import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from rich.segment import Segment
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
     from fff_tui.ui.preview_view import View
 
 WHEEL_LINES = 3
+LOAD_PATIENCE_SECONDS = 2
+CHECK_SECONDS = 0.005
 
 
 class PreviewPane(Canvas):
@@ -46,6 +50,11 @@ class PreviewPane(Canvas):
         return self._view.current_line if self._view else 0
 
     @property
+    def nearest_line(self) -> int:
+        """The same, but a removed line gives the one that follows it."""
+        return self._view.nearest_line if self._view else 0
+
+    @property
     def current_path(self) -> str:
         """The file that the pointer is in, which in a commit can be any of its files."""
         return self._view.current_path if self._view else ""
@@ -66,6 +75,21 @@ class PreviewPane(Canvas):
             return Position(None, 0, (1, 0), self.as_diff, self.shows_blame)
         line, row = self._view.viewport.top
         return Position(self._row.key, self._view.current, (line, row), self.as_diff, self.shows_blame)
+
+    async def catch_up(self) -> bool:
+        """Waits for the selected row's preview, which a key can outrun. False if that takes too long."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(LOAD_PATIENCE_SECONDS):
+                self.redraw()
+                while not self.previewer.is_current:
+                    await asyncio.sleep(CHECK_SECONDS)
+        return self.previewer.is_current
+
+    def at_pointer(self, row: Row) -> Row:
+        """The row, moved to the pointer's line if the preview is of that row."""
+        if self._view and self._row and self._row.key == row.key and row.path:
+            return self._view.row_at_pointer(row)
+        return row
 
     def restore(self, position: Position) -> None:
         """The toggles apply now, and the rest once the row is selected again and its preview has loaded."""
@@ -186,6 +210,7 @@ class PreviewPane(Canvas):
 
     async def jump(self, direction: int) -> None:
         """To the next or previous match, going round at the ends."""
+        await self.catch_up()
         preview = self._preview
         stops = await self.previewer.stops(self._matcher)
         if stops and (view := self._view) and preview is self._preview:

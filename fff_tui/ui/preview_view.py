@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 from textual.strip import Strip
 
-from fff_tui.preview.diff import BRIEF_HEADING
+from fff_tui.preview.diff import BRIEF_HEADING, Part
 from fff_tui.preview.labels import Labels, Name, Target
 from fff_tui.preview.loading import Preview
 from fff_tui.preview.previewer import Previewer
 from fff_tui.preview.viewport import PINNED_SHARE, Spot, Viewport, opening_lines, pinned_lines
-from fff_tui.sources.rows import Row
+from fff_tui.sources.rows import Kind, Row
 from fff_tui.ui import preview_titles
 from fff_tui.ui.drawing import Canvas
 from fff_tui.ui.preview_labels import Found, names_drawn, with_labels
@@ -44,6 +44,7 @@ class View:
         self._preview = preview
         self._document = preview.document
         self._row = row
+        self._matcher = matcher
         self._painter = LinePainter(canvas, previewer, preview, row, matcher)
         self._drawn: dict[tuple[int, Look], Drawn] = {}
         self._spots: list[Spot] = []  # of each row, the pinned ones first
@@ -55,19 +56,31 @@ class View:
         return self._painter.file_line(self.current)
 
     @property
+    def nearest_line(self) -> int:
+        return self._place_of(self.current)
+
+    @property
     def current_path(self) -> str:
         return self._path_at(self.current)
+
+    def row_at_pointer(self, row: Row) -> Row:
+        """The row, moved to the line that the pointer is on."""
+        line, text = self._pointed_line()
+        if line in (0, row.line) or (row.line and self.current == self._line_of_row()):
+            return row
+        start, end = next(iter(self._matcher.spans(text) if self._matcher else ()), (0, 0))
+        kind = row.kind
+        if kind in (Kind.SYMBOL, Kind.CONTEXT):
+            kind = Kind.MATCH
+        elif kind is Kind.FILE and self.current != self._line_of_row():  # only then is a script told the line
+            kind = Kind.PLACE
+        return row._replace(kind=kind, line=line, text=text, start=start, end=end, definition=None)
 
     def forget_drawing(self) -> None:
         self._drawn = {}
 
     def go_to_row(self) -> None:
-        row, diff = self._row, self._preview.diff
-        line = row.line if row else 0
-        if in_commit := self._preview.subject.line:
-            line = diff.line_nearest(in_commit) if diff else in_commit
-        elif diff:
-            line = diff.line_showing(line) if line else next(iter(diff.sought_lines), 0)
+        row, line = self._row, self._line_of_row()
         if row and row.definition:
             self.go_to(line, min(row.definition.depth + ROWS_ABOVE_DEFINITION, self.viewport.height // PINNED_SHARE))
         else:
@@ -124,7 +137,7 @@ class View:
         preview, previewer = self._preview, self._previewer
         lines = [spot.line for spot in self._spots[self._pinned_count :]]
         line = self.current if self.current in lines or not lines else lines[0]
-        place = preview.diff.line(line).number if preview.diff and line else line
+        place = self._place_of(line)
         scopes = [scope.name for scope in previewer.outline.scopes_at(place)] if previewer.outline else []
         shows_blame = previewer.wants_blame and preview.subject.path
         blame = preview_titles.blame_subtitle(previewer, self.current_line) if shows_blame else ""
@@ -153,6 +166,31 @@ class View:
         names = names_drawn(drawn, text, self._path_at(spot.line))
         return next((self._name(spot.line, each) for each in names if column in range(*each.span)), None)
 
+    def _line_of_row(self) -> int:
+        """The line of the document on which the pointer starts."""
+        diff, line = self._preview.diff, self._row.line if self._row else 0
+        if in_commit := self._preview.subject.line:
+            line = diff.line_nearest(in_commit) if diff else in_commit
+        elif diff:
+            line = diff.line_showing(line) if line else next(iter(diff.sought_lines), 0)
+        return min(line, self._document.line_count)
+
+    def _pointed_line(self) -> tuple[int, str]:
+        """The number and text of the pointer's line in the file that an editor would get, or 0."""
+        diff, at = self._preview.diff, self.current
+        if not at or not self._painter.is_code(at):
+            return 0, ""
+        if not diff:
+            return at, self._document.line(at)
+        line = diff.line(at)
+        if line.section and line.section.file.is_deleted:
+            return line.old_number, self._document.line(at)
+        if line.part is not Part.REMOVED:
+            return line.number, self._document.line(at)
+        # The line that took its place, or at the end of the file the one before.
+        at = diff.line_showing(line.number) or diff.line_showing(line.number - 1)
+        return (diff.line(at).number, self._document.line(at)) if at and line.number else (1, "")
+
     def _strip(self, y: int) -> Strip:
         line, row = self._spots[y]
         rows = self._draw(line, self._look(y)).rows
@@ -170,8 +208,11 @@ class View:
                 yield from ((line, y, each) for each in found[line] if each.row == row)
 
     def _name(self, line: int, found: Found) -> Name:
+        return Name(found.text, self._path_at(line), self._place_of(line))
+
+    def _place_of(self, line: int) -> int:
         diff = self._preview.diff
-        return Name(found.text, self._path_at(line), diff.line(line).number if diff else line)
+        return diff.line(line).number if diff and line else line
 
     def _path_at(self, line: int) -> str:
         diff, path = self._preview.diff, self._preview.subject.path

@@ -7,9 +7,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from textual.events import Key, Paste
+
 from fff_tui.config.actions import Action, Waits
 from fff_tui.config.keys import OwnAction
 from fff_tui.model.picker import Picker
+from fff_tui.open.neovim import key_notation
 from fff_tui.ui.textual_internals import BaseApp
 
 # After this long, typing takes over from an action that is still waiting for its rows.
@@ -68,6 +71,16 @@ class Strokes:
             return self._queue.popleft()
         self._resume_input()
         return None
+
+    def take_for_neovim(self) -> str:
+        """The keys that were left in the terminal, where a Neovim that runs outside it cannot read them."""
+        keys = []
+        for item in self._terminal.take_unread():
+            if isinstance(item, Paste):
+                keys.append(item.text.replace("<", "<lt>"))
+            elif isinstance(item, Key):
+                keys.append(item.character.replace("<", "<lt>") if item.character else key_notation(item.key))
+        return "".join(keys)
 
     async def wait(self, condition: Callable[[], object], progress: Callable[[], str]) -> bool:
         """Holds up the queue. False if the user has moved on meanwhile."""
