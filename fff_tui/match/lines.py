@@ -197,6 +197,31 @@ class LiteralMatcher(Matcher):
         return [re.compile(spelling, self._flags) for spelling in self._spellings]
 
 
+class WholeNameMatcher(Matcher):
+    """Another's matches, except those that are part of a longer name. `start` and `end` must match at their edges."""
+
+    def __init__(self, words: Matcher, start: str, end: str) -> None:
+        self.pattern = words.pattern
+        self._words = words
+        self._start, self._end = re.compile(start), re.compile(end)
+
+    def may_match(self, block: bytes) -> bool:
+        return self._words.may_match(block)
+
+    def spans(self, line: str, start: int = 0, end: int | None = None) -> list[Span]:
+        spans = self._words.spans(line, start, end)
+        return [span for span in spans if self._start.match(line, span[0]) and self._end.match(line, span[1])]
+
+    def has_whole_word(self, block: bytes) -> bool:
+        return any(self._verdicts(block))
+
+    def _candidates(self, block: bytes) -> Iterator[tuple[int, bytes, bool]]:
+        return ((index, line, False) for index, line, _ in self._words._candidates(block))
+
+    def _first_span(self, line: str) -> Span | None:
+        return next(iter(self.spans(line)), None)
+
+
 class ApproximateMatcher(Matcher):
     """Lines that hold every word, each with a few typos at most."""
 

@@ -20,15 +20,19 @@ class Anchor(NamedTuple):
 
     def find(self, results: Results) -> int | None:
         """Its line may have moved or been edited; then this is the nearest."""
-        rows = {
-            row.line: (number, row) for number in range(len(results)) if self.is_beside(row := results.pick(number))
-        }
+        beside = [(number, row) for number in range(len(results)) if self.is_beside(row := results.pick(number))]
+        # Of several definitions on a line, the most alike comes last and is kept.
+        rows = {row.line: (number, row) for number, row in sorted(beside, key=lambda pair: self._likeness(pair[1]))}
         if not rows:
             return None
-        twins = [line for line, (_, row) in rows.items() if row.text == self.row.text]
+        twins = sorted(line for line, (_, row) in rows.items() if row.text == self.row.text)
         if len(twins) == len(self.twins) and self.row.line in self.twins:
             return rows[twins[self.twins.index(self.row.line)]][0]
         return rows[min(twins or rows, key=lambda line: abs(line - self.row.line))][0]
+
+    def _likeness(self, row: Row) -> tuple[bool, int]:
+        is_namesake = row.text[row.start : row.end] == self.row.text[self.row.start : self.row.end]
+        return is_namesake, -abs(row.start - self.row.start)
 
 
 class Selection:
@@ -57,11 +61,11 @@ class Selection:
         if not (row := self.row):
             return None
         rows = self.results.rows
-        twins = [
+        twins = {
             other.line for other in rows if other.text == row.text and (other.file, other.kind) == (row.file, row.kind)
-        ]
+        }
         listed = list({(other.file, other.line == 0): other for other in rows}.values())
-        return Anchor(row, self.number, twins, listed)
+        return Anchor(row, self.number, sorted(twins), listed)
 
     def show(self, results: Results, anchor: Anchor | None) -> None:
         self.results = results

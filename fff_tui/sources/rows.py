@@ -47,6 +47,8 @@ class Row(NamedTuple):
 
     @property
     def key(self) -> Key:
+        if self.kind is Kind.SYMBOL or (self.kind is Kind.CONTEXT and self.definition):
+            return f"{self.file}\0{self.start}", self.line  # a line can hold several definitions
         return self.file, 0 if self.kind is Kind.FILE else self.line
 
     @property

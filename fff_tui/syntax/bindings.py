@@ -2,7 +2,7 @@
 
 import re
 
-from fff_tui.syntax.languages import language_of
+from fff_tui.syntax.languages import Language
 from fff_tui.syntax.outline import CALLABLES, CodeSpans, Definition, Kind, Outline
 
 LONGEST_LINE = 300
@@ -52,10 +52,9 @@ def is_plain_use(name: str, text: str) -> bool:
 
 
 def binding_of(
-    name: str, path: str, line: int, lines: list[str], outline: Outline, spans: CodeSpans
+    name: str, language: Language | None, line: int, lines: list[str], outline: Outline, spans: CodeSpans
 ) -> Definition | None:
     """The first place, up to the line, in the innermost function that has one."""
-    language = language_of(path)
     forms = FORMS.get(language.name, DECLARED) if language else []
     is_type_first = language is not None and language.name in TYPE_FIRST
     for function in reversed([scope for scope in outline.scopes_at(line) if scope.kind in CALLABLES]):
@@ -73,7 +72,7 @@ def binding_of(
                     is_bound = any(re.fullmatch(left, before) and re.match(right, after) for left, right in forms)
                 elif is_type_first:
                     is_bound = bool(TYPE_END.search(signature) and PARAMETER_END.match(after))
-                elif path.endswith(".go"):  # a type can stand there without a name
+                elif language and language.name == "Go":  # a type can stand there without a name
                     is_bound = bool(PARAMETER_START.search(signature)) and after.startswith((" ", ","))
                 else:
                     is_bound = bool(PARAMETER_START.search(signature))

@@ -67,10 +67,15 @@ NAME_PATTERNS = {
     "PHP": r"\b[^\W\d]\w*",
     "Bash": rf"(?<=[$\{{]){PLAIN_NAME}|(?<!-){PLAIN_NAME}(?:(?:-|::)\w+)*",
 }
+# What holds at a name's start and at its end, where a word's edge is not enough: `save!` and `$el` are other names.
+NAME_EDGES = {
+    "Ruby": ("", r"(?![?!](?!=[^>]))"),
+    **dict.fromkeys(("JavaScript", "TypeScript", "TSX"), (r"(?<!\$)", r"(?!\$(?!\{))")),
+}
 
 
-def names_in(line: str, path: str) -> list[Span]:
-    language = language_of(path)
+def names_in(line: str, file: str) -> list[Span]:
+    language = language_of(file)
     name = language.name if language else ""
     keywords = KEYWORDS.get(name, frozenset())
     matches = re.finditer(NAME_PATTERNS.get(name, PLAIN_NAME), line)

@@ -57,7 +57,8 @@ def _limit_resources() -> None:
 
 def _answer(request: Request, file: str, cache: Cache) -> Outline | CodeSpans | list[Definition] | Unparsed:
     language = language_of(file)
-    assert language
+    if not language:  # its first line has just changed
+        return Unparsed("No parser for this kind of file", Cause.NO_PARSER)
     try:
         if request.job is Job.CODE_SPANS:
             return code_spans_of(_read(file), language)

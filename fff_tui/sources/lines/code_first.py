@@ -1,7 +1,7 @@
 """Puts a name's uses in code ahead of those in comments and strings."""
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from enum import IntEnum, auto
 
 from fff_tui.match.file_roles import Role, role_of
@@ -13,7 +13,7 @@ from fff_tui.sources.rows import Row
 from fff_tui.sources.search import Inquiry
 from fff_tui.sources.symbols.definitions import text_of
 from fff_tui.sources.symbols.parsers import parsers_of
-from fff_tui.syntax.languages import has_definitions
+from fff_tui.syntax.languages import has_definitions, with_definitions
 from fff_tui.syntax.limits import MAX_BYTES
 from fff_tui.syntax.outline import CodeSpans, Unparsed
 
@@ -28,16 +28,16 @@ class Standing(IntEnum):
 
 
 class CodeFirst(Emphasis):
-    def __init__(self, inquiry: Inquiry, matcher: Matcher) -> None:
+    def __init__(self, inquiry: Inquiry, matcher_for: Callable[[str], Matcher]) -> None:
         self._project = inquiry.project
-        self._matcher = matcher
+        self._matcher_for = matcher_for
         self._keeps_lines_in_order = inquiry.request.options.context > 0
         self._code_lines: dict[str, set[int]] = {}  # of the files that were parsed
 
     async def settle(self, ranked: list[Rank], changed: Collection[str]) -> None:
         code_lines: dict[str, set[int]] = {}
         room = PARSED_BYTES
-        for path in (rank.path for rank in ranked if has_definitions(rank.path)):
+        for path in with_definitions(self._project.root.path, (rank.path for rank in ranked)):
             if room <= 0 or len(code_lines) == PARSED_FILES:
                 break
             if not (stamp := disk.stamp(self._project.root.path / path)) or stamp.size > MAX_BYTES:
@@ -71,8 +71,9 @@ class CodeFirst(Emphasis):
         return await asyncio.to_thread(self._lines_with_code, path, spans)
 
     def _lines_with_code(self, path: str, spans: CodeSpans) -> set[int]:
+        matcher = self._matcher_for(path)
         return {
             index + 1
-            for index, text, _ in self._matcher.matching_lines(text_of(self._project, path))
-            if any(spans.is_code(index + 1, start) for start, _ in self._matcher.spans(text))
+            for index, text, _ in matcher.matching_lines(text_of(self._project, path))
+            if any(spans.is_code(index + 1, start) for start, _ in matcher.spans(text))
         }

@@ -141,7 +141,7 @@ class DefinitionFirst(Emphasis):
         ]
         self._defining = {}
         for each in listed:
-            self._defining.setdefault(each.path, {})[each.line] = each.row
+            self._defining.setdefault(each.path, {}).setdefault(each.line, each.row)
         self.leading = self.unmatched = None
         if not listed:
             return None

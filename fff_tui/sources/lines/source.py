@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import AsyncGenerator, Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import aclosing
 
-from fff_tui.match.lines import Matcher, build_matcher
+from fff_tui.match.lines import Matcher, WholeNameMatcher, build_matcher
 from fff_tui.match.symbol_names import KEYWORD
 from fff_tui.query.options import Mode, Output
 from fff_tui.query.parsing import Query
@@ -22,6 +22,9 @@ from fff_tui.sources.lines.emphasis import Emphasis
 from fff_tui.sources.rows import Row
 from fff_tui.sources.scope import Scope
 from fff_tui.sources.search import Advice, Effect, Hint, Inquiry, RowStream, Search
+from fff_tui.syntax.languages import language_of
+from fff_tui.syntax.names import NAME_EDGES
+from fff_tui.text import Span
 
 FILES_PER_TURN = 30  # after this many, a file that was found later and ranks higher gets its turn
 # `Page`, `class Page`, `def get_queryset(` and `QuerySet.get`.
@@ -165,13 +168,16 @@ class LineSearch(Search):
 
         return await ignored_advice(self.inquiry, self._scope, matches) if is_empty else []
 
+    def text_spans(self, row: Row, start: int, end: int) -> list[Span]:
+        return self._matcher_for(row.path).spans(row.text, start, end)
+
     async def _choose_emphasis(self, on_emphasis: Callable[[], None]) -> None:
         """It is loaded beside the search, and only for a query that needs it."""
         if self._query.mode is not Mode.TEXT or self.inquiry.is_guess or len(self._query.text) > LONGEST_NAME_QUERY:
             return
         if self.options.origin:
             module = await load_module("fff_tui.sources.lines.code_first")
-            self._emphasis = module.CodeFirst(self.inquiry, self.matcher)
+            self._emphasis = module.CodeFirst(self.inquiry, self._matcher_for)
         elif name := NAME_QUERY.fullmatch(self._query.text):
             module = await load_module("fff_tui.sources.lines.definition_first")
             self._emphasis = module.DefinitionFirst(self.inquiry, self._scope, self.matcher, name[1])
@@ -188,6 +194,12 @@ class LineSearch(Search):
 
     def _prefer_definition(self) -> None:
         self.preferred = self._emphasis.leading if self.options.output is Output.LINES else None
+
+    def _matcher_for(self, path: str) -> Matcher:
+        """Among a name's uses, the file's language says where a name ends."""
+        language = language_of(self.project.root.path / path) if self.options.origin else None
+        edges = NAME_EDGES.get(language.name) if language else None
+        return WholeNameMatcher(self.matcher, *edges) if edges else self.matcher
 
     def _candidates(self) -> AsyncGenerator[list[str]]:
         return candidates(self.inquiry, self._scope, self.matcher.pattern, self.progress)
@@ -208,7 +220,7 @@ class LineSearch(Search):
             if path is None:
                 yield []
                 continue
-            counting = tally_file(self.project.root.path, path, self.matcher)
+            counting = tally_file(self.project.root.path, path, self._matcher_for(path))
             try:
                 while True:
                     next(counting)
@@ -253,7 +265,9 @@ class LineSearch(Search):
             yield known
             return
         known = []
-        for rows in scan_files(self.project.root.path, [path], self.matcher, self.options, self.progress.skipped):
+        for rows in scan_files(
+            self.project.root.path, [path], self._matcher_for(path), self.options, self.progress.skipped
+        ):
             known += rows
             yield rows
         self._rows[path] = known

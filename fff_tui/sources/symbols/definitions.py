@@ -17,7 +17,7 @@ from fff_tui.sources.rows import Kind, Row
 from fff_tui.sources.symbols.order import DefinitionOrder, Ranked
 from fff_tui.sources.symbols.parsers import parsers_of
 from fff_tui.sources.symbols.sifting import Sifted
-from fff_tui.syntax.languages import has_definitions
+from fff_tui.syntax.languages import with_definitions
 from fff_tui.syntax.limits import MAX_BYTES
 from fff_tui.syntax.outline import Cause, Definition, Unparsed
 
@@ -51,7 +51,7 @@ class Definitions:
         return [
             row
             for path in sorted(self._ranks)
-            for row in sorted((each.row for each in self._ranks[path]), key=lambda row: row.line)
+            for row in sorted((each.row for each in self._ranks[path]), key=lambda row: row.key)
         ]
 
     def best(self) -> Ranked | None:
@@ -69,7 +69,7 @@ class Definitions:
         groups: defaultdict[float, list[str]] = defaultdict(list)
 
         def group(part: list[str]) -> list[str]:
-            for path in filter(has_definitions, part):
+            for path in with_definitions(self._project.root.path, part):
                 groups[self._order.likelihood(path)].append(path)
             return []
 
@@ -109,11 +109,7 @@ class Definitions:
         await gather(self._rank(path) for path in list(self._files))
 
     def _rank(self, path: str) -> list[Ranked]:
-        # Rows are told apart by their line, so each line is listed once, for its best definition.
-        by_line: dict[int, Ranked] = {}
-        for ranked in sorted(self._order.rank(path, *self._files[path])):
-            by_line.setdefault(ranked.line, ranked)
-        self._ranks[path] = list(by_line.values())
+        self._ranks[path] = sorted(self._order.rank(path, *self._files[path]))
         return self._ranks[path]
 
     async def _parse(self, paths: list[str], on_found: Callable[[], None]) -> None:

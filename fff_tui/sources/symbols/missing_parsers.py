@@ -2,13 +2,14 @@
 
 import posixpath
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
 from fff_tui.match.file_roles import Role, role_of
 from fff_tui.query.options import Request
 from fff_tui.runtime.slicing import gather, slices
 from fff_tui.sources.project import Project
 from fff_tui.sources.scope import PATHS_PER_SLICE, Scope
-from fff_tui.syntax.languages import has_definitions
+from fff_tui.syntax.languages import has_definitions, with_definitions
 
 FILES_TO_TRY = 200
 NAMED_KINDS = 3
@@ -34,19 +35,19 @@ def no_parser_for(paths: Iterable[str]) -> str:
     return f"no parser for {', '.join(commonest)}" if commonest else ""
 
 
-def parserless(paths: Iterable[str], holds_name: Callable[[str], bool]) -> str:
+def parserless(root: Path, paths: Iterable[str], holds_name: Callable[[str], bool]) -> str:
     """Empty unless most of the code that holds the name has no parser. It reads a sample of the files."""
     code = [path for path in sorted(paths) if role_of(path) is not Role.DOCS]
     holders = list(filter(holds_name, code[:: len(code) // FILES_TO_TRY + 1]))
-    without = [path for path in holders if not has_definitions(path)]
+    without = [path for path in holders if not has_definitions(root / path)]
     return no_parser_for(without) if len(without) > len(holders) / 2 else ""
 
 
-async def parserless_scope(scope: Scope) -> str:
+async def parserless_scope(root: Path, scope: Scope) -> str:
     """Empty if some file that the filters let through has a parser."""
     paths = scope.snapshot.files.paths
     parts = slices(paths, PATHS_PER_SLICE)
-    if await gather((list(filter(has_definitions, filter(scope.passes, part))) for part in parts), enough=1):
+    if await gather((list(with_definitions(root, filter(scope.passes, part))) for part in parts), enough=1):
         return ""
     passing = (await scope.passing(paths, enough=FILES_TO_TRY))[:FILES_TO_TRY]
     return no_parser_for(path for path in passing if role_of(path) is not Role.DOCS)

@@ -10,7 +10,7 @@ from fff_tui.sources.content.file_order import FileOrder
 from fff_tui.sources.content.scan import Tally
 from fff_tui.sources.rows import Row
 from fff_tui.sources.symbols.origin import Origin
-from fff_tui.syntax.languages import C, family_of
+from fff_tui.syntax.languages import CPP, C, language_of
 from fff_tui.syntax.outline import CALLABLES, TYPES, Definition, Kind
 
 HEADERS = (".h", ".hh", ".hpp", ".hxx")
@@ -88,7 +88,7 @@ class DefinitionOrder:
                 worth += weights.QUALIFIED_BY_PATH
             if definition.kind in KEYWORD_KINDS.get(self._query.keyword, ()):
                 worth += weights.KIND_AS_TYPED
-            if definition.is_declaration and family_of(path) == C.queries:
+            if definition.is_declaration and language_of(path) in (C, CPP):
                 worth += weights.PROTOTYPE
             if self._origin:
                 worth += self._origin.closeness(path, definition)

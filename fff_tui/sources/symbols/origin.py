@@ -14,7 +14,7 @@ from fff_tui.sources.search import Inquiry
 from fff_tui.sources.symbols.parsers import parsers_of
 from fff_tui.syntax.bindings import binding_of, is_plain_use, stands_alone
 from fff_tui.syntax.imports import may_import
-from fff_tui.syntax.languages import C, family_of, language_of
+from fff_tui.syntax.languages import CPP, C, family_of, language_of
 from fff_tui.syntax.limits import MAX_BYTES
 from fff_tui.syntax.outline import MEMBERS, CodeSpans, Definition, Import, Outline, Unparsed
 
@@ -25,9 +25,11 @@ WITH_IMPLICIT_THIS = frozenset({"C++", "Java", "C#", "Kotlin", "Swift", "Ruby"})
 class Origin:
     """`name` is the last part of the text, or what that is an alias of."""
 
-    def __init__(self, path: str, line: int, text: str, outline: Outline, lines: list[str]) -> None:
+    def __init__(self, root: Path, path: str, line: int, text: str, outline: Outline, lines: list[str]) -> None:
         parts = [part for part in QUALIFIER_END.split(text) if part] or [text]
         self.path = path
+        self._root = root
+        self._language = language = language_of(root / path)
         self._qualifier = parts[-2].lstrip("$") if len(parts) > 1 else ""
         self._imports = outline.imports
         self._naming = [] if self._qualifier else outline.imports_of(parts[-1])
@@ -44,7 +46,6 @@ class Origin:
         is_bare = not self._qualifier and stands_alone(parts[-1], lines, line)
         is_defined_here = any(each.line == line and each.name == self.name for each in outline.definitions)
         self._may_be_local = is_bare and not is_defined_here
-        language = language_of(path)
         has_implicit_this = not language or language.name in WITH_IMPLICIT_THIS or path.endswith(".h")
         self._may_be_member = has_implicit_this or not (self._may_be_local and is_plain_use(parts[-1], lines[line - 1]))
         self._written, self._line, self._outline, self._lines = parts[-1], line, outline, lines
@@ -56,13 +57,13 @@ class Origin:
         with suppress(Unparsed, disk.NoText):
             outline = await project.part(parsers_of).outline(project.root.path / options.origin)
             lines = await asyncio.to_thread(_lines_of, project.root.path / options.origin)
-        return cls(options.origin, options.line, inquiry.request.text.strip(), outline, lines)
+        return cls(project.root.path, options.origin, options.line, inquiry.request.text.strip(), outline, lines)
 
     async def local(self, project: Project) -> Row | None:
         """Where an enclosing function binds the name, as a parameter or a variable."""
 
         def find(spans: CodeSpans) -> Definition | None:
-            return binding_of(self._written, self.path, self._line, self._lines, self._outline, spans)
+            return binding_of(self._written, self._language, self._line, self._lines, self._outline, spans)
 
         # Telling code from comments takes another parse, which most names can do without.
         found = await asyncio.to_thread(find, CodeSpans()) if self._may_be_local else None
@@ -85,11 +86,12 @@ class Origin:
         own, other = self.path.split("/")[:-1], path.split("/")[:-1]
         shared = len(posixpath.commonprefix([own, other]))
         worth = weights.SAME_FOLDER * (shared + 1) / (max(len(own), len(other)) + 1)
-        return worth + weights.SAME_LANGUAGE if family_of(path) == family_of(self.path) else worth
+        is_akin = family_of(language_of(f"{self._root}/{path}")) == family_of(self._language)
+        return worth + weights.SAME_LANGUAGE if is_akin else worth
 
     def closeness(self, path: str, definition: Definition) -> float:
         worth = self.nearness(path)
-        if definition.is_declaration and family_of(path) == C.queries:
+        if definition.is_declaration and language_of(path) in (C, CPP):
             return worth  # an included prototype is only the way to the function
         if self._is_named_by_qualifier(path, definition):
             worth += weights.NAMED_BY_QUALIFIER

@@ -24,7 +24,7 @@ Merits = dict[Definition, tuple[Tier, float]]
 
 
 async def begin_outline(inquiry: Inquiry, path: str, text: str) -> Search:
-    missing = "" if language_of(path) else no_parser_for([path])
+    missing = "" if language_of(inquiry.project.root.path / path) else no_parser_for([path])
     inquiry.project.part(MissingParsers).note(inquiry.request, missing)
     if missing and not text.strip():
         return Hint(inquiry, f"There is {missing}. Type a name to list its whole-word lines.")
@@ -108,19 +108,15 @@ class OutlineSearch(Search):
         return dict(await gather(map(matching, slices(outline.definitions, DEFINITIONS_PER_SLICE))))
 
     def _arrange(self, outline: Outline, merits: Merits) -> tuple[list[Row], list[Row]]:
-        """The tree, and its matches from the best down. Rows are told apart by their line, so each has one match."""
-        best_of_line: dict[int, Definition] = {}
-        for definition in sorted(merits, key=merits.__getitem__, reverse=True):
-            best_of_line.setdefault(definition.line, definition)
-        matches = set(best_of_line.values())
-        kept = _with_ancestors(outline.definitions, matches)
+        """The tree, and its matches from the best down."""
+        kept = _with_ancestors(outline.definitions, merits)
         rows = symbol_rows(self._path, kept, text_of(self.project, self._path))
-        tree = [row if row.definition in matches else row._replace(kind=Kind.CONTEXT) for row in rows]
-        by_line = {row.line: row for row in tree if row.kind is Kind.SYMBOL}
-        return tree, [by_line[line] for line in best_of_line]
+        tree = [row if row.definition in merits else row._replace(kind=Kind.CONTEXT) for row in rows]
+        row_of = {row.definition: row for row in tree}
+        return tree, [row_of[definition] for definition in sorted(merits, key=merits.__getitem__, reverse=True)]
 
 
-def _with_ancestors(definitions: Sequence[Definition], matches: set[Definition]) -> Iterator[Definition]:
+def _with_ancestors(definitions: Sequence[Definition], matches: Merits) -> Iterator[Definition]:
     unlisted: list[Definition] = []  # those that enclose the current one
     for definition in definitions:
         unlisted = [outer for outer in unlisted if outer.depth < definition.depth]
@@ -131,7 +127,7 @@ def _with_ancestors(definitions: Sequence[Definition], matches: set[Definition])
 
 
 def _around(line: int, outline: Outline, tree: list[Row]) -> Row | None:
-    """The definition on the line, or else the innermost that it is part of, or else the last before it."""
-    earlier = {row.line: row for row in tree if row.line <= line and row.kind is Kind.SYMBOL}
+    """The first definition on the line, or else the innermost that it is part of, or else the last before it."""
+    earlier = {row.line: row for row in reversed(tree) if row.line <= line and row.kind is Kind.SYMBOL}
     lines = [line, *(scope.line for scope in reversed(outline.scopes_at(line))), max(earlier, default=0)]
     return next((earlier[each] for each in lines if each in earlier), None)

@@ -29,7 +29,7 @@ async def outline_for(inquiry: Inquiry) -> Search | None:
     files = await table.begin(replace(inquiry, request=for_file))
     async with aclosing(files.rows()) as batches:
         path = await anext((rows[0].path async for rows in batches if rows), "")
-    if not (language_of(path) or path.endswith(file_text)):
+    if not (language_of(inquiry.project.root.path / path) or path.endswith(file_text)):
         return None
     outline: Search = await (await load_module("fff_tui.sources.symbols.outline")).begin_outline(inquiry, path, name)
     outline.filters = files.filters

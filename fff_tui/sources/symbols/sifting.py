@@ -15,7 +15,7 @@ from fff_tui.match.symbol_names import STAGE_LETTERS, SymbolQuery, Tier
 from fff_tui.query.options import MAX_SEARCH_BYTES, Case, Mode, Options
 from fff_tui.repo import disk
 from fff_tui.sources.scope import Scope
-from fff_tui.syntax.languages import has_definitions
+from fff_tui.syntax.languages import with_definitions
 from fff_tui.syntax.limits import MAX_BYTES
 from fff_tui.syntax.shapes import may_define, shape_test
 
@@ -69,7 +69,7 @@ class Sifter:
 
     def shaped(self, paths: Iterable[str]) -> Iterator[list[Sifted]]:
         """The files with a line that looks like a definition. It often yields nothing, so that the caller can pause."""
-        for path in filter(has_definitions, paths):
+        for path in with_definitions(self._root, paths):
             content = self._read(path)
             yield (
                 [Sifted(path, len(content))] if self._is_shaped(content) and self._has_qualifiers(path, content) else []
@@ -77,7 +77,7 @@ class Sifter:
 
     def possible(self, paths: Iterable[str]) -> Iterator[list[Sifted]]:
         """The same for every file that may define such a name. One that cannot be read is for the parser to refuse."""
-        for path in filter(has_definitions, paths):
+        for path in with_definitions(self._root, paths):
             size = stamp.size if (stamp := disk.stamp(f"{self._root}/{path}")) else 0
             if self._query.qualifiers and (content := self._read(path)) and not self._has_qualifiers(path, content):
                 yield []

@@ -18,7 +18,7 @@ from fff_tui.runtime.slicing import slices
 from fff_tui.sources.content.candidates import candidates
 from fff_tui.sources.content.file_order import FileOrder
 from fff_tui.sources.ignored import ignored_advice
-from fff_tui.sources.rows import Row
+from fff_tui.sources.rows import Key, Row
 from fff_tui.sources.scope import Scope
 from fff_tui.sources.search import Advice, Effect, Hint, Inquiry, RowStream, Search
 from fff_tui.sources.symbols.changed import ChangedDefinitions
@@ -60,7 +60,7 @@ async def begin(inquiry: Inquiry) -> Search:
         return SymbolSearch(inquiry, query, scope, None)
     if query.asks_git or needs_review(query.filters):
         return ChangedDefinitions(inquiry, query.filters, scope, math.inf if inquiry.is_for_script else STAGE_BYTES)
-    if missing := await parserless_scope(scope):
+    if missing := await parserless_scope(inquiry.project.root.path, scope):
         return Hint(inquiry, f"There is {missing}. Type a name to list its whole-word lines.", query.filters)
     return Hint(inquiry, "Type the name of a function, type or constant, or Class.method.", query.filters)
 
@@ -95,14 +95,14 @@ class SymbolSearch(Search):
         on_found()
 
     async def rows(self, listed: Sequence[Row] = ()) -> RowStream:
-        sent: set[tuple[str, int]] = set()
+        sent: set[Key] = set()
         places = {row.key: number for number, row in enumerate(listed)}
         while True:
             final = self._final
             known = [ranked.row for ranked in (self._found.ranked() if final is None else final)]
-            waiting = [row for row in known if (row.path, row.line) not in sent]
+            waiting = [row for row in known if row.key not in sent]
             if places:
-                waiting.sort(key=lambda row: places.get((row.path, row.line), math.inf))
+                waiting.sort(key=lambda row: places.get(row.key, math.inf))
             for rows in slices(waiting if final is not None else waiting[:ROWS_AT_ONCE], ROWS_AT_ONCE):
                 sent.update(row.key for row in rows)
                 yield rows
@@ -112,7 +112,7 @@ class SymbolSearch(Search):
                 yield []
 
     async def printed(self, *, in_order: bool) -> RowStream:
-        sent: set[tuple[str, int]] = set()
+        sent: set[Key] = set()
         async with aclosing(self._stages(lambda: None, guesses_top=not in_order)) as stages:
             async for settled in stages:
                 yield [ranked.row for ranked in settled if ranked.row.key not in sent]
@@ -123,7 +123,7 @@ class SymbolSearch(Search):
     async def follow(self, paths: set[str]) -> Effect:
         if self._scope.is_outdated or (self._origin and self._origin.path in paths):
             return Effect.QUERY
-        if self._has_tried_bare_name and any(has_definitions(path) and self._scope.passes(path) for path in paths):
+        if self._has_tried_bare_name and any(map(self._has_definitions, filter(self._scope.passes, paths))):
             return Effect.QUERY
         before, needs_before = (self._final, dict(self.progress.skipped)), self._wider_stages()
         self._found.forget(paths)
@@ -304,12 +304,16 @@ class SymbolSearch(Search):
         self.chips = list(filter(None, [self._reading_chip, CUT_SHORT if self._is_cut_short else "", missing]))
 
     async def _missing_parser(self) -> str:
-        if skipped := list(filter(has_definitions, self.progress.skipped)):
+        root = self.project.root.path
+        if skipped := list(filter(self._has_definitions, self.progress.skipped)):
             return f"no answer from {counted(len(skipped), 'skipped file')}"
-        if self._origin and (missing := parserless([self._origin.path], lambda _: True)):
+        if self._origin and (missing := parserless(root, [self._origin.path], lambda _: True)):
             return missing
-        missing = await asyncio.to_thread(parserless, self._holders, self._sifters[0].holds_text)
-        return missing or await parserless_scope(self._scope)
+        missing = await asyncio.to_thread(parserless, root, self._holders, self._sifters[0].holds_text)
+        return missing or await parserless_scope(root, self._scope)
+
+    def _has_definitions(self, path: str) -> bool:
+        return has_definitions(self.project.root.path / path)
 
     def _sifter(self, tier: Tier) -> Sifter:
         return Sifter(self.project.root.path, self._query, tier, keep_case=self._keep_case)
