@@ -106,6 +106,113 @@ SAMPLES = {
             pub(crate) fn run() {}          « function inner.run
         }
         """,
+    "macros.rs": """
+        cfg_net! { pub struct Socket;       « struct Socket
+            impl Socket { fn bind() {} } }  « extension? Socket, method Socket.bind
+        cfg_if! {
+            if #[cfg(unix)] { fn a() {} }   « function a
+            else { cfg_b! { const fn b() { let local = 1; } } }  « function b
+        }
+        lazy_static! { static ref NAMES: Vec<&'static str> = vec![]; }  « constant NAMES
+        thread_local!(static DEPTH: u8 = const { 1 });  « constant DEPTH
+        bitflags! {
+            pub struct Flags: u32 {         « struct Flags
+                const READ = 1;             « constant Flags.READ
+            }
+            struct Bare: c_int { A; }       « struct Bare
+            impl Old: u8 { const B = 1; }   « extension? Old, constant Old.B
+        }
+        impl Shop {                         « extension? Shop
+            cfg_rt! { pub async fn sell() {} }  « method Shop.sell
+        }
+        pin! { struct Pinned { #[pin] a: u8 } }  « struct Pinned, field Pinned.a
+        macro_rules! make {                 « macro make
+            ($name:ident) => { $(
+                fn $name() {}
+                pub struct Each;            « struct make.Each
+            )* }
+        }
+        fn run() { assert!(a as *const u8 == b); m! { static LOCAL: u8 = 1; } }  « function run
+        """,
+    "targets.py": """
+        a = b = 1                           « variable a, variable b
+        (c, d), *e = [f, g] = h()           « variable c, variable d, variable e, variable f, variable g
+        class Point:                        « class Point
+            def move(self):                 « method Point.move
+                self.x, self.y = 1, 2       « field Point.x, field Point.y
+                self.v = self.w = 0         « field Point.v, field Point.w
+        """,
+    "wrapped.js": """
+        Map.prototype.zoom = debounce(function () {}, 5);  « function Map.zoom
+        Map.prototype.pan = throttle(pan);  « function Map.pan
+        module.exports = {
+          save: wrap(async () => {}),       « method save
+          load: _.once(retry(() => {})),    « method load
+          ids: items.map((item) => item.id),
+        };
+        exports.a = exports.b = function () {};  « variable a, function b
+        var { c, d = 1, ...e } = f;         « constant? c, constant? d, constant? e
+        """,
+    "Rakefile": """
+        task :build do end                  « function build
+        task default: :build                « function default
+        class Post                          « class Post
+          scope :recent, -> { all }         « method Post.recent
+          has_many :tags, through: :links   « field Post.tags
+          delegate :a, :b, to: :author      « method? Post.a, method? Post.b
+          define_method("draft") { }        « method Post.draft
+          Pair = Struct.new(:left) do       « class Post.Pair, field Post.Pair.left
+            def swap; end                   « method Post.Pair.swap
+          end
+        end
+        scope :admin do end
+        """,
+    "misread.kt": """
+        class Cat { val name = 1 }          « class Cat, field Cat.name
+        class Dog { val age = 2 }           « class Dog, field Dog.age
+        fun feed() {}                       « function feed
+        context(l: Log)
+        fun f() {}                          « function f
+        @Target(FILE)
+        annotation class Marked             « class Marked
+        class Bytes                         « class Bytes
+        internal constructor(val data: Int) : List<Int> by listOf() {  « field Bytes.data
+          val size by lazy { val local = 1 }  « field Bytes.size
+        }
+        """,
+    "Branches.cs": """
+        class Shop {                        « class Shop
+        #if NET
+          [Fact]
+          void Quick() {}                   « method Shop.Quick
+        #else
+          [Fact]
+          void Slow() {}                    « method Shop.Slow
+        #endif
+        }
+        """,
+    "module.cppm": """
+        module;
+        export module m;
+        import std;
+        export import :part;
+        export class Shape {};              « class Shape
+        export struct Pt {};                « struct Pt
+        export { int count; }               « variable count
+        export template <class T> T id(T t) { return t; }  « function id
+        """,
+    "qt.h": """
+        class View : public QWidget {       « class View
+          Q_OBJECT
+          Q_PROPERTY(int size READ size)
+        public slots:
+          void first();                     « method? View.first
+        signals:
+          void changed(int);                « method? View.changed
+        private Q_SLOTS:
+          CONSTEXPR View(int a) : a_(a) {}  « constructor View.View
+        };
+        """,
     "a.c": """
         #define MAX(a, b) ((a) > (b))       « macro MAX
         typedef struct {
@@ -270,7 +377,7 @@ SAMPLES = {
         export LIMIT=1                      « constant LIMIT
         LIMIT=2
         ONCE=1 make
-        alias ll='ls -l'                    « macro ll
+        alias ll='ls -l' k=kubectl          « macro ll, macro k
         log::info() {                       « function log::info
           local inner=1
         }
@@ -343,6 +450,84 @@ def test_any_part_of_a_file_can_be_parsed(path):
 )
 def test_a_file_with_errors_gives_what_can_be_found(path, text):
     assert {"before", "After"} <= set(names(outline(path, text).definitions))
+
+
+# A function, with a place for a faulty line, and what comes after it.
+AROUND_A_FAULT = {
+    "a.py": "class A:\n  def broken(self):\n    {}\n  def member(self):\n    local = 1\nclass After: pass",
+    "a.rb": "class A\n  def broken\n    {}\n  end\n  def member\n    local = 1\n  end\nend\nclass After\nend",
+    "a.lua": "function A.broken()\n  {}\nend\nfunction A.member()\n  local x = 1\nend\nfunction After()\nend",
+    "a.go": "func (A) broken() {\n  {}\n}\nfunc (A) member() {\n  var local = 1\n}\ntype After int",
+    "a.c": "int broken(void) {\n  {}\n}\nstruct A {\n  int member;\n};\nint After(void) {\n  int local;\n}",
+    **{
+        path: f"{opening} A {{\n  {function} broken() {{\n    {{}}\n  }}\n"
+        f"  {function} member() {{\n    {local} = 1;\n  }}\n}};\n{opening.split()[-1]} After {{\n}};"
+        for path, opening, function, local in [
+            ("a.js", "class", "async", "let local"),
+            ("a.ts", "class", "async", "let local"),
+            ("a.rs", "trait", "fn", "const LOCAL: u8"),
+            ("a.cpp", "class", "void", "int local"),
+            ("A.java", "class", "void", "int local"),
+            ("A.cs", "class", "void", "int local"),
+            ("a.kt", "class", "fun", "val local"),
+            ("a.swift", "class", "func", "let local"),
+            ("a.php", "<?php\nclass", "function", "$local"),
+        ]
+    },
+}
+
+
+@pytest.mark.parametrize("fault", ["novel(a: B) ~> ?? c", "x = call(a,", "if (a) {", "x = ] }", 'x = "open'])
+@pytest.mark.parametrize("path", AROUND_A_FAULT)
+def test_what_a_grammar_trips_on_costs_only_itself(path, fault):
+    definitions = outline(path, AROUND_A_FAULT[path].replace("{}", fault) + "\n").definitions
+    after = [(found.container, found.name) for found in definitions if found.name not in ("A", "broken")]
+    assert after == [("A", "member"), ("", "After")]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.py", "class A[novel $]:\n  member = 1\n"),
+        ("a.ts", "class A<novel ~ T> {\n  member = 1\n}\n"),
+        ("a.swift", "struct A<let ~ n> where ?? {\n  var member = 1\n}\n"),
+    ],
+)
+def test_a_class_whose_first_line_is_not_understood_keeps_its_members(path, text):
+    assert [(found.container, found.name) for found in outline(path, text).definitions] == [("", "A"), ("A", "member")]
+
+
+def test_a_faulty_branch_does_not_adopt_the_next():
+    text = "if a:\n  def first(self, $): pass\nelse:\n  def second(): pass\n"
+    assert [(found.container, found.name) for found in outline("a.py", text).definitions] == [
+        ("", "first"),
+        ("", "second"),
+    ]
+
+
+def test_a_long_run_of_comments_does_not_hide_the_end_of_a_string():
+    text = 'a = """\n' + "# no\n" * 30 + '# """\n' + "# no\n" * 30 + "def after(): pass\n"
+    assert [(found.name, found.line) for found in outline("a.py", text).definitions] == [("a", 1), ("after", 63)]
+
+
+@pytest.mark.parametrize(
+    ("name", "first_line", "expected"),
+    [
+        ("deploy", "#!/usr/bin/env python3", "Python"),
+        ("deploy", "#!/usr/bin/env -S python3.12 -u\r", "Python"),
+        ("deploy.cgi", "#! /usr/local/bin/ruby -w", "Ruby"),
+        ("deploy", "#!/bin/sh", "Bash"),
+        ("deploy", "#!/usr/bin/env node", "JavaScript"),
+        ("artisan", "<?php", "PHP"),
+        (".bashrc", "", "Bash"),
+        ("deploy.py", "#!/bin/sh", "Python"),
+        ("deploy", "#!/home/python/bin/perl", None),
+        ("notes", "python", None),
+    ],
+)
+def test_a_file_is_known_by_its_name_or_else_its_first_line(write, name, first_line, expected):
+    language = language_of(write(name, f"{first_line}\nsh\n"))
+    assert (language and language.name) == expected
 
 
 def test_columns_count_characters_and_invalid_bytes():
@@ -586,7 +771,9 @@ def test_answers_follow_the_disk(write):
 
 def test_each_refusal_has_its_cause(write, tmp_path):
     os.mkfifo(tmp_path / "pipe.py")
+    os.mkfifo(tmp_path / "pipe")
     causes = {
+        tmp_path / "pipe": Cause.NO_PARSER,
         write("a.txt", "a"): Cause.NO_PARSER,
         write("binary.py", b"\0"): Cause.NO_TEXT,
         tmp_path / "gone.py": Cause.NO_TEXT,

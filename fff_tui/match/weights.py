@@ -85,6 +85,7 @@ DECLARATION = -400
 PROTOTYPE = -200  # on top of that: in C it is only the way to the function, wherever that is
 OUTSIDE_SOURCES = -400  # on top of its role, so that no change or pick lifts a test's definition over the real one
 TYPE_DEFINITION = 30
+PUBLIC = 25  # `pub`, `public` or `export`: a stand-in of the same name is seldom offered to others
 CONSTRUCTOR = -60  # its class comes first
 MEMBER = -10
 MODULE = -100

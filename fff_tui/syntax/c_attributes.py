@@ -57,6 +57,8 @@ def surplus(statement: bytes, *, follows_block: bool) -> list[Span]:
         return [word.span for word in candidates if _is_attribute(word)]
 
     kept = _type_and_name(candidates, opens_block=statement.endswith(b"{") and following in b"{:")
+    if len(kept) == 2 and kept[0].is_macro_like and kept[1].arguments and following == b":":
+        kept = kept[1:]  # a constructor has no type
     spans = [word.span for word in candidates if word not in kept]
     inner = (AFTER_BRACKETS.match(statement, position), CALLING_CONVENTION.search(statement))
     spans += [found.span(1) for found in inner if found]

@@ -26,6 +26,14 @@ NEVER = re.compile(rb"0\s*(?:/[/*]|$)")
 MACRO_AS_HEAD = re.compile(rb"\s*(?<![^\n])(?:static )?([A-Z][A-Z0-9_]+%b)\s*" % ARGUMENTS)
 # Whatever its spelling, `printflike(3, 4)` amid a declaration is an attribute: no function's parameters are numbers.
 NUMBERED_ATTRIBUTE = re.compile(rb"(?m)^\w[\w \t*]{0,80}[ \t*](\w+\(\d[\d, ]*\))\s+[\w*]")
+MODULE_LINE = re.compile(rb'(?m)^[ \t]*(?:export\s+)?(?:module|import)\b[\w\s.:<>/"]*;')
+EXPORT = re.compile(rb"export(?<![\w.>]export)(?<!struct export)(?:\s*(?P<block>\{)|(?=\s+[A-Za-z_\[]))")
+# With the macros before it, which need no semicolon, as in Qt's `Q_OBJECT public slots:`.
+ACCESS_LABEL = re.compile(
+    rb"(?:\s*+[A-Z_][A-Z0-9_]++(?<!Q_SIGNALS)\s*+(?:%b)?)*+\s*+"
+    rb"(?P<label>(?:(?:public|private|protected)(?:\s+(?:slots|Q_SLOTS))?|signals|Q_SIGNALS)\s*:)(?!:|\s*\d)"
+    % ARGUMENTS
+)
 STATEMENT_END = re.compile(rb"[;{}]")
 BRACE = re.compile(rb"[{}]")
 BEFORE_BODY = re.compile(rb"(?:\)(?:\s*(?:const|override|final|noexcept)\b)*|=)\s*$")
@@ -45,18 +53,21 @@ class Conditional:
 class Skeleton:
     """`source` is for the grammar. What only the preprocessor understands is in `found` and `includes`."""
 
-    def __init__(self, content: bytes) -> None:
+    def __init__(self, content: bytes, *, is_cpp: bool) -> None:
         self.found: list[Found] = []
         self.includes: list[tuple[int, str]] = []
+        self._content = content
         self._text = bytearray(content)
         self._conditionals: list[Conditional] = []
         for match in NOT_DECLARATIONS.finditer(content):
             self._remove(match)
         for match in NUMBERED_ATTRIBUTE.finditer(bytes(self._text)):
             self._blank(*match.span(1))
+        self._is_balanced = self._text.count(b"{") == self._text.count(b"}")
+        self._remove_exports(is_cpp=is_cpp)
         self._simplify_statements()
         self.source = bytes(self._text)
-        self.is_cpp = bool(CPP_ONLY.search(self.source))
+        self.is_cpp = is_cpp or bool(CPP_ONLY.search(self.source))
 
     def _blank(self, start: int, end: int, leaving: bytes = b"") -> None:
         self._text[start:end] = leaving.ljust(end - start)
@@ -85,9 +96,25 @@ class Skeleton:
             conditional.has_opened_or_closed = True
         conditional.branch_start, conditional.is_skipped = end, conditional.has_opened_or_closed
 
+    def _remove_exports(self, *, is_cpp: bool) -> None:
+        """The grammar knows nothing of C++20's modules. In C, `module name;` declares a variable."""
+        text = bytes(self._text)
+        for match in MODULE_LINE.finditer(text) if is_cpp and (b"module" in text or b"import" in text) else ():
+            self._blank(*match.span())
+        for match in EXPORT.finditer(text):
+            if match["block"]:
+                close = self._closing_brace(match.start("block"))
+                self._blank(close, close + 1)
+            self._blank(*match.span())
+
     def _simplify_statements(self) -> None:
         text, start = self._text, 0
         while stop := STATEMENT_END.search(text, start):
+            if label := ACCESS_LABEL.match(text, start):
+                self._blank(start, label.start("label"))
+                self._blank(*label.span("label"), b"public:")
+                start = label.end()
+                continue
             end, opens_block = stop.start(), stop[0] == b"{"
             head = MACRO_AS_HEAD.fullmatch(text, start, end) if opens_block else None
             if head:
@@ -108,6 +135,15 @@ class Skeleton:
         depth = 0
         for brace in BRACE.finditer(self._text, opening):
             depth += 1 if brace[0] == b"{" else -1
-            if depth == 0:
+            if depth == 0 if self._is_balanced else self._looks_closing(brace.start(), opening, depth):
                 return brace.start()
         return opening
+
+    def _looks_closing(self, position: int, opening: int, depth: int) -> bool:
+        """Where a brace is missing or left over, the layout says which one closes a block."""
+        first, last = (self._content.rfind(b"\n", 0, each) + 1 for each in (opening, position))
+        if first == last:
+            return depth == 0
+        indent = self._content[last:position]
+        is_first_on_line = self._text.startswith(b"}", position) and not indent.strip()
+        return is_first_on_line and self._content.startswith(indent, first)

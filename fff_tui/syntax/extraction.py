@@ -6,36 +6,36 @@ A query file speaks through its captures:
     @container                                        beside those: a container that is written with the name
     @declarator                                       in place of @name: a C declarator that holds the name
     @owner with @name                                 the body of a C struct, and the typedef's name for it
+    @tokens                                           the body of a Rust macro, which may hold items
     @local                                            a body whose variables are not listed
     @import, with @imported and @alias                a module, a name taken from it, and what the file calls it
     @text, @code                                      a comment or string; code inside one
 
-and through `(#set! ...)`: `declaration`, `assignment` and `on_self` set those flags of `Found`; `trim_start` and
-`trim_end` leave that many bytes out of the name; `level` makes a heading last until the next one of that level.
+and through `(#set! ...)`: `declaration`, `assignment` and `on_self` set those flags of `Found`; `trim_start`
+leaves that many bytes out of the name, and `until` ends it at that text; `level` makes a heading last until the next
+one of that level.
 """
 
 import importlib
 import re
-from collections.abc import Iterable, Iterator
+import sys
 from functools import cache
-from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import tree_sitter
 from tree_sitter import Node, Parser, Query, QueryCursor, Range
 
-from fff_tui.syntax import c_declarators
+from fff_tui.syntax import c_declarators, repairs, rust_macros
 from fff_tui.syntax.c_skeleton import Skeleton
-from fff_tui.syntax.languages import CPP, C, Language
+from fff_tui.syntax.languages import CPP, PYTHON, RUST, C, Language
 from fff_tui.syntax.nesting import Block, Found, Places, decoded, nest
-from fff_tui.syntax.outline import CALLABLES, TYPES, CodeSpans, Import, Kind, Outline
+from fff_tui.syntax.outline import CodeSpans, Import, Kind, Outline
+from fff_tui.syntax.recovery import Recovery
 
 QUERIES = Path(__file__).with_name("queries")
 KINDS = {kind.value: kind for kind in Kind}
 SPAN_CAPTURE = re.compile(rb"@(?:text|code)\b")
-TOP_LEVEL_START = re.compile(rb"\n\r?\n(?=[A-Za-z@/])")
-MEMBER_START = re.compile(rb"\n\r?\n(?: {0,4}|\t)(?=[A-Za-z_@/#])")
-NEVER_LOCAL = CALLABLES | TYPES
 TYPE_ARGUMENTS = re.compile(r"[<\[].*", re.DOTALL)
 CONTAINER_PART = re.compile(r"[\w$]+")
 # They stand between a container and its members in JavaScript, or for the container in Ruby.
@@ -43,7 +43,12 @@ NOT_CONTAINERS = frozenset({"prototype", "self", "this", "module", "exports"})
 
 Captures = dict[str, list[Node]]
 Settings = dict[str, str | None]
-Match = tuple[Settings, Captures]
+
+
+class Match(NamedTuple):
+    settings: Settings
+    captures: Captures
+    limit: int = sys.maxsize  # what it captured ends here at the latest
 
 
 class Grammar:
@@ -52,7 +57,7 @@ class Grammar:
         grammar = tree_sitter.Language(getattr(module, language.entry)())
         source = b"".join((QUERIES / f"{name}.scm").read_bytes() for name in language.queries.split())
         self._parser = Parser(grammar)
-        self._members_stand_alone = language not in (C, CPP)  # in those, a class's first lines read as a function
+        self._language = language
         self._definitions = Query(grammar, source.decode())
         self._spans = self._definitions.copy()
         self._settings = [self._spans.pattern_settings(index) for index in range(self._spans.pattern_count)]
@@ -60,68 +65,104 @@ class Grammar:
             pattern = source[self._spans.start_byte_for_pattern(index) : self._spans.end_byte_for_pattern(index)]
             (self._definitions if SPAN_CAPTURE.search(pattern) else self._spans).disable_pattern(index)
 
-    def definition_matches(self, content: bytes) -> list[Match]:
-        """The most trusted first.
-
-        One construct that a grammar lacks can cost it the rest of a file, so what has errors is also parsed in pieces.
-        """
-        root = self._parser.parse(content).root_node
-        if not root.has_error:
-            return self._matches([root])
-        faulty = [root] if root.is_error else [child for child in root.children if child.has_error]
-        unparsed = [node.byte_range for node in faulty if node.is_error]
-        matches = self._matches([*self._pieces(unparsed, TOP_LEVEL_START, content), root])
-        suspect = (faulty[0].start_byte, faulty[-1].end_byte) if faulty else root.byte_range
-        members = self._matches(self._pieces([suspect], MEMBER_START, content))
-        if not self._members_stand_alone:
-            return matches
-        # Cut out of its block, a local variable would pass for a global one.
-        return matches + [(settings, captures) for settings, captures in members if captures.keys() & NEVER_LOCAL]
-
-    def _matches(self, roots: Iterable[Node]) -> list[Match]:
-        matches = [match for root in roots for match in QueryCursor(self._definitions).matches(root)]
-        return [(self._settings[index], captures) for index, captures in sorted(matches, key=lambda match: match[0])]
-
-    def _pieces(self, ranges: list[tuple[int, int]], piece_start: re.Pattern[bytes], content: bytes) -> Iterator[Node]:
-        for first, last in ranges:
-            starts = [found.end() for found in piece_start.finditer(content, first, last)]
-            for start, end in pairwise([*starts, last]):
-                piece = Range((0, 0), (1, 0), start, end)  # only its bytes count
-                yield Parser(self._parser.language, included_ranges=[piece]).parse(content).root_node
+    def definition_matches(self, source: bytes, content: bytes) -> list[Match]:
+        """The most trusted first. `source` is what the grammar is to read of `content`."""
+        root = self._parse(source)
+        matches = self._matches(root)
+        if root.has_error:
+            texts = QueryCursor(self._spans).captures(root).get("text", [])
+            recovery = Recovery(self._language, self._parser, root, texts, source, content)
+            recovered = [match for piece in recovery.pieces() for match in self._matches(*piece)]
+            matches = recovered + [match for match in matches if _still_holds(match.captures, recovery)]
+        return matches + self._macro_matches(matches, source) if self._language is RUST else matches
 
     def span_captures(self, content: bytes) -> Captures:
-        return QueryCursor(self._spans).captures(self._parser.parse(content).root_node)
+        return QueryCursor(self._spans).captures(self._parse(content))
+
+    def _parse(self, source: bytes) -> Node:
+        if self._language is PYTHON:
+            source = repairs.with_comments_joined(source)
+        return self._parser.parse(source).root_node
+
+    def _matches(self, root: Node, limit: int = sys.maxsize) -> list[Match]:
+        matches = sorted(QueryCursor(self._definitions).matches(root), key=lambda match: match[0])
+        return [Match(self._settings[index], captures, limit) for index, captures in matches]
+
+    def _macro_matches(self, outer: list[Match], source: bytes) -> list[Match]:
+        """What the bodies of the macros among these matches hold, at any depth."""
+        matches: list[Match] = []
+        bodies, seen = _macro_bodies(outer), set()
+        while bodies:
+            if (body := bodies.pop()).start_byte in seen:
+                continue
+            seen.add(body.start_byte)
+            for item in rust_macros.items_in(body, source):
+                parsed = self._item_matches(item, source)
+                matches += parsed
+                bodies += _macro_bodies(parsed)
+        return matches
+
+    def _item_matches(self, item: rust_macros.Item, source: bytes) -> list[Match]:
+        piece = Range((0, 0), (1, 0), item.first.start_byte, item.last.end_byte)  # only its bytes count
+        root = Parser(self._parser.language, included_ranges=[piece]).parse(source).root_node
+        matches = self._matches(root)
+        if root.has_error and item.kind and item.name:
+            # The macro has a syntax of its own, so the grammar is believed only about what the item's block holds.
+            settings: Settings = {"declaration": None} if item.kind is Kind.EXTENSION else {}
+            inside = [match for match in matches if _start(match.captures) >= item.last.start_byte]
+            matches = [Match(settings, {item.kind: [item.last], "name": [item.name]}), *inside]
+        if root.has_error and item.last.type == "token_tree":
+            matches.append(Match({}, {"tokens": [item.last]}))
+        return matches
+
+
+def _start(captures: Captures) -> int:
+    return min(nodes[0].start_byte for nodes in captures.values())
+
+
+def _macro_bodies(matches: list[Match]) -> list[Node]:
+    return [match.captures["tokens"][0] for match in matches if "tokens" in match.captures]
+
+
+def _still_holds(captures: Captures, recovery: Recovery) -> bool:
+    """Whether to keep a match of a faulty tree. What was misread would swallow the definitions after it."""
+    if "local" in captures:
+        return not recovery.covers(captures["local"][0].start_byte)
+    return not any(nodes[0].has_error for nodes in captures.values())
 
 
 grammar_of = cache(Grammar)
 
 
 def outline_of(content: bytes, language: Language) -> Outline:
-    source = content
+    source = repairs.without_surplus(content, language)
     blocks: list[Found] = []
     named: dict[int, Found] = {}
     imports: dict[tuple[int, str], Import] = {}
     headings: list[tuple[Found, int]] = []
     if language in (C, CPP):
-        skeleton = Skeleton(content)
-        source, language = skeleton.source, CPP if skeleton.is_cpp else language
+        skeleton = Skeleton(content, is_cpp=language is CPP)
+        source, language = skeleton.source, CPP if skeleton.is_cpp else C
         named = {found.start: found for found in skeleton.found}
         imports = {(position, ""): Import(path) for position, path in skeleton.includes}
 
     def text(captures: Captures, name: str) -> str:
         return decoded(content[captures[name][0].start_byte : captures[name][0].end_byte]) if name in captures else ""
 
-    for settings, captures in grammar_of(language).definition_matches(source):
+    for settings, captures, limit in grammar_of(language).definition_matches(source, content):
         if "local" in captures:
             body = captures["local"][0]
-            blocks.append(Found(Block.LOCAL, body.start_byte, body.start_byte, body.end_byte))
+            blocks.append(Found(Block.LOCAL, body.start_byte, body.start_byte, min(body.end_byte, limit)))
         elif "import" in captures:
             entry = Import(text(captures, "import").strip("\"'`"), text(captures, "imported"), text(captures, "alias"))
             imports.setdefault((captures["import"][0].start_byte, entry.name or entry.alias), entry)
         elif "owner" in captures:
             body = captures["owner"][0]
             blocks.append(Found(Block.OWNER, body.start_byte, body.start_byte, body.end_byte, text(captures, "name")))
+        elif "tokens" in captures:
+            continue
         elif found := _found(settings, captures, _container(text(captures, "container")), content):
+            found.end = min(found.end, limit)
             named.setdefault(found.start, found)
             if level := settings.get("level"):
                 headings.append((found, int(level)))
@@ -139,8 +180,12 @@ def _found(settings: Settings, captures: Captures, qualifier: str, content: byte
         return c_declarators.read(captures["declarator"][0], whole, kind, content, is_declaration=is_declaration)
     name = captures["name"][0]
     start = name.start_byte + int(settings.get("trim_start") or 0)
-    end = name.end_byte - int(settings.get("trim_end") or 0)
-    found = Found(kind, start, end, whole.end_byte, qualifier, whole.id, is_declaration)
+    end = content.index(until.encode(), start) if (until := settings.get("until")) else name.end_byte
+    if name.type == "metavariable":  # `$name` in a Rust macro
+        return None
+    # The assignments of `a = b = 1` lie within each other, and end together.
+    statement = -whole.end_byte if "assignment" in whole.type else whole.id
+    found = Found(kind, start, end, whole.end_byte, qualifier, statement, is_declaration)
     found.is_assignment, found.is_on_self = "assignment" in settings, "on_self" in settings
     return found
 

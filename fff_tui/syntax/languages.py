@@ -34,6 +34,7 @@ C = Language("C", ".c .h", "c", "c")  # a header's content can still show it to 
 CPP = Language("C++", CPP_FILES, "cpp", "cpp c")
 PYTHON = Language("Python", PYTHON_FILES, "python", "python", programs="python pypy uv")
 RUST = Language("Rust", ".rs", "rust", "rust", programs="rust-script cargo")
+KOTLIN = Language("Kotlin", ".kt .kts", "kotlin", "kotlin", programs="kotlin")
 PHP = Language("PHP", ".php .phtml", "php", "php", "language_php", "php")
 MARKDOWN = Language("Markdown", ".md .markdown", "markdown", "markdown")
 LANGUAGES = (
@@ -56,7 +57,7 @@ LANGUAGES = (
     CPP,
     Language("Java", ".java", "java", "java", programs="java"),
     Language("C#", ".cs", "c_sharp", "c_sharp"),
-    Language("Kotlin", ".kt .kts", "kotlin", "kotlin", programs="kotlin"),
+    KOTLIN,
     Language("Swift", ".swift", "swift", "swift", programs="swift"),
     Language("Ruby", RUBY_FILES, "ruby", "ruby", programs="ruby jruby"),
     PHP,

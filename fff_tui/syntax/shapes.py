@@ -26,12 +26,14 @@ WITHOUT_KEYWORD = (
 WITH_KEYWORD = (
     (
         rf"[\t #]*(?:[\w@()]+ )*{KEYWORD}[\t *]+(?:[(<].*[)>] )?(?:\S+[.:])?",  # func (s *Server) name
+        r".*[{;] ?(?:[\w()]+ )*(?:fn|fun|class|struct|enum|impl) ",  # cfg_net! { pub struct name; }
+        r"[\t ]*(?:(?:scope|task) :?|define_method\W+)|.*(?:\.prototype|exports)\.",  # scope :name, -> { all }
         r".*function\*? ",  # app.use(function name() {
         r"[\t ]*typedef.*[\t *]",  # typedef void (*name)(int);
         r"\}.* \**",  # } name;
     ),
     (
-        r"[\t ]*(?:[^\w\s*&,]|$)",
+        r"[\t ]*(?:[^\w\s*&,]|, ->|$)",
         r"[\t ]+\w[^;=\n]*$",  # class name extends Base {
     ),
 )

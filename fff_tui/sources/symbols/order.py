@@ -1,5 +1,6 @@
 """The order of definitions: by how their names match, then by their use to the reader."""
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from fff_tui.syntax.languages import CPP, C, language_of
 from fff_tui.syntax.outline import CALLABLES, TYPES, Definition, Kind
 
 HEADERS = (".h", ".hh", ".hpp", ".hxx")
+PUBLIC = re.compile(r"\s*(?:pub|public|export) ")
 KIND_WEIGHTS = dict.fromkeys(TYPES, weights.TYPE_DEFINITION) | {
     Kind.CONSTRUCTOR: weights.CONSTRUCTOR,
     Kind.METHOD: weights.MEMBER,
@@ -90,6 +92,8 @@ class DefinitionOrder:
                 worth += weights.KIND_AS_TYPED
             if definition.is_declaration and language_of(path) in (C, CPP):
                 worth += weights.PROTOTYPE
+            if PUBLIC.match(row.text):
+                worth += weights.PUBLIC
             if self._origin:
                 worth += self._origin.closeness(path, definition)
             ranked.append(Ranked(-tier, -file_worth - worth, path, row.line, row.start, row))

@@ -1,6 +1,6 @@
 (function_definition name: (_) @name) @function
-((command name: (_) @callee argument: (concatenation . (word) @name)) @macro
-  (#eq? @callee "alias") (#match? @name "=$") (#set! trim_end "1"))
+((command name: (_) @callee argument: [(word) (concatenation)] @name @macro)
+  (#eq? @callee "alias") (#match? @name "^[^=$'\"]+=") (#set! until "="))
 
 ((variable_assignment name: (variable_name) @name) @variable (#set! assignment))
 (command (variable_assignment)) @local

@@ -17,6 +17,25 @@
 (class name: (_) @name) @class
 (function_expression name: (_) @name) @function
 
+; A function that a call wraps, as in `debounce(() => {})`. What `list.map(() => {})` returns is none.
+((pair key: [(property_identifier) @name (string (string_fragment) @name)]
+  value: (call_expression function: [(identifier) @callee (member_expression object: (identifier) property: (_) @callee)]
+    arguments: (arguments [(arrow_function) (function_expression) (generator_function)
+                           (call_expression arguments: (arguments [(arrow_function) (function_expression)]))]))) @method
+  (#not-match? @callee "^((flatM|m)ap|filter|reduce|find.*|some|every|sort|from|replace.*|then|catch|set[TI].*)$"))
+((assignment_expression left: (member_expression object: [(identifier) (member_expression)] @container property: (_) @name)
+  right: (call_expression function: [(identifier) @callee (member_expression object: (identifier) property: (_) @callee)]
+    arguments: (arguments [(arrow_function) (function_expression) (generator_function)
+                           (call_expression arguments: (arguments [(arrow_function) (function_expression)]))]))) @function
+  (#not-match? @callee "^((flatM|m)ap|filter|reduce|find.*|some|every|sort|from|replace.*|then|catch|set[TI].*)$"))
+(pair key: (property_identifier) @name value: [
+  (parenthesized_expression [(arrow_function) (function_expression)])
+  (call_expression function: (member_expression object: (function_expression)))]) @method
+((assignment_expression
+  left: (member_expression object: (member_expression property: (_) @object) @container property: (_) @name)
+  right: (call_expression)) @function
+  (#eq? @object "prototype"))
+
 ; A name for what another module defines.
 ((variable_declarator name: (identifier) @name
   value: [(call_expression function: (identifier) @callee)
@@ -25,11 +44,13 @@
 (lexical_declaration kind: "const" (variable_declarator name: (identifier) @name) @constant)
 (variable_declarator name: (identifier) @name) @variable
 (export_statement (lexical_declaration (variable_declarator
-  name: [(object_pattern [(shorthand_property_identifier_pattern) @name (pair_pattern value: (identifier) @name)])
-         (array_pattern (identifier) @name)]) @constant))
-((program (lexical_declaration (variable_declarator
-  name: [(object_pattern [(shorthand_property_identifier_pattern) @name (pair_pattern value: (identifier) @name)])
-         (array_pattern (identifier) @name)]) @constant))
+  name: [(object_pattern [(shorthand_property_identifier_pattern) @name (pair_pattern value: (identifier) @name)
+                          (object_assignment_pattern left: (_) @name) (rest_pattern (identifier) @name)])
+         (array_pattern [(identifier) @name (rest_pattern (identifier) @name)])]) @constant))
+((variable_declarator
+  name: [(object_pattern [(shorthand_property_identifier_pattern) @name (pair_pattern value: (identifier) @name)
+                          (object_assignment_pattern left: (_) @name) (rest_pattern (identifier) @name)])
+         (array_pattern [(identifier) @name (rest_pattern (identifier) @name)])]) @constant
   (#set! declaration))
 ((assignment_expression left: (member_expression object: (this) property: (_) @name)) @field
   (#set! assignment) (#set! on_self))

@@ -22,10 +22,6 @@
 [(line_comment) (block_comment) (string_literal) (multiline_string_literal)] @text
 (interpolation) @code
 
-; The grammar takes an annotated class at the end of a file for an expression.
-((infix_expression (identifier) @keyword . [(identifier) @name (call_expression . (identifier) @name)]) @class
-  (#any-of? @keyword "class" "object" "interface"))
-
 ; A class or function whose body does not parse.
 (ERROR "class" . (identifier) @name) @class
 (ERROR "fun" . (identifier) @name @function)

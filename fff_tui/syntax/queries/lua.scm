@@ -7,6 +7,7 @@
     (bracket_index_expression table: (_) @container field: (string content: (_) @name))])
   (expression_list . value: (function_definition))) @function
 (field name: [(identifier) @name (string content: (_) @name)] value: (function_definition)) @function
+(field name: (identifier) @name value: (function_call arguments: (arguments (function_definition)))) @function
 
 ; A name for what another module defines.
 ((assignment_statement (variable_list . name: (identifier) @name)

@@ -24,6 +24,9 @@
   (array_type) @name
   (tuple_type) @name]) @extension (#set! declaration))
 
+(macro_invocation (token_tree) @tokens)
+(macro_rule right: (_) @tokens)
+
 (use_declaration argument: [(identifier) @import (scoped_identifier path: (_) @import name: (_) @imported)])
 (use_list (scoped_identifier path: (_) @import name: (_) @imported))
 (scoped_use_list path: (_) @import

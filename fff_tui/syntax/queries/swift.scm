@@ -15,7 +15,7 @@
 (macro_declaration (simple_identifier) @name) @macro
 
 (source_file (property_declaration (value_binding_pattern "let") name: (pattern (simple_identifier) @name)) @constant)
-(property_declaration name: (pattern (simple_identifier) @name)) @variable
+(property_declaration name: (pattern [(simple_identifier) @name (pattern (simple_identifier) @name)])) @variable
 ((protocol_property_declaration name: (pattern (simple_identifier) @name)) @field (#set! declaration))
 (statements) @local
 
@@ -23,3 +23,6 @@
 
 [(comment) (multiline_comment) (line_string_literal) (multi_line_string_literal) (raw_string_literal)] @text
 (interpolated_expression) @code
+
+; A function that does not parse.
+(ERROR "func" . (simple_identifier) @name @function)
