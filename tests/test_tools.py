@@ -311,6 +311,11 @@ def test_a_list_of_definitions_that_is_cut_is_not_complete(connect, repo):
         assert 0 < pages[0]["total"] < 15
         assert all(not page["complete"] and "Narrow the query" in page["notes"][0] for page in pages)
     assert agent.ask("find_symbols", query="git:branch m1*.py")["complete"]
+    write(root, {"a.zig": "fn zig() void {}", "b.zig": "fn zag() void {}", "tool": "#!/bin/sh\nrun() { :; }\n"})
+    page = agent.ask("find_symbols", query="git:untracked")
+    assert (page["paths"], page["complete"]) == (["tool"], False)
+    assert "no parser for .zig" in page["notes"][0]
+    assert agent.ask("outline", path="tool")["matches"][0]["name"] == "run"
 
 
 @needs("rg")

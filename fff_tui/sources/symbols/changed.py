@@ -1,5 +1,6 @@
 """The source of every definition in the files that a Git filter lets through, in file order."""
 
+import asyncio
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from fff_tui.match.symbol_names import SymbolQuery
@@ -11,6 +12,7 @@ from fff_tui.sources.rows import Row
 from fff_tui.sources.scope import Scope
 from fff_tui.sources.search import Effect, Inquiry, RowStream, Search
 from fff_tui.sources.symbols.definitions import Definitions
+from fff_tui.sources.symbols.missing_parsers import MissingParsers, parserless
 from fff_tui.sources.symbols.order import DefinitionOrder
 from fff_tui.sources.symbols.sifting import Sifted
 from fff_tui.syntax.languages import has_definitions
@@ -40,7 +42,9 @@ class ChangedDefinitions(Search):
         paths = await self._scope.passing(self._scope.snapshot.files.paths)
         is_whole = await self._found.parse(self._sized(paths), lambda: None, self._budget)
         self.progress.is_cut_short = not is_whole
-        self.chips = [] if is_whole else [CUT_SHORT]
+        missing = await asyncio.to_thread(parserless, self.project.root.path, paths, lambda _: True)
+        self.project.part(MissingParsers).note(self.inquiry.request, missing)
+        self.chips = list(filter(None, ["" if is_whole else CUT_SHORT, missing]))
         self._rows = self._found.in_file_order()
         on_found()
 
