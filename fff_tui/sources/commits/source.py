@@ -133,17 +133,16 @@ class CommitSearch(Search):
                         return
                     await load_module("rapidfuzz")
                 match = self._words.approximate if is_approximate else self._words.exact
-                async for block in log.blocks(note_progress):
-                    if indexes := match(block):
-                        has_exact = True
-                        yield Found(block, array("H", indexes), is_approximate)
-                    if time.monotonic() > pause_at:
-                        await pause()
-                        pause_at = time.monotonic() + SLICE_SECONDS
+                async with aclosing(log.blocks(note_progress)) as blocks:
+                    async for block in blocks:
+                        if indexes := match(block):
+                            has_exact = True
+                            yield Found(block, array("H", indexes), is_approximate)
+                        if time.monotonic() > pause_at:
+                            await pause()
+                            pause_at = time.monotonic() + SLICE_SECONDS
         finally:
             self.activity = ""
-            if walk.code:  # any other log is of use to the next key
-                log.stop()
 
     def _as_rows(self, found: Found) -> list[Row]:
         rows, (block, indexes, is_approximate) = [], found
