@@ -65,7 +65,7 @@ def test_each_tool_answers_with_structure_and_text(connect, project, home, mode)
 
 
 def test_a_client_with_a_handshake_is_notified(connect, project):
-    agent = connect(project, mode="legacy")
+    agent = connect(project)
     assert agent.notice("fff.scan", lambda data: data["phase"] == "ready")["files"] == len(PROJECT)
     agent.ask("grep", query="fetch")
     write(project, {"new.txt": ""})

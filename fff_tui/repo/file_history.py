@@ -139,9 +139,8 @@ async def _renamed_from(top: Path, parent: str, change: _Change, path: str) -> s
     """The deleted file that is most like this new one. Other new files do not compete for it, as after a split."""
 
     async def diff(*arguments: str) -> list[str]:
-        return os.fsdecode(await streaming.output(top, "diff", "-z", parent, change.commit, *arguments)).split("\0")[
-            :-1
-        ]
+        output = await streaming.output(top, "diff", "-z", parent, change.commit, *arguments)
+        return os.fsdecode(output).split("\0")[:-1]
 
     def has_same_name(old_path: str) -> bool:
         return posixpath.basename(old_path) == posixpath.basename(path)

@@ -6,10 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, NoReturn
 
+import anyio
 from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.session import ServerSession
 from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
 
 from fff_tui import __version__
 from fff_tui.config.loading import SettingsLoader
@@ -51,6 +53,15 @@ async def _serve(name: str, start: str, *, any_dir: bool) -> None:
         await tasks.close()
 
 
+def _refusal_of_probe(item: SessionMessage | Exception) -> SessionMessage | None:
+    """Turns a client that asks which protocol to speak to the handshake, since only that has notifications."""
+    request = item.message if isinstance(item, SessionMessage) else None
+    if not (isinstance(request, types.JSONRPCRequest) and request.method == "server/discover"):
+        return None
+    error = types.ErrorData(code=types.METHOD_NOT_FOUND, message="Begin with initialize, or with a call.")
+    return SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=request.id, error=error))
+
+
 class Connection:
     def __init__(self, folder: Folder, tasks: Tasks) -> None:
         self._folder = folder
@@ -72,9 +83,15 @@ class Connection:
         server.add_notification_handler("notifications/initialized", types.NotificationParams, self._initialized)
         self._tasks.spawn(self._folder.follow(self._unreported))
         self._tasks.spawn(self._report())
+        relay, relayed = anyio.create_memory_object_stream[SessionMessage | Exception]()
         try:
-            async with stdio_server() as (incoming, outgoing):
-                await server.run(incoming, outgoing, server.create_initialization_options())
+            async with stdio_server() as (incoming, outgoing), anyio.create_task_group() as group, relay:
+                group.start_soon(server.run, relayed, outgoing, server.create_initialization_options())
+                is_first = True
+                async for item in incoming:
+                    refusal = _refusal_of_probe(item) if is_first else None
+                    await (outgoing.send(refusal) if refusal else relay.send(item))
+                    is_first = False
         except* BrokenPipeError:
             pass  # the client has gone
 
