@@ -99,6 +99,9 @@ def places(text, near="", files=FILES, root=ROOT):
         ("https://bitbucket.org/o/r/src/0123abc/src/a.c#a.c-3,7:9", ("src/a.c", 3, 0)),
         ("https://github.com/o/r/blob/v2.0/README.md#L3", ("README.md", 3, 0)),
         ("https://github.com/o/r/blob/jo/topic/src/a.c", ("src/a.c", 0, 0)),
+        ("https://github.com/o/r/blob/refs/heads/main/README.md", ("README.md", 0, 0)),
+        ("https://github.com/o/r/blob/release/2.0/README.md", ("README.md", 0, 0)),
+        ("diff --git a/run.sh b/go.sh\nsimilarity index 100%\nrename from run.sh\nrename to go.sh", ("run.sh", 0, 0)),
         ("proj/utils.py:3", ("utils.py", 3, 0)),
         ("/ci/build/django/db/query.py", (QUERY, 0, 0)),
         ("ENOENT: no such file, open '/ci/my docs/x.md'", ("my docs/x.md", 0, 0)),
@@ -132,6 +135,7 @@ def test_a_line_from_a_tool(text, place):
         "/srv/proj/build/utils.py:3",
         *(f"https://github.com/o/r/blob/{name}/gone/README.md#L1" for name in ("main", "v2.0", "1.2.x", "mine")),
         "https://gitlab.com/o/r/-/blob/v2.0-rc1/gone/src/a.c",
+        "https://github.com/o/r/blob/release/2.0/gone/README.md",
         "gone/README.md:3",
         "gone/README.md#L3",
         "--- c/utils.py\n+++ c/utils.py\n@@ -1 +1 @@",
@@ -226,6 +230,11 @@ def test_a_real_diff_gives_its_files(repo, options):
 def test_a_diff_with_dates(old, new, gap):
     diff = f"--- {old}{gap}2024-05-01 10:00:00\n+++ {new}{gap}2024-05-02 10:00:00\n@@ -2 +2 @@"
     assert places(diff, files=FileSet(DIFFED)) == [("my file.py", 2, 0)]
+
+
+def test_a_header_alone_has_a_prefix_only_if_that_is_likelier_than_a_folder():
+    for header, path in {"+++ c/util.c": "c/util.c", "+++ w/util.c": "util.c", "--- a/util.c": "util.c"}.items():
+        assert places(header, files=FileSet(DIFFED)) == [(path, 0, 0)]
 
 
 def test_an_exact_path_with_a_line_is_that_file_alone(drive, repo, monkeypatch):

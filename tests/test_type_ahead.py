@@ -3,6 +3,7 @@
 import pytest
 
 from tests.conftest import needs
+from tests.support.faulty_server import make_faulty_server
 from tests.support.terminal import key
 
 VIM = "vim -nNu NONE -i NONE"
@@ -81,3 +82,13 @@ def test_keys_that_no_editor_takes_go_to_the_query(launch, root, editor):
     app.see("❯ a.txt ")
     app.until(lambda: app.output.rfind(b"?1000h") > app.output.rfind(b"?1000l"), "the mouse to be back")
     assert b"$p" not in app.output  # a question, whose answer the editor could get
+
+
+def test_a_later_key_cancels_an_enter_that_still_waits(launch, root, tmp_path):
+    app = launch(root, "--server", make_faulty_server(tmp_path / "faulty", "hang"), "--mode", "regex", r"\w\d")
+    app.see("searching…", "● connected")
+    app.press("enter")
+    app.see("Waiting for the search")
+    app.press("esc")
+    assert app.exit_code() == 130
+    assert app.is_restored

@@ -20,7 +20,7 @@ _GIT_PREFIX = r"[abciow12]/"  # all but the first two under diff.mnemonicPrefix
 
 
 class DiffHeader(NamedTuple):
-    path: str
+    paths: list[str]  # the likeliest first
     end: int  # in the text
     has_new_name: bool  # a `---` line alone may as well be a removed `-- comment`
 
@@ -32,21 +32,25 @@ def read_diff_header(text: str, start: int) -> DiffHeader:
         if lines and (line[1] == "diff --git" or "+++" in lines):  # the next file's
             break
         lines[line[1]], end = line[2], line.end()
-    return DiffHeader(_path(lines), end, "+++" in lines or "diff --git" in lines)
+    return DiffHeader(_paths(lines), end, "+++" in lines or "diff --git" in lines)
 
 
-def _path(lines: dict[str, str]) -> str:
+def _paths(lines: dict[str, str]) -> list[str]:
     if moved_to := lines.get("rename to") or lines.get("copy to"):
-        return _name(moved_to)
+        return [_name(moved_to), _name(lines.get("rename from", ""))]
     if both := lines.get("diff --git"):
         spaces = [at for at, character in enumerate(both) if character == " "][:MOST_SPACES_IN_NAMES]
         paths = (_without_prefixes(_name(both[:at]), _name(both[at + 1 :])) for at in spaces)
         if path := max(paths, key=len, default=""):
-            return path
+            return [path]
     old, new = (_name(lines.get(side, "")) for side in ("---", "+++"))
     if new.startswith("/"):  # another machine's path, like any other
-        return new
-    return _without_prefixes(old, new) or re.sub(f"^{_GIT_PREFIX}", "", new or old)
+        return [new]
+    if path := _without_prefixes(old, new):
+        return [path]
+    name = new or old  # nothing tells a prefix from a folder
+    bare = re.sub(f"^{_GIT_PREFIX}", "", name)
+    return [bare, name] if name.startswith(("a/", "b/")) else [name, bare]
 
 
 def _without_prefixes(old: str, new: str) -> str:

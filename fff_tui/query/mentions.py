@@ -38,10 +38,10 @@ _MARKERS = rf"""(?x)
     )
 """
 _FORGE = (
-    r"(?:raw\.githubusercontent\.com/[^/]+/[^/]+(?:/refs/(?:heads|tags))?"
+    r"(?:raw\.githubusercontent\.com/[^/]+/[^/]+"
     r"|[^/]+/.+?/-/(?:blob|blame|raw|edit)"  # GitLab
     r"|[^/]+/[^/]+/[^/]+/(?:blob|blame|raw|edit|src|annotate)(?:/(?:branch|commit|tag))?"  # GitHub, Bitbucket, Gitea
-    r")/(?P<revision_and_path>[^/]+/.+)"
+    r")(?:/refs/(?:heads|tags))?/(?P<revision_and_path>[^/]+/.+)"
     r"|[^/]+/.*?repos/[^/]+/browse/(?P<exact>.+)"  # Bitbucket Server, which names the revision in the query
 )
 _FIRST_OF_LINES = r"(\d{1,9})(?:C(\d{1,9}))?(?:[-:,]L?\d[\dC]{0,19}){0,20}"
@@ -72,6 +72,7 @@ class Mention(NamedTuple):
     symbol: str = ""
     kind: Kind = Kind.PRINTED
     wider: tuple[str, ...] = ()  # what the path is if a space or sign before it is part of it; longest first
+    fallbacks: tuple[str, ...] = ()  # what a diff may mean if there is no such file
 
 
 def split_location(text: str) -> tuple[str, int, int]:
@@ -104,7 +105,7 @@ def marked_mentions(text: str) -> Iterator[Mention]:
                 yield _in_url(marker[0])
             case "diff":
                 header = read_diff_header(text, marker.start())
-                yield (diffed := Mention(header.path, kind=Kind.DIFFED))
+                yield (diffed := Mention(header.paths[0], kind=Kind.DIFFED, fallbacks=tuple(header.paths[1:])))
                 if header.has_new_name:
                     heading, read_to = diffed, header.end
             case "hunk":

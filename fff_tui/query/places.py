@@ -128,8 +128,8 @@ class _Finder:
             return self._existing(path)
         if mention.kind is Kind.AFTER_REVISION:
             return self._after_revision(path)
-        if mention.kind is Kind.DIFFED and (exact := self._existing(path)):
-            return exact
+        if mention.kind is Kind.DIFFED and (exact := self._existing(path, *mention.fallbacks)):
+            return exact[:1]
         if mention.kind is Kind.PACKAGE:
             return self._nearest_first(self._in_package(path))
 
@@ -166,6 +166,8 @@ class _Finder:
             return self._existing(*after_ref)[:1]
         # The branch is not in this clone. A bare name is too little to tell `jo/fix/a.c` from `topic/gone/a.c`.
         has_slash = re.fullmatch(_BRANCH_FOLDER, first)
+        if has_slash and re.fullmatch(_WHOLE_REVISION, tails[0].partition("/")[0]):  # as `release/2.0`
+            return self._existing(*tails[1:2])
         return self._existing(*tails[:1], *(tail for tail in tails if has_slash or "/" in tail))[:1]
 
     def _by_tail(self, path: str, mention: Mention) -> Sequence[str]:
