@@ -143,3 +143,26 @@ def test_commits_follow_a_clone_that_is_deepened(line, drive):
     git(root, "fetch", "--quiet", "--unshallow")
     driver.until(lambda: [row.path for row in driver.rows] == ["1"])
     assert (len(driver.search("", "commits")), driver.picker.results.skipped) == (4, {})
+
+
+def test_blame_follows_an_amended_commit(any_format, launch):
+    terminal = launch(any_format, "a", size=(160, 30))
+    terminal.see("1 of 1")
+    terminal.press("alt+g")
+    terminal.see("Tests", "Second")
+    git(any_format, "commit", "--quiet", "--amend", "--message=Amended", "--author=Ada <ada@example.invalid>")
+    terminal.see("Ada", "Amended")
+
+
+@pytest.mark.parametrize(("flags", "base", "total"), [((), "release", 2), (("--base", "main"), "main", 1)])
+def test_a_resumed_review_keeps_its_base_and_files(line, launch, tmp_path, flags, base, total):
+    git(line, "branch", "release", "HEAD~3")
+    git(line, "branch", "main", "HEAD~")
+    write(tmp_path, {"listed": "0\n1\n2\nnew\n"})
+    write(line, {"new": "", "unlisted": ""})
+    scope = ("--base", "release", "--exclude", "2", "--exclude", "new", "--files-from", tmp_path / "listed")
+    first = launch(line, *scope, "git:branch", size=(160, 30))
+    first.see("vs release", "1 of 2")
+    first.press("esc")
+    first.exit_code()
+    launch(line, "--resume", *flags, size=(160, 30)).see(f"vs {base}", f"1 of {total} ")

@@ -64,7 +64,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--glob", metavar="G", action="append", default=[], help="only files that match G; may be repeated")
     add("--exclude", metavar="G", action="append", dest="excludes", help="no files that match G; may be repeated")
     add("--files-from", metavar="FILE", help="only the files named in FILE, or with - on standard input")
-    add("--base", metavar="REV", help="what git:branch compares with (default: the main branch)")
+    add("--base", metavar="REV", help="what git:branch compares with (default: the nearest trunk, such as main)")
     add("--no-ignore", action="store_true", help="add ignored files")
 
     add = parser.add_argument_group("how").add_argument

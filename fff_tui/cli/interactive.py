@@ -42,7 +42,7 @@ async def pick(invocation: Invocation, tasks: Tasks, history: History, printer: 
     project = open_project(invocation.root, settings.server, lister=invocation.lister, head_start=invocation.head_start)
     start = Resumable(Place(Request(arguments.query, invocation.options)), [], {})
     if arguments.resume:
-        if saved := decode(history.last_list(invocation.root.path), invocation.options):
+        if saved := decode(history.last_list(invocation.root.path), invocation.options, base=arguments.base or ""):
             start = saved
         else:
             events.post(Notice("There is nothing to resume in this repository."))

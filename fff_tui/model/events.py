@@ -18,6 +18,7 @@ class Notice(NamedTuple):
 
 class FilesChanged(NamedTuple):
     paths: set[str]
+    is_in_git: bool = False  # the index or a ref changed too
 
 
 class Restored(NamedTuple):

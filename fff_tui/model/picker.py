@@ -241,7 +241,10 @@ class Picker:
         return Marks(self.project.root.path, self.project.clock, lambda text: self.events.post(Notice(text)))
 
     async def _follow_disk(self) -> None:
+        workspace = self.project.workspace
+        git_changes = workspace.git_changes
         async for paths in self.project.changes():
+            is_in_git, git_changes = workspace.git_changes != git_changes, workspace.git_changes
             if paths:
                 now, last = self.project.clock.now(), self.last_change
                 earlier = last.paths if last and now - last.time < ONE_BURST_SECONDS else set()
@@ -249,5 +252,5 @@ class Picker:
             if self._answer:
                 self._answer.note_change(paths)
             self.marks.note_change(paths)
-            self.events.post(FilesChanged(paths))
+            self.events.post(FilesChanged(paths, is_in_git))
             self.update()

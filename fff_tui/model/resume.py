@@ -47,11 +47,12 @@ def encode(place: Place, marks: Marks) -> str:
     )
 
 
-def decode(saved: str, options: Options) -> Resumable | None:
-    """None for what this release cannot read, such as a mode that it does not have."""
+def decode(saved: str, options: Options, *, base: str = "") -> Resumable | None:
+    """None for what this release cannot read, such as a mode that it does not have. `base` replaces the saved one."""
     try:
         fields = json.loads(saved)
         options = _with_scope(replace(options, **_read(fields["options"], SAVED_OPTIONS)), fields.get("scope") or {})
+        options = replace(options, base=base or options.base)
         request, selected = Request(str(fields["text"]), options, str(fields["narrow"])), fields["selected"]
         anchor = Anchor(_to_row(selected["row"]), int(selected["number"])) if selected else None
         marks = [(_to_row(mark), mark.get("around")) for mark in fields["marks"]]

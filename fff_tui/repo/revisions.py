@@ -48,6 +48,12 @@ def short_hash(top: Path, commit: str) -> str:
     return _answer(top, "rev-parse", "--short", commit)
 
 
+def ref_names(top: Path) -> set[str]:
+    """Of the branches and tags, as a forge spells them."""
+    refs = _answer(top, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/tags", "refs/remotes")
+    return {re.sub(r"^refs/(heads|tags|remotes/[^/]+)/", "", ref) for ref in refs.split()}
+
+
 def is_shallow(top: Path) -> bool:
     return shallow_stamp(top) is not None
 

@@ -15,7 +15,7 @@ FEW_NAMED = 2000
 
 class Resolved(NamedTuple):
     filters: list[Filter]  # each knows its paths
-    deleted: FileSet  # listed although they are no files on disk: deleted ones, sparse ones and submodules
+    fileless: FileSet  # listed although no file is on disk: deleted files, sparse ones and submodules
 
 
 async def resolve(inquiry: Inquiry, filters: list[Filter]) -> Resolved:
@@ -27,7 +27,7 @@ async def resolve(inquiry: Inquiry, filters: list[Filter]) -> Resolved:
     review = await branch.review_for(inquiry.project, filters, inquiry.request.options.base)
     lists_deleted = not inquiry.is_for_script or any(map(is_about_deleted, filters))
     return Resolved(
-        branch.with_paths(filters, review), review.fileless_or_deleted if lists_deleted else review.fileless
+        branch.with_paths(filters, review), review.fileless_with_deleted if lists_deleted else review.fileless
     )
 
 
@@ -44,7 +44,7 @@ class Scope:
         self._is_typed = is_typed
         self.is_filtered = bool(query.filters)
         self.passes = path_test(resolved.filters, snapshot.states)
-        self.deleted = resolved.deleted
+        self.fileless = resolved.fileless
         self.few = _few_named(resolved.filters)  # if known, a short list that holds every path that passes
         self._inquiry = inquiry
         self._query = query

@@ -149,8 +149,8 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
                 case Notice(text, is_error):
                     self.set_timer(self._banner.flash(text, is_error=is_error), self._redraw)
                     self._redraw()
-                case FilesChanged(paths):
-                    self._panes.preview.follow(paths)
+                case FilesChanged(paths, is_in_git):
+                    self._panes.preview.follow(paths, is_in_git=is_in_git)
                     self._panes.results.details.forget(paths)
                 case Restored(view):
                     self._panes.results.restore(view)

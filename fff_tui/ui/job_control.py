@@ -64,9 +64,9 @@ class JobControl:
             raise failure
 
     async def take_terminal_back(self) -> None:
-        if self._foreground:
+        if self._foreground and self._foreground.returncode is None:
             with suppress(ProcessLookupError):
-                self._foreground.terminate()
+                os.kill(self._foreground.pid, signal.SIGTERM)  # `terminate` may reap it behind asyncio's back
         await self._is_back.wait()
 
     def _can_be_resumed(self) -> bool:

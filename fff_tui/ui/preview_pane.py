@@ -150,9 +150,10 @@ class PreviewPane(Canvas):
         elif event.chain == 2 and self._clicked:
             self._follow_name(self._clicked)
 
-    def follow(self, changed: set[str]) -> None:
+    def follow(self, changed: set[str], *, is_in_git: bool = False) -> None:
+        """Reads the preview again if its file changed, or what Git has to say of it may have."""
         shows_diff = self.as_diff or (self._preview and self._preview.subject.as_diff)
-        if (row := self.picker.row) and not row.revision and (row.path in changed or shows_diff):
+        if (row := self.picker.row) and (is_in_git or (not row.revision and (row.path in changed or shows_diff))):
             self.previewer.reload()
 
     def toggle_diff(self) -> None:

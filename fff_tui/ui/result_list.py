@@ -35,6 +35,7 @@ SIGN_INKS = {
     "U": "removed",
     "D": "removed",
     "R": "new",
+    "~": "muted",
     DEFINES: "new",
     AFTER_GAP: "number",
 }

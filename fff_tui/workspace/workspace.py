@@ -26,6 +26,7 @@ class Workspace:
         self.ignored = NO_FILES
         self.follows_ignored = False
         self.changes = ChangeQueue()
+        self.git_changes = 0  # how often the index or a ref was seen to change
         self.read_seconds = 0.0  # what the last reading cost
         self._listing = listing
         self._tasks = tasks
@@ -131,6 +132,8 @@ class Workspace:
         started = self._clock.now()
         new, changed = await self._listing.read()
         old, self.latest, self._listed_at = self.latest, new, started
+        if old and old.is_whole and old.sentinels != new.sentinels:
+            self.git_changes += 1
         came_or_went = {
             path for path in changed if not old or (path in old.files.members) != (path in new.files.members)
         }

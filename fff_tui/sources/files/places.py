@@ -1,6 +1,5 @@
 """Rows for the places that a pasted line, stack trace or URL points to."""
 
-import os
 import re
 from collections.abc import Sequence
 from functools import cache, partial
@@ -11,7 +10,7 @@ from fff_tui.errors import UserError
 from fff_tui.preview.document import Document
 from fff_tui.query.options import MAX_SEARCH_BYTES
 from fff_tui.query.places import Place, find_places
-from fff_tui.repo import disk, runner
+from fff_tui.repo import disk
 from fff_tui.sources.rows import Kind, Row
 from fff_tui.sources.search import Inquiry
 
@@ -46,11 +45,12 @@ def read_places(root: Path, places: list[Place]) -> list[Row]:
 
 
 def _ref_names(root: Path) -> set[str]:
+    from fff_tui.repo import revisions  # only a pasted URL needs it
+
     try:
-        listed = runner.run(root, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/tags", "refs/remotes")
+        return revisions.ref_names(root)
     except UserError:  # as outside Git
         return set()
-    return {re.sub(r"^refs/(heads|tags|remotes/[^/]+)/", "", ref) for ref in os.fsdecode(listed.stdout).split()}
 
 
 def _read(root: Path, place: Place) -> tuple[Row, bool]:

@@ -162,7 +162,7 @@ class FileSearch(Search):
         return await asyncio.to_thread(read_places, self.project.root.path, places) if places else []
 
     def _holds(self, path: str) -> bool:
-        return self._scope.holds(path) or (path in self._scope.deleted.members and self._scope.passes(path))
+        return self._scope.holds(path) or (path in self._scope.fileless.members and self._scope.passes(path))
 
     def _facts(self) -> Facts:
         snapshot = self._scope.snapshot
@@ -176,7 +176,7 @@ class FileSearch(Search):
         files, ignored, changed = self._listed_from = self._facts()
         leading = dict.fromkeys(filter(self._scope.holds, (*self.inquiry.frecency, *changed)))
         size = max(self.options.page_size, ROWS_AT_ONCE)
-        rest = chain(files.paths, ignored.paths, self._scope.deleted.paths)
+        rest = chain(files.paths, ignored.paths, self._scope.fileless.paths)
         everything = chain(leading, (path for path in rest if path not in leading))
         while part := list(islice(everything, size)):
             if self._scope.is_filtered or self._matcher.unwanted:
@@ -194,7 +194,7 @@ class FileSearch(Search):
         if scope.few is not None:  # they are indexed sooner than a large repository is swept for them
             return [await asyncio.to_thread(NameIndex, scope.few)] if scope.few else []
         indexes = [await names.of(files) for files in (scope.snapshot.files, scope.ignored) if files.paths]
-        return [*indexes, await asyncio.to_thread(NameIndex, scope.deleted.paths)] if scope.deleted.paths else indexes
+        return [*indexes, await asyncio.to_thread(NameIndex, scope.fileless.paths)] if scope.fileless.paths else indexes
 
     def _in_range(self, page: list[Scored] | None) -> list[Scored]:
         self._best = max(self._best, -page[0][0]) if page else self._best

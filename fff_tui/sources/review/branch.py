@@ -103,7 +103,7 @@ class Review:
         return FileSet([*self.sparse, *self._submodules])
 
     @cached_property
-    def fileless_or_deleted(self) -> FileSet:
+    def fileless_with_deleted(self) -> FileSet:
         return FileSet([*self.fileless.paths, *self.deleted.paths])
 
     def hunks(self, is_wanted: PathTest) -> tuple[dict[str, list[Hunk]], dict[str, str]]:
