@@ -229,7 +229,7 @@ def _blame_of(preview: Preview, reader: git.Reader) -> "Blame":
         if not git.can_blame(top, inner):
             return [None] * (preview.diff.highest_number if preview.diff else preview.document.line_count)
         if reason := content_filters.why_not_comparable(top, inner):
-            raise UserError(f"No blame. {reason}")
+            raise UserError(reason)
     return blame(reader, root, path, preview.text_revision)
 
 

@@ -33,8 +33,8 @@ def why_not_comparable(top: Path, path: str) -> str:
 
 def _reason(name: str) -> str:
     if name == LFS:
-        return "Stored in Git LFS: commits hold only a pointer to compare with"
-    return f"Cannot be compared: Git stores it through the filter {name}, which is never run"
+        return "Stored in Git LFS: commits hold only a pointer"
+    return f"Cannot be compared: filter {name} is never run"
 
 
 class StatusCorrector:

@@ -1,6 +1,7 @@
 """The selected row's preview. It follows the selection and takes keys and clicks; `preview_view.py` draws the text."""
 
 import asyncio
+import textwrap
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -271,7 +272,8 @@ class PreviewPane(Canvas):
         if preview and preview.picture and width and height:
             rows = preview.picture.rows(width, height, self.background_colors[1].rgb)
             return [self.line(Segment.apply_style(row, self.ink())) for row in rows]
-        return [self.line([self.text(f" {preview.note}", "muted")])] if preview else []
+        lines = textwrap.wrap(preview.note, max(1, width - 2)) if preview else []
+        return [self.line([self.text(f" {line}", "muted")]) for line in lines]
 
 
 def _place(preview: Preview | None, row: Row | None) -> object:
