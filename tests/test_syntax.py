@@ -490,10 +490,11 @@ def test_what_a_grammar_trips_on_costs_only_itself(path, fault):
     [
         ("a.py", "class A[novel $]:\n  member = 1\n"),
         ("a.ts", "class A<novel ~ T> {\n  member = 1\n}\n"),
+        ("A.java", "class A\n    implements B {\n  static {\n    if (b) {\n  }\n  int member;\n}\n"),
         ("a.swift", "struct A<let ~ n> where ?? {\n  var member = 1\n}\n"),
     ],
 )
-def test_a_class_whose_first_line_is_not_understood_keeps_its_members(path, text):
+def test_a_faulty_class_keeps_its_members(path, text):
     assert [(found.container, found.name) for found in outline(path, text).definitions] == [("", "A"), ("A", "member")]
 
 

@@ -80,7 +80,8 @@ class Recovery:
         self._closed_on: dict[int, int] = {}  # for a line that opens blocks, the line that closes the outermost
         self._opened_on: dict[int, int] = {}  # the reverse, for a line that starts with a closing brace
         self._pair_braces()
-        self._suspects = list(self._statements_with(faulty))
+        sound = self._lines_of(root.children) - self._lines_of(faulty)  # a tree can leave out the end of a file
+        self._suspects = [each for each in self._statements(range(len(self._lines))) if not sound.issuperset(each)]
 
     def pieces(self) -> Iterator[Piece]:
         """Of those that hold a block's first line, the first reaches to the block's end."""
@@ -94,9 +95,8 @@ class Recovery:
         after = bisect_right(self._suspects, line, key=lambda statement: statement.start)
         return after > 0 and line in self._suspects[after - 1]
 
-    def _statements_with(self, nodes: list[Node]) -> Iterator[range]:
-        lines = {n for node in nodes for n in range(self._line_at(node.start_byte), self._line_at(node.end_byte) + 1)}
-        return (each for each in self._statements(range(len(self._lines))) if not lines.isdisjoint(each))
+    def _lines_of(self, nodes: list[Node]) -> set[int]:
+        return {n for node in nodes for n in range(self._line_at(node.start_byte), self._line_at(node.end_byte) + 1)}
 
     def _pieces_of(self, statement: range, context: Context) -> Iterator[Piece]:
         start, end = self._lines[statement.start].start, self._lines[statement[-1]].end
@@ -142,6 +142,8 @@ class Recovery:
         start = stop = last if self._lines[last].indent <= indent else last + 1
         while start > statement.start and self._lines[start - 1].indent > indent:
             start -= 1
+        if self._code.startswith(b"}", self._lines[last].code_start):  # the lines before its `{` may be indented too
+            start = max(start, self._line_at(self._code.find(b"{", *span)) + 1)
         return range(start, stop)
 
     def _simplify(self, head: Span) -> None:
