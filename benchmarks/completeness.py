@@ -129,7 +129,8 @@ def files_of(corpus):
         path for path in listed.stdout.split("\0") if (corpus / path).is_file() and not (corpus / path).is_symlink()
     ]
     files = {name: [path for path in paths if path.endswith(tuple(each.split()))] for name, each in SUFFIXES.items()}
-    max(files["C"], files["C++"], key=len).extend(path for path in paths if path.endswith(".h"))
+    if sources := max(files["C"], files["C++"], key=len):
+        sources += [path for path in paths if path.endswith(".h")]
     return files
 
 
@@ -160,9 +161,9 @@ class Excuses:
     def of(self, number, column, *, is_value):
         if number in self._disabled:
             return DISABLED
-        if self._is_text(number, column):
-            return IN_TEXT
-        return LOCAL if is_value and not all(map(HOLDS_MEMBERS.match, self._enclosing(number))) else None
+        if is_value and not all(map(HOLDS_MEMBERS.match, self._enclosing(number))):
+            return LOCAL
+        return IN_TEXT if self._is_text(number, column) else None
 
     def _is_text(self, number, column):
         kind = self._token_types[bisect_right(self._token_starts, self._line_starts[number - 1] + column) - 1]
@@ -217,11 +218,12 @@ async def outcomes_of(parsers, corpus, path, language):
     listed, excuses = await listed_in(parsers, corpus, path), Excuses(path, lines, language)
     names = {name for _, name in listed}
     for number, column, name, is_value in starts_in(lines, language):
-        excuse = excuses.of(number, column, is_value=is_value)
+        line = lines[number - 1]
         # A variable is listed where it is first assigned.
-        is_assigned_again = is_value and language in ("Bash", "Lua", "Python") and name in names
-        is_listed = ((number, name) in listed or is_assigned_again) and not excuse and is_searched(corpus, path, name)
-        yield f"{path}:{number}: {lines[number - 1].strip():.110}", excuse or (LISTED if is_listed else MISSED)
+        is_assigned_again = is_value and language in ("Bash", "Lua", "Python") and name in names and not indent_of(line)
+        is_listed = ((number, name) in listed or is_assigned_again) and is_searched(corpus, path, name)
+        outcome = LISTED if is_listed else excuses.of(number, column, is_value=is_value) or MISSED
+        yield f"{path}:{number}: {line.strip():.110}", outcome
 
 
 async def measure(arguments):

@@ -290,6 +290,13 @@ SAMPLES = {
           void Sell();                      « method? Shop.Sell
         };
         """,
+    "methods.h": """
+        struct Shop {                       « struct Shop
+          bool Sells(Item &item) const {    « method Shop.Sells
+          }
+          int size;                         « field Shop.size
+        };
+        """,
     "A.java": """
         public class Shop {                 « class Shop
           static final int LIMIT = 1;       « constant Shop.LIMIT

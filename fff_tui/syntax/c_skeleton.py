@@ -39,7 +39,8 @@ BRACE = re.compile(rb"[{}]")
 BEFORE_BODY = re.compile(rb"(?:\)(?:\s*(?:const|override|final|noexcept)\b)*|=)\s*$")
 DEFINES_TYPE = re.compile(rb"(?:struct|union|enum|class)(?:\s+\w+)?\s*(?::[\w\s:<>,]+)?\{|typedef\s|using\s+\w+\s*=")
 CPP_ONLY = re.compile(
-    rb"(?m)::|^[ \t]*(?:namespace\b[\w\s]*\{|template\s*<|class\s+\w[\w\s]*[{:;]|(?:public|private):)"
+    rb"(?m)::|^[ \t]*(?:namespace\b[\w\s]*\{|template\s*<|class\s+\w[\w\s]*[{:;]|(?:public|private):|virtual\s+[\w~])"
+    rb"|\)\s*const\s*[{;]|\)\s*\{ *\}\s*\};"  # a struct's methods
 )
 
 
