@@ -45,7 +45,7 @@ SCRIPT = [
 C = [
     rf"# *define {NAME}",
     rf"(?:typedef |export )?(?:struct|union|enum|class|enum class) (?:[A-Z_]+ )?{NAME}"
-    r"(?: final)?(?: ?:[^:;][^;]*)? ?(?:\{|$)",
+    r"(?: final)?(?: ?:[^:;][^;]*$|\s*\{)",
     rf"typedef [^(){{]*[ *]{NAME};",
     rf"using {NAME} =",
     # A function's head: a type, a name and parameters, and then a brace on this line or the next.

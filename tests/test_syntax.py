@@ -154,12 +154,13 @@ SAMPLES = {
         var { c, d = 1, ...e } = f;         « constant? c, constant? d, constant? e
         """,
     "Rakefile": """
-        task :build do end                  « function build
-        task default: :build                « function default
+        task :build do end                  « method build
+        task default: :build                « method default
         class Post                          « class Post
           scope :recent, -> { all }         « method Post.recent
           has_many :tags, through: :links   « field Post.tags
-          delegate :a, :b, to: :author      « method? Post.a, method? Post.b
+          delegate :a, :b, to: :author      « field Post.a, field Post.b
+          def_delegators :@tags, :size      « method? Post.size
           define_method("draft") { }        « method Post.draft
           Pair = Struct.new(:left) do       « class Post.Pair, field Post.Pair.left
             def swap; end                   « method Post.Pair.swap
@@ -665,7 +666,9 @@ def test_what_is_surely_a_use(line):
     assert not may_define(line, [re.search("name", line).span()])
 
 
-@pytest.mark.parametrize("line", ["record A(int? name);", "  return name = function () {", "# define name 1"])
+@pytest.mark.parametrize(
+    "line", ["record A(int? name);", "  return name = function () {", "# define name 1", "true || name=1"]
+)
 def test_what_only_resembles_a_use(line):
     assert may_define(line, [re.search("name", line).span()])
 

@@ -11,9 +11,9 @@ A query file speaks through its captures:
     @import, with @imported and @alias                a module, a name taken from it, and what the file calls it
     @text, @code                                      a comment or string; code inside one
 
-and through `(#set! ...)`: `declaration`, `assignment` and `on_self` set those flags of `Found`; `trim_start`
-leaves that many bytes out of the name, and `until` ends it at that text; `level` makes a heading last until the next
-one of that level.
+and through `(#set! ...)`: `declaration`, `assignment` and `on_self` set those flags of `Found`; `after` leaves
+that prefix out of the name, and `until` ends it at that text; `level` makes a heading last until the next one of that
+level.
 """
 
 import importlib
@@ -179,7 +179,8 @@ def _found(settings: Settings, captures: Captures, qualifier: str, content: byte
     if "declarator" in captures:
         return c_declarators.read(captures["declarator"][0], whole, kind, content, is_declaration=is_declaration)
     name = captures["name"][0]
-    start = name.start_byte + int(settings.get("trim_start") or 0)
+    prefix = (settings.get("after") or "").encode()
+    start = name.start_byte + len(prefix) if content.startswith(prefix, name.start_byte) else name.start_byte
     end = content.index(until.encode(), start) if (until := settings.get("until")) else name.end_byte
     if name.type == "metavariable":  # `$name` in a Rust macro
         return None

@@ -19,7 +19,8 @@ KOTLIN_SURPLUS = (
     re.compile(rb"class \w++(?:<.*>)?((?:\s++|//.*+|/\*(?s:.*?)\*/)++)(?:[a-z]++ )*constructor\b"),
     # After `class A : B by b`, the body would read as a lambda.
     re.compile(
-        rb"\n(?:.*\b(?:class|object)\b.*|[ \t]*+(?:\) ?:.*|(?!.*\bva[lr] )[\w.<>, ]+))( by [\w.<>]++(?:\(.*\))?) \{"
+        rb"\n(?=.* by )(?:.*\b(?:class|object)\b.*|[ \t]*+(?:\) ?:.*|(?!.*\bva[lr] )[\w.<>, ]+))"
+        rb"( by [\w.<>]++(?:\(.*\))?) \{"
     ),
 )
 # C#'s grammar drops an `#else` branch, and Swift's knows directives only between statements.

@@ -74,4 +74,6 @@ def _is_use(text: str, start: int, end: int) -> bool:
         return True
     if before.endswith("struct ") and AFTER_TYPE.match(text, end):
         return True
+    if before.endswith("|| ") and text.startswith("=", end):  # as in Bash's `[[ $name ]] || name=1`
+        return False
     return before.endswith(BEFORE_USE) or (text.startswith("(", end) and before.endswith(BEFORE_CALL))

@@ -3,36 +3,23 @@
 
 (method name: (_) @name) @method
 (singleton_method object: (_) @container name: (_) @name) @method
-((alias name: (simple_symbol) @name) @method (#set! trim_start "1"))
-(alias name: [(identifier) (operator) (setter)] @name) @method
+((alias name: [(simple_symbol) (identifier) (operator) (setter)] @name) @method (#set! after ":"))
 
-; Calls that define methods, in Ruby itself, Rails, RSpec and Rake.
-((call method: (identifier) @callee arguments: (argument_list . (simple_symbol) @name)) @method
-  (#any-of? @callee "alias_method" "define_method" "define_singleton_method") (#set! trim_start "1"))
-((call method: (identifier) @callee arguments: (argument_list . (string . (string_content) @name .))) @method
-  (#any-of? @callee "alias_method" "define_method" "define_singleton_method"))
-((call !receiver method: (identifier) @callee
-  arguments: (argument_list . (simple_symbol) @name . [(lambda) (call)])) @method
-  (#eq? @callee "scope") (#set! trim_start "1"))
-((call !receiver method: (identifier) @callee arguments: (argument_list (simple_symbol) @name @method))
-  (#any-of? @callee "delegate") (#set! trim_start "1") (#set! declaration))
-((call !receiver method: (identifier) @callee arguments: (argument_list (_) . (simple_symbol) @name @method))
-  (#any-of? @callee "def_delegators" "def_instance_delegators") (#set! trim_start "1") (#set! declaration))
-((call !receiver method: (identifier) @callee arguments: (argument_list (simple_symbol) @name @method .))
-  (#any-of? @callee "def_delegator" "def_instance_delegator") (#set! trim_start "1") (#set! declaration))
+; Calls that define methods, in Ruby itself, Rails, RSpec and Rake. Each pattern takes some 10 ms to compile.
+((call method: (identifier) @callee arguments: (argument_list .
+  [(simple_symbol) @name (string . (string_content) @name .) (pair key: [(simple_symbol) (hash_key_symbol)] @name)])) @method
+  (#any-of? @callee "alias_method" "define_method" "define_singleton_method" "task" "multitask") (#set! after ":"))
+((call method: (identifier) @callee arguments: (argument_list . (simple_symbol) @name . [(lambda) (call)])) @method
+  (#eq? @callee "scope") (#set! after ":"))
+((call method: (identifier) @callee arguments: (argument_list (_) . (simple_symbol) @name @method))
+  (#match? @callee "^def_(instance_)?delegators$") (#set! after ":") (#set! declaration))
 ((call method: (identifier) @callee arguments: (argument_list (simple_symbol) @name @field))
-  (#match? @callee "^(attr|(thread_)?[cm]?attr_(reader|writer|accessor)|class_attribute)$") (#set! trim_start "1"))
+  (#match? @callee "^(attr|(thread_)?[cm]?attr_(reader|writer|accessor)|class_attribute|delegate)$") (#set! after ":"))
 ((call !receiver method: (identifier) @callee arguments: (argument_list . (simple_symbol) @name)) @field
   (#match? @callee "^(has_(many|one)(_attached)?|(has_and_)?belongs_to(_many)?|(alias_)?attribute|enum|let!?|subject!?)$")
-  (#set! trim_start "1"))
+  (#set! after ":"))
 ((call receiver: (constant) @object method: (identifier) @callee arguments: (argument_list (simple_symbol) @name @field))
-  (#any-of? @object "Struct" "Data") (#any-of? @callee "new" "define") (#set! trim_start "1"))
-((call !receiver method: (identifier) @callee
-  arguments: (argument_list . [(simple_symbol) @name (pair key: (simple_symbol) @name)])) @function
-  (#any-of? @callee "task" "multitask") (#set! trim_start "1"))
-((call !receiver method: (identifier) @callee
-  arguments: (argument_list . [(string . (string_content) @name .) (pair key: (hash_key_symbol) @name)])) @function
-  (#any-of? @callee "task" "multitask"))
+  (#any-of? @object "Struct" "Data") (#any-of? @callee "new" "define") (#set! after ":"))
 
 ((assignment left: (constant) @name right: (call receiver: (constant) @object method: (identifier) @callee)) @class
   (#any-of? @object "Struct" "Data" "Class" "Module") (#any-of? @callee "new" "define"))
