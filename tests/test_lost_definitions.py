@@ -76,6 +76,12 @@ def test_a_line_has_a_row_for_each_definition(driver, root):
     assert [(row["name"], row["column"]) for row in map(json.loads, printed)] == [("GREEN", 19), ("DARK_GREEN", 26)]
 
 
+def test_changed_files_list_their_definitions_in_order(repo, drive):
+    root = repo({"a.txt": ""})
+    write(root, {"colors.c": "enum color { RED, GREEN };\n", "deploy": FILES["bin/deploy"]})
+    assert names(drive(root).search("git:untracked", "symbols")) == ["color", "RED", "GREEN", "rollout"]
+
+
 def test_the_mark_and_the_selection_stay_on_one_of_a_lines_definitions(repo, drive):
     root = repo({"colors.c": FILES["colors.c"]})
     driver = drive(root, server_only=False)

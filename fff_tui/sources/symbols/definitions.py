@@ -51,7 +51,7 @@ class Definitions:
         return [
             row
             for path in sorted(self._ranks)
-            for row in sorted((each.row for each in self._ranks[path]), key=lambda row: row.key)
+            for row in sorted((each.row for each in self._ranks[path]), key=lambda row: (row.line, row.start))
         ]
 
     def best(self) -> Ranked | None:
