@@ -419,3 +419,11 @@ def test_a_file_that_git_does_not_check_is_not_read_through_a_link(connect, repo
     (root / "moved").symlink_to(tmp_path / "outside")
     write(tmp_path, {"outside/a.py": "secret"})
     assert connect(root).ask("grep", query="secret")["matches"] == []
+
+
+def test_definitions_that_share_a_line_are_all_given_in_file_order(connect, project):
+    write(project, {"colours.c": "int late;\nenum colour { RED, GREEN };\nint later;\n"})
+    agent = connect(project)
+    for tool, arguments in [("outline", {"path": "colours.c"}), ("find_symbols", {"query": "git:untracked"})]:
+        matches = agent.all("matches", tool, maxResults=2, **arguments)
+        assert [match["name"] for match in matches] == ["late", "colour", "RED", "GREEN", "later"]

@@ -26,11 +26,11 @@ from typing import NamedTuple
 import tree_sitter
 from tree_sitter import Node, Parser, Query, QueryCursor, Range
 
-from fff_tui.syntax import c_declarators, repairs, rust_macros
+from fff_tui.syntax import c_declarators, conflicts, repairs, rust_macros
 from fff_tui.syntax.c_skeleton import Skeleton
 from fff_tui.syntax.languages import CPP, PYTHON, RUST, C, Language
 from fff_tui.syntax.nesting import Block, Found, Places, decoded, nest
-from fff_tui.syntax.outline import CodeSpans, Import, Kind, Outline
+from fff_tui.syntax.outline import CodeSpans, Definition, Import, Kind, Outline
 from fff_tui.syntax.recovery import Recovery
 
 QUERIES = Path(__file__).with_name("queries")
@@ -135,6 +135,18 @@ grammar_of = cache(Grammar)
 
 
 def outline_of(content: bytes, language: Language) -> Outline:
+    """During a merge conflict, it has the definitions of both sides."""
+    outlines = [_outline_of_one_side(side, language) for side in conflicts.sides_of(content)]
+    if len(outlines) == 1:
+        return outlines[0]
+    longest: dict[tuple[int, int], Definition] = {}
+    for definition in sorted((each for one in outlines for each in one.definitions), key=lambda each: each.last_line):
+        longest[definition.line, definition.start] = definition
+    imports = dict.fromkeys(each for one in outlines for each in one.imports)
+    return Outline(tuple(longest[place] for place in sorted(longest)), tuple(imports))
+
+
+def _outline_of_one_side(content: bytes, language: Language) -> Outline:
     source = repairs.without_surplus(content, language)
     blocks: list[Found] = []
     named: dict[int, Found] = {}

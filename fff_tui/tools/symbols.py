@@ -11,7 +11,6 @@ from fff_tui.query.options import Mode, Request
 from fff_tui.sources.rows import Kind
 from fff_tui.sources.search import Search
 from fff_tui.sources.symbols.missing_parsers import MissingParsers, no_parser_for
-from fff_tui.sources.symbols.source import CUT_SHORT
 from fff_tui.syntax.languages import language_of
 from fff_tui.tools.arguments import string
 from fff_tui.tools.constraints import Constraints
@@ -27,7 +26,6 @@ class SymbolQuestion(Question):
 
     async def search(self) -> Search:
         search = await super().search()
-        search.progress.is_cut_short |= CUT_SHORT in search.chips
         # Only the latest search's is kept, and another call may come before the next page.
         self._missing_parser = self.folder.project.part(MissingParsers).of(search.inquiry.request)
         return search

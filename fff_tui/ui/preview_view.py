@@ -163,7 +163,7 @@ class View:
             return None
         drawn, text = self._draw(spot.line, self._look(y)), self._document.line(spot.line)
         column = drawn.column_at(text, spot.row, x)
-        names = names_drawn(drawn, text, self._path_at(spot.line))
+        names = names_drawn(drawn, text, self._file_at(spot.line))
         return next((self._name(spot.line, each) for each in names if column in range(*each.span)), None)
 
     def _line_of_row(self) -> int:
@@ -204,7 +204,7 @@ class View:
             if self._painter.is_code(line):
                 if line not in found:
                     drawn = self._draw(line, self._look(y))
-                    found[line] = list(names_drawn(drawn, self._document.line(line), self._path_at(line)))
+                    found[line] = list(names_drawn(drawn, self._document.line(line), self._file_at(line)))
                 yield from ((line, y, each) for each in found[line] if each.row == row)
 
     def _name(self, line: int, found: Found) -> Name:
@@ -213,6 +213,10 @@ class View:
     def _place_of(self, line: int) -> int:
         diff = self._preview.diff
         return diff.line(line).number if diff and line else line
+
+    def _file_at(self, line: int) -> str:
+        """The absolute path, by which a script's language can be told from its first line."""
+        return str(self._preview.subject.root / self._path_at(line))
 
     def _path_at(self, line: int) -> str:
         diff, path = self._preview.diff, self._preview.subject.path

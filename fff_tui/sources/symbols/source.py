@@ -78,7 +78,6 @@ class SymbolSearch(Search):
         self._budget = math.inf if inquiry.is_for_script else STAGE_BYTES
         self._has_tried_bare_name = False
         self._final: list[Ranked] | None = None
-        self._is_cut_short = False
         is_alias = origin and origin.name != SymbolQuery(query.text).name
         self._reading_chip = f"alias of {self._text}" if is_alias else ""
 
@@ -241,7 +240,7 @@ class SymbolSearch(Search):
     async def _parse_rest(self, sifter: Sifter, paths: list[str], on_found: Report) -> None:
         waiting = [path for path in paths if path not in self._found.parsed]
         if not await self._found.parse(sifter.possible(waiting), on_found, self._budget):
-            self._is_cut_short = True
+            self.progress.is_cut_short = True
 
     async def _likely_files(self) -> AsyncGenerator[list[str] | None]:
         """Batches that hold every shaped file, and None once the likeliest have come. It also finds the holders."""
@@ -301,7 +300,8 @@ class SymbolSearch(Search):
         self._final = await self._down_to(Tier.TYPO)
         missing = "" if self._final else await self._missing_parser()
         self.project.part(MissingParsers).note(self.inquiry.request, missing)
-        self.chips = list(filter(None, [self._reading_chip, CUT_SHORT if self._is_cut_short else "", missing]))
+        cut = CUT_SHORT if self.progress.is_cut_short else ""
+        self.chips = list(filter(None, [self._reading_chip, cut, missing]))
 
     async def _missing_parser(self) -> str:
         root = self.project.root.path
