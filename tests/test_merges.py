@@ -112,7 +112,7 @@ def test_every_commit_that_blame_names_is_in_the_log(tmp_path, monkeypatch, driv
     history = RandomHistory(tmp_path / "repo", seed, monkeypatch)
     root, driver = history.root, drive(history.root)
     merges = set(logged(root, "--merges"))
-    lines = []
+    lines, base = [], history.chance.choice(logged(root)[1:9])
     for path in paths_in(root, "HEAD"):
         rows, blame = printed(driver, "", "commits", file=path), blamed(root, path)
         commits = [row.revision for row in rows]
@@ -120,6 +120,9 @@ def test_every_commit_that_blame_names_is_in_the_log(tmp_path, monkeypatch, driv
         assert len(set(commits)) == len(commits)
         for row in rows:
             assert git(root, "log", "-1", "-m", "--format=", "--name-only", row.revision, "--", row.path)
+        of_branch = [row.revision for row in printed(driver, "git:branch", "commits", file=path, base=base)]
+        assert set(of_branch) <= set(logged(root, f"{base}.."))
+        assert set(of_branch) >= {commit for commit, _ in blame}.intersection(logged(root, f"{base}.."))
         times = [int(git(root, "log", "-1", "--format=%ct", commit)) for commit in commits]
         assert times == sorted(times, reverse=True)
         lines += [(path, number, *origin) for number, origin in enumerate(blame, 1)]
@@ -132,6 +135,8 @@ def test_every_commit_that_blame_names_is_in_the_log(tmp_path, monkeypatch, driv
 
         found = [row.revision for row in printed(driver, f"code:{text}", "commits")]
         assert [each for each in found if each not in merges] == logged(root, "--no-merges", "-M", f"-S{text}")
+        in_file = {row.revision for row in printed(driver, f"code:{text}", "commits", file=path)}
+        assert merges & in_file <= set(found)
         first = next(each for each in logged(root, "--reverse", "--topo-order") if holds(root, each, text))
         assert first in found
         for each in merges.intersection(found):  # it differs from both parents in where the text is
@@ -154,7 +159,9 @@ def forked(repo):
     return root
 
 
-def test_a_merge_is_listed_for_what_it_wrote_and_not_for_what_it_carried(forked, drive):
+@pytest.mark.parametrize("attributes", ["", "*.py -diff"])
+def test_a_merge_is_listed_for_what_it_wrote_and_not_for_what_it_carried(forked, drive, attributes):
+    write(forked, {".git/info/attributes": attributes})
     git(forked, "branch", "later", "side")
     merge(forked, "side")
     text = (forked / "a.py").read_text().replace("line 6 of the text", "Überholt()")
@@ -171,6 +178,30 @@ def test_a_merge_is_listed_for_what_it_wrote_and_not_for_what_it_carried(forked,
     assert subjects(driver, "code:line 6") == ["Writes", "Change"]
     assert sorted(subjects(driver, "code:call(")) == ["Main", "Side"]
     assert sorted(subjects(driver, file="a.py")) == ["Change", "Later", "Main", "Side", "Writes"]
+
+
+@pytest.mark.parametrize("renames", ["main", "side"])
+def test_a_settled_conflict_is_in_the_log_but_not_for_the_code_that_it_carried(repo, drive, renames):
+    root = repo({"old.py": TEXT})
+    for branch, start in [("side", "needle\n"), ("main", "")]:
+        git(root, "checkout", "--quiet", "-B", branch, "main")
+        (root / "old.py").unlink()
+        save(root, branch, {"new.py" if branch == renames else "old.py": f"{start}{TEXT}{branch}\n"})
+    merge(root, "side")
+    save(root, "Keeps both", {"new.py": f"needle\n{TEXT}main\nside\n"})
+    driver = drive(root)
+    assert sorted(subjects(driver, file="new.py")) == ["Change", "Keeps both", "main", "side"]
+    assert subjects(driver, "code:needle", file="new.py") == subjects(driver, "code:needle") == ["side"]
+
+
+def test_a_branchs_log_of_a_file_that_the_base_deleted(forked, drive):
+    git(forked, "rm", "--quiet", "a.py")
+    save(forked, "Delete")
+    save(forked, "Go on")
+    git(forked, "checkout", "--quiet", "side")
+    merge(forked, "main")
+    save(forked, "Keep")
+    assert subjects(drive(forked), "git:branch", file="a.py") == ["Side"]
 
 
 def test_a_merge_that_adds_and_deletes_files_among_three_parents(forked, drive):

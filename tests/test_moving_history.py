@@ -63,6 +63,19 @@ def test_on_a_trunk_the_work_is_what_the_remotes_main_line_lacks(line, drive, br
     assert drive(line).paths("git:branch") == ["0", "1"]
 
 
+@pytest.mark.parametrize("remote_branch", ["origin dev", "host main"])
+@pytest.mark.parametrize("pushed", ["HEAD", "HEAD~"])
+def test_a_branch_that_was_pushed_to_try_it_out_keeps_its_base(line, drive, tmp_path, remote_branch, pushed):
+    remote, branch = remote_branch.split()
+    git(tmp_path, "init", "--quiet", "--bare", "remote")
+    git(line, "remote", "add", remote, tmp_path / "remote")
+    git(line, "branch", "main", "HEAD~2")
+    git(line, "push", "--quiet", remote, f"{pushed}:refs/heads/{branch}")
+    git(line, "update-ref", "refs/remotes/laptop/topic", "HEAD")
+    git(line, "symbolic-ref", "refs/remotes/laptop/HEAD", "refs/remotes/laptop/topic")
+    assert drive(line).paths("git:branch") == ["0", "1"]
+
+
 def test_a_review_follows_its_base(line, drive):
     git(line, "update-ref", "refs/remotes/origin/main", "HEAD~2")
     driver = drive(line)

@@ -9,8 +9,10 @@ import pytest
 
 from fff_tui.errors import UserError
 from fff_tui.open.private_copy import PrivateCopies
+from fff_tui.preview import previewer
 from fff_tui.preview.loading import Subject, load_preview
 from fff_tui.repo import differences, stale_index
+from fff_tui.repo.git import Reader
 from fff_tui.repo.lister import Lister
 from tests.conftest import APP, needs, run
 from tests.support.driving import Driver
@@ -32,6 +34,10 @@ def drive(cleanup):
 
 def diff_of(root, path):
     return load_preview(Subject(root, path, "", as_diff=True))
+
+
+def blame_of(preview):
+    return previewer._blame_of(preview, Reader())
 
 
 def previews(driver, text, *, toggled=False):
@@ -75,6 +81,14 @@ def test_a_file_that_git_does_not_know_is_not_called_unchanged(repo, tmp_path):
     assert "not a Git repository" in diff_of(tmp_path / "plain", "a").note
 
 
+def test_a_change_that_is_only_staged_is_not_denied(repo, drive):
+    root = repo({"a": "old\n"})
+    write(root, {"a": "staged\n"})
+    git(root, "add", "a")
+    write(root, {"a": "old\n"})
+    assert "another version is staged" in previews(drive(root), "git:staged", toggled=True)["a"].note
+
+
 def test_a_link_has_a_diff(repo):
     root = repo({"a": "", "b": ""})
     (root / "link").symlink_to("a")
@@ -96,8 +110,9 @@ def encrypted(repo):
 
 
 def test_a_touched_file_under_a_filter_is_neither_changed_nor_unchanged(encrypted, drive):
-    reason = "Cannot be compared: Git stores it through the filter crypt, which is never run"
-    for mode, query in [("files", "git:modified"), ("files", "git:branch"), ("text", "git:hunks secret")]:
+    reason = "Cannot be compared: filter crypt is never run"
+    queries = [("files", "git:modified"), ("files", "git:branch"), ("text", "git:hunks x"), ("commits", "git:modified")]
+    for mode, query in queries:
         code, output, errors = run(encrypted, "--mode", mode, "--filter", query)
         assert (code, output, f"a.key: {reason}" in errors) == (2, "", True)
     assert run(encrypted, "--filter", "git:staged") == run(encrypted, "--filter", "git:modified *.txt") == (1, "", "")
@@ -119,10 +134,10 @@ def test_a_changed_file_under_a_filter_is_listed_without_its_lines(encrypted, dr
 
 
 def test_blame_under_a_filter_says_why_there_is_none(encrypted, launch):
-    terminal = launch(encrypted, "a.key", size=(200, 30))
+    terminal = launch(encrypted, "a.key")
     terminal.see("secret two", "~ a.key")
     terminal.press("alt+g")
-    terminal.see("No blame. Cannot be compared", "filter crypt")
+    terminal.see("Cannot be compared: filter crypt is never run")
     assert "uncommitted" not in terminal.text
     terminal.press("ctrl+u")
     terminal.send("digits")  # the filter leaves this one as it is
@@ -150,6 +165,7 @@ def test_a_branch_that_changes_files_outside_a_sparse_checkout(repo, drive, clea
         diffs = {path: code_of(preview) for path, preview in previews(driver, "git:branch").items()}
         assert diffs == {"out/b": ["-old", "+new"], "out/c": ["+added"], "out/gone": ["-gone"]}
         assert previews(driver, "git:branch out/b", toggled=True)["out/b"].document.line(1) == "new"
+        assert [each.commit.subject for each in blame_of(previews(driver, "git:branch out/b")["out/b"])] == ["Change"]
         assert diff_of(root, "in/a").note == "Git has no changes for this file"
         assert run(root, "--filter", "git:branch") == (0, "out/b\nout/c\n", "")
         code, _, errors = run(root, "--mode", "text", "--filter", "git:hunks new")
@@ -183,6 +199,8 @@ def test_a_submodule_that_moved_is_listed_with_both_commits(repo, drive):
             for query in queries:
                 assert {path: code_of(preview) for path, preview in previews(driver, query).items()} == expected
             assert run(root, "--filter", "git:branch") == (0, "lib\n", "")
+    with pytest.raises(UserError, match="a submodule has no blame"):
+        blame_of(previews(driver, "git:branch")["lib"])
     assert drive(root).paths("") == [".gitmodules", "a"]
 
 
@@ -206,8 +224,12 @@ cd ../other && {APP} --filter git:staged >../elsewhere
 
 @needs("strace")
 @pytest.mark.parametrize("query", ["git:hunks *.py x", "git:branch *.py x"])
-def test_a_large_changed_binary_is_never_read(repo, tmp_path, query):
-    root = repo({"a.py": "a\n", "model.bin": bytes(differences.MAX_DIFFED_BYTES + 1)})
+@pytest.mark.parametrize("old_name", ["model.bin", "old.bin"])
+def test_a_large_changed_binary_is_never_read(repo, tmp_path, query, old_name):
+    root = repo({"a.py": "a\n", old_name: bytes(differences.MAX_DIFFED_BYTES + 1)})
+    (root / old_name).rename(root / "model.bin")
+    commit(root)
+    git(root, "reset", "--quiet", "--soft", "HEAD~")
     write(root, {"a.py": "a\nx\n", "model.bin": bytes(differences.MAX_DIFFED_BYTES + 2)})
     os.utime(root / ".git/index", (4e9, 4e9))  # as if the files had been there for a while
     log = tmp_path / "opened"
@@ -231,3 +253,36 @@ def test_a_large_file_that_kept_its_size_is_hashed_once_for_each_change(repo, mo
         assert "large" in hashed_files(root, monkeypatch, lister)
         assert lister.read()[0].states == states
         assert not states or "large" not in hashed_files(root, monkeypatch, lister)
+
+
+CONFLICTS = {
+    "a.py": "def before():\n    pass\n\n\ndef clash({0}):\n    return {1}\n\n\ndef after():\n    pass\n",
+    "a.js": "function before() {{}}\n\nfunction clash({0}) {{\n  return {1};\n}}\n\nfunction after() {{}}\n",
+    "a.go": "package a\n\nfunc before() {{}}\n\nfunc clash({0}) int {{\n\treturn {1}\n}}\n\nfunc after() {{}}\n",
+    "a.rs": "fn before() {{}}\n\nfn clash({0}) -> u8 {{\n    {1}\n}}\n\nfn after() {{}}\n",
+    "a.c": "void before() {{}}\n\nint clash({0})\n{{\n\treturn {1};\n}}\n\nvoid after() {{}}\n",
+    "A.java": "class A {{\n void before() {{}}\n\n int clash({0}) {{\n  return {1};\n }}\n\n void after() {{}}\n}}\n",
+    "a.rb": "def before\nend\n\ndef clash({0})\n  {1}\nend\n\ndef after\nend\n",
+}
+
+
+@pytest.mark.parametrize("style", ["merge", "diff3"])
+@pytest.mark.parametrize("part", ["body", "signature"])
+def test_a_function_in_conflict_is_among_the_changed_definitions(repo, drive, part, style):
+    def version(number):
+        values = (f"x{number}", 0) if part == "signature" else ("", number)
+        return {path: code.format(*values) for path, code in CONFLICTS.items()}
+
+    root = repo(version(0))
+    for branch, number in [("topic", 1), ("main", 2)]:
+        git(root, "checkout", "--quiet", "-B", branch, "main")
+        write(root, version(number))
+        commit(root)
+    git(root, "checkout", "--quiet", "topic")
+    with pytest.raises(subprocess.CalledProcessError):
+        git(root, "-c", f"merge.conflictStyle={style}", "merge", "main")
+    driver = drive(root)
+    for query in ("git:hunks", "git:hunks clash"):
+        found = {(row.path, row.definition.name) for row in driver.search(query, "symbols")}
+        assert found - {("A.java", "A")} == {(path, "clash") for path in CONFLICTS}
+    assert sorted(driver.paths("after", "symbols")) == sorted(CONFLICTS)

@@ -22,6 +22,7 @@ MAX_PREVIEW_BYTES = 64 * disk.MIB
 QUICK_BYTES = 512 * 1024
 IMAGE_TYPES = {"png", "jpg", "jpeg", "gif", "webp", "bmp", "ico", "tif", "tiff", "avif"}
 ADDED, CHANGED, REMOVED = "+", "~", "_"
+ONLY_STAGED = "On disk it is as in the last commit, but another version is staged"
 NOT_FETCHED = "That version is not in this partial clone, and is never fetched"
 
 
@@ -122,7 +123,8 @@ def _load_diff(preview: Preview, reader: git.Reader) -> None:
 
     # Even with no state: that can come later than the row.
     if not (diff := file_diff(_comparison(preview.subject, reader))):
-        raise disk.NoText("Git has no changes for this file")
+        is_staged = preview.subject.state.startswith(("M", "T", "A"))
+        raise disk.NoText(ONLY_STAGED if is_staged and not preview.subject.base else "Git has no changes for this file")
     preview.diff, preview.document = diff, diff.document
 
 

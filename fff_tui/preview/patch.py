@@ -8,6 +8,7 @@ from fff_tui.repo.quoting import unquoted_path
 
 # What `parse_patch` relies on, whatever the user's settings.
 FORMAT_OPTIONS = ("--src-prefix=a/", "--dst-prefix=b/", "--full-index", "--inter-hunk-context=0")
+SUBMODULE_MODE = b" 160000"
 FILE_START = re.compile(rb"^diff --git ", re.MULTILINE)
 HUNK_START = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@ ?(.*)\n", re.MULTILINE)
 HEADER = re.compile(rb"^(rename from|rename to|new file|deleted file|\w+ mode|index|Binary) (.*)", re.MULTILINE)
@@ -28,6 +29,7 @@ class FilePatch(NamedTuple):
     is_new: bool
     is_deleted: bool
     is_binary: bool
+    is_submodule: bool
     modes: tuple[str, str] | None  # before and after, if they differ
     old_blob: str
     blob: str
@@ -59,6 +61,7 @@ def _file(part: bytes) -> FilePatch:
         is_new=b"new file" in headers,
         is_deleted=b"deleted file" in headers,
         is_binary=b"Binary" in headers,
+        is_submodule=any(headers.get(name, b"").endswith(SUBMODULE_MODE) for name in (b"index", b"new file")),
         modes=modes,
         old_blob=old_blob,
         blob=blob,

@@ -222,6 +222,10 @@ def _blame_of(preview: Preview, reader: git.Reader) -> "Blame":
     root, path = preview.subject.root, preview.subject.path
     if preview.diff and all(section.file.is_deleted for section in preview.diff.sections):
         return []
+    if not preview.text_revision and not os.path.lexists(root / path):  # it is outside a sparse checkout
+        return blame(reader, root, path, "HEAD")
+    if preview.diff and any(section.file.is_submodule for section in preview.diff.sections):
+        raise UserError("a submodule has no blame")
     if not preview.text_revision:
         target = Path(os.path.realpath(root / path))  # a link's preview is that of its target
         path = target.relative_to(root).as_posix() if target.is_relative_to(root) else path

@@ -42,6 +42,7 @@ class _Entry(NamedTuple):
     old_path: str
     letter: str
     old_blob: str
+    blob: str  # zeros if Git has not hashed the file on disk
     has_same_mode: bool
 
 
@@ -75,17 +76,18 @@ def on_disk(top: Path, base: str, head: str, states: Mapping[str, str]) -> Diffe
 
 
 def _count_on_disk(top: Path, base: str, suspects: list[_Entry]) -> tuple[Differences, list[_Entry]]:
-    """Finds renames and counts lines, except in the large files that were edited, which Git would hash for that."""
+    """Finds renames and counts lines, except for large files, which Git would read in full for that."""
     is_sparse = layout.has_sparse_index(top)
 
     def named(entries: Iterable[_Entry]) -> set[str]:
         return {_outermost_missing(top, each.path) if is_sparse else each.path for each in entries}
 
-    edited = [each for each in suspects if each.letter == "M"]
-    entries = [each for each in edited if _size(top / each.path) > MAX_DIFFED_BYTES]
-    files = {each.path: FileChange("M", None, None) for each in entries}
-    commands = [[base, "--", *group] for group in pathspec_groups(named(e for e in edited if e.path not in files))]
-    if others := named(each for each in suspects if each.letter != "M"):  # both names of a rename must be seen at once
+    deleted = {each.old_blob for each in suspects if each.letter == "D"}  # a file that only moved need not be read
+    entries = [each for each in suspects if each.blob not in deleted and _size(top / each.path) > MAX_DIFFED_BYTES]
+    files = {each.path: FileChange(each.letter, None, None) for each in entries}
+    rest = [each for each in suspects if each.path not in files]
+    commands = [[base, "--", *group] for group in pathspec_groups(named(each for each in rest if each.letter == "M"))]
+    if others := named(each for each in rest if each.letter != "M"):  # both names of a rename must be seen at once
         commands.append(["--diff-filter=m", base, "--", *pathspecs(others)])
     has_counts = True
     for arguments in commands:
@@ -217,9 +219,9 @@ def _parse(output: bytes) -> tuple[list[_Entry], dict[str, tuple[int | None, int
     fields: Iterator[str] = iter(os.fsdecode(output).split("\0")[:-1])
     for field in fields:
         if field.startswith(":"):
-            old_mode, mode, old_blob, _, status = field[1:].split(" ")
+            old_mode, mode, old_blob, blob, status = field[1:].split(" ")
             old_path = next(fields) if status[0] == "R" else ""
-            entries.append(_Entry(next(fields), old_path, status[0], old_blob, old_mode == mode))
+            entries.append(_Entry(next(fields), old_path, status[0], old_blob, blob, old_mode == mode))
         else:
             added, removed, path = field.split("\t", 2)
             if not path:

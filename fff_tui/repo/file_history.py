@@ -29,7 +29,11 @@ class Step(NamedTuple):
     is_merge: bool
     time: int  # when it was committed
     path: str
-    old_path: str  # the name in the first parent, if that is another
+    old_paths: tuple[str, ...]  # the name in each parent, if that is another
+
+    @property
+    def old_path(self) -> str:
+        return self.old_paths[0] if self.old_paths else ""
 
 
 class _Change(NamedTuple):
@@ -76,8 +80,9 @@ class FileHistory:
 
     async def _changes(self, path: str, starts: list[str]) -> AsyncGenerator[list[_Change]]:
         """Back to where the path came into being."""
-        options = ("--format=%H %ct %P", "--full-history", "--remove-empty", "-c", "--raw", "--no-abbrev")
-        command = ("log", *options, "--no-renames", *starts, *self._excluded, "--", path)
+        options = ("--format=%H %ct %P", "--full-history", "-c", "--raw", "--no-abbrev", "--no-renames")
+        # With `--remove-empty`, an exclusion would end there too.
+        command = ("log", *options, *starts, *(self._excluded or ["--remove-empty"]), "--", path)
         commit, time, parents = "", "", list[str]()
         async with aclosing(streaming.fields(self._top, *command, end=b"\n")) as batches:
             async for lines in batches:
@@ -101,7 +106,7 @@ class FileHistory:
                 self._contested.add(change.commit)
             old_paths = await self._follow_into_parents(change, path)
             names.update(filter(None, old_paths))
-            steps.append(Step(change.commit, len(change.parents) > 1, change.time, path, next(iter(old_paths), "")))
+            steps.append(Step(change.commit, len(change.parents) > 1, change.time, path, tuple(old_paths)))
 
         carried = {each.commit for each in changes if len(each.parents) > 1 and not each.is_new}
         try:

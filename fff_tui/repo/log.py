@@ -117,13 +117,17 @@ async def _of_lines_in_one_file(walk: Walk, listed: set[bytes]) -> Entries:
 async def _of_file(walk: Walk) -> Entries:
     async with aclosing(FileHistory(walk.top, walk.revisions, walk.file).steps()) as batches:
         async for steps in batches:
-            for (path, old_path), group in groupby(steps, lambda step: (step.path, step.old_path)):
+            for (path, old_path, others), group in groupby(steps, _names):
                 commits = [(step.commit, step.is_merge) for step in group]
-                part = walk._replace(file="", within=(path, old_path or path))
+                part = walk._replace(file="", within=(path, *others))
                 for start in range(0, len(commits), RUN_COMMITS):
                     async with aclosing(_among(commits[start : start + RUN_COMMITS], part, None)) as stream:
                         async for found in stream:
                             yield [entry._replace(path=path, old_path=old_path) for entry in found]
+
+
+def _names(step: Step) -> tuple[str, str, set[str]]:
+    return step.path, step.old_path, set(filter(None, step.old_paths))
 
 
 async def _with_code(walk: Walk, passes: PathTest | None, on_progress: Callable[[str], None]) -> Entries:

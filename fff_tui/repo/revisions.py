@@ -11,6 +11,7 @@ from fff_tui.repo import disk, layout, runner
 HASH = re.compile(r"[0-9a-f]{40,64}")
 MAIN_TRUNKS = ("main", "master", "trunk")
 TRUNKS = (*MAIN_TRUNKS, "develop", "development", "dev")
+MAIN_REMOTES = ("origin", "upstream")
 
 
 class Base(NamedTuple):
@@ -98,11 +99,20 @@ def _trunks(top: Path) -> list[_Trunk]:
         if found := re.fullmatch(r"(.)(refs/(?:heads|remotes/([^/]+))/([^/ ]+)) (\w+) (.*)", line):
             mark, ref, remote, branch, tip, target = found.groups("")
             trunks.append(_Trunk(remote, branch, (target or ref).split("/", 2)[-1], tip, mark == "*"))
+    trunks = [each for each in trunks if not _may_be_own_work(top, each)] or trunks
     if any(each.is_checked_out for each in trunks):
         # On a trunk, the work is what the remote's main line lacks.
         main = [each for each in trunks if each.branch in ("HEAD", *MAIN_TRUNKS)] or trunks
         trunks = [each for each in main if each.remote] or main
     return sorted(trunks, key=lambda each: (names.index(each.branch), bool(each.remote), each.remote != "origin"))
+
+
+def _may_be_own_work(top: Path, trunk: _Trunk) -> bool:
+    """People push a branch to `dev` or to a host's `main` to try it out. Another clone's HEAD can be on any branch."""
+    if not trunk.remote or (trunk.remote in MAIN_REMOTES and trunk.branch in ("HEAD", *MAIN_TRUNKS)):
+        return False
+    last_update = ("log", "--walk-reflogs", "--max-count=1", "--format=%gs", f"refs/remotes/{trunk.name}", "--")
+    return trunk.branch == "HEAD" or _answer(top, *last_update) == "update by push"
 
 
 def _answer(top: Path, *arguments: str) -> str:

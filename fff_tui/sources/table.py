@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 from fff_tui.engine.status import State
-from fff_tui.query.filters import needs_review
+from fff_tui.query.filters import is_about_branch, needs_review
 from fff_tui.query.options import Mode, Options
 from fff_tui.runtime.slicing import load_module
 from fff_tui.sources.search import Hint, Inquiry, Search
@@ -70,8 +70,9 @@ async def begin(inquiry: Inquiry) -> Search:
     search = await source.begin(inquiry)
     if request.options.mode is not Mode.COMMITS and needs_review(search.filters):
         search = await (await load_module("fff_tui.sources.review.reviewing")).reviewed(inquiry, search, source)
-    elif request.options.mode is not Mode.COMMITS:
-        search.progress.skipped |= undecided(search.filters, await project.workspace.snapshot())
+    else:  # among commits, `git:branch` does not depend on the disk
+        filters = [each for each in search.filters if not is_about_branch(each)]
+        search.progress.skipped |= undecided(filters, await project.workspace.snapshot())
     return search
 
 
