@@ -6,6 +6,8 @@ import pytest
 
 from fff_tui.model.exploring import Exploring
 from fff_tui.sources.rows import Kind
+from fff_tui.syntax.extraction import outline_of
+from fff_tui.syntax.languages import language_of
 from tests.conftest import run
 from tests.support.repos import make_repo, write
 
@@ -114,3 +116,48 @@ def test_uses_leave_out_longer_names(driver):
 
 def test_a_long_run_of_comments_is_read_in_silence(root):
     assert run(root, "--mode", "symbols", "--filter", "late") == (0, "notes.py:15003:5:def late():\n", "")
+
+
+def test_a_marked_definition_and_its_line_stand_for_each_other(driver):
+    green, dark_green = driver.search("green", "symbols")
+    (line,), marks = driver.search("DARK_GREEN", "text"), driver.picker.marks
+    driver.call(lambda: marks.toggle(green))
+    assert (line in marks, dark_green in marks) == (True, False)
+    driver.call(lambda: marks.toggle(line))
+    assert len(marks) == 0
+    driver.call(lambda: marks.toggle(line))
+    assert (green in marks, dark_green in marks, len(marks)) == (True, True, 1)
+
+
+HEREDOC = "class A\n  T = <<-EOF\ntext\n  EOF\n  def a\n    if (x\n  end\n  def b\n  end\nend\n"
+OUTDENTED = 'class C:\n    def m(self):\n        s = """\ntext\n""" % (a,\nb)\n        loc = 1\n'
+RELATIVES = [
+    ("a.rs", "impl D { forward! { bool map struct enum identifier ignored_any } }\n", "D"),
+    ("a.rs", "sql!(create type mood as enum);\nassert_impl!(impl Send for Foo);\n", ""),
+    ("a.rs", "thread_local!(static DEPTH: u8 = 0);\n", "DEPTH"),
+    ("a.rs", "m! {\n    fn half() {\n        foo(1,\n    }\n    fn other() {}\n    struct Z;\n}\n", "half other Z"),
+    ("a.rs", "m! {\n    pub const X: u8 = 1\n    pub fn third() {}\n    fn fourth() {}\n}\n", "X third fourth"),
+    ("a.py", OUTDENTED + "    def n(self):\n        self.f = 1\n    def g[T=int](self): pass\n", "C C.m C.n C.f C.g"),
+    ("a.py", "def a():\n    foo(1,\ndone = 2\nend = 3\n", "a done end"),
+    ("a.py", 's = """\n>>>>>>> b\n' + "<<<<<<< a\nx\n=======\ny\n" * 600 + '"""\n', "s"),
+    ("a.rb", "class A\n  def a\n    foo(1,\n  end\n\nprivate\n\n  def b\n  end\nend\n", "A A.a A.b"),
+    ("a.rb", HEREDOC, "A A.T A.a A.b"),
+    ("a.rb", 'class A\n  enum status: { on: 1 }\n  attr_accessor "size"\nend\n', "A A.status A.size"),
+    ("a.js", "f({ total: _.sumBy(a, x => x), all: Promise.all(a.map(x => x)) });\n", ""),
+    ("a.js", "state.server = http.createServer(function () {});\n", ""),
+    ("a.js", "f({ save: auth('admin', () => {}), load: auth(wrap(() => {})) });\n", "save load"),
+    ("a.js", "export const { a: { b }, c: d = 1 } = o, [e = 1] = o;\n", "b d e"),
+    ("a.js", "class A { constructor() { [this.p, this.q] = z; } }\n", "A A.constructor A.p A.q"),
+    ("a.ts", "class A { constructor(readonly b: B, public d?: D, e?: E) {} }\n", "A A.constructor A.b A.d"),
+    ("a.kt", "context(l: Log) fun same() {}\n", "same"),
+    ("a.c", "enum export { EA };\n", "export export.EA"),
+    *(("run", f"#!{line}\ndef go(): pass\n", "go") for line in ("/bin/env -Spython3.13t", "/lib/platform-python")),
+    ("a.bats", 'setup() {\n  :\n}\n@test "works" {\n  :\n}\nteardown() {\n  :\n}\n', "setup teardown"),
+]
+
+
+@pytest.mark.parametrize(("name", "code", "expected"), RELATIVES, ids=[each[2] or "none" for each in RELATIVES])
+def test_exactly_the_real_definitions_are_listed(tmp_path, name, code, expected):
+    write(tmp_path, {name: code})
+    found = outline_of(code.encode(), language_of(tmp_path / name)).definitions
+    assert [".".join(filter(None, (each.container, each.name))) for each in found] == expected.split()

@@ -36,6 +36,7 @@ class Marks:
         self._clock = clock
         self._on_notice = on_notice
         self._marks: dict[Key, Mark] = {}
+        self._columns: dict[str, set[int]] = {}  # at which a definition was ever marked, by file
         self._dropped: list[Mark] = []
         self._to_read = ChangeQueue()
 
@@ -47,7 +48,7 @@ class Marks:
         return (mark.row for mark in self._marks.values())
 
     def __contains__(self, row: Row) -> bool:
-        return row.kind is not Kind.CONTEXT and row.key in self._marks
+        return row.kind is not Kind.CONTEXT and bool(self._keys_for(row))
 
     @property
     def rows(self) -> list[Row]:
@@ -65,21 +66,25 @@ class Marks:
         return found
 
     def toggle(self, row: Row) -> None:
-        if not self._marks.pop(row.key, None):
+        if self._keys_for(row):
+            self.remove([row])
+        else:
             self.add([row])
 
     def add(self, rows: Iterable[Row], saved: Mapping[Key, Surroundings] | None = None) -> None:
         new = {
-            row.key: Mark(row, saved=saved.get(row.key) if saved else None)
-            for row in rows
-            if row.key not in self._marks
+            row.key: Mark(row, saved=saved.get(row.key) if saved else None) for row in rows if not self._keys_for(row)
         }
         self._marks |= new
+        for mark in new.values():
+            if mark.row.kind is Kind.SYMBOL:
+                self._columns.setdefault(mark.row.file, set()).add(mark.row.start)
         self._to_read.put(mark.row.path for mark in new.values() if mark.row.is_on_disk)
 
     def remove(self, rows: Iterable[Row]) -> None:
         for row in rows:
-            self._marks.pop(row.key, None)
+            for key in self._keys_for(row):
+                del self._marks[key]
 
     def on_rows(self, rows: Iterable[Row]) -> set[Mark]:
         """The marks themselves, which stay the same while their lines move."""
@@ -101,6 +106,15 @@ class Marks:
             if affected := [mark for mark in marks if mark.row.path in paths and mark.row.is_on_disk]:
                 self._apply(await asyncio.to_thread(self._find, affected))
                 on_update()
+
+    def _keys_for(self, row: Row) -> list[Key]:
+        """The marks that are on this row. A line and a definition on it stand for each other."""
+        keys = [row.key]
+        if row.kind is Kind.SYMBOL:
+            keys.append(row._replace(kind=Kind.MATCH).key)
+        elif row.kind in (Kind.MATCH, Kind.PLACE):
+            keys += (row._replace(kind=Kind.SYMBOL, start=start).key for start in self._columns.get(row.file, ()))
+        return [key for key in keys if key in self._marks]
 
     def _find(self, marks: list[Mark]) -> dict[Mark, tuple[Row, Fingerprints | None] | None]:
         by_file: dict[str, list[Mark]] = {}

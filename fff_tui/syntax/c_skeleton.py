@@ -27,7 +27,10 @@ MACRO_AS_HEAD = re.compile(rb"\s*(?<![^\n])(?:static )?([A-Z][A-Z0-9_]+%b)\s*" %
 # Whatever its spelling, `printflike(3, 4)` amid a declaration is an attribute: no function's parameters are numbers.
 NUMBERED_ATTRIBUTE = re.compile(rb"(?m)^\w[\w \t*]{0,80}[ \t*](\w+\(\d[\d, ]*\))\s+[\w*]")
 MODULE_LINE = re.compile(rb'(?m)^[ \t]*(?:export\s+)?(?:module|import)\b[\w\s.:<>/"]*;')
-EXPORT = re.compile(rb"export(?<![\w.>]export)(?<!struct export)(?:\s*(?P<block>\{)|(?=\s+[A-Za-z_\[]))")
+EXPORT = re.compile(
+    rb"export(?<![\w.>]export)(?<!struct export)(?<!union export)(?<!enum export)"
+    rb"(?:\s*(?P<block>\{)|(?=\s+[A-Za-z_\[]))"
+)
 # With the macros before it, which need no semicolon, as in Qt's `Q_OBJECT public slots:`.
 ACCESS_LABEL = re.compile(
     rb"(?:\s*+[A-Z_][A-Z0-9_]++(?<!Q_SIGNALS)\s*+(?:%b)?)*+\s*+"

@@ -22,17 +22,17 @@ class Language(NamedTuple):
 CPP_FILES = ".cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .inl .tcc .tpp .cu .cuh .cppm .ccm .cxxm .c++m .ixx .mpp"
 PYTHON_FILES = ".py .pyi .pyw SConstruct SConscript wscript"
 RUBY_FILES = (
-    ".rb .rake .gemspec .ru .podspec .thor .jbuilder .irbrc .pryrc Rakefile rakefile Gemfile Guardfile Capfile "
-    "Thorfile Vagrantfile Podfile Fastfile Brewfile Dangerfile Berksfile Appraisals"
+    ".rb .rake .gemspec .ru .podspec .thor .jbuilder .irbrc .pryrc Rakefile rakefile Gemfile Gemfile.local "
+    "Guardfile Capfile Thorfile Vagrantfile Podfile Fastfile Brewfile Dangerfile Berksfile Appraisals"
 )
 BASH_FILES = (
-    ".sh .bash .ksh .zsh .bashrc .bash_profile .bash_aliases .bash_login .bash_logout .profile .zshrc .zshenv "
-    ".zprofile .envrc bashrc PKGBUILD APKBUILD"
+    ".sh .bash .ksh .zsh .bats .bash_functions .bashrc .bash_profile .bash_aliases .bash_login .bash_logout "
+    ".profile .zshrc .zshenv .zprofile .envrc bashrc PKGBUILD APKBUILD"
 )
 
 C = Language("C", ".c .h", "c", "c")  # a header's content can still show it to be C++
 CPP = Language("C++", CPP_FILES, "cpp", "cpp c")
-PYTHON = Language("Python", PYTHON_FILES, "python", "python", programs="python pypy uv")
+PYTHON = Language("Python", PYTHON_FILES, "python", "python", programs="python pypy platform-python uv")
 RUST = Language("Rust", ".rs", "rust", "rust", programs="rust-script cargo")
 KOTLIN = Language("Kotlin", ".kt .kts", "kotlin", "kotlin", programs="kotlin")
 PHP = Language("PHP", ".php .phtml", "php", "php", "language_php", "php")
@@ -62,12 +62,12 @@ LANGUAGES = (
     Language("Ruby", RUBY_FILES, "ruby", "ruby", programs="ruby jruby"),
     PHP,
     Language("Lua", ".lua", "lua", "lua", programs="lua luajit"),
-    Language("Bash", BASH_FILES, "bash", "bash", programs="sh bash dash ash ksh zsh"),
+    Language("Bash", BASH_FILES, "bash", "bash", programs="sh bash bats dash ash ksh zsh"),
     MARKDOWN,
 )
 _BY_FILE = {file: language for language in LANGUAGES for file in language.files.split()}
 _BY_PROGRAM = {program.encode(): language for language in LANGUAGES for program in language.programs.split()}
-PROGRAM = re.compile(rb"(?<=[\s/!])([a-z-]+)[\d.]*(?!\S)")  # as in `#!/usr/bin/env -S python3.12 -u`
+PROGRAM = re.compile(rb"(?:[\s/!]|-S)([a-z-]+)(?:[\d.]+t?)?(?!\S)")  # as in `#!/usr/bin/env -S python3.12 -u`
 FIRST_LINE_BYTES = 256
 
 

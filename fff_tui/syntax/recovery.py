@@ -11,19 +11,23 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Parser, Range
 
-from fff_tui.syntax.languages import CPP, KOTLIN, C, Language
+from fff_tui.syntax.languages import CPP, KOTLIN, PYTHON, RUST, C, Language
 from fff_tui.text import Span
 
 MAX_DEPTH = 12
 CODE_LINE = re.compile(rb"(?m)^[ \t\r]*+(\S).*")
 INDENT = re.compile(rb"[ \t]*")
 BRACE = re.compile(rb"[{}]")
+BRACKET = re.compile(rb"[][(){}]")
+MACRO_HEAD = re.compile(rb"\s*(?:#\[.*\]\s*)*[\w:]+! ?[{(]\s*")
+# These may stand further left than their block.
+OUTDENTED = re.compile(rb'(?:private|protected|public)\s*$|"')
 SPACE_BEFORE_BRACE = re.compile(rb" \}")
 # After an error, a closing quote can be taken for an opening one. Such a "string" runs past the end of a function.
 RUNAWAY_STRING = re.compile(rb"""(?s)["'](?!["']).*?\n[ \t]*(?:\}|end)\r?\n""")
 CONTINUATION = re.compile(
     rb'[\])}{.,:?=&|>"]|(?:end|else|elif|elseif|elsif|except|finally|catch|rescue|ensure|fi|done|esac|where)'
-    rb"\b(?![:?(]\s*\w)"
+    rb"\b(?![:?(]\s*\w|[ \t]*=)"
 )
 RETURN_TYPE = re.compile(rb"[\w\s*&<>,:]*[\w*&>]\s*")  # as C writes it on a line of its own
 NAMED_HEAD = re.compile(
@@ -77,6 +81,7 @@ class Recovery:
             Line(line.start(), line.start(1), min(line.end() + 1, len(code)), _indent(content, line.start()))
             for line in CODE_LINE.finditer(code)
         ]
+        self._indent_outdented_lines()
         self._closed_on: dict[int, int] = {}  # for a line that opens blocks, the line that closes the outermost
         self._opened_on: dict[int, int] = {}  # the reverse, for a line that starts with a closing brace
         self._pair_braces()
@@ -103,6 +108,10 @@ class Recovery:
         root = self._parse(context, (start, end))
         if root.has_error and len(context.before) < MAX_DEPTH and (body := self._body(statement)):
             head, tail = (start, self._lines[body.start - 1].end), (self._lines[body[-1]].end, end)
+            if self._language is RUST and MACRO_HEAD.fullmatch(self._code, *head):  # its items are read without it
+                for inner in reversed(list(self._statements(body))):
+                    yield from self._pieces_of(inner, context)
+                return
             inside = Context((*context.before, head), (tail, *context.after))
             if (shell := self._parse(inside)).has_error:
                 self._simplify(head)
@@ -163,6 +172,24 @@ class Recovery:
         # Only the bytes of a range count.
         self._parser.included_ranges = [Range((0, 0), (1, 0), *span) for span in spans if _size(span)]
         return self._parser.parse(self._source).root_node
+
+    def _indent_outdented_lines(self) -> None:
+        """Where indentation alone tells the blocks, moves the lines that mean nothing by theirs to the right."""
+        lines = self._lines
+        if self._language.name == "Ruby":
+            for number in range(1, len(lines)):
+                if OUTDENTED.match(self._code, lines[number].code_start, lines[number].end):
+                    lines[number] = lines[number]._replace(indent=max(lines[number].indent, lines[number - 1].indent))
+        elif self._language is PYTHON:
+            opened: list[int] = []
+            for bracket in BRACKET.finditer(self._code):
+                number = self._line_at(bracket.start())
+                if bracket[0] in b"([{":
+                    opened.append(number)
+                elif opened:
+                    first = opened.pop()
+                    for inner in range(first + 1, number + 1):
+                        lines[inner] = lines[inner]._replace(indent=max(lines[inner].indent, lines[first].indent))
 
     def _pair_braces(self) -> None:
         opened: list[int] = []

@@ -15,6 +15,8 @@ DIRECTIVE = re.compile(
 KOTLIN_SURPLUS = (
     # With an annotation, a declaration can read as an expression.
     re.compile(rb"\n[ \t]*+((?:@[\w.:]++(?:%b)?[ \t]*+)++)" % ARGUMENTS),
+    # It does not know context parameters.
+    re.compile(rb"\n[ \t]*+(context\([^()\n]*\))[ \t]++(?:[a-z]++ )*(?:fun|va[lr]|class) "),
     # A primary constructor must start on the line of its class's name.
     re.compile(rb"class \w++(?:<.*>)?((?:\s++|//.*+|/\*(?s:.*?)\*/)++)(?:[a-z]++ )*constructor\b"),
     # After `class A : B by b`, the body would read as a lambda.

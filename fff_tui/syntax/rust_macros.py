@@ -26,6 +26,8 @@ KEYWORD = re.compile(rb"\b(?:%b)\b" % b"|".join(KINDS))
 GROUPS = frozenset({"token_tree", "token_repetition"})
 BEFORE_TYPE = frozenset({b"*", b"'", b"&", b"<", b":", b"->", b".", b"="})  # as in `*const u8` and `&'static str`
 BEFORE_NAME = frozenset({b"mut", b"ref", b"!"})
+AFTER_NAME = frozenset({b"{", b"(", b"<", b";", b":", b"=", b"where"})
+ONLY_AT_START = frozenset({b"fn", b"struct", b"enum", b"trait", b"mod"})
 AFTER_CONST = frozenset({b"fn", b"unsafe", b"async", b"extern"})
 
 
@@ -52,8 +54,7 @@ def items_in(body: Node, source: bytes) -> Iterator[Item]:
         ]
         index = 0
         while index < len(tokens):
-            if _starts_item(words, index):
-                last = _end_of_item(words, index)
+            if _starts_item(words, index) and _is_whole(words, index, last := _end_of_item(words, index)):
                 at = _name_of_item(words, index, last)
                 name = tokens[at] if at and tokens[at].type == "identifier" else None
                 yield Item(tokens[index], tokens[last], KINDS[words[index]], name)
@@ -72,6 +73,14 @@ def _starts_item(words: list[bytes], index: int) -> bool:
     return following[:1].isalpha() or following[:1] in b"_$<!" or not following.isascii()
 
 
+def _is_whole(words: list[bytes], first: int, last: int) -> bool:
+    """Tells an item from mere words, as in `forward! { map struct enum }` or `assert_impl!(impl Send for Foo)`."""
+    if words[first] in (b"impl", b"use") or words[first + 1].startswith(b"$"):
+        return words[last] in (b";", b"{")
+    name = _name_of_item(words, first, last)
+    return name is not None and name < last and words[name + 1] in AFTER_NAME
+
+
 def _name_of_item(words: list[bytes], first: int, last: int) -> int | None:
     if words[first] == b"impl" and words[first + 2 : first + 3] != [b":"]:  # its first word may be a trait
         return None
@@ -80,4 +89,9 @@ def _name_of_item(words: list[bytes], first: int, last: int) -> int | None:
 
 def _end_of_item(words: list[bytes], first: int) -> int:
     ends = (b";",) if words[first] in (b"const", b"static", b"type", b"use") else (b";", b"{")
-    return next((at for at in range(first, len(words)) if words[at] in ends), len(words) - 1)
+    for at in range(first + 1, len(words)):
+        if words[at] in ends:
+            return at
+        if words[at] == b"pub" or (words[at] in ONLY_AT_START and _starts_item(words, at)):  # a `;` is missing
+            return at - 1
+    return len(words) - 1

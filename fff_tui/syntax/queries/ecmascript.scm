@@ -20,14 +20,18 @@
 ; A function that a call wraps, as in `debounce(() => {})`. What `list.map(() => {})` returns is none.
 ((pair key: [(property_identifier) @name (string (string_fragment) @name)]
   value: (call_expression function: [(identifier) @callee (member_expression object: (identifier) property: (_) @callee)]
-    arguments: (arguments [(arrow_function) (function_expression) (generator_function)
-                           (call_expression arguments: (arguments [(arrow_function) (function_expression)]))]))) @method
-  (#not-match? @callee "^((flatM|m)ap|filter|reduce|find.*|some|every|sort|from|replace.*|then|catch|set[TI].*)$"))
+    arguments: [
+      (arguments . [(arrow_function) (function_expression) (generator_function)
+                    (call_expression function: (identifier) arguments: (arguments . [(arrow_function) (function_expression)]))])
+      (arguments . (string) . [(arrow_function) (function_expression)])])) @method
+  (#not-match? @callee "^((flatM|m)ap|filter|reduce|find.*|some|every|sort|from|replace.*|then|catch|set[TI].*|request[AI].*|create.*Server|on|subscribe)$"))
 ((assignment_expression left: (member_expression object: [(identifier) (member_expression)] @container property: (_) @name)
   right: (call_expression function: [(identifier) @callee (member_expression object: (identifier) property: (_) @callee)]
-    arguments: (arguments [(arrow_function) (function_expression) (generator_function)
-                           (call_expression arguments: (arguments [(arrow_function) (function_expression)]))]))) @function
-  (#not-match? @callee "^((flatM|m)ap|filter|reduce|find.*|some|every|sort|from|replace.*|then|catch|set[TI].*)$"))
+    arguments: [
+      (arguments . [(arrow_function) (function_expression) (generator_function)
+                    (call_expression function: (identifier) arguments: (arguments . [(arrow_function) (function_expression)]))])
+      (arguments . (string) . [(arrow_function) (function_expression)])])) @function
+  (#not-match? @callee "^((flatM|m)ap|filter|reduce|find.*|some|every|sort|from|replace.*|then|catch|set[TI].*|request[AI].*|create.*Server|on|subscribe)$"))
 (pair key: (property_identifier) @name value: [
   (parenthesized_expression [(arrow_function) (function_expression)])
   (call_expression function: (member_expression object: (function_expression)))]) @method
@@ -45,14 +49,19 @@
 (variable_declarator name: (identifier) @name) @variable
 (export_statement (lexical_declaration (variable_declarator
   name: [(object_pattern [(shorthand_property_identifier_pattern) @name (pair_pattern value: (identifier) @name)
-                          (object_assignment_pattern left: (_) @name) (rest_pattern (identifier) @name)])
-         (array_pattern [(identifier) @name (rest_pattern (identifier) @name)])]) @constant))
+                          (object_assignment_pattern left: (_) @name) (rest_pattern (identifier) @name)
+                          (pair_pattern value: [(assignment_pattern left: (identifier) @name)
+                                                (object_pattern (shorthand_property_identifier_pattern) @name)])])
+         (array_pattern [(identifier) @name (rest_pattern (identifier) @name) (assignment_pattern left: (identifier) @name)])]) @constant))
 ((variable_declarator
   name: [(object_pattern [(shorthand_property_identifier_pattern) @name (pair_pattern value: (identifier) @name)
-                          (object_assignment_pattern left: (_) @name) (rest_pattern (identifier) @name)])
-         (array_pattern [(identifier) @name (rest_pattern (identifier) @name)])]) @constant
+                          (object_assignment_pattern left: (_) @name) (rest_pattern (identifier) @name)
+                          (pair_pattern value: [(assignment_pattern left: (identifier) @name)
+                                                (object_pattern (shorthand_property_identifier_pattern) @name)])])
+         (array_pattern [(identifier) @name (rest_pattern (identifier) @name) (assignment_pattern left: (identifier) @name)])]) @constant
   (#set! declaration))
-((assignment_expression left: (member_expression object: (this) property: (_) @name)) @field
+((assignment_expression left: [(member_expression object: (this) property: (_) @name)
+                               (array_pattern (member_expression object: (this) property: (_) @name))]) @field
   (#set! assignment) (#set! on_self))
 ((assignment_expression left: (member_expression object: (_) @object property: (_) @name)) @variable
   (#any-of? @object "exports" "module.exports") (#set! assignment))

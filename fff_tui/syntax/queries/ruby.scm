@@ -13,9 +13,10 @@
   (#eq? @callee "scope") (#set! after ":"))
 ((call method: (identifier) @callee arguments: (argument_list (_) . (simple_symbol) @name @method))
   (#match? @callee "^def_(instance_)?delegators$") (#set! after ":") (#set! declaration))
-((call method: (identifier) @callee arguments: (argument_list (simple_symbol) @name @field))
+((call method: (identifier) @callee arguments: (argument_list [(simple_symbol) @name (string . (string_content) @name .)] @field))
   (#match? @callee "^(attr|(thread_)?[cm]?attr_(reader|writer|accessor)|class_attribute|delegate)$") (#set! after ":"))
-((call !receiver method: (identifier) @callee arguments: (argument_list . (simple_symbol) @name)) @field
+((call !receiver method: (identifier) @callee
+  arguments: (argument_list . [(simple_symbol) @name (pair key: (hash_key_symbol) @name value: [(hash) (array) (symbol_array)])])) @field
   (#match? @callee "^(has_(many|one)(_attached)?|(has_and_)?belongs_to(_many)?|(alias_)?attribute|enum|let!?|subject!?)$")
   (#set! after ":"))
 ((call receiver: (constant) @object method: (identifier) @callee arguments: (argument_list (simple_symbol) @name @field))

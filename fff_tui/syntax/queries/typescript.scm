@@ -16,6 +16,7 @@
 (type_alias_declaration value: [
   (object_type (property_signature name: (property_identifier) @name) @field)
   (intersection_type (object_type (property_signature name: (property_identifier) @name) @field))])
-((required_parameter (accessibility_modifier) pattern: (identifier) @name) @field (#set! on_self))
+((required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @name) @field (#set! on_self))
+((optional_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @name) @field (#set! on_self))
 
 (import_require_clause (identifier) @alias source: (_) @import)

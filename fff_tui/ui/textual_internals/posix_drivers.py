@@ -40,7 +40,8 @@ READ_BYTES = 4096
 KITTY_REQUEST = re.compile(r"\A\x1b\[>\d+u\Z")
 # Unambiguous chords, each with its key on the Latin layout. Textual would have plain text sent as codes too.
 OUR_KITTY_REQUEST = "\x1b[>5u"
-KITTY_OFF, KITTY_ON = ("", "") if constants.DISABLE_KITTY_KEY else ("\x1b[=0u", "\x1b[=5u")
+IS_KITTY_DISABLED = getattr(constants, "DISABLE_KITTY_KEY", False)  # Textual 8.2.5 has no such switch
+KITTY_OFF, KITTY_ON = ("", "") if IS_KITTY_DISABLED else ("\x1b[=0u", "\x1b[=5u")
 FOCUS_OFF, FOCUS_ON = "\x1b[?1004l", "\x1b[?1004h"
 CLEAR_SCREEN, CLEAR_BELOW, ASK_POSITION = "\x1b[2J", "\x1b[J", "\x1b[6n"
 
