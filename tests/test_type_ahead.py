@@ -60,7 +60,7 @@ def test_every_way_to_the_editor_keeps_them(launch, root, configure, flags, keys
 @needs("vim")
 def test_keys_typed_all_through_the_hand_over_arrive_in_order(launch, root):
     app, typed = launch(root, "a.txt", env={"EDITOR": VIM}), []
-    app.see("1 of 1")
+    app.see("1 of 2", "1  one")
     app.send("\ri")
 
     def type_until_vim_shows():
