@@ -6,6 +6,7 @@ asked for. A sequence that it does not know is dropped, never typed. Keys have t
 
 import re
 import sys
+import sys
 import unicodedata
 from collections.abc import Iterator
 from enum import IntFlag
@@ -110,8 +111,12 @@ class KeyDecoder:
         return self._escape_seconds if could_be_typed else STALL_SECONDS
 
     @property
-    def is_in_long_paste(self) -> bool:
-        return len(self._pending) > LONG_PASTE
+    def read_size(self) -> int:
+        """How many bytes to read next. They cannot reach past the end of a key, or of a paste unless that is long."""
+        if len(self._pending) > LONG_PASTE:
+            return sys.maxsize
+        is_amid_paste = self._pending.startswith(PASTE_START) and ESC not in self._pending[1 - len(PASTE_END) :]
+        return len(PASTE_END) if is_amid_paste else 1
 
     def feed(self, text: str) -> list[Decoded]:
         self._pending += text

@@ -148,11 +148,11 @@ class OwnInput(Driver):
                     self.process_message(message)
 
     def _read_burst(self, keys: KeyDecoder, decode: Callable[[bytes], str]) -> list[Decoded]:
-        """What has arrived, up to a key that pauses. Only a long paste is read faster than byte by byte."""
+        """What has arrived, up to a key that pauses."""
         decoded: list[Decoded] = []
         left = self.unread or 1
         while left > 0:
-            if not (data := _read(self.fileno, left if keys.is_in_long_paste else 1)):
+            if not (data := _read(self.fileno, min(left, keys.read_size))):
                 raise EOFError
             left -= len(data)
             decoded += (new := keys.feed(decode(data)))
