@@ -194,6 +194,14 @@ def test_a_settled_conflict_is_in_the_log_but_not_for_the_code_that_it_carried(r
     assert subjects(driver, "code:needle", file="new.py") == subjects(driver, "code:needle") == ["side"]
 
 
+def test_a_branchs_log_of_a_line_is_empty_if_the_base_wrote_it(forked, drive):
+    git(forked, "checkout", "--quiet", "side")
+    driver = drive(forked)
+    for base in ("main", "main~"):
+        assert subjects(driver, "git:branch", file="a.py", line=1, base=base) == []
+        assert subjects(driver, "git:branch", file="a.py", line=13, base=base) == ["Side"]
+
+
 def test_a_branchs_log_of_a_file_that_the_base_deleted(forked, drive):
     git(forked, "rm", "--quiet", "a.py")
     save(forked, "Delete")

@@ -85,8 +85,10 @@ async def _of_lines(walk: Walk) -> Entries:
         async for found in stream:
             yield found
     assert walk.lines
-    command = ("blame", "--incremental", "--no-ignore-revs-file", "-L", f"{walk.lines[0]},{walk.lines[-1]}")
-    for group in blame.groups(await streaming.output(walk.top, *command, *walk.revisions, "--", walk.file)):
+    command = ("blame", "--incremental", "--root", "--no-ignore-revs-file", "-L", f"{walk.lines[0]},{walk.lines[-1]}")
+    groups = blame.groups(await streaming.output(walk.top, *command, *walk.revisions, "--", walk.file))
+    listed.update(group.commit.encode() for group in groups if b"\nboundary\n" in group.header)  # they are excluded
+    for group in groups:
         if group.commit.encode() not in listed:
             excluded = (revision for revision in walk.revisions if revision.startswith("^"))
             rest = Walk(walk.top, (group.commit, *excluded), group.path, group.old_lines)

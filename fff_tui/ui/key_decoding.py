@@ -6,7 +6,6 @@ asked for. A sequence that it does not know is dropped, never typed. Keys have t
 
 import re
 import sys
-import sys
 import unicodedata
 from collections.abc import Iterator
 from enum import IntFlag
