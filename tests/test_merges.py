@@ -200,6 +200,7 @@ def test_a_branchs_log_of_a_line_is_empty_if_the_base_wrote_it(forked, drive):
     for base in ("main", "main~"):
         assert subjects(driver, "git:branch", file="a.py", line=1, base=base) == []
         assert subjects(driver, "git:branch", file="a.py", line=13, base=base) == ["Side"]
+    assert subjects(driver, "git:branch", file="a.py", line=13, base="side") == []
 
 
 def test_a_branchs_log_of_a_file_that_the_base_deleted(forked, drive):

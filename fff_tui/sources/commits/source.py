@@ -190,7 +190,7 @@ async def _plan(inquiry: Inquiry, query: Query) -> Plan:
         cut_off = cut_off if branch.excludes else None
         chips.append(f"vs {base.name}")
         if head == base.fork and not branch.excludes:
-            empty_reason = f"This branch has no commit that {base.name} lacks."
+            walk, empty_reason = walk._replace(revisions=()), f"This branch has no commit that {base.name} lacks."
 
     filters = [each for each in query.filters if each.kind not in ("branch", "file")]
     if any(map(is_about_deleted, filters)):
