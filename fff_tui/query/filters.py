@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from fff_tui.query.options import Options
-from fff_tui.repo.git import UNCOMPARED, UNTRACKED
+from fff_tui.repo.git import ONLY_UNCOMPARED, UNTRACKED
 from fff_tui.text import counted
 
 EXTENSION = re.compile(r"\*\.(?:[\w.+-]+|\{[\w.+,-]+\})")
@@ -14,7 +14,7 @@ EXCLUDED_FOLDER = re.compile(r"![\w.-]+(?:/[\w.-]+)*/")  # people exclude folder
 GLOB_SIGN = re.compile(r"[*?\[{]")
 MODIFIED, STAGED = "git:modified", "git:staged"
 GIT_STATES: dict[str, Callable[[str], bool]] = {
-    MODIFIED: lambda state: state not in (UNTRACKED, f".{UNCOMPARED}"),
+    MODIFIED: lambda state: state not in (UNTRACKED, ONLY_UNCOMPARED),
     STAGED: lambda state: state[0] not in ".?U",
     "git:untracked": lambda state: state == UNTRACKED,
 }
@@ -51,6 +51,10 @@ def is_about_hunks(each: Filter) -> bool:
 
 def is_about_deleted(each: Filter) -> bool:
     return each.kind == "git" and each.pattern == DELETED
+
+
+def needs_states(filters: Iterable[Filter]) -> bool:
+    return any(each.kind == "git" for each in filters)
 
 
 def needs_review(filters: Iterable[Filter]) -> bool:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from fff_tui.query.filters import GLOB_SIGN, Filter, PathTest, as_filter, option_filters
+from fff_tui.query.filters import GLOB_SIGN, Filter, PathTest, as_filter, needs_states, option_filters
 from fff_tui.query.options import MAX_QUERY_CHARACTERS, Mode, Options, QueryError
 
 QUOTED_OR_BARE = re.compile(r""""([^"]+)"(?!\S)|'([^']+)'(?!\S)|([^ ]+)""")
@@ -28,7 +28,7 @@ class Query(NamedTuple):
 
     @property
     def asks_git(self) -> bool:
-        return any(each.kind == "git" for each in self.filters)
+        return needs_states(self.filters)
 
 
 def parse_query(typed: str, options: Options, has_folder: PathTest) -> Query:

@@ -71,7 +71,7 @@ class StatusCorrector:
 
     def _resized(self, paths: set[str]) -> set[str]:
         """Git itself calls these modified without running their filter."""
-        content = index_file.read(layout.index_file(self._top))
+        content = disk.raw_bytes(layout.index_file(self._top))
         return {
             path
             for offset, name in index_file.entries(content)

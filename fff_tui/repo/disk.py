@@ -50,6 +50,15 @@ def human_size(size: float) -> str:
     return f"{size:.1f} GiB"
 
 
+def raw_bytes(path: str | os.PathLike[str], limit: int = -1) -> bytes:
+    """The file, or its first `limit` bytes. Empty if it cannot be read."""
+    try:
+        with open(path, "rb", opener=lambda name, _: os.open(name, OPEN_FLAGS)) as file:
+            return file.read(limit) or b""
+    except OSError:
+        return b""
+
+
 def raw_blocks(path: str | Path, limit: int) -> Generator[bytes, None, None]:
     """A text file's bytes as they are on disk, in whole lines. Any block may reveal that it is binary."""
     try:

@@ -12,6 +12,7 @@ from fff_tui.repo.runner import GitError
 
 UNTRACKED = "??"
 UNCOMPARED = "~"  # our own second letter of a state: only a filter could tell whether the file has changed
+ONLY_UNCOMPARED = f".{UNCOMPARED}"  # and nothing is staged
 UNBORN = "(initial)"
 IGNORE_NAMES = (".gitignore", ".ignore", ".rgignore")
 # Git cuts a long message short, so the closing quote may be missing.

@@ -5,9 +5,6 @@ import struct
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
-from pathlib import Path
-
-from fff_tui.repo import disk
 
 HEADER = struct.Struct(">4sII")
 # Change time and modification time (each in seconds and nanoseconds), device, inode, mode, user, group, size.
@@ -17,14 +14,6 @@ LOW_32_BITS = 0xFFFFFFFF
 HASH_SIZES = (20, 32)
 NAME_LENGTH, HAS_MORE_FLAGS = 0x0FFF, 0x4000
 PROBED_ENTRIES = 4
-
-
-def read(file: Path, limit: int = -1) -> bytes:
-    try:
-        with open(os.open(file, disk.OPEN_FLAGS), "rb") as stream:
-            return stream.read(limit) or b""
-    except OSError:
-        return b""
 
 
 def entries(content: bytes) -> Iterator[tuple[int, bytes]]:

@@ -92,10 +92,9 @@ def _trunks(top: Path) -> list[_Trunk]:
     """The branches that work usually starts from, in the order in which they settle a tie."""
     names = ("HEAD", *TRUNKS)
     patterns = (f"refs/{place}/{name}" for place in ("heads", "remotes/*") for name in names)
+    refs = _answer(top, "for-each-ref", "--format=%(HEAD)%(refname) %(objectname) %(symref)", *patterns)
     trunks = []
-    for line in _answer(top, "for-each-ref", "--format=%(HEAD)%(refname) %(objectname) %(symref)", *patterns).split(
-        "\n"
-    ):
+    for line in refs.split("\n"):
         if found := re.fullmatch(r"(.)(refs/(?:heads|remotes/([^/]+))/([^/ ]+)) (\w+) (.*)", line):
             mark, ref, remote, branch, tip, target = found.groups("")
             trunks.append(_Trunk(remote, branch, (target or ref).split("/", 2)[-1], tip, mark == "*"))

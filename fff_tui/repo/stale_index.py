@@ -110,7 +110,7 @@ class StatusReader:
         except NotFetched:
             # Git reads rule files that are not on disk from their blobs, which a partial clone may lack.
             # It always has the empty tree, and finds no rules in that.
-            content = bytes(index or index_file.read(self._index_file))
+            content = bytes(index or disk.raw_bytes(self._index_file))
             index, nothing = bytearray(content), bytes.fromhex(git.empty_tree(self._top))
             for offset, path in index_file.entries(content):
                 if path.endswith(RULE_NAMES) and not os.path.lexists(self._top / os.fsdecode(path)):
@@ -118,14 +118,14 @@ class StatusReader:
             return git.status(self._top, index, low_priority=low_priority)
 
     def _looks_copied(self) -> bool:
-        content = index_file.read(self._index_file, SAMPLED_BYTES)
+        content = disk.raw_bytes(self._index_file, SAMPLED_BYTES)
         sampled = len(list(islice(index_file.entries(content), SAMPLED_ENTRIES)))
         return len(list(self._stale_entries(content, sampled))) > sampled / 2
 
     def _make_copy(self, judged_ns: int, suspects: set[str]) -> None:
         self._copied = disk.stamp(self._index_file)
         recent_ns = time.time_ns() - GIT_TICK_NS
-        content = index_file.read(self._index_file)
+        content = disk.raw_bytes(self._index_file)
         copy, names = bytearray(content), set(map(os.fsencode, suspects))
         files = size = newest_ns = 0
         for offset, path, old, info in self._stale_entries(content):

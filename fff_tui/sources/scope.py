@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fff_tui.query.filters import Filter, is_about_deleted, needs_review, path_test
+from fff_tui.query.filters import Filter, is_about_deleted, needs_review, needs_states, path_test
 from fff_tui.query.parsing import Query
 from fff_tui.repo.snapshot import NO_FILES, FileSet, Snapshot
 from fff_tui.runtime.slicing import gather, load_module, slices
@@ -21,8 +21,8 @@ class Resolved(NamedTuple):
 async def resolve(inquiry: Inquiry, filters: list[Filter]) -> Resolved:
     """A script gets deleted paths only if it asks for them."""
     if not needs_review(filters):
-        asks_git = any(each.kind == "git" for each in filters)
-        return Resolved(filters, (await inquiry.project.workspace.exact()).moved_submodules if asks_git else NO_FILES)
+        moved = (await inquiry.project.workspace.exact()).moved_submodules if needs_states(filters) else NO_FILES
+        return Resolved(filters, moved)
     branch = await load_module("fff_tui.sources.review.branch")
     review = await branch.review_for(inquiry.project, filters, inquiry.request.options.base)
     lists_deleted = not inquiry.is_for_script or any(map(is_about_deleted, filters))

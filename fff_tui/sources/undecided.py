@@ -3,7 +3,7 @@
 from collections.abc import Container, Sequence
 
 from fff_tui.query.filters import BRANCH, HUNKS, MODIFIED, STAGED, Filter, path_test
-from fff_tui.repo.git import UNCOMPARED
+from fff_tui.repo.git import ONLY_UNCOMPARED
 from fff_tui.repo.snapshot import NOT_CHECKED_OUT, Snapshot
 
 
@@ -11,9 +11,9 @@ def undecided(filters: Sequence[Filter], snapshot: Snapshot, in_review: Containe
     """Those that pass the other filters, each with the reason. `in_review` has the files known to differ anyway."""
     named = {each.pattern for each in filters if each.kind in ("git", "branch")}
     reasons: dict[str, str] = {}
+    states = snapshot.states
     if named & {MODIFIED, BRANCH, HUNKS}:
-        unstaged = f".{UNCOMPARED}"
-        reasons |= {path: why for path, why in snapshot.uncompared.items() if snapshot.states.get(path) == unstaged}
+        reasons |= {path: why for path, why in snapshot.uncompared.items() if states.get(path) == ONLY_UNCOMPARED}
     if named & {MODIFIED, STAGED, BRANCH, HUNKS}:
         reasons |= dict.fromkeys(snapshot.staged_elsewhere, NOT_CHECKED_OUT)
     if not reasons:

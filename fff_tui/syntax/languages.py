@@ -77,18 +77,10 @@ def language_of(file: str | os.PathLike[str]) -> Language | None:
     language = _BY_FILE.get(os.path.splitext(name)[1].lower()) or _BY_FILE.get(name)
     if language or not os.path.isabs(file):
         return language
-    line = _first_line(file)
+    line = disk.raw_bytes(file, FIRST_LINE_BYTES).removeprefix(codecs.BOM_UTF8).partition(b"\n")[0]
     if line.startswith(b"#!"):
         return next((_BY_PROGRAM[program] for program in PROGRAM.findall(line) if program in _BY_PROGRAM), None)
     return PHP if line.startswith(b"<?php") else None
-
-
-def _first_line(file: str | os.PathLike[str]) -> bytes:
-    try:
-        with open(file, "rb", buffering=0, opener=lambda path, _: os.open(path, disk.OPEN_FLAGS)) as opened:
-            return os.read(opened.fileno(), FIRST_LINE_BYTES).removeprefix(codecs.BOM_UTF8).partition(b"\n")[0]
-    except OSError:
-        return b""
 
 
 def has_definitions(file: str | os.PathLike[str]) -> bool:

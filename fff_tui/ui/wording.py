@@ -9,7 +9,7 @@ from fff_tui.config.keys import Keymap
 from fff_tui.engine.status import State
 from fff_tui.model.answer import Phase
 from fff_tui.model.picker import Picker
-from fff_tui.repo.git import UNCOMPARED, UNTRACKED
+from fff_tui.repo.git import ONLY_UNCOMPARED, UNCOMPARED, UNTRACKED
 from fff_tui.sources.examples import EXAMPLES
 from fff_tui.sources.rows import Kind
 from fff_tui.sources.search import skipped_count
@@ -43,7 +43,7 @@ def git_state(state: str) -> tuple[str, str]:
         return "U", "in conflict"
     if state[0] == "A" or state[1] == "A":
         return "A", "added"
-    if state == f".{UNCOMPARED}":
+    if state == ONLY_UNCOMPARED:
         return UNCOMPARED, "touched, and cannot be compared"
     return ("S", "staged") if state[1] in (".", UNCOMPARED) else ("M", "modified")
 

@@ -11,7 +11,15 @@ from typing import NamedTuple
 from fff_tui.errors import UserError
 from fff_tui.match.messages import Block, MessageMatcher
 from fff_tui.preview.loading import Subject
-from fff_tui.query.filters import DELETED, WHOLE_ROOT, Filter, is_about_branch, is_about_deleted, path_test
+from fff_tui.query.filters import (
+    DELETED,
+    WHOLE_ROOT,
+    Filter,
+    is_about_branch,
+    is_about_deleted,
+    needs_states,
+    path_test,
+)
 from fff_tui.query.options import Case, QueryError
 from fff_tui.query.parsing import CODE_PREFIX, Query
 from fff_tui.repo import content_filters, differences, disk, git, revisions
@@ -195,7 +203,7 @@ async def _plan(inquiry: Inquiry, query: Query) -> Plan:
     filters = [each for each in query.filters if each.kind not in ("branch", "file")]
     if any(map(is_about_deleted, filters)):
         raise QueryError(f"{DELETED} lists files. For the commits of a deleted file, type its path, as in ./old.py.")
-    states = (await project.workspace.exact()).states if any(each.kind == "git" for each in filters) else {}
+    states = (await project.workspace.exact()).states if needs_states(filters) else {}
     if not file:
         walk = walk._replace(within=_within(inquiry))
     elif head and path_test(filters, states)(options.file):
