@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from fff_tui.config import locations
 from fff_tui.model import resume
 from fff_tui.model.history import HALF_LIFE_SECONDS, History
 from fff_tui.query.options import Mode, Options, Request
+from fff_tui.runtime import locations
 from fff_tui.sources.rows import Kind, Row
 from tests.conftest import run
 

@@ -9,9 +9,9 @@ import threading
 import psutil
 import pytest
 
-from fff_tui.config import locations
 from fff_tui.engine.status import State
 from fff_tui.model.history import History
+from fff_tui.runtime import locations
 from fff_tui.workspace.watcher import Watcher
 from tests.conftest import APP, needs, run
 from tests.support.driving import Driver, StoppedClock

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO
 
-from fff_tui.config.locations import from_working_directory
+from fff_tui.runtime.locations import from_working_directory
 from fff_tui.sources.rows import Kind, Row
 from fff_tui.text import visible
 

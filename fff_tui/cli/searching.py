@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from fff_tui.cli.invocation import Invocation
 from fff_tui.cli.printer import Printer
-from fff_tui.config import locations
 from fff_tui.model.history import History
 from fff_tui.model.outcome import CANCELLED
+from fff_tui.runtime import locations
 from fff_tui.runtime.tasks import Tasks
 
 

@@ -5,7 +5,7 @@ import shlex
 import shtab
 
 from fff_tui.cli.arguments import build_parser
-from fff_tui.config.settings import SERVERS
+from fff_tui.engine.status import SERVERS
 
 PICK = "fff-tui --height 40% --print0 --output files"
 # A path that starts with - or + gets ./ in front, or the command would take it for an option.

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from fff_tui.config import locations
 from fff_tui.config.settings import CHECKS, SEARCH_CHECKS, SIMPLE_CHECKS, BadValue, Settings, check_table, nearest
 from fff_tui.errors import UserError
 from fff_tui.repo import disk
+from fff_tui.runtime import locations
 
 PREFIX = "FFF_TUI_"
 MAX_CONFIG_BYTES = disk.MIB

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from fff_tui.config.actions import Action
 from fff_tui.config.keys import MODIFIERS, NAMED_KEYS, Keymap, parse_key
+from fff_tui.engine.status import SERVERS
 from fff_tui.query.options import MAX_CONTEXT, Case, Mode
 from fff_tui.runtime.programs import split_command
 
-SERVERS = ("auto", "bundled", "official")
 LAYOUTS = ("auto", "right", "below", "hidden")
 THEMES = (
     "dark", "light", "terminal", "catppuccin-latte", "catppuccin-mocha", "dracula", "gruvbox", "monokai", "nord",

@@ -8,10 +8,10 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from fff_tui.config import locations
 from fff_tui.engine.servers import Server, environment
 from fff_tui.engine.status import SessionError
 from fff_tui.repo.root import Root
+from fff_tui.runtime import locations
 from fff_tui.runtime.processes import start_process
 
 KEPT_LOGS = 20

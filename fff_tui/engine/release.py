@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from fff_tui.config import locations
 from fff_tui.engine.status import SessionError
+from fff_tui.runtime import locations
 
 VERSION = "0.10.6"
 URL = f"https://github.com/dmtrKovalenko/fff/releases/download/v{VERSION}"

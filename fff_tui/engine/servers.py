@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fff_tui import __version__
-from fff_tui.config.settings import SERVERS
 from fff_tui.engine import release
-from fff_tui.engine.status import SessionError
+from fff_tui.engine.status import SERVERS, SessionError
 from fff_tui.repo.root import Root
 from fff_tui.runtime.programs import BARE_PYTHON, deaf_to_ctrl_z, find_program, programs_in, python_command
 from fff_tui.server import BUILD_NOTE, ENGINE_VERSION, LIBRARY, SERVER_NAME

@@ -5,6 +5,8 @@ from enum import StrEnum
 
 from fff_tui.errors import UserError
 
+SERVERS = ("auto", "bundled", "official")  # the choices besides a path
+
 
 class State(StrEnum):
     IDLE = "idle"

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fff_tui import __version__
-from fff_tui.config import locations
 from fff_tui.config.loading import SettingsLoader
 from fff_tui.config.settings import Settings
 from fff_tui.engine.servers import choose_server
@@ -18,6 +17,7 @@ from fff_tui.model.history import History
 from fff_tui.open.editor import Editor
 from fff_tui.repo import git
 from fff_tui.repo.root import Root
+from fff_tui.runtime import locations
 from fff_tui.sources.project import Project
 from fff_tui.text import counted
 

@@ -4,7 +4,7 @@ import asyncio
 import importlib
 import sys
 import time
-from collections.abc import AsyncGenerator, Iterable, Iterator, Sequence
+from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -14,6 +14,7 @@ THREAD_SLICE_SECONDS = 0.01
 FULL_SLICE = 250
 
 _loaded: set[str] = set()  # `sys.modules` also holds what another thread is halfway through
+_preloaded: set[Callable[[], object]] = set()
 
 
 async def pause() -> None:
@@ -64,3 +65,11 @@ async def load_module(name: str) -> Any:
     module = await asyncio.to_thread(importlib.import_module, name)
     _loaded.add(name)
     return module
+
+
+async def preload(importer: Callable[[], Item]) -> Item:
+    """Calls a function that imports something slow. The first call runs in a thread, so that no key waits for it."""
+    if importer not in _preloaded:
+        await asyncio.to_thread(importer)
+        _preloaded.add(importer)
+    return importer()

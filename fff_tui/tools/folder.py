@@ -5,7 +5,6 @@ import os
 import time
 from pathlib import Path
 
-from fff_tui.config import locations
 from fff_tui.config.settings import Settings
 from fff_tui.errors import UserError
 from fff_tui.model.history import History
@@ -13,6 +12,7 @@ from fff_tui.query.options import Options
 from fff_tui.repo import git
 from fff_tui.repo.root import Root
 from fff_tui.repo.snapshot import NO_FILES, FileSet
+from fff_tui.runtime import locations
 from fff_tui.runtime.clock import Clock
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.sources.project import Project

@@ -8,14 +8,15 @@ from typing import Any
 
 from textual.app import App
 
-from fff_tui.config import locations
 from fff_tui.config.actions import Action, Group
 from fff_tui.config.keys import OwnAction
-from fff_tui.config.settings import SERVERS, THEMES
+from fff_tui.config.settings import THEMES
+from fff_tui.engine.status import SERVERS
 from fff_tui.model import doctor, resume
 from fff_tui.model.picker import Picker
 from fff_tui.model.steering import Steering
 from fff_tui.query.options import MAX_CONTEXT, Mode
+from fff_tui.runtime import locations
 from fff_tui.text import counted
 from fff_tui.ui.dialogs import Choice, Chooser, Dialog, Panel, Section, Sheet
 from fff_tui.ui.panes import fit_inline

@@ -6,7 +6,6 @@ from collections.abc import Callable, Coroutine, Sequence
 from pathlib import Path
 from typing import Any
 
-from fff_tui.config.locations import from_working_directory
 from fff_tui.errors import UserError
 from fff_tui.model.events import FilesChanged, Notice
 from fff_tui.model.marks import Mark
@@ -15,6 +14,7 @@ from fff_tui.model.picker import Picker
 from fff_tui.open.clipboard import copy_with_program
 from fff_tui.open.editor import Command, Editor, user_command, with_keys
 from fff_tui.open.launch import run_command
+from fff_tui.runtime.locations import from_working_directory
 from fff_tui.sources.rows import Kind, Row
 from fff_tui.text import counted
 from fff_tui.ui.job_control import JobControl

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from rich.cells import cell_len
 from textual.strip import Strip
 
-from fff_tui.config import locations
 from fff_tui.config.keys import Keymap
 from fff_tui.engine.status import State
 from fff_tui.model.picker import Picker
+from fff_tui.runtime import locations
 from fff_tui.text import counted
 from fff_tui.ui import wording
 from fff_tui.ui.drawing import Canvas, shortened
