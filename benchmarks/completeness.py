@@ -20,7 +20,7 @@ from benchmarks.common import print_table
 from fff_tui.match.symbol_names import SymbolQuery, Tier
 from fff_tui.repo import disk
 from fff_tui.runtime.tasks import Tasks
-from fff_tui.sources.symbols.sifting import Sifter
+from fff_tui.sources.definition_prefilter import DefinitionPrefilter
 from fff_tui.syntax.outline import Unparsed
 from fff_tui.syntax.parsers import Parsers
 
@@ -206,7 +206,7 @@ async def listed_in(parsers, corpus, path):
 
 def is_searched(corpus, path, name):
     """Whether a search for the name would parse the file."""
-    return any(Sifter(corpus, SymbolQuery(name, True), Tier.ANY_CASE, keep_case=True).possible([path]))
+    return any(DefinitionPrefilter(corpus, SymbolQuery(name, True), Tier.ANY_CASE, keep_case=True).possible([path]))
 
 
 async def outcomes_of(parsers, corpus, path, language):

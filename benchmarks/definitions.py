@@ -183,7 +183,7 @@ def top_table(arguments):
         by_language = defaultdict(list)
         for tag in unique_tags(corpus, sorted(path for paths in files.values() for path in paths)):
             by_language[language_of(tag["path"]).name].append(tag)
-        with Driver(corpus, "bundled", server_only=False) as driver:
+        with Driver(corpus, "bundled") as driver:
             driver.warm_up()
             for language, tags in by_language.items():
                 if len(tags) >= arguments.fewest:
@@ -211,11 +211,11 @@ def timed(driver, name, mode):
     def look():
         nonlocal top, top_at, certain_at
         if picker.phase is not Phase.SEARCHING:
-            search, now = picker.results.search, time.perf_counter() - started
-            row = search.preferred if mode == "text" else next(iter(driver.rows), None)
+            listing, now = picker.listing, time.perf_counter() - started
+            row = listing.selected if mode == "text" else next(iter(driver.rows), None)
             if row != top:
                 top, top_at = row, now
-            certain_at = certain_at or (now if search.is_top_certain or picker.phase.is_final else 0)
+            certain_at = certain_at or (now if picker.is_top_final else 0)
         return picker.phase.is_final
 
     driver.begin(name, mode)
@@ -229,7 +229,7 @@ def speed_table(arguments):
     paths = max(sample_files(corpus, arguments.files, arguments.seed).values(), key=len)
     names = sorted({tag["name"] for tags in ctags_of(corpus, paths).values() for tag in tags if is_rare(tag)})
     names, rows = random.Random(arguments.seed).sample(names, len(MODES) * arguments.names), []
-    with Driver(corpus, "bundled", server_only=False) as driver:
+    with Driver(corpus, "bundled") as driver:
         driver.warm_up()
         # The survey of the largest files goes on for a while. Only the server stays.
         driver.until(lambda: len(psutil.Process().children()) == 1)

@@ -92,7 +92,7 @@ def open_column(name: str, root: Path, servers: dict[str, str]) -> Driver | Agen
     if name == "mcp":
         return Agent(root, os.environ | {"FFF_TUI_SERVER": "bundled"})
     if name == "no-server":  # Git proposes the files until the server is warm; with one that cannot start, always
-        return Driver(root, "/nonexistent/fff-mcp", server_only=False)
+        return Driver(root, "/nonexistent/fff-mcp")
     return Driver(root, servers[name])
 
 

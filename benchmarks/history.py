@@ -18,11 +18,12 @@ import psutil
 from benchmarks.common import print_table
 from fff_tui.query.options import Mode, Options, Request
 from fff_tui.repo.root import find_root
+from fff_tui.runtime import delays
 from fff_tui.runtime.clock import Clock
 from fff_tui.runtime.tasks import Tasks
-from fff_tui.sources import table
+from fff_tui.sources import driver
+from fff_tui.sources.listing import SearchContext
 from fff_tui.sources.project import Project
-from fff_tui.sources.search import Inquiry
 
 QUERIES = ["", "fix", "fix parser", "parser", "pasrer", "no-such-word", "zürich", "code:value 77"]
 COMMON_WORDS = ["the", "fix", "add", "test", "remove", "cache", "parser", "update"]
@@ -67,18 +68,14 @@ async def measure(project: Project, text: str) -> list[object]:
             await asyncio.sleep(TICK_SECONDS)
             stall = max(stall, time.thread_time() - before)
 
-    def on_found() -> None:
-        nonlocal first
-        if search.is_top_certain and not first:
-            first = time.perf_counter() - started
-
     watching = asyncio.create_task(watch_loop())
-    search = await table.begin(Inquiry(project, Request(text, Options(Mode.COMMITS))))
-    await search.explore(on_found)
+    search = await driver.begin(SearchContext(project, Request(text, Options(Mode.COMMITS))))
+    async for listing in driver.listings(search, delays.REORDER):
+        first = first or (time.perf_counter() - started if listing.keys else 0)
     watching.cancel()
     spans = (first, time.perf_counter() - started, time.process_time() - used, stall)
     times = [f"{seconds * 1000:,.0f} ms" for seconds in spans]
-    return [text or "(empty)", f"{search.total:,}", *times, f"{psutil.Process().memory_info().rss / 2**20:.0f} MiB"]
+    return [text or "(empty)", f"{listing.total:,}", *times, f"{psutil.Process().memory_info().rss / 2**20:.0f} MiB"]
 
 
 async def measure_all(root: Path, queries: list[str]) -> None:

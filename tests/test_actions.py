@@ -7,20 +7,19 @@ from fff_tui.config.actions import Action
 from fff_tui.config.loading import SettingsLoader
 from fff_tui.config.settings import Settings
 from fff_tui.model.history import History
-from fff_tui.query.options import Options
+from fff_tui.model.visits import Visits
 from fff_tui.ui.app import PickerApp
 from fff_tui.ui.keyboard import EDITS
-from fff_tui.ui.setup import Setup
 from tests.support.driving import Driver
 
 
 def test_every_action_has_one_handler(project, tmp_path):
     with Driver(project, "bundled") as driver:
         history = History(tmp_path / "history", recording=False)
-        setup = Setup(Settings(), SettingsLoader(), history, driver.tasks, lambda _: Options(), print, print)
+        visits = Visits(driver.picker, Settings(), SettingsLoader(), history, driver.tasks, print, print)
 
         async def handlers():
-            return PickerApp(driver.picker, setup).handlers
+            return PickerApp(driver.picker, visits, driver.tasks, print).handlers
 
         assert sorted([*asyncio.run(handlers()), *EDITS]) == sorted(Action)
 

@@ -16,7 +16,7 @@ from fff_tui.preview.loading import Subject
 from fff_tui.query.file_list import MAX_LIST_BYTES, read_file_list
 from fff_tui.query.options import Output
 from fff_tui.repo import runner
-from fff_tui.sources.rows import Kind
+from fff_tui.sources.rows import ContextRow, MatchRow
 from tests.conftest import run
 from tests.support.driving import Driver, StoppedClock
 from tests.support.generating import seeded
@@ -48,7 +48,7 @@ def branch(repo):
 
 @pytest.fixture
 def drive(cleanup):
-    return lambda root, **options: cleanup.enter_context(Driver(root, "bundled", server_only=False, **options))
+    return lambda root, **options: cleanup.enter_context(Driver(root, "bundled", **options))
 
 
 def changes(driver, text="git:branch", **options):
@@ -72,7 +72,7 @@ def test_random_branches_differ_as_git_says(history, data):
         put_on_disk(root, history[-1].files, staged)
         git(root, "add", "--all")
         put_on_disk(root, staged, on_disk := data.draw(edited(staged)))
-        with Driver(root, "bundled", server_only=False) as driver:
+        with Driver(root, "bundled") as driver:
             found = changes(driver, base=base)
             hunks = printed(driver, "git:hunks ^", "regex", base=base)
             commits = [row.revision for row in printed(driver, "git:branch", "commits", base=base)]
@@ -89,15 +89,15 @@ def test_random_branches_differ_as_git_says(history, data):
 def test_the_files_of_a_branch(branch, drive):
     driver = drive(branch)
     assert changes(driver, "git:hunks") == changes(driver) == CHANGES
-    search, fork = driver.picker.results.search, git(branch, "rev-parse", "main").strip()
-    subjects = {row.path: search.subject(row, as_diff=False) for row in driver.rows}
-    assert search.chips == ["vs main"]
+    listing, fork = driver.picker.listing, git(branch, "rev-parse", "main").strip()
+    subjects = {row.path: listing.subject(row, False) for row in driver.rows}
+    assert listing.chips == ["vs main"]
     assert subjects["renamed.py"] == Subject(branch, "renamed.py", "", True, base=fork, old_path="moved.py")
     assert subjects["gone.py"] == Subject(branch, "gone.py", ".D", True, base=fork)
     assert driver.paths("gone git:branch") == ["gone.py"]
     assert driver.paths("!git:branch") == ["same.bin", "same.py"]
     assert set(driver.paths("git:branch TODO", "text")) == {"edited.py", "new.py"}
-    assert driver.picker.results.search.subject(driver.rows[0], as_diff=True).base == fork
+    assert driver.picker.listing.subject(driver.rows[0], True).base == fork
     assert set(driver.paths("TODO", "text", narrow="git:branch")) == {"edited.py", "new.py"}
 
 
@@ -106,8 +106,8 @@ def test_only_a_whole_changed_text_file_starts_as_a_diff(branch, drive):
     driver = drive(branch)
 
     def as_diffs(*query, toggled=False):
-        rows, search = driver.search(*query), driver.picker.results.search
-        return {row.path for row in rows if search.subject(row, as_diff=toggled).as_diff}
+        rows, listing = driver.search(*query), driver.picker.listing
+        return {row.path for row in rows if listing.subject(row, toggled).as_diff}
 
     assert as_diffs("git:branch") == set(CHANGES)
     assert as_diffs("git:branch", toggled=True) == {"gone.py", "same.bin"}
@@ -127,8 +127,8 @@ def test_only_a_whole_changed_text_file_starts_as_a_diff(branch, drive):
 def test_a_git_filter_that_finds_nothing_is_read_another_way(branch, drive, mode, typed, label, places):
     driver = drive(branch)
     assert driver.search(typed, mode) == []
-    assert driver.picker.results.reading.label == label
-    assert sorted(row.key for row in driver.picker.results.rows) == places
+    assert driver.picker.results.reading == label
+    assert sorted((row.path, row.line) for row in driver.picker.results.rows) == places
 
 
 def test_a_reading_that_needs_a_base_is_no_error_without_one(repo):
@@ -141,7 +141,7 @@ def test_an_unchanged_branch_says_why_it_is_empty(repo, drive):
     driver = drive(repo({"a": "a\n"}))
     for mode, reason in [("files", "Nothing differs from main."), ("commits", "no commit that main lacks")]:
         assert driver.search("git:branch", mode) == []
-        assert reason in driver.picker.results.search.empty_reason
+        assert reason in driver.picker.listing.empty_reason
 
 
 def test_scripts_get_deleted_paths_only_when_they_ask(branch):
@@ -156,15 +156,15 @@ def test_hunks_keep_totals_counts_and_context_right(branch, drive):
     driver = drive(branch)
     hits = driver.lines("git:hunks TODO")
     assert [hit[:2] for hit in hits] == [("edited.py", 2), ("edited.py", 3), ("new.py", 2)]
-    search = driver.picker.results.search
-    assert (search.total, search.file_count, search.lines_in("edited.py")) == (3, 2, 2)
+    listing = driver.picker.listing
+    assert (listing.total, listing.file_count, listing.line_counts["edited.py"]) == (3, 2, 2)
     for rows_of in (driver.search, lambda *query, **options: printed(driver, *query, **options)):
         counted = rows_of("git:hunks TODO", "text", output=Output.COUNT)
         assert sorted((row.path, row.line, row.matches) for row in counted) == [("edited.py", 2, 2), ("new.py", 2, 1)]
         assert rows_of("git:hunks far", "text", output=Output.FILES) == []
         rows = [row for row in rows_of("git:hunks TODO", "text", context=1) if row.path == "edited.py"]
-        expected = [(1, Kind.CONTEXT), (2, Kind.MATCH), (3, Kind.MATCH), (4, Kind.CONTEXT)]
-        assert [(row.line, row.kind) for row in rows] == expected
+        expected = [(1, ContextRow), (2, MatchRow), (3, MatchRow), (4, ContextRow)]
+        assert [(row.line, type(row)) for row in rows] == expected
     assert [(row.path, row.line) for row in driver.search("git:hunks new", "smart")] == [("new.py", 0), ("new.py", 2)]
     with pytest.raises(UserError, match="no !git:hunks"):
         printed(driver, "!git:hunks TODO", "text")
@@ -175,7 +175,7 @@ def test_the_base_is_the_chosen_one_or_the_remotes_default(branch, drive):
     git(branch, "symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/trunk")
     driver = drive(branch)
     assert changes(driver).keys() == {"edited.py", "new.py"}
-    assert driver.picker.results.search.chips == ["vs origin/trunk"]
+    assert driver.picker.listing.chips == ["vs origin/trunk"]
     assert changes(driver, base="topic~1") == CHANGES
     for base in ("--output=x", "-h", "^main", "main..topic", "main:same.py", "missing"):
         with pytest.raises(UserError, match="--base REV"):
@@ -250,7 +250,7 @@ def test_a_blobless_clone_lists_the_files_without_counts(branch, drive):
 def test_a_list_of_files_limits_every_mode(project, drive):
     driver, only = drive(project), frozenset({"README.md", "src/", "missing"})
     assert sorted(driver.paths("", only=only)) == ["README.md", "src/models/profile.py", "src/profile_controller.py"]
-    assert list(map(str, driver.picker.results.filters)) == ["2 files and 1 folder"]
+    assert list(map(str, driver.picker.listing.filters)) == ["2 files and 1 folder"]
     assert sorted(driver.paths("TODO", "text", only=only)) == ["README.md", "src/profile_controller.py"]
     assert driver.paths("", only=frozenset()) == driver.paths("", "commits", only=frozenset()) == []
     assert len(driver.paths("", only=frozenset({"./"}))) == len(driver.paths(""))
@@ -290,4 +290,4 @@ def test_hunks_keep_the_definitions_that_were_added_or_changed(repo, drive):
     driver = drive(root)
     names = sorted(row.definition.name for row in driver.search("git:hunks load", "symbols"))
     assert names == ["load_cut", "load_edited", "load_new"]
-    assert len(printed(driver, "git:hunks load", "symbols")) == driver.picker.results.search.total == 3
+    assert len(printed(driver, "git:hunks load", "symbols")) == driver.picker.listing.total == 3

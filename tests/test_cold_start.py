@@ -22,7 +22,7 @@ NO_SERVER = "/nonexistent/fff-mcp"
 
 @pytest.fixture
 def cold(cleanup):
-    return lambda root: cleanup.enter_context(Driver(root, NO_SERVER, server_only=False))
+    return lambda root: cleanup.enter_context(Driver(root, NO_SERVER))
 
 
 @pytest.fixture
@@ -90,21 +90,21 @@ def test_a_server_takes_over_in_the_middle_of_a_list(drive, repo, monkeypatch):
 
     monkeypatch.setattr(git_grep.GrepPass, "_collect", stall_halfway)
     monkeypatch.setattr(engine, "PATIENCE_WITH_GIT_SECONDS", 0)
-    driver = drive(repo(dict.fromkeys(names, "needle\n")), server_only=False)
+    driver = drive(repo(dict.fromkeys(names, "needle\n")))
     assert sorted(driver.paths("needle", "text")) == names
 
 
 def test_git_takes_over_from_a_server_for_common_text(drive, repo, monkeypatch, greps):
     monkeypatch.setattr(engine, "COMMON_TEXT_FILES", 20)
     names = sorted(f"f{number}.txt" for number in range(300))
-    driver = drive(repo(dict.fromkeys(names, "needle\n") | {"rare": "zebra\n"}), server_only=False)
+    driver = drive(repo(dict.fromkeys(names, "needle\n") | {"rare": "zebra\n"}))
     driver.warm_up()
     assert (driver.paths("zebra", "text"), greps) == (["rare"], [])
     assert (sorted(driver.paths("needle", "text", page_size=10)), greps) == (names, [("needle",)])
 
 
 def test_the_screen_starts_its_server_after_the_first_search(drive, project):
-    driver = drive(project, server_only=False)
+    driver = drive(project)
     driver.search("TODO", "text")
     assert driver.session.status.state is State.IDLE
     driver.until(lambda: driver.engine.is_warm)

@@ -40,7 +40,7 @@ def story(tmp_path):
 
 @pytest.fixture
 def drive(cleanup):
-    return lambda root, **options: cleanup.enter_context(Driver(root, "bundled", server_only=False, **options))
+    return lambda root, **options: cleanup.enter_context(Driver(root, "bundled", **options))
 
 
 def subjects(driver, text="", **options):
@@ -62,7 +62,7 @@ def cloned(origin, *options):
 def test_random_histories_give_gits_lists(history):
     with tempfile.TemporaryDirectory() as folder:
         root = import_history(Path(folder, "repo"), history)
-        with Driver(root, "bundled", server_only=False) as driver:
+        with Driver(root, "bundled") as driver:
 
             def found(text, **options):
                 return [row.revision for row in printed(driver, text, "commits", **options) if not row.is_approximate]
@@ -108,10 +108,10 @@ def test_a_row_tells_of_its_commit(story, drive):
 
 def test_typos_come_after_the_exact_matches_and_scripts_get_them_only_alone(story, drive):
     driver = drive(story)
-    rows, search = driver.search("parser", "commits"), driver.picker.results.search
+    rows, listing = driver.search("parser", "commits"), driver.picker.listing
     assert [(row.text, row.is_approximate) for row in rows] == [(GREET, False), (ADD, False), (MOVE, True)]
-    assert [search.text_spans(row, 0, len(row.text)) for row in rows] == [[(10, 16)], [(8, 14)], [(9, 15)]]
-    assert (search.total, search.is_top_certain) == (3, True)
+    assert [listing.text_spans(row, 0, len(row.text)) for row in rows] == [[(10, 16)], [(8, 14)], [(9, 15)]]
+    assert listing.total == 3
     assert [row.text for row in printed(driver, "parser", "commits")] == [GREET, ADD]
     assert [(row.text, row.is_approximate) for row in printed(driver, "drop receive", "commits")] == [(DROP, True)]
     assert subjects(driver, '"the parser"') == [GREET, ADD]
@@ -130,7 +130,7 @@ def test_paths_that_are_gone_and_code_that_is_gone(story, drive):
     assert subjects(driver, "old/ code:def gone") == [DROP, ADD]
     row = driver.rows[0]
     expected = Subject(story, "", "", True, row.revision, sought="def gone")
-    assert driver.picker.results.search.subject(row, as_diff=False) == expected
+    assert driver.picker.listing.subject(row, False) == expected
 
 
 def test_a_file_is_followed_across_renames(story, drive):
@@ -141,7 +141,7 @@ def test_a_file_is_followed_across_renames(story, drive):
     new, old = "src/parser.py", "old/parse.py"
     assert [(row.text, row.path) for row in rows] == [(SPELL, new), (MOVE, new), (DROP, old), (ADD, old)]
     expected = Subject(story, new, "", True, rows[1].revision, old_path=old)
-    assert driver.picker.results.search.subject(rows[1], as_diff=False) == expected
+    assert driver.picker.listing.subject(rows[1], False) == expected
     assert subjects(driver, "code:gone", file="staged.py") == [DROP, ADD]
 
 
@@ -151,10 +151,10 @@ def test_a_line_is_named_by_its_number_on_disk(story, drive):
     rows = driver.search("", "commits", file="src/parser.py", line=5)
     assert [(row.text, row.path) for row in rows] == [(SPELL, "src/parser.py"), (ADD, "old/parse.py")]
     assert subjects(driver, file="src/parser.py", line=3) == [ADD]
-    assert driver.picker.results.search.chips == []
+    assert driver.picker.listing.chips == []
     write(story, {"README": "ho\n"})
     assert subjects(driver, file="README", line=1) == [GREET, ADD]
-    assert driver.picker.results.search.chips == ["the line before its uncommitted edit"]
+    assert driver.picker.listing.chips == ["the line before its uncommitted edit"]
     for line in (2, 11):
         with pytest.raises(UserError, match="not committed yet"):
             printed(driver, "", "commits", file="src/parser.py", line=line)
@@ -163,16 +163,16 @@ def test_a_line_is_named_by_its_number_on_disk(story, drive):
 def test_each_commit_of_a_line_knows_where_the_line_is(tmp_path, drive):
     versions = ["a\nb = 0\nreturn total(x)\n", "1\n2\n3\na\nc = 1\nreturn total(y)\n", "1\n2\n3\na\nreturn total(z)\n"]
     driver = drive(import_history(tmp_path / "repo", [Made("Edit", {"f": text}) for text in versions]))
-    rows, search = driver.search("", "commits", file="f", line=5), driver.picker.results.search
-    assert [search.subject(row, as_diff=False).line for row in rows] == [5, 6, 3]
-    assert list(map(str, search.filters)) == ["f:5"]
+    rows, listing = driver.search("", "commits", file="f", line=5), driver.picker.listing
+    assert [listing.subject(row, False).line for row in rows] == [5, 6, 3]
+    assert list(map(str, listing.filters)) == ["f:5"]
 
 
 def test_the_log_of_an_untracked_file_says_why_it_is_empty(story, drive):
     write(story, {"new.py": "x\n"})
     driver = drive(story)
     assert subjects(driver, file="new.py") == []
-    assert driver.picker.results.search.empty_reason == "new.py is not committed yet."
+    assert driver.picker.listing.empty_reason == "new.py is not committed yet."
 
 
 @pytest.mark.parametrize(
@@ -187,27 +187,27 @@ def test_the_log_of_an_untracked_file_says_why_it_is_empty(story, drive):
 def test_habits_from_other_tools_are_read_another_way(story, drive, typed, read_as, expected):
     driver = drive(story)
     assert subjects(driver, typed) == []
-    assert driver.picker.results.reading.label == f"read as {read_as}"
+    assert driver.picker.results.reading == f"read as {read_as}"
     assert [row.text for row in driver.picker.results.rows] == expected
 
 
 def test_the_file_with_the_sought_text_is_selected(story, drive):
     driver = drive(story)
     driver.search("", "commits", commit=logged(story)[-1], sought="def gone")
-    assert driver.picker.results.search.preferred.path == "old/parse.py"
+    assert driver.picker.listing.selected.path == "old/parse.py"
 
 
 def test_the_files_of_a_commit(story, drive):
     driver = drive(story)
     first, moved = logged(story)[-1], logged(story)[2]
     assert driver.paths("", "commits", commit=first, file="old/parse.py") == ["README", "old/parse.py"]
-    assert driver.picker.results.search.preferred == driver.rows[1]
+    assert driver.picker.listing.selected == driver.rows[1]
     assert (
         driver.paths("redme", "commits", commit=first) == driver.paths("!old/", "commits", commit=first) == ["README"]
     )
-    (row,), search = driver.search("", "commits", commit=moved), driver.picker.results.search
-    assert search.subject(row, as_diff=False) == Subject(story, row.path, "", True, moved, old_path="old/parse.py")
-    assert not search.subject(row, as_diff=True).as_diff
+    (row,), listing = driver.search("", "commits", commit=moved), driver.picker.listing
+    assert listing.subject(row, False) == Subject(story, row.path, "", True, moved, old_path="old/parse.py")
+    assert not listing.subject(row, True).as_diff
     with pytest.raises(UserError, match="no commit --all"):
         printed(driver, "", "commits", commit="--all")
 
@@ -219,7 +219,7 @@ def test_a_file_in_a_submodule_has_that_history(story, repo, drive):
     driver = drive(root)
     rows = driver.search("", "commits", file="lib/README")
     assert [(row.text, row.path) for row in rows] == [(GREET, "lib/README"), (ADD, "lib/README")]
-    assert driver.picker.results.search.subject(rows[0], as_diff=False)[:2] == (root / "lib", "README")
+    assert driver.picker.listing.subject(rows[0], False)[:2] == (root / "lib", "README")
     assert driver.paths("", "commits", commit=rows[0].revision, file="lib/README") == ["lib/README"]
 
 
@@ -271,7 +271,7 @@ def test_settings_and_hostile_messages_change_nothing(tmp_path, drive):
 def test_a_shallow_clone_says_that_it_is_incomplete(story):
     code, output, errors = run(cloned(story, "--depth=2"), "--mode", "commits", "--json", "--filter", "")
     assert (code, output.count("\n")) == (2, 2)
-    assert "shallow" in errors
+    assert "unable to read" in errors
 
 
 def test_a_blobless_clone_is_never_filled(story, drive):
@@ -280,7 +280,7 @@ def test_a_blobless_clone_is_never_filled(story, drive):
         driver = drive(root)
         assert subjects(driver, "old/") == [MOVE, DROP, ADD]
         assert driver.paths("", "commits", commit=logged(root)[-1]) == ["README", "old/parse.py"]
-        assert driver.picker.results.search.chips[1:] == ["no line counts in a partial clone"]
+        assert driver.picker.listing.chips[1:] == ["no line counts in a partial clone"]
         with pytest.raises(UserError, match="partial clone"):
             printed(driver, "code:gone", "commits")
 
@@ -290,7 +290,7 @@ def test_the_rows_before_a_missing_object_are_kept(story, drive):
     (story / ".git/objects" / blob[:2] / blob[2:]).unlink()
     driver = drive(story)
     assert subjects(driver, "code:three") == [SPELL]
-    assert list(driver.picker.results.skipped) == ["older commits"]
+    assert "unable to read" in driver.picker.listing.gaps.older_commits
     code, output, _ = run(story, "--mode", "commits", "--json", "--filter", "code:three")
     assert (code, output.count("\n")) == (2, 1)
 
@@ -300,7 +300,7 @@ def test_without_commits_and_without_git(tmp_path, drive):
     git(tmp_path / "unborn", "init", "--quiet")
     driver = drive(tmp_path / "unborn")
     assert subjects(driver) == subjects(driver, "code:a") == subjects(driver, file="a") == []
-    assert driver.picker.results.search.empty_reason == "This repository has no commits yet."
+    assert driver.picker.listing.empty_reason == "This repository has no commits yet."
     code, _, errors = run(tmp_path / "plain", "--any-dir", "--mode", "commits", "--filter", "a")
     assert code == 2
     assert "not a Git repository" in errors
@@ -320,7 +320,7 @@ def test_a_code_search_shows_progress_and_ends_with_the_next_key(story, drive, m
 
     driver.begin("code:hi", "commits")
     driver.until(lambda: driver.rows and driver.rows[0].text == GREET and searching())
-    assert driver.picker.results.search.activity == "searched back to 2017-07"
+    assert driver.picker.activity == "searched back to 2017-07"
     assert subjects(driver, "three") == [SPELL]
     driver.until(lambda: not searching())
 

@@ -11,8 +11,8 @@ from fff_tui.model import results
 from fff_tui.preview.loading import Subject, load_preview
 from fff_tui.query.options import Case, Output
 from fff_tui.repo.disk import BLOCK_BYTES
-from fff_tui.sources.content import scan
-from fff_tui.sources.rows import Kind
+from fff_tui.sources import scan
+from fff_tui.sources.rows import FileRow, MatchRow
 from tests.conftest import needs
 from tests.support.oracle import ripgrep
 from tests.support.repos import commit, git, write
@@ -54,10 +54,23 @@ def test_awkward_queries_find_what_ripgrep_finds(drive, repo):
     assert driver.lines("ToDo", case=Case.IGNORE) == ripgrep(root, ["TODO"])
 
 
+@pytest.fixture
+def drive(drive):
+    """The server answers, as it does from a user's second query on. tests/test_cold_start.py has the first."""
+
+    def start(root, **options):
+        driver = drive(root, **options)
+        if not options:
+            driver.warm_up()
+        return driver
+
+    return start
+
+
 def test_whole_words_are_asked_of_the_server_too(drive, repo):
     driver = drive(repo({"part.c": "return 0;\n", "whole.c": "é rn 0;\n", "letter.c": "érn 0;\n"}))
     assert driver.paths("rn 0", "text", word=True) == ["whole.c"]
-    query = engine_query(driver.picker.results.search.matcher.pattern)
+    query = engine_query(driver.picker.listing.matcher.pattern)
     page = driver.run(anext(driver.run(driver.engine.adapter()).matching_files(query, 10, ())))
     assert sorted(page) == ["letter.c", "whole.c"]
 
@@ -66,7 +79,6 @@ def test_every_line_comes_once_across_pages(drive, repo):
     driver = drive(repo({"many.txt": "TODO\n" * 14} | {f"one/{n}.txt": "TODO\n" for n in range(200)}))
     rows = driver.search("TODO", "text", page_size=20)
     assert len(rows) == len({row.key for row in rows}) == 214
-    assert driver.picker.results.search.progress.pages > 1
 
 
 def test_later_pages_load_only_as_the_selection_nears_the_end_and_go_below(drive, repo):
@@ -113,7 +125,7 @@ def test_the_first_rows_do_not_wait_for_the_files_that_the_engine_cannot_see(dri
         return await real(*arguments)
 
     monkeypatch.setattr(BlindSpots, "examine", held_back)
-    driver = drive(repo({"a.db": "needle\n", "z.txt": "needle\n"}))
+    driver = drive(repo({"a.db": "needle\n", "z.txt": "needle\n"}), server_only=True)
     assert [row.path for row in driver.first_rows("needle", "text")] == ["z.txt"]
     driver.call(lambda: (driver.picker.select(0), gate.set()))
     assert [row.path for row in driver.to_the_end()] == ["z.txt", "a.db"]
@@ -163,11 +175,10 @@ def test_filters(drive, project, typed, options, expected):
     assert sorted(drive(project).paths(typed, "text", **options)) == expected
 
 
-def test_filters_over_many_files_go_through_the_server(drive, repo):
+def test_a_filter_may_let_many_files_through(drive, repo):
     files = {f"{n}.{kind}": "needle\n" * (n % 100 == 0) for n in range(600) for kind in ("c", "h")}
     driver = drive(repo(files))
     assert sorted(driver.paths("*.c needle", "text")) == [f"{n}.c" for n in range(0, 600, 100)]
-    assert driver.picker.results.search.progress.pages >= 1
 
 
 def test_context_and_other_outputs(drive, repo):
@@ -176,9 +187,9 @@ def test_context_and_other_outputs(drive, repo):
     driver = drive(repo({"a.txt": "\n".join(lines)}))
     rows = driver.search("hit", "text", context=2)
     assert [row.line for row in rows] == [1, 2, 3, 4, 5, 6, *range(seam - 2, seam + 3)]
-    assert [row.line for row in rows if row.kind is Kind.MATCH] == [1, 4, seam]
+    assert [row.line for row in rows if isinstance(row, MatchRow)] == [1, 4, seam]
     assert len(driver.picker.results) == 3
-    assert [(row.kind, row.matches) for row in driver.search("hit", "text", output=Output.COUNT)] == [(Kind.FILE, 3)]
+    assert [(type(row), row.matches) for row in driver.search("hit", "text", output=Output.COUNT)] == [(FileRow, 3)]
     assert [(row.line, row.matches) for row in driver.search("hit", "text", output=Output.FILES)] == [(1, 0)]
 
 
@@ -204,7 +215,7 @@ def test_a_bad_query_names_its_fault_and_keeps_the_last_rows(drive, project, typ
 def test_a_pattern_that_matches_every_line_gets_a_hint(drive, project, pattern, is_hint):
     driver = drive(project)
     assert bool(driver.search(pattern, "regex")) != is_hint
-    assert ("every line" in driver.picker.hint) == is_hint
+    assert ("every line" in driver.picker.listing.prompt) == is_hint
 
 
 def test_fuzzy_finds_words_with_typos(drive, project):
@@ -228,15 +239,15 @@ def test_smart_mode(drive, project):
     driver = drive(project)
 
     def kinds(typed):
-        return [(row.kind, row.path) for row in driver.search(typed, "smart")]
+        return [(type(row), row.path) for row in driver.search(typed, "smart")]
 
-    assert kinds("app.js") == kinds("*.js") == kinds("web/app") == [(Kind.FILE, "web/app.js")]
-    assert kinds("TODO p.rt") == kinds("fetch('") == kinds("fet+ch") == [(Kind.MATCH, "web/app.js")]
-    assert kinds("*.{js,css}") == kinds("web/") == [(Kind.FILE, "web/app.js")]
-    assert kinds("^fetch..'?.api") == kinds("(get|fetch)...api") == [(Kind.MATCH, "web/app.js")]
+    assert kinds("app.js") == kinds("*.js") == kinds("web/app") == [(FileRow, "web/app.js")]
+    assert kinds("TODO p.rt") == kinds("fetch('") == kinds("fet+ch") == [(MatchRow, "web/app.js")]
+    assert kinds("*.{js,css}") == kinds("web/") == [(FileRow, "web/app.js")]
+    assert kinds("^fetch..'?.api") == kinds("(get|fetch)...api") == [(MatchRow, "web/app.js")]
     assert driver.paths("controller", "smart", output=Output.FILES) == ["src/profile_controller.py"]
     assert [row.matches for row in driver.search("controller", "smart", output=Output.COUNT)] == [1]
-    assert kinds("controller") == [(kind, "src/profile_controller.py") for kind in (Kind.FILE, Kind.MATCH)]
+    assert kinds("controller") == [(kind, "src/profile_controller.py") for kind in (FileRow, MatchRow)]
 
 
 def test_a_second_query_narrows_the_rows(drive, project):
@@ -256,7 +267,7 @@ def test_limits_are_reported(drive, repo, monkeypatch):
     monkeypatch.setattr(results, "MAX_ROWS", 10)
     driver = drive(repo({"big.txt": "needle\n" * 200, "small.txt": "needle\n" + "x\n" * 20}))
     assert driver.paths("needle", "text") == ["small.txt"]
-    assert driver.picker.results.search.progress.skipped == {"big.txt": "Too large: 1.4 KiB, over the limit of 1000 B"}
+    assert driver.picker.listing.gaps.skipped == {"big.txt": "Too large: 1.4 KiB, over the limit of 1000 B"}
     driver.begin("x", "text")
     assert len(driver.to_the_end()) == 10
     assert "limit of 10 rows" in driver.picker.results.shortfall
@@ -266,7 +277,7 @@ def test_a_huge_line_is_skipped_only_if_it_matches_and_is_not_ascii(drive, repo,
     monkeypatch.setattr(scan, "MAX_WIDE_LINE_BYTES", 1024)
     driver = drive(repo({"ascii": "x" * 2000 + "needle", "wide": "😀" * 500 + "needle", "other": "😀" * 500}))
     assert driver.paths("needle", "text") == ["ascii"]
-    assert driver.picker.results.skipped == {"wide": "It matches in a line of over 1 KiB that is not ASCII"}
+    assert driver.picker.listing.gaps.skipped == {"wide": "It matches in a line of over 1 KiB that is not ASCII"}
 
 
 def test_searching_writes_nothing_in_the_repository(drive, project):

@@ -4,6 +4,7 @@ import asyncio
 import os
 import shlex
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,12 +12,12 @@ import pytest
 from fff_tui.errors import UserError
 from fff_tui.open.editor import Editor, user_command
 from fff_tui.open.launch import run_command
-from fff_tui.sources.rows import Kind, Row
+from fff_tui.sources.rows import CommitRow, FileRow, MatchRow
 from tests.conftest import APP, needs
 
 ODD_NAMES = ["+3", "-x", "a b", "a:1", "new\nline", "it's", "%#", "$(x)", "né", "back\\slash", "\udcff"]
 ROOT = Path("/r")
-HIT = Row("+3", Kind.MATCH, 7, "\t日é hit", 4, 7)  # byte 8, character 5, cell 13
+HIT = MatchRow("+3", 7, "\t日é hit", 4, 7)  # byte 8, character 5, cell 13
 
 
 @pytest.mark.parametrize(
@@ -43,7 +44,7 @@ HIT = Row("+3", Kind.MATCH, 7, "\t日é hit", 4, 7)  # byte 8, character 5, cell
 def test_each_editor_gets_the_position_in_its_own_terms(recorder, name, arguments):
     program, _ = recorder(name)
     assert Editor(program).open(ROOT, [HIT]).arguments == [program, *arguments]
-    assert Editor(program).open(ROOT, [Row("a")]).arguments == [program, "/r/a"]
+    assert Editor(program).open(ROOT, [FileRow("a")]).arguments == [program, "/r/a"]
 
 
 def test_the_setting_beats_visual_which_beats_editor(monkeypatch):
@@ -56,7 +57,7 @@ def test_the_setting_beats_visual_which_beats_editor(monkeypatch):
 
 
 def test_templates_keep_a_name_as_one_argument():
-    rows = [Row("$(x) {line}", Kind.MATCH, 2), Row("b")]
+    rows = [MatchRow("$(x) {line}", 2), FileRow("b")]
     assert Editor("true --at={line}:{column} {path}").open(ROOT, rows).arguments[1:] == [
         "--at=2:1",
         "/r/$(x) {line}",
@@ -68,13 +69,13 @@ def test_templates_keep_a_name_as_one_argument():
 
 
 def test_an_action_gets_each_path_once_or_each_with_its_line():
-    rows = [HIT, HIT._replace(line=9)]
+    rows = [HIT, replace(HIT, line=9)]
     for template, expected in [([], ["/r/+3"]), (["{path}", "{line}", "end"], ["/r/+3", "7", "/r/+3", "9", "end"])]:
         assert user_command(["true", *template], ROOT, rows, needs_terminal=True).arguments[1:] == expected
 
 
 def test_other_editors_get_the_files_in_place_of_a_quickfix_list():
-    assert Editor("true").quickfix(ROOT, [HIT, HIT._replace(line=9), Row("b")]).arguments[1:] == ["/r/+3", "/r/b"]
+    assert Editor("true").quickfix(ROOT, [HIT, replace(HIT, line=9), FileRow("b")]).arguments[1:] == ["/r/+3", "/r/b"]
 
 
 @needs("vim", "nvim")
@@ -82,7 +83,7 @@ def test_other_editors_get_the_files_in_place_of_a_quickfix_list():
 def test_the_quickfix_list_holds_any_name_and_text(name, repo, tmp_path):
     names = [*ODD_NAMES, 'q"|!touch pwned|"']
     root = repo(dict.fromkeys(names, "\n\n"))
-    command = Editor(name).quickfix(root, [Row(path, Kind.MATCH, 2, '"\\|<CR>', 1) for path in names])
+    command = Editor(name).quickfix(root, [MatchRow(path, 2, '"\\|<CR>', 1) for path in names])
     (script := tmp_path / "list.vim").write_text(command.script)
     report = (
         "call writefile(map(getqflist(), {_, e -> bufname(e.bufnr) . '|' . e.lnum . '|' . e.col . e.text}), '../out')"
@@ -92,8 +93,8 @@ def test_the_quickfix_list_holds_any_name_and_text(name, repo, tmp_path):
     assert [line.replace("\0", "\n").removeprefix(f"{root}/") for line in lines] == [f'{n}|2|2"\\|<CR>' for n in names]
 
 
-PICKS = [Row("a", Kind.MATCH, 2, "\té one", 3), Row("b", Kind.MATCH, 3, "x two", 2)]
-SAME_FILE = Row("a", Kind.MATCH, 4, "three")
+PICKS = [MatchRow("a", 2, "\té one", 3), MatchRow("b", 3, "x two", 2)]
+SAME_FILE = MatchRow("a", 4, "three")
 FILES = {"c:1": "odd\n", "a": "\n\té one\n\nthree\n", "b": "\n\nx two\n"}
 
 
@@ -103,8 +104,8 @@ FILES = {"c:1": "odd\n", "a": "\n\té one\n\nthree\n", "b": "\n\nx two\n"}
 )
 def test_picks_that_an_editor_cannot_be_given_are_named(recorder, name, unreached):
     editor = Editor(recorder(name)[0])
-    assert editor.open(ROOT, [Row("a"), *PICKS, SAME_FILE]).unreached == unreached
-    assert editor.open(ROOT, [Row("a"), Row("b")]).unreached == ()
+    assert editor.open(ROOT, [FileRow("a"), *PICKS, SAME_FILE]).unreached == unreached
+    assert editor.open(ROOT, [FileRow("a"), FileRow("b")]).unreached == ()
 
 
 @pytest.fixture
@@ -160,7 +161,7 @@ def test_two_picks_each_get_their_place(edit, name):
 
 @needs("micro")
 def test_micro_opens_a_name_that_ends_like_a_position(edit):
-    micro = edit(EDITORS["micro"][0], [Row("c:1", Kind.MATCH, 1, "odd", 1)])
+    micro = edit(EDITORS["micro"][0], [MatchRow("c:1", 1, "odd", 1)])
     micro.see("odd", "(1,2)")
 
 
@@ -249,20 +250,20 @@ def test_an_editor_in_the_working_directory_is_never_picked_up(recorder, monkeyp
 def test_a_batch_file_is_not_given_a_name_that_it_would_run(recorder):
     program, arguments = recorder("code.cmd")
     with pytest.raises(UserError, match="batch file"):
-        asyncio.run(run_command(Editor(program).open(ROOT, [Row("a&b")])))
+        asyncio.run(run_command(Editor(program).open(ROOT, [FileRow("a&b")])))
     assert arguments() is None
 
 
-COMMIT = Row("", revision="abc")
+COMMIT = CommitRow("", revision="abc")
 
 
 @pytest.mark.parametrize(
     ("template", "rows", "expected"),
     [
-        (["{query}"], [Row("a"), Row("b")], ["two {path} words", "/r/a", "/r/b"]),
-        (["show", "{commit}"], [Row("a", revision="abc"), Row("", revision="def")], ["show", "abc", "def"]),
+        (["{query}"], [FileRow("a"), FileRow("b")], ["two {path} words", "/r/a", "/r/b"]),
+        (["show", "{commit}"], [FileRow("a", revision="abc"), CommitRow("", revision="def")], ["show", "abc", "def"]),
         (["{commit}", "--", "{path}"], [COMMIT], ["abc", "--"]),
-        (["{commit}", "{path}"], [Row("a")], ["", "/r/a"]),
+        (["{commit}", "{path}"], [FileRow("a")], ["", "/r/a"]),
         (["log"], [COMMIT], ["log"]),
     ],
 )

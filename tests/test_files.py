@@ -95,7 +95,6 @@ def test_paging_reaches_every_match_once(drive, repo):
     driver = drive(repo(dict.fromkeys([*names, "other.txt"], "")))
     driver.warm_up()
     assert sorted(driver.paths("module", page_size=50)) == sorted(names)
-    assert driver.picker.results.search.progress.pages > 1
 
 
 def test_picks_and_changes_rank_higher_but_do_not_bury_a_better_match(drive, repo):

@@ -13,7 +13,7 @@ from fff_tui.model import resume
 from fff_tui.model.history import HALF_LIFE_SECONDS, History
 from fff_tui.query.options import Mode, Options, Request
 from fff_tui.runtime import locations
-from fff_tui.sources.rows import Kind, Row
+from fff_tui.sources.rows import FileRow, MatchRow
 from tests.conftest import run
 
 ROOT = Path("/proj")
@@ -62,8 +62,8 @@ def test_format_2_opens_whole(history):
     execute(history.file, Path(__file__).with_name("history_v2.sql").read_text())
     (request, anchor, _), marks, *_ = resume.decode(history.last_list(ROOT), Options())
     assert request == Request("^def ", Options(Mode.REGEX, word=True, globs=("*.py",), folder="src"))
-    assert (anchor.number, anchor.row) == (1, Row("src/a.py", Kind.MATCH, 7, "def b():", 0, 4))
-    assert marks == [Row(os.fsdecode(b"caf\xe9"))]
+    assert (anchor.number, anchor.row) == (1, MatchRow("src/a.py", 7, "def b():", 0, 4))
+    assert marks == [FileRow(os.fsdecode(b"caf\xe9"))]
     assert (history.queries(ROOT), history.roots(), list(history.frecency(ROOT))) == (
         [("regex", "^def ")],
         [ROOT],

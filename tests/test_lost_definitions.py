@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from fff_tui.model.exploring import Exploring
-from fff_tui.sources.rows import Kind
+from fff_tui.sources.rows import SymbolRow
 from fff_tui.syntax.extraction import outline_of
 from fff_tui.syntax.languages import language_of
 from tests.conftest import run
@@ -40,7 +39,7 @@ def root(tmp_path_factory):
 
 @pytest.fixture
 def driver(root, drive):
-    return drive(root, server_only=False)
+    return drive(root)
 
 
 def names(rows):
@@ -67,8 +66,8 @@ def test_symbols_finds_each(driver):
     for path, queries in expected.items():
         for query in queries.split():
             top = driver.search(query, "symbols")[0]
-            assert (top.path, top.kind, *names([top])) == (path, Kind.SYMBOL, query.rpartition(".")[2])
-            assert driver.picker.results.search.chips == []
+            assert (top.path, type(top), *names([top])) == (path, SymbolRow, query.rpartition(".")[2])
+            assert driver.picker.listing.chips == []
 
 
 def test_a_line_has_a_row_for_each_definition(driver, root):
@@ -86,7 +85,7 @@ def test_changed_files_list_their_definitions_in_order(repo, drive):
 
 def test_the_mark_and_the_selection_stay_on_one_of_a_lines_definitions(repo, drive):
     root = repo({"colors.c": FILES["colors.c"]})
-    driver = drive(root, server_only=False)
+    driver = drive(root)
     marks = driver.picker.marks
     middle = driver.search("colors.c@", "symbols")[2]
     driver.call(lambda: (driver.picker.select(2), marks.toggle(middle)))
@@ -101,16 +100,16 @@ def test_a_script_without_a_suffix_is_code_everywhere(driver):
     assert names(driver.search("deploy@", "symbols")) == ["rollout"]
     assert driver.search("rollout", "text")[0].definition.name == "rollout"
     (parameter,) = driver.search("target", "symbols", origin="bin/deploy", line=3)
-    assert (parameter.kind, parameter.line) == (Kind.SYMBOL, 2)
+    assert (type(parameter), parameter.line) == (SymbolRow, 2)
 
 
 def test_uses_leave_out_longer_names(driver):
     def uses(name):
-        driver.call(lambda: Exploring(driver.picker).uses(name, "post.rb"))
+        driver.call(lambda: driver.navigation.uses(name, "post.rb"))
         return sorted((row.path, row.line, row.start) for row in driver.to_the_end())
 
     assert uses("save") == [("post.rb", 3, 6), ("use.rb", 3, 19), ("use.rb", 4, 5), ("use.ts", 1, 5)]
-    assert driver.picker.results.search.total == 4
+    assert driver.picker.listing.total == 4
     assert ("post.rb", 4, 6) in uses("save!")
 
 

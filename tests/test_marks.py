@@ -96,12 +96,12 @@ def test_a_resumed_mark_is_on_its_own_line_or_dropped(drive, repo, now, lines):
     root = repo({"a.py": "def a():\n    return None\ndef b():\n    return None\n"})
     first = drive(root)
     first.search("return None", "text")
-    first.call(first.picker.toggle_mark)
+    first.call(lambda: first.picker.marks.toggle(first.picker.row))
     first.until(lambda: is_tracking(first))
-    saved = resume.decode(resume.encode(first.picker.place, first.picker.marks), Options())
+    saved = resume.decode(resume.encode(first.picker.bookmark, first.picker.marks), Options())
     write(root, {"a.py": now})
     driver = drive(root)
-    driver.call(lambda: driver.steering.resume(saved))
+    driver.call(lambda: driver.navigation.resume(saved))
     driver.until(lambda: is_tracking(driver) and (lines or driver.notices))
     assert [row.line for row in driver.picker.marks.rows] == lines
 
@@ -111,7 +111,7 @@ def test_a_mark_in_an_ignored_file_is_followed_when_those_are_left_out_again(dri
     write(root, {"gen/g.py": "a\nneedle\n"})
     driver = drive(root)
     driver.search("needle", "text", no_ignore=True)
-    driver.call(driver.picker.toggle_mark)
+    driver.call(lambda: driver.picker.marks.toggle(driver.picker.row))
     driver.search("needle", "text")
     driver.until(lambda: is_tracking(driver))
 

@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from fff_tui.sources.content.scan import Tally, scan_files, tally_file
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -19,7 +20,6 @@ from fff_tui.match.pattern import shortest_match
 from fff_tui.match.rust_regex import compile_test
 from fff_tui.query.options import Case, Mode, Options, QueryError
 from fff_tui.repo import disk
-from fff_tui.sources.content.scan import Tally, scan_files, tally_file
 from tests.conftest import needs
 from tests.support import generating
 from tests.support.oracle import Query, ripgrep_query

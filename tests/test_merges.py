@@ -22,7 +22,7 @@ BRANCHES = ("main", "one", "two")
 
 @pytest.fixture
 def drive(cleanup):
-    return lambda root: cleanup.enter_context(Driver(root, "bundled", server_only=False))
+    return lambda root: cleanup.enter_context(Driver(root, "bundled"))
 
 
 def save(root, message, files=()):
@@ -312,4 +312,4 @@ def test_code_is_found_in_any_case_of_any_script(repo, drive, written, typed):
     assert subjects(driver, f"code:{typed}") == []
     assert subjects(driver, f"code:{typed}", case=Case.IGNORE) == ["Add"]
     driver.search("", "commits", commit="HEAD", sought=typed, case=Case.IGNORE)
-    assert driver.picker.results.search.preferred.path == "b"
+    assert driver.picker.listing.selected.path == "b"

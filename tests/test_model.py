@@ -5,12 +5,11 @@ import threading
 import pytest
 
 from fff_tui.model.answer import Phase
+from fff_tui.model.jump_list import Bookmark
 from fff_tui.model.line_editor import LineEditor
-from fff_tui.model.results import Results
-from fff_tui.model.selection import Anchor
-from fff_tui.model.trail import Place
+from fff_tui.model.results import Anchor, Results
 from fff_tui.repo.lister import Lister
-from fff_tui.sources.lines import source as lines
+from fff_tui.sources import lines
 from tests.support.repos import git, write
 
 
@@ -71,7 +70,7 @@ def test_the_phases_of_a_request(drive, project):
         return driver.picker.phase.is_final
 
     async def toggle():
-        driver.steering.toggle_mode()
+        driver.query.toggle_mode()
         await driver.picker.until(record)
 
     driver.run(toggle())
@@ -85,14 +84,14 @@ def test_any_request_is_restored_with_its_selection(drive, repo):
     driver = drive(root)
     driver.search("needle", "text", narrow="b$", word=True)
     driver.call(lambda: driver.picker.select(250))
-    place, row = driver.picker.place, driver.picker.row
+    place, row = driver.picker.bookmark, driver.picker.row
     driver.search("f1")
     write(root, {row.path: "new\nneedle a\nneedle b\n"})
     driver.call(lambda: driver.picker.restore(place))
     driver.until(lambda: driver.picker.is_loaded)
     picker = driver.picker
     assert (picker.fields.main.text, picker.fields.narrow.text, picker.options.word) == ("needle", "b$", True)
-    assert (picker.selection.number, picker.row.path, picker.row.line) == (250, row.path, 3)
+    assert (picker.number, picker.row.path, picker.row.line) == (250, row.path, 3)
 
 
 def test_one_save_is_one_refresh_that_reads_only_that_file(drive, repo, monkeypatch):
@@ -139,7 +138,7 @@ def held_status(monkeypatch):
 def test_what_was_listed_before_gits_whole_answer_is_corrected(drive, repo, held_status, mode, typed, expected):
     root = repo({"s/b.py": "widget\n", "s/c.py": "widget\n"})
     write(root, {"s/.ignore": "c.py\n", "s/widget2.py": "widget\n" if mode == "text" else "x\n"})
-    driver = drive(root, server_only=False)
+    driver = drive(root)
     driver.begin(typed, mode)
     driver.until(lambda: driver.workspace.latest and (mode == "files" or len(driver.rows) == 2))
     driver.call(lambda: driver.picker.select(0))
@@ -170,5 +169,5 @@ def test_the_second_querys_git_filter_follows_git(drive, repo):
 def test_a_selection_with_no_order_to_return_to_lets_the_list_settle(drive, repo):
     driver = drive(repo({f"a/f{n:04}.txt": "needles\n" for n in range(1500)} | {"z.py": "needle\n"}))
     row = driver.search("needle", "text", page_size=20)[5]
-    driver.call(lambda: driver.picker.restore(Place(driver.picker.request, Anchor(row, 5))))
+    driver.call(lambda: driver.picker.restore(Bookmark(driver.picker.request, Anchor(row, 5))))
     assert (driver.to_the_end()[0].path, driver.picker.row) == ("z.py", row)

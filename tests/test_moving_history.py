@@ -17,7 +17,7 @@ REF_FORMATS = ["files", "no reflog", pytest.param("reftable", marks=needs_reftab
 @pytest.fixture
 def drive(cleanup):
     """With the clock stopped, only the polling of Git's own files can notice a change."""
-    return lambda root: cleanup.enter_context(Driver(root, "bundled", server_only=False, clock=StoppedClock()))
+    return lambda root: cleanup.enter_context(Driver(root, "bundled", clock=StoppedClock()))
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ def test_the_base_is_the_nearest_trunk(line, drive, refs, base):
             git(line, "update-ref", f"refs/{ref}", tip)
     driver = drive(line)
     assert driver.paths("git:branch") == ["0"]
-    assert driver.picker.results.search.chips == [f"vs {base}"]
+    assert driver.picker.listing.chips == [f"vs {base}"]
     assert [row.text for row in driver.search("git:branch", "commits")] == ["0"]
 
 
@@ -155,7 +155,7 @@ def test_commits_follow_a_clone_that_is_deepened(line, drive):
     assert len(driver.paths("", "commits", commit="HEAD~")) == 3
     git(root, "fetch", "--quiet", "--unshallow")
     driver.until(lambda: [row.path for row in driver.rows] == ["1"])
-    assert (len(driver.search("", "commits")), driver.picker.results.skipped) == (4, {})
+    assert (len(driver.search("", "commits")), driver.picker.listing.gaps.unsearched) == (4, "")
 
 
 def test_blame_follows_an_amended_commit(any_format, launch):

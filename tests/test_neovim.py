@@ -9,7 +9,7 @@ import pytest
 from fff_tui.errors import UserError
 from fff_tui.open import neovim
 from fff_tui.open.editor import Editor
-from fff_tui.sources.rows import Kind, Row
+from fff_tui.sources.rows import FileRow, MatchRow
 from tests.conftest import APP, needs
 from tests.test_editor import ODD_NAMES
 
@@ -56,7 +56,7 @@ def test_picks_and_the_keys_after_them_go_to_the_running_neovim(nvim, repo, layo
 def test_any_name_stays_text(running, tmp_path):
     editor, root = running
     for name in set(os.listdir(root)) - {".git"}:
-        command = Editor("").open(root, [Row(name, Kind.MATCH, 2)], read_only=True)
+        command = Editor("").open(root, [MatchRow(name, 2)], read_only=True)
         report = f"call writefile([expand('%:p', 1), line('.'), &readonly], '{tmp_path}/out')"
         neovim.run_script(command.neovim, command.script + report)
         editor.pump(0)
@@ -66,7 +66,7 @@ def test_any_name_stays_text(running, tmp_path):
 
 def test_unsaved_work_stays_and_an_error_is_told(running, tmp_path):
     _, root = running
-    command = Editor("").open(root, [Row("+3"), Row("-x")])
+    command = Editor("").open(root, [FileRow("+3"), FileRow("-x")])
     neovim.run_script(command.neovim, "set nohidden | call setline(1, 'unsaved')")
     report = f"call writefile([json_encode(map(getbufinfo({{'buflisted': 1}}), 'v:val.changed'))], '{tmp_path}/out')"
     neovim.run_script(command.neovim, command.script + report)
@@ -80,7 +80,7 @@ def test_only_a_plain_neovim_gives_way_to_the_running_one(running, tmp_path, mon
     (tmp_path / "vi").symlink_to(shutil.which("nvim"))
 
     def goes_there(setting):
-        return bool(Editor(setting).open(root, [Row("a")]).neovim)
+        return bool(Editor(setting).open(root, [FileRow("a")]).neovim)
 
     assert all(map(goes_there, ["", "nvim --clean", f"{tmp_path}/vi"]))
     assert not any(map(goes_there, ["true", "nvim -O {path}", "nvim --server elsewhere --remote"]))

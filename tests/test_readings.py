@@ -2,7 +2,9 @@
 
 import pytest
 
-from fff_tui.sources.rows import Kind
+from fff_tui.model.advice import advise
+from fff_tui.sources.listing import SearchContext
+from fff_tui.sources.rows import MatchRow
 from tests.conftest import run
 from tests.support.repos import write
 
@@ -52,7 +54,7 @@ def test_totals_are_exact_before_the_rows_are_loaded(drive, repo):
     driver.begin("needle", "text")
     driver.until(lambda: driver.picker.is_loaded)
     results = driver.picker.results
-    assert (results.total, results.search.file_count, results.search.lines_in("f7.txt")) == (3000, 100, 30)
+    assert (results.total, results.listing.file_count, results.listing.line_counts["f7.txt"]) == (3000, 100, 30)
     assert len(results) < 1000
 
 
@@ -89,7 +91,7 @@ def test_another_reading_is_shown_under_its_name_and_never_printed(drive, repo, 
     root = repo(SHOP)
     driver = drive(root)
     assert driver.search(typed, mode) == []
-    assert driver.picker.results.reading.label == label
+    assert driver.picker.results.reading == label
     assert [(row.path, row.line) for row in driver.picker.results.rows] == places
     if "\n" not in typed and not typed.startswith("at "):
         code, output, message = run(root, "--mode", mode, "--filter", typed)
@@ -108,8 +110,8 @@ def test_the_literal_comes_first_even_when_it_appears_later(drive, repo):
 def test_smart_has_the_literals_lines(drive, repo, typed):
     driver = drive(repo(SHOP))
     literal = [row.key for row in driver.search(typed, "text")]
-    assert [row.key for row in driver.search(typed, "smart") if row.kind is Kind.MATCH] == literal != []
-    assert driver.picker.results.search.total == len(driver.rows)
+    assert [row.key for row in driver.search(typed, "smart") if isinstance(row, MatchRow)] == literal != []
+    assert driver.picker.listing.total == len(driver.rows)
 
 
 def test_a_traceback_gives_its_frames_in_order(drive, repo):
@@ -118,7 +120,7 @@ def test_a_traceback_gives_its_frames_in_order(drive, repo):
     driver = drive(repo(SHOP))
     for mode in ("files", "text", "smart"):
         driver.search(trace, mode)
-        assert [(row.key, row.text) for row in driver.picker.results.rows] == [
+        assert [((row.path, row.line), row.text) for row in driver.picker.results.rows] == [
             (("src/app.py", 2), "    open(name)"),
             (("src/app.py", 1), "def run():"),
         ]
@@ -130,7 +132,9 @@ def test_places_in_file_queries(drive, repo, monkeypatch):
     driver = drive(root)
     assert driver.paths("query.py")[0] == driver.paths("query.py:2")[0] == "django/db/models/sql/query.py"
     assert driver.paths("query.py:633")[0] == "django/db/models/query.py"
-    assert [row.key for row in driver.search("tests/test_app.py::TestA::test_b")] == [("tests/test_app.py", 3)]
+    assert [(row.path, row.line) for row in driver.search("tests/test_app.py::TestA::test_b")] == [
+        ("tests/test_app.py", 3)
+    ]
 
 
 def test_advice_is_given_only_where_it_helps(drive, repo):
@@ -140,8 +144,8 @@ def test_advice_is_given_only_where_it_helps(drive, repo):
 
     def advice(typed, mode):
         driver.search(typed, mode)
-        search = driver.picker.results.search
-        return [each.finding for each in driver.run(search.advice(is_empty=not driver.rows))]
+        context = SearchContext(driver.project, driver.picker.request)
+        return [each.finding for each in driver.run(advise(context, driver.picker.listing, is_empty=not driver.rows))]
 
     assert advice("get_queryset", "files") == ["The text is on 1 line in 1 file"]
     assert advice("zebra", "text") == advice("built", "files") == ["An ignored file matches"]

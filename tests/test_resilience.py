@@ -48,7 +48,7 @@ def test_an_sdk_that_cannot_be_imported_is_named_at_once(launch, project, tmp_pa
         ("engine.session", "Session._serve"),
         ("engine.blind_spots", "BlindSpots.examine"),
         ("model.marks", "Marks.note_change"),
-        ("sources.lines.source", "LineSearch.follow"),
+        ("sources.lines", "LineSearch.follow"),
     ],
 )
 def test_an_exception_in_the_background_shows_its_cause_and_exits_2(launch, project, module, method):
@@ -86,7 +86,7 @@ def test_file_queries_need_no_server(project, tmp_path):
 
 
 def test_the_screen_still_searches_text_when_no_server_can(project, tmp_path):
-    with Driver(project, make_faulty_server(tmp_path / "faulty", "die", "die", "die"), server_only=False) as driver:
+    with Driver(project, make_faulty_server(tmp_path / "faulty", "die", "die", "die")) as driver:
         assert driver.paths("[f-g][d-f][s-u][b-d][g-i]", "regex") == ["web/app.js"]
         assert driver.session.status.state is State.FAILED
 

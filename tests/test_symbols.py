@@ -7,9 +7,9 @@ import psutil
 import pytest
 
 from fff_tui.model.answer import Phase
-from fff_tui.query.options import Case
-from fff_tui.sources.rows import Kind
-from fff_tui.sources.symbols import source as symbols
+from fff_tui.query.options import Case, Extent
+from fff_tui.sources import symbols
+from fff_tui.sources.rows import EnclosingRow, SymbolRow
 from fff_tui.syntax.limits import MAX_BYTES
 from tests.conftest import run
 from tests.support.driving import Driver
@@ -78,7 +78,7 @@ def root(tmp_path_factory):
 
 @pytest.fixture
 def driver(root, drive):
-    return drive(root, server_only=False)
+    return drive(root)
 
 
 def places(rows):
@@ -93,10 +93,10 @@ def test_a_name_is_found_in_every_way(driver):
     for text in ("get_rows", "GET_ROWS", "get_r", "rows", "getrows", "get_rwos", "QuerySet.get_rows", "query.rows"):
         assert names(driver.search(text, "symbols")) == ["get_rows"], text
     (row,) = driver.search("rows", "symbols")
-    assert (row.kind, row.text[row.start : row.end], row.definition.container) == (Kind.SYMBOL, "get_rows", "QuerySet")
-    assert [row.text[start:end] for start, end in driver.picker.results.search.text_spans(row, 0, 99)] == ["rows"]
+    assert (type(row), row.text[row.start : row.end], row.definition.container) == (SymbolRow, "get_rows", "QuerySet")
+    assert [row.text[start:end] for start, end in driver.picker.listing.text_spans(row, 0, 99)] == ["rows"]
     assert names(driver.search("get", "symbols")) == ["get", "get", "get_rows", "forget"]
-    assert driver.picker.results.search.total == 4
+    assert driver.picker.listing.total == 4
     assert places(driver.search("Manager.get", "symbols")) == ["shop/db/query.py:15"]
     assert names(driver.search("x", "symbols")) == ["x"]
     assert driver.search("ge", "symbols") == []
@@ -106,7 +106,7 @@ def test_a_name_is_found_in_every_way(driver):
 
 def test_odd_names_are_only_text(driver):
     for text in ("...", "___", "a" * 4000, "größe", "(*[", "a.", "İx", "@", "operator==", "-"):
-        assert all(row.kind is Kind.SYMBOL for row in driver.search(text, "symbols"))
+        assert all(isinstance(row, SymbolRow) for row in driver.search(text, "symbols"))
 
 
 def test_real_definitions_come_first_and_filters_apply(driver):
@@ -119,7 +119,7 @@ def test_real_definitions_come_first_and_filters_apply(driver):
 
 def test_a_typed_capital_and_a_body_outweigh_the_role_of_a_file(repo, drive):
     files = {"a.py": "def rule(): ...\nclass Page: ...", "tests/b.py": "class Rule: ...\ndef page(): ..."}
-    driver = drive(repo(files | {"c.h": "int run(void);", "c-test.c": "int run(void) {}"}), server_only=False)
+    driver = drive(repo(files | {"c.h": "int run(void);", "c-test.c": "int run(void) {}"}))
     assert [driver.paths(name, "symbols")[0] for name in ("Rule", "page", "run")] == ["tests/b.py", "a.py", "c-test.c"]
 
 
@@ -130,22 +130,22 @@ def test_without_a_definition_whole_word_lines_are_offered(driver):
     ):
         assert driver.search(text, "symbols") == []
         results = driver.picker.results
-        assert (results.reading.label, results.rows[0].path) == (f"{label} · whole-word lines", path)
+        assert (results.reading, results.rows[0].path) == (f"{label} · whole-word lines", path)
     for options, hint in (({}, "Type the name"), ({"globs": ("*.ex",)}, ".ex"), ({"file": "lib/app.ex"}, ".ex")):
         driver.search("", "symbols", **options)
-        assert hint in driver.picker.hint
+        assert hint in driver.picker.listing.prompt
 
 
 def test_an_outline_is_a_tree_that_typing_narrows(driver):
     rows = driver.search("", "symbols", file="shop/db/query.py", line=11)
     assert names(rows) == ["QuerySet", "limit", "get", "get_rows", "Manager", "get", "forget"]
-    assert driver.picker.results.search.preferred == rows[3]
+    assert driver.picker.listing.selected == rows[3]
     rows = driver.search("forget", "symbols", file="shop/db/query.py")
     assert names(rows) == ["forget"]
     for text, mode, options in (("rows", "symbols", {"file": "shop/db/query.py"}), ("db/query.py@rows", "files", {})):
         rows = driver.search(text, mode, **options)
-        assert [(row.kind, row.line) for row in rows] == [(Kind.CONTEXT, 4), (Kind.SYMBOL, 10)]
-        assert driver.picker.results.search.preferred == rows[1]
+        assert [(type(row), row.line) for row in rows] == [(EnclosingRow, 4), (SymbolRow, 10)]
+        assert driver.picker.listing.selected == rows[1]
     assert names(driver.search("README.md@", "symbols")) == ["QuerySet", "Ordering"]
     assert driver.paths("query.py@home") == ["img/query.py@home"]
 
@@ -173,11 +173,11 @@ def test_uses_in_code_come_first(driver):
 def test_the_defining_file_leads_a_list_of_lines(driver, mode):
     for text, line in (("QuerySet", 4), ("queryset", 4), ("class QuerySet", 4), ("forget(", 19), ("QuerySet.get", 7)):
         rows = driver.search(text, mode)
-        search = driver.picker.results.search
+        listing = driver.picker.listing
         assert rows[0].path == "shop/db/query.py", text
-        assert search.preferred == next(row for row in rows if row.definition)
-        assert search.preferred.line == line
-        assert len({row.key for row in rows}) == len(rows) == search.total
+        assert listing.selected == next(row for row in rows if row.definition)
+        assert listing.selected.line == line
+        assert len({row.key for row in rows}) == len(rows) == listing.total
 
 
 def test_lists_follow_the_disk(repo, drive):
@@ -199,12 +199,18 @@ def test_lists_follow_the_disk(repo, drive):
 
 def test_a_common_name_is_found_by_shape_past_the_budget(repo, drive, monkeypatch):
     monkeypatch.setattr(symbols, "COMMON_NAME_FILES", 3)
-    monkeypatch.setattr(symbols, "STAGE_BYTES", 40)
     fields = {f"f{number}.h": "struct a {\n\tint node;\n};\n" for number in range(8)}
     driver = drive(repo(fields | {"include/y/z.h": "struct node {\n};\n", "x/y/z.c": "static int Node(void)\n{\n}\n"}))
     for _ in ("cold", "warm"):
-        assert driver.paths("node", "symbols") == ["include/y/z.h", "x/y/z.c", "f0.h", "f1.h", "f2.h", "f3.h"]
-        assert driver.picker.results.search.chips == [symbols.CUT_SHORT]
+        assert driver.paths("node", "symbols", extent=Extent(parse_bytes=40)) == [
+            "include/y/z.h",
+            "x/y/z.c",
+            "f0.h",
+            "f1.h",
+            "f2.h",
+            "f3.h",
+        ]
+        assert driver.picker.listing.chips == ["the likeliest files only"]
         driver.warm_up()
 
 
@@ -212,14 +218,14 @@ def test_a_file_past_the_limit_is_counted_if_it_may_define_the_name(repo, drive)
     padding = "\n" * MAX_BYTES
     driver = drive(repo({"a.py": "name = 1", "big.py": f"name = 2{padding}", "use.py": f"x = name(){padding}"}))
     assert driver.paths("name", "symbols") == ["a.py"]
-    assert list(driver.picker.results.skipped) == ["big.py"]
+    assert list(driver.picker.listing.gaps.skipped) == ["big.py"]
 
 
 def test_the_workers_end_with_the_project(root):
     def workers():
         return [child for child in psutil.Process().children() if "fff_tui.syntax.worker" in child.cmdline()]
 
-    with Driver(root, "bundled", server_only=False) as driver:
+    with Driver(root, "bundled") as driver:
         driver.search("render", "symbols", origin="a.py")
         assert len(workers()) == 2
         driver.begin("QuerySet", "symbols")
@@ -238,7 +244,7 @@ def test_a_script_gets_the_best_first(root):
 def test_a_script_that_searches_text_parses_nothing(root):
     command = [sys.executable, "-v", "-m", "fff_tui", "--mode", "text", "--filter", "QuerySet"]
     done = subprocess.run(command, cwd=root, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=True)
-    assert "'fff_tui.sources.lines.source'" in done.stderr
+    assert "'fff_tui.sources.lines'" in done.stderr
     assert "fff_tui.syntax.parsers" not in done.stderr
 
 
@@ -251,18 +257,18 @@ def test_a_lower_case_attribute_macro_hides_no_function(repo):
 def test_a_name_can_be_written_as_in_code(driver):
     for text in ("class QuerySet", "class QuerySet(Base):", "db.QuerySet", "shop.db.query.QuerySet", "QuerySet()"):
         assert places(driver.search(text, "symbols"))[0] == "shop/db/query.py:4", text
-        assert driver.picker.results.search.chips == []
+        assert driver.picker.listing.chips == []
     for text in ("async def get_rows(", "self.get_rows", "query.QuerySet.get_rows"):
         assert places(driver.search(text, "symbols")) == ["shop/db/query.py:10"], text
     assert driver.paths("tools.render", "symbols") == ["shop/db/tools.py"]
     assert driver.paths("def save", "symbols") == driver.paths("save", "symbols")
     assert names(driver.search("thing.get_rows", "symbols")) == ["get_rows"]
-    assert driver.picker.results.search.chips == ["none in thing"]
+    assert driver.picker.listing.chips == ["none in thing"]
     assert names(driver.search("QuerySet.get_rwos", "symbols")) == ["get_rows"]
 
 
 def test_a_keyword_prefers_its_kind(repo, drive):
-    driver = drive(repo({"a.py": "def page(): ...", "b.py": "class Page: ..."}), server_only=False)
+    driver = drive(repo({"a.py": "def page(): ...", "b.py": "class Page: ..."}))
     assert [driver.paths(text, "symbols")[0] for text in ("page", "class page")] == ["a.py", "b.py"]
 
 
@@ -278,7 +284,7 @@ LOCALS = {
 
 
 def test_following_keeps_to_what_a_name_can_reach(repo, drive):
-    driver = drive(repo(LOCALS), server_only=False)
+    driver = drive(repo(LOCALS))
     for origin, line, expected in (
         ("a.py", 6, {"klass": ["a.py:1"], "val": ["a.py:5"], "Other": ["b.py:1"], "size": [], "flag": []}),
         ("a.py", 7, {"flag": ["b.py:3"]}),
@@ -288,28 +294,13 @@ def test_following_keeps_to_what_a_name_can_reach(repo, drive):
         ("a.py", 6, {"inner": []}),
     ):
         assert {name: places(driver.search(name, "symbols", origin=origin, line=line)) for name in expected} == expected
-    assert driver.picker.results.reading.label.startswith("no definition")  # although a YAML file holds it
-
-
-def test_the_top_is_certain_before_tests_are_parsed(repo, drive, monkeypatch):
-    parsed_by_then = []
-    parse_shaped = symbols.SymbolSearch._parse_shaped
-
-    async def spy(search, *arguments):
-        parsed_by_then.append((search.is_top_certain, set(search._found.parsed)))
-        await parse_shaped(search, *arguments)
-
-    monkeypatch.setattr(symbols.SymbolSearch, "_parse_shaped", spy)
-    tests = {f"tests/t{number}.py": "model = 1\n" for number in range(30)}
-    driver = drive(repo(tests | {"a.py": "class Model: ...\n"}), server_only=False)
-    assert len(driver.search("Model", "symbols")) == 31
-    assert parsed_by_then[0] == (True, {"a.py"})
+    assert driver.picker.results.reading.startswith("no definition")  # although a YAML file holds it
 
 
 def test_a_git_filter_alone_lists_what_changed(repo, drive):
     root = repo({"a.py": "def z():\n    pass\n\n\ndef kept():\n    pass\n", "b.py": "def other(): ...\n"})
     write(root, {"a.py": "def z():\n    return 1\n\n\ndef kept():\n    pass\n\n\ndef added(): ...\n"})
-    driver = drive(root, server_only=False)
+    driver = drive(root)
     assert names(driver.search("git:modified ", "symbols")) == ["z", "kept", "added"]
     assert names(driver.search("git:hunks", "symbols")) == ["z", "added"]
 
@@ -317,16 +308,16 @@ def test_a_git_filter_alone_lists_what_changed(repo, drive):
 def test_a_slow_file_waits_for_the_others(repo, drive):
     driver = drive(repo({"a.js": "function needle(){" + "(" * 200_000, "b.js": "function needle() {}"}))
     assert "b.js" in [row.path for row in driver.first_rows("needle", "symbols")]
-    assert not driver.picker.results.skipped
+    assert not driver.picker.listing.gaps.skipped
 
 
 def test_a_list_with_skipped_files_does_not_deny_a_definition(repo, drive):
     driver = drive(repo({"big.py": "name = 2" + "\n" * MAX_BYTES}))
     assert driver.search("name", "symbols") == []
-    assert driver.picker.results.reading.label.startswith("no answer from 1 skipped file")
+    assert driver.picker.results.reading.startswith("no answer from 1 skipped file")
 
 
 def test_in_smart_a_file_of_the_name_leads_a_member(repo, drive):
     driver = drive(repo({"a.py": "class A:\n    def pager(self): ...\n", "x/pager.py": "class Pager: ...\n"}))
     assert driver.paths("pager", "smart")[0] == "x/pager.py"
-    assert driver.picker.results.search.preferred is None
+    assert driver.picker.listing.selected is None

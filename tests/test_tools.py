@@ -114,7 +114,7 @@ def test_the_order_is_the_screens(connect, repo, cleanup):
     root = repo(
         {"a/tests/test_page.py": "Page()\n", "b.md": "Pages\n", "z/model.py": "class Page:\n    def get(): pass\n"}
     )
-    agent, driver = connect(root), cleanup.enter_context(Driver(root, "bundled", server_only=False))
+    agent, driver = connect(root), cleanup.enter_context(Driver(root, "bundled"))
     assert agent.all("paths", "grep", query="Page", maxResults=1) == driver.paths("Page", "text")
     assert agent.ask("grep", query="Page")["paths"][0] == "z/model.py"
     assert agent.all("paths", "find_files", query="py", maxResults=1) == driver.paths("py")

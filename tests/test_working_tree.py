@@ -29,7 +29,7 @@ needs_sparse_index = pytest.mark.skipif(git_version() < (2, 35), reason="this Gi
 
 @pytest.fixture
 def drive(cleanup):
-    return lambda root: cleanup.enter_context(Driver(root, "bundled", server_only=False))
+    return lambda root: cleanup.enter_context(Driver(root, "bundled"))
 
 
 def diff_of(root, path):
@@ -41,8 +41,8 @@ def blame_of(preview):
 
 
 def previews(driver, text, *, toggled=False):
-    rows, search = driver.search(text), driver.picker.results.search
-    return {row.path: load_preview(search.subject(row, as_diff=toggled)) for row in rows}
+    rows, listing = driver.search(text), driver.picker.listing
+    return {row.path: load_preview(listing.subject(row, toggled)) for row in rows}
 
 
 @pytest.mark.parametrize("how", ["cloned", "copied"])
@@ -71,7 +71,7 @@ def test_a_file_that_git_is_told_not_to_check_is_compared_all_the_same(repo, dri
         driver = drive(root)
         assert len(printed(driver, "", "commits", file="a", line=2)) == 1
         assert driver.search("git:branch") == []
-    assert "2 files not compared (Git was told not to check)" in driver.picker.results.search.empty_reason
+    assert "2 files not compared (Git was told not to check)" in driver.picker.listing.empty_reason
 
 
 def test_a_file_that_git_does_not_know_is_not_called_unchanged(repo, tmp_path):
@@ -119,7 +119,7 @@ def test_a_touched_file_under_a_filter_is_neither_changed_nor_unchanged(encrypte
     assert diff_of(encrypted, "a.key").note == reason
     driver = drive(encrypted)
     assert driver.search("git:branch") == []
-    assert "1 file not compared" in driver.picker.results.search.empty_reason
+    assert "1 file not compared" in driver.picker.listing.empty_reason
     with pytest.raises(UserError, match="filter crypt"):
         printed(driver, "", "commits", file="a.key", line=1)
 
@@ -130,7 +130,7 @@ def test_a_changed_file_under_a_filter_is_listed_without_its_lines(encrypted, dr
     driver = drive(encrypted)
     assert [row.change for row in driver.search("git:branch *.key")] == [("M", None, None, "")]
     assert driver.paths("git:hunks secret", "text") == ["plain.txt"]
-    assert list(driver.picker.results.skipped) == ["a.key"]
+    assert list(driver.picker.listing.gaps.skipped) == ["a.key"]
 
 
 def test_blame_under_a_filter_says_why_there_is_none(encrypted, launch):

@@ -11,7 +11,8 @@ from fff_tui.config.loading import SettingsLoader
 from fff_tui.config.settings import LAYOUTS, THEMES, Settings
 from fff_tui.engine.status import SERVERS
 from fff_tui.errors import UserError
-from fff_tui.query.options import Case, Mode, Options, Output
+from fff_tui.query.options import Case, Options, Output
+from fff_tui.sources.table import MODES
 
 SHELLS = ("bash", "zsh", "fish")
 SETTING_FLAGS = (
@@ -69,7 +70,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--no-ignore", action="store_true", help="add ignored files")
 
     add = parser.add_argument_group("how").add_argument
-    add("--mode", choices=[mode.value for mode in Mode], help="how to read the query (default: files)")
+    add("--mode", choices=MODES, help="how to read the query (default: files)")
     add("--case", choices=[case.value for case in Case], help="how to match case (default: smart)")
     add("--word", action="store_true", default=None, help="match whole words")
     add("--verbatim", action="store_true", help="read no filters or operators in the query")
@@ -128,7 +129,7 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
 
 
 def _starts_with_folder(words: list[str], *, any_dir: bool) -> bool:
-    """A bare name is a query, and `src/` with more after it a filter, unless there is no repository but that."""
+    """Whether the first word says where to search. A bare name is a query, unless no other repository is near."""
     if not words or not os.path.isdir(os.path.expanduser(first := words[0])):
         return False
     if os.path.isabs(first) or re.split(r"[/\\]", first)[0] in (".", "..", "~"):
@@ -147,7 +148,7 @@ def loader_of(arguments: argparse.Namespace) -> SettingsLoader:
 
 def options_of(arguments: argparse.Namespace, settings: Settings) -> Options:
     return Options(
-        mode=Mode(settings.mode),
+        mode=settings.mode,
         case=Case(settings.case),
         word=settings.word,
         verbatim=arguments.verbatim,

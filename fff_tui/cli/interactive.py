@@ -10,15 +10,14 @@ from typing import TYPE_CHECKING
 from fff_tui.cli import terminal
 from fff_tui.cli.arguments import options_of
 from fff_tui.cli.invocation import Invocation
-from fff_tui.cli.messages import say
 from fff_tui.cli.printer import Printer
-from fff_tui.errors import UserError
-from fff_tui.model.events import Events, Notice
+from fff_tui.errors import PICKED, UserError
+from fff_tui.model.events import Events, Notice, Outcome
 from fff_tui.model.history import History
-from fff_tui.model.outcome import PICKED, Outcome
+from fff_tui.model.jump_list import Bookmark
 from fff_tui.model.picker import Picker
 from fff_tui.model.resume import Resumable, decode
-from fff_tui.model.trail import Place
+from fff_tui.model.visits import Visits
 from fff_tui.open.editor import Editor
 from fff_tui.open.launch import run_command
 from fff_tui.query.options import Request
@@ -40,13 +39,13 @@ async def pick(invocation: Invocation, tasks: Tasks, history: History, printer: 
     events = Events()
     open_project = partial(Project, tasks=tasks, clock=Clock(), on_status=events.update)
     project = open_project(invocation.root, settings.server, lister=invocation.lister, head_start=invocation.head_start)
-    start = Resumable(Place(Request(arguments.query, invocation.options)), [], {})
+    start = Resumable(Bookmark(Request(arguments.query, invocation.options)), [], {})
     if arguments.resume:
         if saved := decode(history.last_list(invocation.root.path), invocation.options, base=arguments.base or ""):
             start = saved
         else:
             events.post(Notice("There is nothing to resume in this repository."))
-    picker = Picker(project, start.place.request, events)
+    picker = Picker(project, start.bookmark.request, events)
     picker.resume_marks(start)
     if invocation.ignores_input:
         events.post(Notice(terminal.PIPE_NOTICE))
@@ -65,28 +64,17 @@ async def pick(invocation: Invocation, tasks: Tasks, history: History, printer: 
             unset = {name: value for name, value in TEXTUAL_TUNING.items() if name not in os.environ}
             os.environ.update(unset)
             from fff_tui.ui.app import PickerApp
-            from fff_tui.ui.setup import Setup
 
             for name in unset:  # the editor should not inherit them
                 del os.environ[name]
-            options = partial(options_of, arguments)
-            setup = Setup(
-                settings,
-                invocation.loader,
-                history,
-                tasks,
-                options,
-                open_project,
-                copies,
-                prints,
-                arguments.height,
-                start.place.anchor,
-            )
-            outcome = await PickerApp(picker, setup).run_picker()
+            options_for = partial(options_of, arguments)
+            visits = Visits(picker, settings, invocation.loader, history, tasks, open_project, options_for)
+            app = PickerApp(picker, visits, tasks, copies, prints=prints, height=arguments.height)
+            outcome = await app.run_picker(start.bookmark.anchor)
 
     await picker.close()
     if outcome.message:
-        say(outcome.message)
+        terminal.say(outcome.message)
     printer.write(outcome.root, outcome.printed)
     try:
         if outcome.command:
@@ -98,11 +86,11 @@ async def pick(invocation: Invocation, tasks: Tasks, history: History, printer: 
 
 
 async def _sole_match(picker: Picker, history: History, editor: str | None) -> Outcome | None:
-    """With no editor, the match is printed."""
+    """Returns how to end the run if exactly one row matches. With no editor, that row is printed."""
     from fff_tui.cli.scripted import only_match
 
     end_startup()
-    root, request, row = picker.project.root.path, picker.request, None
+    root, request, row = picker.root, picker.request, None
     with suppress(UserError):  # the screen will show it
         row = await only_match(picker.project, request)
     if row is None or (editor is not None and not row.is_on_disk):

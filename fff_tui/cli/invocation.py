@@ -1,6 +1,7 @@
 """What one run of the command knows before its slow imports, and the work that it starts meanwhile."""
 
 import argparse
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -9,12 +10,13 @@ from fff_tui.cli import terminal
 from fff_tui.cli.arguments import options_of
 from fff_tui.config.loading import SettingsLoader
 from fff_tui.config.settings import Settings
-from fff_tui.engine.head_start import Grep
+from fff_tui.engine.head_start import Grep, start_grep
 from fff_tui.errors import UserError
 from fff_tui.query.options import Case, Mode, Options
 from fff_tui.repo.lister import Lister
 from fff_tui.repo.root import Root, find_root
-from fff_tui.sources.early import guess_grep
+
+PLAIN_TAIL = re.compile(r"[A-Za-z0-9_]{4,}\Z")
 
 
 class Invocation(NamedTuple):
@@ -48,11 +50,19 @@ def begin(arguments: argparse.Namespace, loader: SettingsLoader) -> Invocation:
     lister, grep = Lister(root.path), None
     if root.is_git and (typed or is_script):  # with no query, the first paint goes first
         if not (server_only or arguments.files_from):
-            grep = guess_grep(root.path, typed, Mode(settings.mode), Case(settings.case))
+            grep = _start_grep(root.path, typed, settings)
         lister.read_ahead()
     return Invocation(
         arguments, loader, settings, root, lister, grep, server_only, _listed_files(arguments.files_from, root)
     )
+
+
+def _start_grep(top: Path, typed: str, settings: Settings) -> Grep | None:
+    """Greps for the end of a text query, which is no filter since those stand first. A wrong guess is only wasted."""
+    if settings.mode != Mode.TEXT or not (tail := PLAIN_TAIL.search(typed)):
+        return None
+    ignores_case = settings.case == Case.IGNORE or (settings.case == Case.SMART and typed.islower())
+    return start_grep(top, (tail[0],), ignores_case=ignores_case)
 
 
 def _listed_files(source: str | None, root: Root) -> frozenset[str] | None:

@@ -8,11 +8,10 @@ from typing import NoReturn
 
 from fff_tui.cli.arguments import loader_of, parse_arguments
 from fff_tui.cli.invocation import begin
-from fff_tui.cli.messages import say
+from fff_tui.cli.terminal import say
 from fff_tui.config.loading import SettingsLoader
 from fff_tui.config.settings import Settings
-from fff_tui.errors import UserError
-from fff_tui.model.outcome import CANCELLED, ERROR, PICKED
+from fff_tui.errors import CANCELLED, ERROR, PICKED, UserError
 from fff_tui.repo import runner
 from fff_tui.repo.root import Root, find_root
 from fff_tui.runtime import locations
@@ -62,7 +61,7 @@ def _main(arguments: argparse.Namespace) -> int:
         return _doctor(arguments, loader)
 
     invocation = begin(arguments, loader)
-    from fff_tui.cli.searching import search
+    from fff_tui.cli.running import search
 
     return search(invocation)
 

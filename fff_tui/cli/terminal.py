@@ -1,4 +1,4 @@
-"""Gives the screen the real terminal, whatever the standard streams are."""
+"""Gives the screen the real terminal, whatever the standard streams are, and writes messages to stderr."""
 
 import os
 import stat
@@ -7,9 +7,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from fff_tui.errors import UserError
+from fff_tui.text import visible_lines
 
 OWN_TERMINAL = "/dev/tty"
 PIPE_NOTICE = "Standard input is ignored: rows come from the repository. --files-from - reads names from it."
+
+
+def say(message: str) -> None:
+    print(f"fff-tui: {visible_lines(message)}", file=sys.stderr, flush=True)
 
 
 def has_piped_input() -> bool:
@@ -22,7 +27,7 @@ def has_piped_input() -> bool:
 
 @contextmanager
 def attached() -> Iterator[None]:
-    """Textual reads stdin, takes its size from stdout and draws on stderr; an editor needs all three too."""
+    """Points all three streams at the terminal: Textual reads stdin, measures stdout and draws on stderr."""
     for name in ("COLUMNS", "LINES"):  # these would override the real size, and outlive a resize
         os.environ.pop(name, None)
     redirected = [descriptor for descriptor in (0, 1, 2) if not os.isatty(descriptor)]
@@ -51,7 +56,7 @@ def _open_terminal(descriptor: int) -> int:
 
 
 def _real_names() -> Iterator[str]:
-    """emacsclient hands its terminal's name to a daemon, to which /dev/tty means nothing."""
+    """Yields the terminal's own names. emacsclient hands one to a daemon, to which /dev/tty means nothing."""
     for descriptor in (0, 1, 2):
         with suppress(OSError):
             if (name := os.ttyname(descriptor)) != OWN_TERMINAL:

@@ -10,6 +10,7 @@ from fff_tui.config.keys import MODIFIERS, NAMED_KEYS, Keymap, parse_key
 from fff_tui.engine.status import SERVERS
 from fff_tui.query.options import MAX_CONTEXT, Case, Mode
 from fff_tui.runtime.programs import split_command
+from fff_tui.sources.table import MODES
 
 LAYOUTS = ("auto", "right", "below", "hidden")
 THEMES = (
@@ -167,7 +168,7 @@ def _user_actions(value: Any) -> dict[str, UserAction]:
 
 # A repository is not trusted, so its file may set only these.
 SEARCH_CHECKS: dict[str, Callable[[Any], Any]] = {
-    "mode": _one_of(Mode),
+    "mode": _one_of(MODES),
     "case": _one_of(Case),
     "word": _boolean,
     "page_size": _between(1, MAX_PAGE_SIZE),

@@ -1,23 +1,25 @@
-"""The life of one request, from its first row to the next request."""
+"""The life of one request on the screen, from its first row to the next request."""
 
 import asyncio
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from enum import Enum, auto
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
+from fff_tui.engine.status import State
 from fff_tui.errors import UserError
-from fff_tui.model.feed import Feed, Outdated
-from fff_tui.model.selection import Anchor, Selection
-from fff_tui.query.options import QueryError
-from fff_tui.runtime.slicing import load_module
+from fff_tui.model.advice import Advice, advise
+from fff_tui.model.feed import Feed
+from fff_tui.model.results import Anchor, Selection
+from fff_tui.query.options import Mode, QueryError, Request
+from fff_tui.runtime import delays
+from fff_tui.runtime.slicing import preload
 from fff_tui.runtime.tasks import Tasks
-from fff_tui.sources import table
-from fff_tui.sources.search import Advice, Inquiry, Reading, Search
+from fff_tui.sources import driver
+from fff_tui.sources.listing import Gaps, Outdated, Search, SearchContext, prompting
 
-# Work that the user did not ask for waits this long, since another key may be on its way.
-PAUSE_SECONDS = 0.3
+if TYPE_CHECKING:
+    from fff_tui.sources.readings import Reading
 
 
 class Phase(Enum):
@@ -32,32 +34,35 @@ class Phase(Enum):
 
 
 class Answer:
+    """Shows the request's rows, or if it has none those of another reading of its query."""
+
     def __init__(
-        self, inquiry: Inquiry, selection: Selection, anchor: Anchor | None, on_update: Callable[[], None]
+        self, context: SearchContext, selection: Selection, anchor: Anchor | None, on_update: Callable[[], None]
     ) -> None:
         self.phase = Phase.SEARCHING
         self.problem = ""  # why it failed
         self.advice: list[Advice] = []
         self.shown_at = 0.0  # when its first rows came
-        self._inquiry = inquiry
+        self._context = context
+        self._project = context.project
         self._selection = selection
         self._anchor = anchor
         self._on_update = on_update
         self._feeds: list[Feed] = []
         self._disk_changed = asyncio.Event()
-        self._tasks = Tasks(inquiry.project.tasks)
+        self._tasks = Tasks(context.project.tasks)
         self._tasks.spawn(self._run())
 
     @property
     def activity(self) -> str:
-        return self._feeds[-1].search.activity if self._feeds else ""
+        return self._feeds[-1].listing.activity if self._feeds else ""
 
     def cancel(self) -> None:
         self._tasks.cancel()
 
-    def stir(self) -> None:
+    def wake(self) -> None:
         for feed in self._feeds:
-            feed.stir()
+            feed.wake()
 
     def note_change(self, paths: Iterable[str]) -> None:
         self._disk_changed.set()
@@ -78,18 +83,18 @@ class Answer:
 
     async def _answer(self) -> None:
         try:
-            first = await self._begin(None)
+            search = await self._begin(self._context.request)
         except QueryError:
-            for reading in (await load_module("fff_tui.sources.readings")).pasted_places(self._inquiry):
+            for reading in (await preload(_other_readings))(self._context, None):
                 await self._try_reading(reading)
             raise
-        with self._following(first) as feed:
+        with self._feeding(search, "") as feed:
             try:
                 await feed.settle()
             except UserError:
                 if not feed.is_shown:
                     feed.show_nothing()
-                    self._show_rows()
+                    self._note_rows()
                 raise
             if not feed.is_shown:
                 others = self._tasks.spawn(self._try_other_readings(feed))
@@ -98,30 +103,27 @@ class Answer:
                 finally:
                     others.cancel()
             self._complete()
-            self._tasks.spawn(self._advise(feed.search))
+            self._tasks.spawn(self._advise(feed))
             await feed.maintain()
 
     async def _try_other_readings(self, feed: Feed) -> None:
-        readings = (
-            []
-            if feed.search.hint
-            else list((await load_module("fff_tui.sources.readings")).other_readings(self._inquiry))
-        )
+        listing = feed.listing
+        readings = [] if listing.prompt else list((await preload(_other_readings))(self._context, listing.gaps))
         for reading in readings:
             if not reading.is_guess:
                 await self._try_reading(reading)
         feed.show_nothing()
         self._complete()
-        await self._advise(feed.search)
+        await self._advise(feed)
         for reading in readings:
             if reading.is_guess:
                 await self._try_reading(reading)
 
-    async def _try_reading(self, reading: Reading) -> None:
-        """Returns only if it has no rows."""
+    async def _try_reading(self, reading: "Reading") -> None:
+        """Shows its rows for good. It returns only if there are none."""
         while True:
             try:
-                with self._following(await self._begin(reading)) as feed:
+                with self._feeding(await self._begin(reading.request), reading.label) as feed:
                     await feed.settle()
                     if not feed.is_shown:
                         return
@@ -132,28 +134,35 @@ class Answer:
             except UserError:
                 return
 
-    async def _begin(self, reading: Reading | None) -> Feed:
-        inquiry, narrowing = self._inquiry, None
-        if reading:
-            inquiry = replace(inquiry, request=reading.request, is_guess=reading.is_guess)
-        if is_narrowed := bool(inquiry.request.narrow.strip()):
-            options = replace(inquiry.request.options, context=0)
-            inquiry = replace(inquiry, request=inquiry.request._replace(options=options))
-        search = await table.begin_on_screen(inquiry)
-        if is_narrowed:
-            narrowing = (await load_module("fff_tui.sources.narrowing")).Narrowing(inquiry)
-        return Feed(search, narrowing, reading, self._selection, self._anchor, self._show_rows, self._on_update)
+    async def _begin(self, request: Request) -> Search:
+        """Begins a search, unless a prompt serves a person better."""
+        project, is_for_files = self._project, request.options.mode == Mode.FILES
+        if not is_for_files:  # pasted lines may have been wrapped
+            request = request._replace(text=request.text.replace("\n", " "))
+        context = self._context.asking(request)
+        # Outside Git only a server lists the files, and none is started for an empty query.
+        if not (request.text or project.root.is_git) and project.engine.status.state is State.IDLE:
+            return prompting(context, "Type to search this folder.")
+        if is_for_files and not request.text and not (await project.workspace.snapshot()).is_whole:
+            await asyncio.wait([project.workspace.begin_reading()], timeout=delays.START_SCREEN)
+        search = await driver.begin(context)
+        if (blank := search.listing()).matcher and blank.matcher.matches_every_line:
+            return prompting(
+                context, "This pattern matches every line. Add something for it to look for.", blank.filters
+            )
+        return search
 
-    async def _advise(self, search: Search) -> None:
+    async def _advise(self, feed: Feed) -> None:
         self.advice = []
-        await asyncio.sleep(PAUSE_SECONDS)
+        await asyncio.sleep(delays.PAUSE)
         with suppress(UserError):
-            if advice := await search.advice(is_empty=not self._selection.results):
+            if advice := await advise(self._context, feed.listing, is_empty=not self._selection.results):
                 self.advice = advice
                 self._on_update()
 
     @contextmanager
-    def _following(self, feed: Feed) -> Iterator[Feed]:
+    def _feeding(self, search: Search, reading: str) -> Iterator[Feed]:
+        feed = Feed(search, reading, self._selection, self._anchor, self._note_rows, self._on_update)
         self._feeds.append(feed)
         try:
             yield feed
@@ -166,28 +175,35 @@ class Answer:
             return self._selection.anchor()
         return self._anchor
 
-    def _show_rows(self) -> None:
+    def _note_rows(self) -> None:
         is_late_reading = any(feed.is_shown and not feed.is_settled for feed in self._feeds)
         if self.phase in (Phase.SEARCHING, Phase.FAILED) or (self.phase is Phase.COMPLETE and is_late_reading):
-            self.phase, self.problem, self.shown_at = Phase.SETTLING, "", self._inquiry.project.clock.now()
+            self.phase, self.problem, self.shown_at = Phase.SETTLING, "", self._project.clock.now()
         self._on_update()
 
     def _complete(self) -> None:
-        self._show_rows()
+        self._note_rows()
         self.phase = Phase.COMPLETE
-        if self._inquiry.request.text.strip():
+        if self._context.request.text.strip():
             self._tasks.spawn(self._start_server())
         self._on_update()
 
     def _fail(self, error: UserError) -> None:
         if self.phase in (Phase.SETTLING, Phase.COMPLETE):
-            self._selection.results.end(str(error))
+            results = self._selection.results
+            results.shortfall = results.shortfall or str(error)
             self.phase = Phase.COMPLETE
         else:
             self.phase, self.problem = Phase.FAILED, str(error)
         self._on_update()
 
     async def _start_server(self) -> None:
-        """The query had the cores to itself. Now an index is built for the next one."""
-        await asyncio.sleep(PAUSE_SECONDS)
-        self._inquiry.project.engine.session.start()
+        """Has an index built for the next query, now that this one no longer needs the cores."""
+        await asyncio.sleep(delays.PAUSE)
+        self._project.engine.session.start()
+
+
+def _other_readings() -> Callable[[SearchContext, Gaps | None], Iterator["Reading"]]:
+    from fff_tui.sources.readings import other_readings
+
+    return other_readings

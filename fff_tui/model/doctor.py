@@ -18,6 +18,7 @@ from fff_tui.open.editor import Editor
 from fff_tui.repo import git
 from fff_tui.repo.root import Root
 from fff_tui.runtime import locations
+from fff_tui.sources.listing import Gaps
 from fff_tui.sources.project import Project
 from fff_tui.text import counted
 
@@ -102,7 +103,8 @@ def _session(project: Project | None) -> list[Finding]:
     return findings + ([Finding("last fault", status.cause, True)] if status.cause else [])
 
 
-def skipped_files(skipped: dict[str, str]) -> list[Finding]:
+def skipped_files(gaps: Gaps) -> list[Finding]:
+    skipped = {"older commits": gaps.older_commits, **gaps.skipped} if gaps.older_commits else gaps.skipped
     lines = [f"{path}: {reason}" for path, reason in list(skipped.items())[:SKIPPED_SHOWN]]
     if len(skipped) > SKIPPED_SHOWN:
         lines.append(f"and {len(skipped) - SKIPPED_SHOWN:,} more")

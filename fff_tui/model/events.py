@@ -1,10 +1,13 @@
 """The one queue through which the model tells the screen what has happened."""
 
 import asyncio
+from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
-from fff_tui.model.outcome import Outcome
-from fff_tui.model.trail import View
+from fff_tui.model.jump_list import Scroll
+from fff_tui.open.editor import Command
+from fff_tui.sources.rows import Row
 
 
 class Updated:
@@ -22,7 +25,17 @@ class FilesChanged(NamedTuple):
 
 
 class Restored(NamedTuple):
-    view: View
+    scroll: Scroll
+
+
+class Outcome(NamedTuple):
+    """Ends the run, and says what is left to do once the screen is gone."""
+
+    code: int
+    root: Path = Path()
+    printed: Sequence[Row] = ()
+    command: Command | None = None
+    message: str = ""
 
 
 Event = Updated | Notice | FilesChanged | Restored | Outcome

@@ -35,23 +35,23 @@ class History:
         self.warning = ""
 
     def frecency(self, root: Path) -> dict[str, float]:
-        """Each picked path's weight now, the latest pick first."""
+        """Returns each picked path's weight now, the latest pick first."""
         now = time.time()
         rows = self._read("SELECT path, weight, time FROM picks WHERE root = ?", os.fsencode(root))
         return {os.fsdecode(path): _decayed(weight, now - then) for path, weight, then in rows}
 
     def queries(self, root: Path) -> list[tuple[str, str]]:
-        """Modes and texts, the latest first."""
+        """Returns modes and texts, the latest first."""
         rows = self._read("SELECT mode, text FROM queries WHERE root = ?", os.fsencode(root))
         return [(mode, os.fsdecode(text)) for mode, text in rows]
 
     def last_list(self, root: Path) -> str:
-        """As `resume.py` spells it, or empty."""
+        """Returns the JSON of `resume.py`, or nothing."""
         rows = self._read("SELECT list FROM last_lists WHERE root = ?", os.fsencode(root), since=LAST_LISTS_SINCE)
         return str(rows[0][0]) if rows else ""
 
     def record_queries(self, root: Path, queries: Iterable[tuple[str, str]], last_list: str = "") -> None:
-        """Modes and texts, the earliest first."""
+        """Records modes and texts, given the earliest first."""
         if not self.recording:
             return
         key = os.fsencode(root)
@@ -135,7 +135,7 @@ class History:
 
 
 def _version(database: sqlite3.Connection) -> int:
-    """0 for a new file."""
+    """Returns the format's version, which is 0 for a new file."""
     version, tables = database.execute(
         "SELECT user_version, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version"
     ).fetchone()

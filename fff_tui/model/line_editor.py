@@ -1,4 +1,4 @@
-"""One line of typed text, edited as in a shell."""
+"""The lines of text that the user types, edited as in a shell."""
 
 import re
 
@@ -57,3 +57,19 @@ class LineEditor:
 def _run_length(pattern: str, text: str) -> int:
     found = re.match(pattern, text)
     return found.end() if found else 0
+
+
+class QueryFields:
+    """What the user has typed: the query, and the second one that narrows its rows."""
+
+    def __init__(self, main: str, narrow: str) -> None:
+        self.main = LineEditor(main)
+        self.narrow = LineEditor(narrow) if narrow else None
+
+    @property
+    def current(self) -> LineEditor:
+        """The field into which typing goes."""
+        return self.narrow or self.main
+
+    def toggle_narrow(self) -> None:
+        self.narrow = None if self.narrow else LineEditor()

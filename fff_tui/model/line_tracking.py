@@ -45,7 +45,7 @@ def surroundings_of(line: int, file: Fingerprints, counts: Counter[int]) -> Surr
 
 
 def locate(text: str, line: int, was: Surroundings | None, now: Fingerprints) -> int | None:
-    """For a line whose file is not known as it was. Elsewhere than in its place, its neighbours must vouch for it."""
+    """Finds a line whose file is not known as it was. If it has moved, its neighbours must have moved with it."""
     wanted = fingerprint(text)
     if line <= len(now) and now[line - 1] == wanted and (not was or _neighbours(line, now) == was[:2]):
         return line
@@ -62,7 +62,7 @@ def _neighbours(line: int, file: Fingerprints) -> tuple[int, int]:
 
 
 def track(lines: Collection[int], before: Fingerprints, now: Fingerprints) -> dict[int, int]:
-    """The new numbers of those lines that are still there."""
+    """Returns the new numbers of those lines that are still there."""
     head = _common_start(before, now)
     found = {line: line for line in lines if line <= head}
     if len(found) < len(lines):
@@ -74,7 +74,7 @@ def track(lines: Collection[int], before: Fingerprints, now: Fingerprints) -> di
 
 
 def _pair_up(old: Fingerprints, new: Fingerprints) -> dict[int, int]:
-    """Lines that occur once in each are the same line. Others are only where they continue such a pair.
+    """Pairs the lines that occur once in each file, and then the lines that continue such a pair.
 
     The lines above decide before those below: `return None` belongs to the function that it ends.
     """
@@ -94,7 +94,7 @@ def _pair_up(old: Fingerprints, new: Fingerprints) -> dict[int, int]:
 
 
 def _is_stray(index: int, pairs: dict[int, int]) -> bool:
-    """The same text far from its neighbours is more likely a new line than a moved one."""
+    """Whether the text is now far from its neighbours, and so more likely a new line than a moved one."""
     above = next((pairs[other] for other in range(index - 1, -1, -1) if other in pairs), -1)
     below = next(pairs[other] for other in count(index + 1) if other in pairs)
     has_neighbour = pairs.get(index - 1) == pairs[index] - 1 or pairs.get(index + 1) == pairs[index] + 1

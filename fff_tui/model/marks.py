@@ -1,10 +1,10 @@
-"""The marked rows, which follow their lines through edits or are dropped with a notice."""
+"""The marked rows, which move with their lines through edits or are dropped with a notice."""
 
 import asyncio
 import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import NoReturn
@@ -12,7 +12,7 @@ from typing import NoReturn
 from fff_tui.model import line_tracking
 from fff_tui.model.line_tracking import Fingerprints, Surroundings
 from fff_tui.runtime.clock import Clock
-from fff_tui.sources.rows import Key, Kind, Row
+from fff_tui.sources.rows import Row, RowKey
 from fff_tui.text import counted
 from fff_tui.workspace.changes import ChangeQueue
 
@@ -35,8 +35,8 @@ class Marks:
         self._root = root
         self._clock = clock
         self._on_notice = on_notice
-        self._marks: dict[Key, Mark] = {}
-        self._columns: dict[str, set[int]] = {}  # at which a definition was ever marked, by file
+        self._marks: dict[RowKey, Mark] = {}
+        self._starts: dict[str, set[int | None]] = {}  # by file, the `RowKey.start` of all that was ever marked
         self._dropped: list[Mark] = []
         self._to_read = ChangeQueue()
 
@@ -44,19 +44,19 @@ class Marks:
         return len(self._marks)
 
     def __iter__(self) -> Iterator[Row]:
-        """In the order in which they were marked."""
+        """Yields the rows in the order in which they were marked."""
         return (mark.row for mark in self._marks.values())
 
     def __contains__(self, row: Row) -> bool:
-        return row.kind is not Kind.CONTEXT and bool(self._keys_for(row))
+        return row.is_pickable and bool(self._keys_for(row))
 
     @property
     def rows(self) -> list[Row]:
         return list(self)
 
-    def surroundings(self, most: int) -> dict[Key, Surroundings]:
-        """For the first so many marks, as far as their files have been read."""
-        found: dict[Key, Surroundings] = {}
+    def surroundings(self, most: int) -> dict[RowKey, Surroundings]:
+        """Describes the lines around the first so many marks, as far as their files have been read."""
+        found: dict[RowKey, Surroundings] = {}
         counts: dict[int, Counter[int]] = {}
         for key, mark in islice(self._marks.items(), most):
             if mark.file is not None:
@@ -71,14 +71,13 @@ class Marks:
         else:
             self.add([row])
 
-    def add(self, rows: Iterable[Row], saved: Mapping[Key, Surroundings] | None = None) -> None:
+    def add(self, rows: Iterable[Row], saved: Mapping[RowKey, Surroundings] | None = None) -> None:
         new = {
             row.key: Mark(row, saved=saved.get(row.key) if saved else None) for row in rows if not self._keys_for(row)
         }
         self._marks |= new
         for mark in new.values():
-            if mark.row.kind is Kind.SYMBOL:
-                self._columns.setdefault(mark.row.file, set()).add(mark.row.start)
+            self._starts.setdefault(mark.row.file, set()).add(mark.row.key.start)
         self._to_read.put(mark.row.path for mark in new.values() if mark.row.is_on_disk)
 
     def remove(self, rows: Iterable[Row]) -> None:
@@ -87,7 +86,7 @@ class Marks:
                 del self._marks[key]
 
     def on_rows(self, rows: Iterable[Row]) -> set[Mark]:
-        """The marks themselves, which stay the same while their lines move."""
+        """Returns the marks themselves, which stay the same while their lines move."""
         return {self._marks[row.key] for row in rows if row.key in self._marks}
 
     def keep_only(self, kept: Collection[Mark]) -> None:
@@ -107,13 +106,11 @@ class Marks:
                 self._apply(await asyncio.to_thread(self._find, affected))
                 on_update()
 
-    def _keys_for(self, row: Row) -> list[Key]:
-        """The marks that are on this row. A line and a definition on it stand for each other."""
-        keys = [row.key]
-        if row.kind is Kind.SYMBOL:
-            keys.append(row._replace(kind=Kind.MATCH).key)
-        elif row.kind in (Kind.MATCH, Kind.PLACE):
-            keys += (row._replace(kind=Kind.SYMBOL, start=start).key for start in self._columns.get(row.file, ()))
+    def _keys_for(self, row: Row) -> list[RowKey]:
+        """Returns the marks that are on this row. A line and a definition on it stand for each other."""
+        key = row.key
+        starts = self._starts.get(key.file, ()) if key.start is None else (key.start, None)
+        keys = [key._replace(start=start) for start in starts]
         return [key for key in keys if key in self._marks]
 
     def _find(self, marks: list[Mark]) -> dict[Mark, tuple[Row, Fingerprints | None] | None]:
@@ -122,16 +119,16 @@ class Marks:
             by_file.setdefault(mark.row.path, []).append(mark)
         found: dict[Mark, tuple[Row, Fingerprints | None] | None] = {}
         for path, together in by_file.items():
-            whole_files = [mark for mark in together if not _is_line(mark.row)]
+            whole_files = [mark for mark in together if not mark.row.follows_text]
             found |= {mark: (mark.row, None) if os.path.lexists(self._root / path) else None for mark in whole_files}
-            if lines := [mark for mark in together if _is_line(mark.row)]:
+            if lines := [mark for mark in together if mark.row.follows_text]:
                 now = line_tracking.read_fingerprints(self._root / path)
                 for mark, line in _lines_now(lines, now).items():
-                    found[mark] = (mark.row._replace(line=line), now) if line else None
+                    found[mark] = (replace(mark.row, line=line), now) if line else None
         return found
 
     def _apply(self, found: dict[Mark, tuple[Row, Fingerprints | None] | None]) -> None:
-        """The user may have marked and unmarked meanwhile."""
+        """Moves, drops and restores marks. The user may have marked and unmarked since their files were read."""
         marked, were_dropped = list(self._marks.values()), self._dropped
         self._marks, self._dropped = {}, []
         lost = back = 0
@@ -149,11 +146,6 @@ class Marks:
             self._on_notice(f"Dropped {counted(lost, 'mark')}: the line or file is no longer there.")
         elif back:
             self._on_notice(f"Restored {counted(back, 'mark')}: the line or file is back.")
-
-
-def _is_line(row: Row) -> bool:
-    """Whether the row stands for a line's text, and so must follow that."""
-    return row.kind in (Kind.MATCH, Kind.SYMBOL)
 
 
 def _lines_now(marks: list[Mark], now: Fingerprints) -> dict[Mark, int | None]:

@@ -1,26 +1,30 @@
-"""The state behind the screen: the query, its rows, the selection and the marks."""
+"""The state behind the screen: the query, its rows, the selection and the marks. The screen asks only this."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from fff_tui.engine.status import Status
 from fff_tui.errors import UserError
+from fff_tui.model.advice import Advice
 from fff_tui.model.answer import Answer, Phase
-from fff_tui.model.events import Events, FilesChanged, Notice, Restored
+from fff_tui.model.events import Event, Events, FilesChanged, Notice, Restored
+from fff_tui.model.jump_list import Bookmark, JumpList, Scroll
+from fff_tui.model.line_editor import QueryFields
 from fff_tui.model.marks import Marks
-from fff_tui.model.query_fields import QueryFields
-from fff_tui.model.results import MAX_ROWS, Results
+from fff_tui.model.results import LEAST_AHEAD, MAX_ROWS, Anchor, Results, Selection
 from fff_tui.model.resume import Resumable
-from fff_tui.model.selection import LEAST_AHEAD, Anchor, Selection
-from fff_tui.model.trail import Place, Trail, View
 from fff_tui.query.options import Options, Request
-from fff_tui.sources import table
+from fff_tui.runtime.slicing import preload
+from fff_tui.sources.listing import Listing, SearchContext
 from fff_tui.sources.project import Project
 from fff_tui.sources.rows import Row
-from fff_tui.sources.search import Advice, Inquiry
+from fff_tui.syntax.outline import Outline, Unparsed
 from fff_tui.text import counted
+from fff_tui.workspace.workspace import MAX_AGE_SECONDS
 
 WATCHED_MARKS = 100
 LOOKED_AT_SECONDS = 1  # a query whose rows stayed this long is remembered
@@ -35,34 +39,37 @@ class RecentChange(NamedTuple):
     time: float
 
 
+class Health(NamedTuple):
+    """How the server and the watcher are doing."""
+
+    status: Status
+    server_notice: str
+    watcher_problem: str
+    file_count: int | None
+    last_change: RecentChange | None  # since the server's last fault
+
+
 class Picker:
     def __init__(self, project: Project, request: Request, events: Events) -> None:
         self.project = project
         self.request = request
-        self.events = events
-        self.fields = QueryFields(request)
-        self.selection = Selection()
+        self.fields = QueryFields(request.text, request.narrow)
         self.marks = self._new_marks()
-        self.trail = Trail()
-        self.view = View()
+        self.jumps = JumpList()
+        self.scroll = Scroll()
         self.left_queries: list[Request] = []  # those worth remembering, until the history takes them
         self.frecency: dict[str, float] = {}
-        self.last_change: RecentChange | None = None
+        self._events = events
+        self._selection = Selection()
+        self._last_change: RecentChange | None = None
         self._answer: Answer | None = None
         self._updated = asyncio.Event()
+
+    # The list
 
     @property
     def options(self) -> Options:
         return self.request.options
-
-    @property
-    def chosen_options(self) -> Options:
-        """Without those that following a name has set, and that end with it."""
-        if not self.options.origin:
-            return self.options
-        before = (place.request.options for place in reversed(self.trail.earlier) if not place.request.options.origin)
-        chosen = next(before, Options())
-        return replace(self.options, origin="", line=0, word=chosen.word, case=chosen.case)
 
     @property
     def phase(self) -> Phase:
@@ -75,15 +82,11 @@ class Picker:
 
     @property
     def results(self) -> Results:
-        return self.selection.results
+        return self._selection.results
 
     @property
-    def row(self) -> Row | None:
-        return self.selection.row
-
-    @property
-    def hint(self) -> str:
-        return self.results.search.hint if self.results.search else ""
+    def listing(self) -> Listing:
+        return self.results.listing
 
     @property
     def activity(self) -> str:
@@ -97,11 +100,12 @@ class Picker:
     @property
     def is_loaded(self) -> bool:
         """Whether the list is final, and all the rows that are wanted are there."""
-        return self.phase is Phase.FAILED or (self.phase is Phase.COMPLETE and self.selection.is_loaded)
+        return self.phase is Phase.FAILED or (self.phase is Phase.COMPLETE and self._selection.is_loaded)
 
     @property
     def is_top_final(self) -> bool:
-        return self.phase.is_final or (self.phase is Phase.SETTLING and self.results.is_top_certain)
+        has_top = self.phase is Phase.SETTLING and (self.listing.settled > 0 or self.listing.has_likely_top)
+        return self.phase.is_final or (has_top and self.project.workspace.age <= MAX_AGE_SECONDS)
 
     @property
     def seconds_shown(self) -> float:
@@ -110,18 +114,140 @@ class Picker:
             return 0.0
         return self.project.clock.now() - self._answer.shown_at
 
+    def change(self, **options: Any) -> None:
+        """Searches for what is typed now, with these options, unless that is what the list answers."""
+        before, narrow = self.request, self.fields.narrow
+        request = before.in_mode(options.get("mode", before.options.mode)).with_options(**options)
+        request = request._replace(text=self.fields.main.text, narrow=narrow.text if narrow else "")
+        if request.is_about_name and _way_of_matching(request) != _way_of_matching(before):
+            request = request._replace(question=None)
+        if _place_of(request) != _place_of(before):
+            self.jumps.leave(self.bookmark)
+        if request != before:
+            self._ask(request, None)
+
+    def jump(self, request: Request, anchor: Anchor | None = None) -> None:
+        """Goes to another list, from which `back` returns."""
+        self.jumps.leave(self.bookmark)
+        self.restore(Bookmark(request, anchor))
+
+    def restore(self, bookmark: Bookmark) -> None:
+        self.fields = QueryFields(bookmark.request.text, bookmark.request.narrow)
+        self._ask(bookmark.request, bookmark.anchor)
+        if bookmark.scroll:
+            self.post(Restored(bookmark.scroll))
+
+    def search(self, request: Request) -> None:
+        self.restore(Bookmark(request))
+
+    # The selection and the marks
+
+    @property
+    def row(self) -> Row | None:
+        return self._selection.row
+
+    @property
+    def number(self) -> int:
+        """The selected row's place among those that can be picked."""
+        return self._selection.number
+
+    @property
+    def is_held(self) -> bool:
+        return self._selection.is_held
+
     @property
     def chosen(self) -> list[Row]:
         """The marks, or else the selection, unless that is left over from an earlier query."""
         return self.marks.rows or ([self.row] if self.row and not self.problem else [])
 
     @property
-    def place(self) -> Place:
+    def bookmark(self) -> Bookmark:
         is_answered = self.phase in (Phase.SETTLING, Phase.COMPLETE)
-        return Place(self.request, self.selection.anchor() if is_answered else None, replace(self.view))
+        return Bookmark(self.request, self._selection.anchor() if is_answered else None, replace(self.scroll))
+
+    def hold(self) -> None:
+        """Keeps the rows in their present order."""
+        self._selection.is_held = True
+
+    def select(self, number: int) -> None:
+        self.hold()
+        self._selection.move_to(number)
+        self.want(self.number)
+
+    def want(self, number: int = MAX_ROWS) -> None:
+        """Loads the rows up to this one, and some beyond."""
+        self._selection.want(number)
+        if self._answer:
+            self._answer.wake()
+        self.update()
+
+    async def load_all(self, wait: Wait) -> list[Row]:
+        """Returns every match, or none if the user gives up first."""
+        self.hold()
+        self.want()
+        if not await wait(lambda: self.is_loaded, lambda: f"Collecting {len(self.results):,} rows…") or self.problem:
+            return []
+        if self.results.shortfall:
+            raise UserError(f"The list is incomplete, so nothing was done. {self.results.shortfall}")
+        return [self.results.pick(number) for number in range(len(self.results))]
+
+    def resume_marks(self, saved: Resumable) -> None:
+        self.marks.add(saved.marks, saved.surroundings)
+        if saved.unsaved_marks:
+            self.notify(f"Only the first {len(saved.marks):,} marks were kept, not {saved.unsaved_marks:,} more.")
+
+    # The project
+
+    @property
+    def root(self) -> Path:
+        return self.project.root.path
+
+    @property
+    def git_states(self) -> Mapping[str, str]:
+        return self.project.workspace.latest.states if self.project.workspace.latest else {}
+
+    @property
+    def health(self) -> Health:
+        session, snapshot, change = self.project.engine.session, self.project.workspace.latest, self._last_change
+        return Health(
+            session.status,
+            session.server.notice if session.server else "",
+            self.project.watcher.problem,
+            len(snapshot.files.paths) if snapshot else None,
+            change if change and change.time > session.faulted_at else None,
+        )
+
+    @property
+    def idle_seconds(self) -> float:
+        return self.project.clock.now() - self.project.clock.last_activity
+
+    def note_key(self) -> None:
+        self.project.clock.note_activity()
+
+    def look_at(self, paths: list[str]) -> None:
+        """Says which files are on screen, so that a change in them shows at once."""
+        self.project.watcher.in_view = [*paths, *(row.path for row in islice(self.marks, WATCHED_MARKS))]
+
+    def look_for_changes(self) -> None:
+        self.project.watcher.hint()
+
+    async def outline_of(self, file: Path) -> Outline | None:
+        await preload(_import_parsers)
+        try:
+            return await self.project.parsers.outline(file)
+        except Unparsed:
+            return None
+
+    def reconnect(self) -> None:
+        self.project.engine.session.restart()
+        self.look_for_changes()
+        self._ask(self.request, self.bookmark.anchor)
+
+    async def stop_server(self) -> None:
+        await self.project.engine.session.stop()
 
     def start(self, anchor: Anchor | None = None) -> None:
-        self.project.tasks.spawn(self._follow_disk())
+        self.project.tasks.spawn(self._pass_on_changes())
         self.project.tasks.spawn(self.marks.run(self.update))
         self._ask(self.request, anchor)
 
@@ -129,96 +255,36 @@ class Picker:
         await self.project.close()
 
     async def switch(self, project: Project, options: Options) -> None:
-        """Goes on with the same query in another project. Marks stay only if its root is the same."""
+        """Goes on with the same query in another project. What names a file stays only if the root is the same."""
         await self.close()
         is_same_root, self.project = project.root == self.project.root, project
-        if self.marks and not is_same_root:
-            self.events.post(
-                Notice(f"Left {counted(len(self.marks), 'mark')} behind; --resume in that repository has them.")
-            )
-        self.marks = self.marks if is_same_root else self._new_marks()
-        self.request, self.selection, self.last_change = self.request._replace(options=options), Selection(), None
-        self.trail = self.trail if is_same_root else Trail()
+        self.request, self._selection, self._last_change = self.request._replace(options=options), Selection(), None
+        if not is_same_root:
+            if self.marks:
+                self.notify(f"Left {counted(len(self.marks), 'mark')} behind; --resume in that repository has them.")
+            self.request, self.marks, self.jumps = self.request._replace(question=None), self._new_marks(), JumpList()
         self.start()
 
-    def change(self, **options: Any) -> None:
-        """Searches for what is typed now, with these options, unless that is what the list answers."""
-        fields = self.fields
-        is_same_name = (
-            fields.main.text == self.request.text and options.get("mode", self.options.mode) is self.options.mode
-        )
-        current = self.options if is_same_name else self.chosen_options
-        changed = replace(table.entering(options.get("mode", current.mode), current), **options)
-        request = Request(fields.main.text, changed, fields.narrow.text if fields.narrow else "")
-        if request.options.kind_and_scope != self.options.kind_and_scope:
-            self.trail.leave(self.place)
-        if request != self.request:
-            self._ask(request, None)
+    # Events
 
-    def jump(self, place: Place) -> None:
-        """Goes to another list, from which `back` returns."""
-        self.trail.leave(self.place)
-        self.restore(place)
+    @property
+    def is_ending(self) -> bool:
+        return self._events.has_outcome
 
-    def restore(self, place: Place) -> None:
-        self.fields = QueryFields(place.request)
-        self._ask(place.request, place.anchor)
-        if place.view:
-            self.events.post(Restored(place.view))
+    def post(self, event: Event) -> None:
+        self._events.post(event)
 
-    def search(self, request: Request) -> None:
-        self.restore(Place(request))
-
-    def reconnect(self) -> None:
-        self.project.engine.session.restart()
-        self.project.watcher.hint()
-        self._ask(self.request, self.place.anchor)
-
-    def select(self, number: int) -> None:
-        self.selection.is_held = True
-        self.selection.move_to(number)
-        self.want(self.selection.number)
-
-    def want(self, number: int) -> None:
-        """Loads the rows up to this one, and some beyond."""
-        self.selection.want(number)
-        if self._answer:
-            self._answer.stir()
-        self.update()
-
-    def want_all(self) -> None:
-        self.want(MAX_ROWS)
-
-    def toggle_mark(self) -> None:
-        if self.row and not self.problem:
-            self.selection.is_held = True
-            self.marks.toggle(self.row)
-
-    def resume_marks(self, saved: Resumable) -> None:
-        self.marks.add(saved.marks, saved.surroundings)
-        if saved.unsaved_marks:
-            self.events.post(
-                Notice(f"Only the first {len(saved.marks):,} marks were kept, not {saved.unsaved_marks:,} more.")
-            )
-
-    async def load_all(self, wait: Wait) -> list[Row]:
-        """Every match, or none if the user gives up first."""
-        self.selection.is_held = True
-        self.want_all()
-        if not await wait(lambda: self.is_loaded, lambda: f"Collecting {len(self.results):,} rows…") or self.problem:
-            return []
-        if self.results.shortfall:
-            raise UserError(f"The list is incomplete, so nothing was done. {self.results.shortfall}")
-        return [self.results.pick(number) for number in range(len(self.results))]
-
-    def look_at(self, paths: list[str]) -> None:
-        """These files are on screen, so a change in them should show at once."""
-        self.project.watcher.in_view = [*paths, *(row.path for row in islice(self.marks, WATCHED_MARKS))]
+    def notify(self, text: str, *, is_error: bool = False) -> None:
+        self.post(Notice(text, is_error))
 
     def update(self) -> None:
+        """Says that something on screen may have changed."""
         self._updated.set()
         self._updated = asyncio.Event()
-        self.events.update()
+        self._events.update()
+
+    async def next_event(self) -> Event:
+        return await self._events.next()
 
     async def until(self, condition: Callable[[], object]) -> None:
         while not condition():
@@ -227,30 +293,44 @@ class Picker:
     def _ask(self, request: Request, anchor: Anchor | None) -> None:
         if self._answer:
             self._answer.cancel()
-        is_typing_on = request.text.startswith(self.request.text) and request.options.mode is self.options.mode
+        is_typing_on = request.text.startswith(self.request.text) and request.options.mode == self.options.mode
         if self.results and self.seconds_shown > LOOKED_AT_SECONDS and not is_typing_on:
             self.left_queries.append(self.request)
-        self.request, self.selection.wanted = request, LEAST_AHEAD
-        self.project.clock.note_activity()
+        self.request, self._selection.wanted = request, LEAST_AHEAD
+        self.note_key()
         self.project.workspace.follows_ignored &= request.options.no_ignore
         # The frecency is the one of now: a pick must not reorder the list that it was made in.
-        self._answer = Answer(Inquiry(self.project, request, self.frecency), self.selection, anchor, self.update)
+        self._answer = Answer(SearchContext(self.project, request, self.frecency), self._selection, anchor, self.update)
         self.update()
 
     def _new_marks(self) -> Marks:
-        return Marks(self.project.root.path, self.project.clock, lambda text: self.events.post(Notice(text)))
+        return Marks(self.root, self.project.clock, self.notify)
 
-    async def _follow_disk(self) -> None:
+    async def _pass_on_changes(self) -> None:
         workspace = self.project.workspace
         git_changes = workspace.git_changes
         async for paths in self.project.changes():
             is_in_git, git_changes = workspace.git_changes != git_changes, workspace.git_changes
             if paths:
-                now, last = self.project.clock.now(), self.last_change
+                now, last = self.project.clock.now(), self._last_change
                 earlier = last.paths if last and now - last.time < ONE_BURST_SECONDS else set()
-                self.last_change = RecentChange(paths | earlier, now)
+                self._last_change = RecentChange(paths | earlier, now)
             if self._answer:
                 self._answer.note_change(paths)
             self.marks.note_change(paths)
-            self.events.post(FilesChanged(paths, is_in_git))
+            self.post(FilesChanged(paths, is_in_git))
             self.update()
+
+
+def _way_of_matching(request: Request) -> object:
+    """When this changes, the query is no longer the name that was followed."""
+    return request.text, request.options.case, request.options.word
+
+
+def _place_of(request: Request) -> object:
+    """When this changes, the user has left one list for another."""
+    return request.options.mode, request.options.folder, request.file
+
+
+def _import_parsers() -> None:
+    import fff_tui.syntax.parsers  # noqa: F401

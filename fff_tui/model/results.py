@@ -1,151 +1,222 @@
-"""The rows of one search that are loaded so far."""
+"""The rows of a listing that are loaded so far, the one that is selected, and how to find that in another list."""
 
 import asyncio
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import Any, NamedTuple
 
-from fff_tui.query.filters import Filter
-from fff_tui.sources.rows import Kind, Row
-from fff_tui.sources.search import Reading, Search
-
-if TYPE_CHECKING:
-    from fff_tui.sources.narrowing import Narrowing
+from fff_tui.sources.listing import ROWS_AT_ONCE, Listing, RowStream
+from fff_tui.sources.rows import Row
 
 MAX_ROWS = 1_000_000
+LEAST_AHEAD = 100  # rows kept loaded below the selection: more than a tall terminal shows
+SOUGHT_ROWS = 5000  # how far below its old place a selected row is looked for
+
+
+class Anchor(NamedTuple):
+    """A selection, to be found again in a later list."""
+
+    row: Row
+    number: int  # its place in the list
+    twins: Sequence[int] = ()  # the lines of its file that were listed with the same text
+    order: Sequence[Any] = ()  # the keys of the entries that were loaded
+
+    def is_beside(self, row: Row) -> bool:
+        return row.file == self.row.file and row.kind == self.row.kind
+
+    def find(self, results: "Results") -> int | None:
+        """Returns the row's number. Its line may have moved or been edited; then this is the nearest."""
+        beside = [(number, row) for number in range(len(results)) if self.is_beside(row := results.pick(number))]
+        # Of several definitions on a line, the most alike comes last and is kept.
+        rows = {row.line: (number, row) for number, row in sorted(beside, key=lambda pair: self._likeness(pair[1]))}
+        if not rows:
+            return None
+        twins = sorted(line for line, (_, row) in rows.items() if row.text == self.row.text)
+        if len(twins) == len(self.twins) and self.row.line in self.twins:
+            return rows[twins[self.twins.index(self.row.line)]][0]
+        return rows[min(twins or rows, key=lambda line: abs(line - self.row.line))][0]
+
+    def _likeness(self, row: Row) -> tuple[bool, int]:
+        is_namesake = row.text[row.start : row.end] == self.row.text[self.row.start : self.row.end]
+        return is_namesake, -abs(row.start - self.row.start)
 
 
 class Results:
-    """Rows are only ever added. To put them in another order, or follow the disk, there are new `Results`."""
+    """Rows are only ever added. To put them in another order, or to follow the disk, there are new `Results`.
 
-    def __init__(
-        self,
-        search: Search | None = None,
-        narrowing: "Narrowing | None" = None,
-        reading: Reading | None = None,
-        listed: Sequence[Row] = (),
-    ) -> None:
-        self.search = search
-        self.narrowing = narrowing
-        self.reading = reading  # if these rows answer another reading of the query
-        self.is_top_certain = search is not None and search.is_top_certain
+    The entries in `order` come first, as far as they are still listed.
+    """
+
+    def __init__(self, listing: Listing, order: Sequence[Any] = (), reading: str = "") -> None:
+        self.listing = listing
+        self.reading = reading  # how the query was read, if it found nothing as it was typed
+        self.order: list[Any] = []  # the keys of the entries that are loaded, or next to be
         self.rows: list[Row] = []
-        self.picks = array("L")  # the indexes of the rows that are not context
+        self.picks = array("L")  # the indexes of the rows that can be picked
         self.highest_line = 0
+        self.shortfall = ""  # why the list ends before the matches do
         self._files = array("L")  # the index of each file's first row
         self._headers = array("L")  # the same, for the files whose rows stand under a header
-        self.shortfall = ""  # why the list ends before the matches do
-        self._stream = search.rows(listed) if search else None
-        if self._stream and narrowing:
-            self._stream = narrowing.apply(self._stream)
+        self._waiting = listing.keys
+        if order and not listing.has_own_order:
+            listed = set(listing.keys)
+            self._waiting = list(dict.fromkeys([*(key for key in order if key in listed), *listing.keys]))
+        self._stream: RowStream | None = None
+        self._taken = 0  # of the waiting entries
 
     def __len__(self) -> int:
         return len(self.picks)
 
     @property
     def done(self) -> bool:
-        return self._stream is None
+        is_read = not self._stream and self._taken == len(self._waiting)
+        return bool(self.shortfall) or (self.listing.is_final and is_read)
 
     @property
     def total(self) -> int | None:
-        if self.done and not self.shortfall:
-            return len(self)
-        return self.search.total if self.search and not self.narrowing else None
+        return len(self) if self.done and not self.shortfall else self.listing.total
 
     @property
     def file_count(self) -> int | None:
-        """Where the rows are lines, and their total is known."""
-        if not (self._headers and self.search) or self.total is None:
+        """The number of files, where the rows are lines and their total is known."""
+        if not self._headers or self.total is None:
             return None
-        return len(self._headers) if self.narrowing else self.search.file_count
+        return self.listing.file_count or len(self._headers)
 
     @property
-    def filters(self) -> list[Filter]:
-        return [*(self.search.filters if self.search else ()), *(self.narrowing.filters if self.narrowing else ())]
-
-    @property
-    def skipped(self) -> dict[str, str]:
-        return self.search.progress.skipped if self.search else {}
+    def line_count(self) -> int:
+        """The number of lines on screen, where headers take some too."""
+        return len(self.rows) + len(self._headers)
 
     def pick(self, number: int) -> Row:
         return self.rows[self.picks[number]]
 
     def pick_near(self, index: int) -> int:
-        """The number of the match that a row is, or is context for."""
+        """Returns the number of the match that a row is, or is context for."""
         after = bisect_left(self.picks, index)
         numbers = [number for number in (after, after - 1) if 0 <= number < len(self)]
         return min(numbers, key=lambda number: abs(self.picks[number] - index), default=0)
-
-    @property
-    def line_count(self) -> int:
-        """On screen, where headers take lines too."""
-        return len(self.rows) + len(self._headers)
-
-    def has_header(self, index: int) -> bool:
-        return _is_under_header(self.rows[index])
 
     def line_of(self, index: int) -> int:
         return index + bisect_right(self._headers, index)
 
     def at_line(self, line: int) -> tuple[int, bool]:
-        """The index of a line's row, and whether the line is the header above that row instead."""
+        """Returns the index of a line's row, and whether the line is the header above that row instead."""
         headers = self._headers
         above = bisect_right(range(len(headers)), line, key=lambda number: headers[number] + number)
         is_header = above > 0 and headers[above - 1] + above - 1 == line
         return (headers[above - 1], True) if is_header else (line - above, False)
 
     def lines_in_file_of(self, index: int) -> int | None:
-        if not self.narrowing:
-            return self.search.lines_in(self.rows[index].path) if self.search else None
+        if self.listing.line_counts is not None:
+            return self.listing.line_counts.get(self.rows[index].path)
         after = bisect_right(self._files, index)
         if after < len(self._files):
             return self._files[after] - self._files[after - 1]
         return len(self.rows) - self._files[-1] if self.done else None
 
     def files_around(self, index: int, count: int) -> list[Row]:
-        """The first row of each."""
+        """Returns the first row of each of so many files on either side."""
         at = bisect_right(self._files, index)
         return [self.rows[start] for start in self._files[max(0, at - count) : at + count]]
 
     def first_of_file(self, number: int, step: int) -> int | None:
-        """The first match of the file that lies so many files from this match's, if that is loaded."""
+        """Returns the first match of the file that lies so many files from this match's, if that is loaded."""
         at = max(0, bisect_right(self._files, self.picks[number]) - 1 + step)
         found = bisect_left(self.picks, self._files[at]) if at < len(self._files) else len(self)
         return found if found < len(self) else None
 
+    def anchor(self, number: int) -> Anchor:
+        row = self.pick(number)
+        anchor = Anchor(row, number, order=list(self.order))
+        twins = {other.line for other in self.rows if other.text == row.text and anchor.is_beside(other)}
+        return anchor._replace(twins=sorted(twins))
+
+    def go_on_with(self, listing: Listing) -> bool:
+        """Keeps the loaded rows, and takes the rest from a later listing. False if that no longer has them all."""
+        loaded = set(self.order)
+        waiting = [key for key in listing.keys if key not in loaded]
+        if len(waiting) + len(loaded) != len(listing.keys) or listing.selected != self.listing.selected:
+            return False
+        self.listing, self._waiting, self._taken = listing, waiting, 0
+        return True
+
     async def load_more(self) -> bool:
-        """False if there is nothing more, for now or for good."""
-        if not self._stream:
+        """Loads a batch of rows. False if there is nothing more in this listing."""
+        if self.shortfall or not (self._stream or self._taken < len(self._waiting)):
             return False
-        rows = await anext(self._stream, None)
-        if rows is None:
-            self.end()
-            return False
+        self._stream = self._stream or self._read_waiting()
+        if (rows := await anext(self._stream, None)) is None:
+            self._stream = None
+            return True
         room = MAX_ROWS - len(self.rows)
         for row in rows[:room]:
             self._add(row)
         if len(rows) > room:
-            self.end(f"The list ends at its limit of {MAX_ROWS:,} rows. Narrow the query, or use --filter.")
+            self.shortfall = f"The list ends at its limit of {MAX_ROWS:,} rows. Narrow the query, or use --filter."
         await asyncio.sleep(0)  # a stream that never waits would otherwise starve the screen
-        return bool(rows)
+        return True
+
+    async def load_as_far_as(self, anchor: Anchor) -> bool:
+        """Loads the anchor's file up to its line, and says whether it is there. Many new files can push it far down."""
+        looked_at, has_file = 0, False
+        while True:
+            for row in self.rows[looked_at:]:
+                is_beside = anchor.is_beside(row)
+                if (has_file and row.file != anchor.row.file) or (is_beside and row.line > anchor.row.line):
+                    return True
+                has_file |= is_beside
+            looked_at = len(self.rows)
+            is_too_far = not has_file and len(self) > anchor.number + SOUGHT_ROWS
+            if is_too_far or not await self.load_more():
+                return has_file
+
+    def _read_waiting(self) -> RowStream:
+        """Reads as many entries again as are loaded, so that little more than what was seen keeps its order."""
+        keys = self._waiting[self._taken : self._taken + min(max(LEAST_AHEAD, len(self.order)), ROWS_AT_ONCE)]
+        self._taken += len(keys)
+        self.order += keys
+        return self.listing.read(keys)
 
     def _add(self, row: Row) -> None:
         index, last = len(self.rows), self.rows[-1] if self.rows else None
-        is_under_header = _is_under_header(row)
-        if not last or last.path != row.path or not (is_under_header and _is_under_header(last)):
+        if not last or last.path != row.path or not (row.is_under_header and last.is_under_header):
             self._files.append(index)
-            if is_under_header:
+            if row.is_under_header:
                 self._headers.append(index)
-        if row.kind is not Kind.CONTEXT:
+        if row.is_pickable:
             self.picks.append(index)
         self.highest_line = max(self.highest_line, row.line)
         self.rows.append(row)
 
-    def end(self, shortfall: str = "") -> None:
-        self._stream, self.shortfall = None, self.shortfall or shortfall
 
+class Selection:
+    def __init__(self) -> None:
+        self.results = Results(Listing())
+        self.number = 0
+        self.is_held = False  # the user has moved or marked, so the rows must keep their order
+        self.wanted = LEAST_AHEAD  # how many rows should be loaded
 
-def _is_under_header(row: Row) -> bool:
-    """Lines are. In an outline, the context is made of definitions."""
-    return row.kind is Kind.MATCH or (row.kind is Kind.CONTEXT and not row.definition)
+    @property
+    def row(self) -> Row | None:
+        return self.results.pick(self.number) if self.results else None
+
+    @property
+    def is_loaded(self) -> bool:
+        return self.results.done or len(self.results) >= self.wanted
+
+    def want(self, number: int) -> None:
+        self.wanted = max(self.wanted, number + LEAST_AHEAD)
+
+    def move_to(self, number: int) -> None:
+        self.number = max(0, min(number, len(self.results) - 1))
+        self.want(self.number)
+
+    def anchor(self) -> Anchor | None:
+        return self.results.anchor(self.number) if self.results else None
+
+    def show(self, results: Results, anchor: Anchor | None) -> None:
+        self.results = results
+        found = anchor.find(results) if anchor else 0
+        self.move_to(anchor.number if anchor and found is None else found or 0)

@@ -1,44 +1,58 @@
 """The last list of a run, as the JSON in which the history keeps it."""
 
 import json
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
+from fff_tui.model.jump_list import Bookmark
 from fff_tui.model.line_tracking import Surroundings
 from fff_tui.model.marks import Marks
-from fff_tui.model.selection import Anchor
-from fff_tui.model.trail import Place
-from fff_tui.query.options import Case, Mode, Options, Output, Request
+from fff_tui.model.results import Anchor
+from fff_tui.query.options import (
+    Case,
+    DefinitionOf,
+    FilesOf,
+    Mode,
+    Options,
+    Output,
+    Question,
+    Request,
+    UsesOf,
+    about_file,
+)
 from fff_tui.repo.records import Commit, FileChange
-from fff_tui.sources.rows import Key, Kind, Row
+from fff_tui.sources.rows import CommitRow, FileRow, MatchRow, PlaceRow, Row, RowKey, SymbolRow
+from fff_tui.sources.table import SOURCES
 
 MAX_SAVED_MARKS = 10_000
 # Each with the function that reads it. The other options are settings, which may have changed since.
 SAVED_OPTIONS: dict[str, Any] = {
-    "mode": Mode, "case": Case, "word": bool, "verbatim": bool, "globs": tuple, "folder": str, "file": str,
-    "line": int, "commit": str, "sought": str, "origin": str,
+    "mode": str, "case": Case, "word": bool, "verbatim": bool, "globs": tuple, "folder": str,
     "no_ignore": bool, "context": int, "output": Output,
 }  # fmt: skip
 SAVED_OF_ROW: dict[str, Any] = {
     "path": str, "line": int, "text": str, "start": int, "end": int, "revision": str,
     "commit": lambda fields: fields and Commit(*fields), "change": lambda fields: fields and FileChange(*fields),
 }  # fmt: skip
+KINDS = {row.kind: row for row in (Row, FileRow, PlaceRow, MatchRow, SymbolRow, CommitRow)}
 
 
 class Resumable(NamedTuple):
-    place: Place
+    bookmark: Bookmark
     marks: list[Row]
-    surroundings: dict[Key, Surroundings]
+    surroundings: dict[RowKey, Surroundings]
     unsaved_marks: int = 0
 
 
-def encode(place: Place, marks: Marks) -> str:
-    request, anchor, around = place.request, place.anchor, marks.surroundings(MAX_SAVED_MARKS)
+def encode(bookmark: Bookmark, marks: Marks) -> str:
+    request, anchor, around = bookmark.request, bookmark.anchor, marks.surroundings(MAX_SAVED_MARKS)
+    options = {name: getattr(request.options, name) for name in SAVED_OPTIONS}
     return json.dumps(
         {
             "text": request.text,
             "narrow": request.narrow,
-            "options": {name: getattr(request.options, name) for name in SAVED_OPTIONS},
+            "options": options | (asdict(request.question) if request.question else {}),
             "scope": _scope_of(request.options),
             "selected": anchor and {"number": anchor.number, "row": _from_row(anchor.row)},
             "unsaved_marks": max(0, len(marks) - MAX_SAVED_MARKS),
@@ -48,20 +62,38 @@ def encode(place: Place, marks: Marks) -> str:
 
 
 def decode(saved: str, options: Options, *, base: str = "") -> Resumable | None:
-    """None for what this release cannot read, such as a mode that it does not have. `base` replaces the saved one."""
+    """Returns None for what this release cannot read, such as a mode that it lacks. `base` replaces the saved one."""
     try:
         fields = json.loads(saved)
         options = _with_scope(replace(options, **_read(fields["options"], SAVED_OPTIONS)), fields.get("scope") or {})
         options = replace(options, base=base or options.base)
-        request, selected = Request(str(fields["text"]), options, str(fields["narrow"])), fields["selected"]
+        if options.mode not in SOURCES:
+            return None
+        if fields["options"].get("origin") and "file" in fields["options"]:  # the question, not the user, had set these
+            options = replace(options, word=False, case=Case.SMART)
+        request = Request(
+            str(fields["text"]), options, str(fields["narrow"]), question_in(options.mode, fields["options"])
+        )
+        selected = fields["selected"]
         anchor = Anchor(_to_row(selected["row"]), int(selected["number"])) if selected else None
         marks = [(_to_row(mark), mark.get("around")) for mark in fields["marks"]]
         surroundings = {row.key: Surroundings(*around) for row, around in marks if around}
         return Resumable(
-            Place(request, anchor), [row for row, _ in marks], surroundings, int(fields.get("unsaved_marks", 0))
+            Bookmark(request, anchor), [row for row, _ in marks], surroundings, int(fields.get("unsaved_marks", 0))
         )
     except (ValueError, TypeError, LookupError):
         return None
+
+
+def question_in(mode: str, fields: Mapping[str, Any]) -> Question | None:
+    """Reads a question, whose fields stand among the options. Which of them are set tells its type."""
+    file, commit, sought, origin = (str(fields.get(name, "")) for name in ("file", "commit", "sought", "origin"))
+    line = int(fields.get("line", 0))
+    if commit:
+        return FilesOf(commit, file, line, sought)
+    if origin:
+        return DefinitionOf(origin, line) if mode == Mode.SYMBOLS else UsesOf(origin)
+    return about_file(mode, file, line)
 
 
 def _scope_of(options: Options) -> dict[str, object]:
@@ -70,7 +102,7 @@ def _scope_of(options: Options) -> dict[str, object]:
 
 
 def _with_scope(options: Options, saved: dict[str, Any]) -> Options:
-    """What this run was given counts too, since it may come from settings that have changed."""
+    """Adds the saved scope to what this run was given, which may come from settings that have changed."""
     only = saved.get("only") if options.only is None else options.only
     return replace(
         options,
@@ -85,8 +117,8 @@ def _read(fields: dict[str, Any], readers: dict[str, Any]) -> dict[str, Any]:
 
 
 def _from_row(row: Row) -> dict[str, object]:
-    return {"kind": row.kind.name.lower()} | {name: getattr(row, name) for name in SAVED_OF_ROW}
+    return {"kind": row.kind} | {name: getattr(row, name) for name in SAVED_OF_ROW}
 
 
 def _to_row(fields: dict[str, Any]) -> Row:
-    return Row(kind=Kind[str(fields["kind"]).upper()], **_read(fields, SAVED_OF_ROW))
+    return KINDS[fields["kind"]](**_read(fields, SAVED_OF_ROW))

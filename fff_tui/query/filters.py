@@ -91,13 +91,13 @@ def as_filter(word: str, has_folder: PathTest, *, any_star: bool) -> Filter | No
     )
 
 
-def option_filters(options: Options) -> list[Filter]:
-    """These are kinds of their own, so that a typed filter narrows them and never widens them."""
+def option_filters(options: Options, file: str = "") -> list[Filter]:
+    """Returns the filters that were not typed. They are kinds of their own, so a typed filter can only narrow them."""
     filters = [Filter("option", glob.removeprefix("!"), glob.startswith("!")) for glob in options.globs]
     filters += [Filter("option", glob, excludes=True) for glob in options.excludes]
     filters += [Filter("scope", f"./{options.folder}/")] if options.folder else []
     filters += [_only(options.only)] if options.only is not None else []
-    return filters + ([Filter("file", options.file)] if options.file else [])
+    return filters + ([Filter("file", file)] if file else [])
 
 
 @lru_cache(maxsize=1)  # the list can be long, and is the same for every key

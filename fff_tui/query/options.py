@@ -1,8 +1,9 @@
-"""How a query is to be searched."""
+"""A request: what was typed, which question it belongs to, and how it is to be searched."""
 
+import math
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from fff_tui.errors import UserError
 
@@ -16,6 +17,8 @@ class QueryError(UserError):
 
 
 class Mode(StrEnum):
+    """The modes that code refers to by name. `sources/table.py` lists every mode."""
+
     FILES = "files"
     SYMBOLS = "symbols"
     TEXT = "text"
@@ -40,18 +43,15 @@ class Output(StrEnum):
 
 @dataclass(frozen=True)
 class Options:
-    mode: Mode = Mode.FILES
+    """What the user has set or toggled. These stay from one list to the next."""
+
+    mode: str = Mode.FILES
     case: Case = Case.SMART
     word: bool = False
     verbatim: bool = False
     globs: tuple[str, ...] = ()
     excludes: tuple[str, ...] = ()
     folder: str = ""  # only what lies below it
-    file: str = ""  # only this one
-    line: int = 0  # of `file`, whose commits are listed; with `commit`, the one to show
-    commit: str = ""  # whose files are listed
-    sought: str = ""  # the text for which that commit was found
-    origin: str = ""  # the file from which a name was followed; the query is then that very name
     only: frozenset[str] | None = None  # no files but these
     base: str = ""  # what `git:branch` compares with, if not the usual branch
     no_ignore: bool = False
@@ -59,14 +59,96 @@ class Options:
     output: Output = Output.LINES
     page_size: int = 200
 
-    @property
-    def kind_and_scope(self) -> object:
-        """When this changes, the user has left one list for another."""
-        return self.mode, self.folder, self.file, self.commit
-
     def unscoped(self) -> "Options":
-        """Without what names a place in one repository."""
-        return replace(self, folder="", file="", line=0, commit="", sought="", origin="", only=None)
+        """Returns the options without the paths, which mean nothing in another repository."""
+        return replace(self, folder="", only=None)
+
+
+@dataclass(frozen=True)
+class InFile:
+    """The matches in one file."""
+
+    mode: ClassVar = Mode.TEXT
+    file: str
+
+
+@dataclass(frozen=True)
+class OutlineOf:
+    """A file's definitions, with the one around `line` selected."""
+
+    mode: ClassVar = Mode.SYMBOLS
+    file: str
+    line: int = 0
+
+
+@dataclass(frozen=True)
+class DefinitionOf:
+    """The definitions of the name that is the request's text, as it is used on a line of `origin`."""
+
+    mode: ClassVar = Mode.SYMBOLS
+    origin: str
+    line: int = 0
+
+
+@dataclass(frozen=True)
+class UsesOf:
+    """The uses of the name that is the request's text, which was picked in `origin`."""
+
+    mode: ClassVar = Mode.TEXT
+    origin: str
+
+
+@dataclass(frozen=True)
+class LogOf:
+    """The commits of a file, or of one of its lines."""
+
+    mode: ClassVar = Mode.COMMITS
+    file: str
+    line: int = 0
+
+
+@dataclass(frozen=True)
+class FilesOf:
+    """The files that a commit changed, opened at `line` of `file`, or else where `sought` came or went."""
+
+    mode: ClassVar = Mode.COMMITS
+    commit: str
+    file: str = ""
+    line: int = 0
+    sought: str = ""
+
+
+# A request without one searches everywhere. Each names the mode in which it opens.
+Question = InFile | OutlineOf | DefinitionOf | UsesOf | LogOf | FilesOf
+
+
+def about_file(mode: str, file: str, line: int = 0) -> Question | None:
+    """Returns what it means in a mode to be narrowed to one file."""
+    if mode == Mode.FILES or not file:
+        return None
+    if mode == Mode.SYMBOLS:
+        return OutlineOf(file, line)
+    return LogOf(file, line) if mode == Mode.COMMITS else InFile(file)
+
+
+class LineOrder(StrEnum):
+    BEST = "best"
+    PATH = "path"
+    FOUND = "found"
+
+
+class Extent(NamedTuple):
+    """How much a list holds, in what order, and what it may cost. The defaults suit a list that a person reads."""
+
+    line_order: LineOrder = LineOrder.BEST
+    # Rows that help a reader and are no match: deleted files, the definitions that enclose a match in an outline,
+    # the definition of `Class.method` among lines, and commits that match with a typo after exact ones.
+    has_extras: bool = True
+    parse_bytes: float = 12 * 1024 * 1024  # for each way of matching a name: about three seconds
+    spares_server: bool = False  # a server cannot be interrupted, so a search that may be dropped asks Git
+
+
+EVERY_MATCH = Extent(LineOrder.PATH, has_extras=False, parse_bytes=math.inf)
 
 
 class Request(NamedTuple):
@@ -75,3 +157,23 @@ class Request(NamedTuple):
     text: str
     options: Options
     narrow: str = ""  # the second query
+    question: Question | None = None
+    extent: Extent = Extent()
+
+    @property
+    def file(self) -> str:
+        """The one file that the list is limited to, if any."""
+        return self.question.file if isinstance(self.question, InFile | OutlineOf | LogOf) else ""
+
+    @property
+    def is_about_name(self) -> bool:
+        return isinstance(self.question, DefinitionOf | UsesOf)
+
+    def with_options(self, **changes: Any) -> "Request":
+        return self._replace(options=replace(self.options, **changes))
+
+    def in_mode(self, mode: str) -> "Request":
+        """Returns the same text for another mode. Of the question, only the limit to one file carries over."""
+        if mode == self.options.mode:
+            return self
+        return self.with_options(mode=mode)._replace(question=about_file(mode, self.file))

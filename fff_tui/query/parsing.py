@@ -21,7 +21,7 @@ SMART_SIGNS = (
 
 
 class Query(NamedTuple):
-    mode: Mode  # SMART stays only for a bare word, which is looked for in names and in content
+    mode: str  # SMART stays only for a bare word, which is looked for in names and in content
     text: str
     filters: list[Filter]
     code: str | None = None  # what follows `code:` in a query for commits
@@ -31,20 +31,20 @@ class Query(NamedTuple):
         return needs_states(self.filters)
 
 
-def parse_query(typed: str, options: Options, has_folder: PathTest) -> Query:
+def parse_query(typed: str, options: Options, has_folder: PathTest, file: str = "") -> Query:
     if len(typed) > MAX_QUERY_CHARACTERS:
         raise QueryError(f"The query has {len(typed):,} characters; the limit is {MAX_QUERY_CHARACTERS:,}.")
-    mode, text, filters = options.mode, typed, option_filters(options)
-    if mode is Mode.COMMITS and not options.verbatim:
+    mode, text, filters = options.mode, typed, option_filters(options, file)
+    if mode == Mode.COMMITS and not options.verbatim:
         return _parse_for_commits(text, filters, or_former(has_folder))
-    if mode is not Mode.FILES and not options.verbatim:
+    if mode != Mode.FILES and not options.verbatim:
         text = _take_leading_filters(text, filters, has_folder, is_regex=mode in (Mode.REGEX, Mode.SMART))
         # No name looks like a filter, so here one may stand alone.
-        if mode is Mode.SYMBOLS and (last := as_filter(text.strip(), has_folder, any_star=False)):
+        if mode == Mode.SYMBOLS and (last := as_filter(text.strip(), has_folder, any_star=False)):
             text, filters = "", [*filters, last]
-    if mode is Mode.SMART:
+    if mode == Mode.SMART:
         mode = _guess_mode(text, has_folder)
-    if mode is Mode.FILES and not options.verbatim:
+    if mode == Mode.FILES and not options.verbatim:
         words = [(word, as_filter(word, has_folder, any_star=True)) for word in text.split(" ")]
         filters += [found for _, found in words if found]
         text = " ".join(_unescape(word, has_folder) for word, found in words if not found)
@@ -52,7 +52,7 @@ def parse_query(typed: str, options: Options, has_folder: PathTest) -> Query:
 
 
 def or_former(has_folder: PathTest) -> PathTest:
-    """History also has the folders that are gone, so any plain name may be one."""
+    """Widens a test for folders to history, where any plain name may be a folder that is gone."""
     return lambda folder: has_folder(folder) or not (GLOB_SIGN.search(folder) or has_folder(f"**/{folder}"))
 
 

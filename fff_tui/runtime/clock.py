@@ -4,10 +4,7 @@ import asyncio
 import time
 from contextlib import suppress
 
-POLL_SECONDS = 0.4
-RESTING_POLL_SECONDS = 2.0
-REST_AFTER_SECONDS = 20
-BETWEEN_KEYS_SECONDS = 0.15
+from fff_tui.runtime import delays
 
 
 class Clock:
@@ -26,7 +23,7 @@ class Clock:
 
     def note_activity(self) -> None:
         self.end_rest()
-        self._busy_until = time.monotonic() + BETWEEN_KEYS_SECONDS
+        self._busy_until = time.monotonic() + delays.BETWEEN_KEYS
 
     @property
     def is_between_keys(self) -> bool:
@@ -39,11 +36,11 @@ class Clock:
 
     @property
     def is_resting(self) -> bool:
-        return self.now() - self.last_activity > REST_AFTER_SECONDS
+        return self.now() - self.last_activity > delays.REST_AFTER
 
     @property
     def poll_seconds(self) -> float:
-        return RESTING_POLL_SECONDS if self.is_resting else POLL_SECONDS
+        return delays.RESTING_POLL if self.is_resting else delays.POLL
 
 
 async def wait_at_most(event: asyncio.Event, seconds: float | None) -> None:

@@ -2,16 +2,18 @@
 
 import asyncio
 import importlib
+import math
 import sys
 import time
 from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
+from fff_tui.runtime import delays
+
 Item = TypeVar("Item")
 
-LOOP_SLICE_SECONDS = 0.008
-THREAD_SLICE_SECONDS = 0.01
-FULL_SLICE = 250
+SMALL_SLICE = 200  # items for which any work takes a millisecond or two
+FULL_BATCH = 250
 
 _loaded: set[str] = set()  # `sys.modules` also holds what another thread is halfway through
 _preloaded: set[Callable[[], object]] = set()
@@ -21,29 +23,44 @@ async def pause() -> None:
     await asyncio.sleep(0.0005)  # with 0, a key's chain of messages would advance one step a slice
 
 
-async def gather(batches: Iterable[list[Item]], enough: float = float("inf")) -> list[Item]:
-    """For pure computation, which a thread would only slow down."""
+class TimeSlice:
+    """Lets a long loop pause now and then."""
+
+    def __init__(self) -> None:
+        self._ends_at = time.monotonic() + delays.SLICE
+
+    async def pause_if_over(self) -> None:
+        if time.monotonic() > self._ends_at:
+            await pause()
+            self._ends_at = time.monotonic() + delays.SLICE
+
+
+async def gather(batches: Iterable[list[Item]], enough: float = math.inf) -> list[Item]:
+    """Joins batches that take pure computation, which a thread would only slow down."""
     items: list[Item] = []
-    deadline = time.monotonic() + LOOP_SLICE_SECONDS
+    time_slice = TimeSlice()
     for batch in batches:
         items += batch
         if len(items) >= enough:
             break
-        if time.monotonic() > deadline:
-            await pause()
-            deadline = time.monotonic() + LOOP_SLICE_SECONDS
+        await time_slice.pause_if_over()
     return items
 
 
+async def select(test: Callable[[Item], object], items: Sequence[Item], enough: float = math.inf) -> list[Item]:
+    """Returns the items that pass the test, and stops soon after it has enough."""
+    return await gather((list(filter(test, part)) for part in slices(items)), enough)
+
+
 async def in_thread(batches: Iterator[list[Item]]) -> AsyncGenerator[list[Item]]:
-    """For work that reads the disk. Yields only what is not empty."""
+    """Takes batches that read the disk in a thread, a slice of time at once, and yields those that are not empty."""
 
     def take_slice() -> tuple[list[Item], bool]:
         items: list[Item] = []
-        deadline = time.monotonic() + THREAD_SLICE_SECONDS
+        deadline = time.monotonic() + delays.SLICE
         for batch in batches:
             items += batch
-            if len(items) >= FULL_SLICE or time.monotonic() > deadline:
+            if len(items) >= FULL_BATCH or time.monotonic() > deadline:
                 return items, True
         return items, False
 
@@ -54,7 +71,7 @@ async def in_thread(batches: Iterator[list[Item]]) -> AsyncGenerator[list[Item]]
             yield items
 
 
-def slices(items: Sequence[Item], size: int) -> Iterator[list[Item]]:
+def slices(items: Sequence[Item], size: int = SMALL_SLICE) -> Iterator[list[Item]]:
     return (list(items[start : start + size]) for start in range(0, len(items), size))
 
 

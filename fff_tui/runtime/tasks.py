@@ -10,6 +10,16 @@ Result = TypeVar("Result")
 CLOSING_SECONDS = 1
 
 
+async def run_together(*jobs: Coroutine[Any, Any, None]) -> None:
+    """Runs the jobs side by side. The first exception ends them all, and is raised as it is."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            for job in jobs:
+                group.create_task(job)
+    except ExceptionGroup as failures:
+        raise failures.exceptions[0] from failures
+
+
 class Tasks:
     """Tasks with one owner, who cancels them, as the parent's owner does too. An exception in one is a crash."""
 
@@ -22,7 +32,7 @@ class Tasks:
         return self._start(job, expected=())
 
     def share(self, job: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:
-        """For work that others await. A `UserError` is theirs to show, and no crash if they have moved on."""
+        """Starts work that others await. A `UserError` is theirs to show, and no crash if they have moved on."""
         return self._start(job, expected=(UserError,))
 
     async def crash(self) -> BaseException:

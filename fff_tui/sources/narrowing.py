@@ -1,43 +1,63 @@
-"""The second query, which keeps the rows of any source whose path or text matches it."""
+"""The second query, which keeps the rows of any search whose path or text matches it."""
+
+from collections.abc import Sequence
+from contextlib import aclosing
+from dataclasses import replace
+from typing import Any
 
 from fff_tui.match.paths import FileMatcher
-from fff_tui.query.filters import HUNKS, is_about_hunks, path_test
+from fff_tui.query.filters import HUNKS, PathTest, is_about_hunks, path_test
 from fff_tui.query.options import Options, QueryError
 from fff_tui.query.parsing import parse_query
-from fff_tui.runtime.slicing import gather, slices
-from fff_tui.sources.rows import Row
-from fff_tui.sources.scope import resolve
-from fff_tui.sources.search import Inquiry, RowStream
-
-ROWS_PER_SLICE = 100
+from fff_tui.runtime.slicing import select
+from fff_tui.sources.listing import Listing, Report, RowStream, Search, Wrapper
+from fff_tui.sources.scope import resolve_filters
 
 
-class Narrowing:
-    def __init__(self, inquiry: Inquiry) -> None:
-        request, self._workspace = inquiry.request, inquiry.project.workspace
-        query = parse_query(request.narrow, Options(verbatim=request.options.verbatim), self._workspace.has_folder)
-        if any(map(is_about_hunks, query.filters)):
+class Narrowed(Wrapper):
+    def __init__(self, inner: Search) -> None:
+        super().__init__(inner.context, inner)
+        request, self._workspace = self.context.request, self.context.project.workspace
+        self._query = parse_query(
+            request.narrow, Options(verbatim=request.options.verbatim), self._workspace.has_folder
+        )
+        if any(map(is_about_hunks, self._query.filters)):
             raise QueryError(f"{HUNKS} works only in the first query.")
-        self._inquiry = inquiry
-        self.filters = query.filters
-        self.asks_git = query.asks_git
-        self.matcher = FileMatcher(query.text)
+        self._matcher = FileMatcher(self._query.text)
         self._states: dict[str, str] = {}
+        self._passes: PathTest = lambda path: False
 
-    @property
-    def is_outdated(self) -> bool:
-        latest = self._workspace.latest
-        return self.asks_git and latest is not None and latest.states != self._states
+    async def run(self, report: Report) -> None:
+        await self._resolve_filters()
+        await self._inner.run(report)
 
-    async def apply(self, stream: RowStream) -> RowStream:
-        snapshot = await (self._workspace.exact() if self.asks_git else self._workspace.snapshot())
-        self._states = snapshot.states
-        passes = path_test((await resolve(self._inquiry, self.filters)).filters, snapshot.states)
+    def listing(self) -> Listing:
+        inner, passes, matcher = self._inner.listing(), self._passes, self._matcher
 
-        def is_kept(row: Row) -> bool:
-            return passes(row.path) and self.matcher.matches_line(row.path, row.text)
+        async def read(keys: Sequence[Any]) -> RowStream:
+            async with aclosing(inner.read(keys)) as batches:
+                async for rows in batches:
+                    yield await select(lambda row: passes(row.path) and matcher.matches_line(row.path, row.text), rows)
 
-        async for rows in stream:
-            kept = await gather(list(filter(is_kept, part)) for part in slices(rows, ROWS_PER_SLICE))
-            if kept or not rows:
-                yield kept
+        return replace(
+            inner,
+            read=read,
+            total=None,
+            file_count=None,
+            line_counts=None,
+            filters=[*inner.filters, *self._query.filters],
+            path_spans=lambda row: inner.path_spans(row) + matcher.spans(row.path),
+            # The inner search's best row may not be among those that are kept.
+            settled=0,
+            has_likely_top=inner.settled == len(inner.keys) > 0,
+        )
+
+    async def apply_changes(self, paths: set[str]) -> bool:
+        has_changed, states = await self._inner.apply_changes(paths), self._states
+        await self._resolve_filters()
+        return has_changed or (self._query.asks_git and self._states != states)
+
+    async def _resolve_filters(self) -> None:
+        workspace = self._workspace
+        self._states = (await (workspace.exact() if self._query.asks_git else workspace.snapshot())).states
+        self._passes = path_test((await resolve_filters(self.context, self._query.filters)).filters, self._states)

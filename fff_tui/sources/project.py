@@ -1,9 +1,11 @@
-"""One open root: its files, its engine, and the wiring that carries a change from one to the other."""
+"""One open root: its files, its engine, and what the sources keep between searches."""
 
+import asyncio
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack
+from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from fff_tui.engine.engine import Engine
 from fff_tui.engine.head_start import Grep
@@ -15,7 +17,13 @@ from fff_tui.workspace.listings import GitListing, PlainListing
 from fff_tui.workspace.watcher import Watcher
 from fff_tui.workspace.workspace import Workspace
 
-Part = TypeVar("Part")
+if TYPE_CHECKING:  # these are imported on first use, since most runs need few of them
+    from fff_tui.match.name_index import NameIndex
+    from fff_tui.repo.snapshot import FileSet
+    from fff_tui.sources.branch import Reviews, Revisions
+    from fff_tui.sources.declared_roles import DeclaredRoles
+    from fff_tui.sources.logs import Logs
+    from fff_tui.syntax.parsers import Parsers
 
 
 class Project:
@@ -43,18 +51,49 @@ class Project:
             root, server, self.workspace, self.tasks, clock, on_status, server_only=server_only, head_start=head_start
         )
         self.watcher = Watcher(self.workspace, self.engine, clock, on_status)
-        self.closing = AsyncExitStack()  # for a part that has something to close
-        self._parts: dict[object, Any] = {}
+        self._parsers: Parsers | None = None
+        self._name_indexes: WeakKeyDictionary[FileSet, asyncio.Task[NameIndex]] = WeakKeyDictionary()
 
-    def part(self, make: Callable[["Project"], Part]) -> Part:
-        """What a source keeps between searches, made on first use."""
-        if make not in self._parts:
-            self._parts[make] = make(self)
-        part: Part = self._parts[make]
-        return part
+    @property
+    def parsers(self) -> "Parsers":
+        from fff_tui.syntax.parsers import Parsers
+
+        self._parsers = self._parsers or Parsers(self.tasks)
+        return self._parsers
+
+    @cached_property
+    def revisions(self) -> "Revisions":
+        from fff_tui.sources.branch import Revisions
+
+        return Revisions(self.workspace)
+
+    @cached_property
+    def reviews(self) -> "Reviews":
+        from fff_tui.sources.branch import Reviews
+
+        return Reviews(self.workspace, self.revisions)
+
+    @cached_property
+    def logs(self) -> "Logs":
+        from fff_tui.sources.logs import Logs
+
+        return Logs(self.root.path, self.tasks)
+
+    @cached_property
+    def declared_roles(self) -> "DeclaredRoles":
+        from fff_tui.sources.declared_roles import DeclaredRoles
+
+        return DeclaredRoles(self.root)
+
+    async def name_index(self, files: "FileSet") -> "NameIndex":
+        from fff_tui.match.name_index import NameIndex
+
+        if files not in self._name_indexes:
+            self._name_indexes[files] = self.tasks.spawn(asyncio.to_thread(NameIndex, files.paths))
+        return await asyncio.shield(self._name_indexes[files])
 
     async def changes(self) -> AsyncIterator[set[str]]:
-        """Follows the disk for as long as it is read. The engine has heard of each change before the reader does."""
+        """Yields the paths that change on disk. The engine has heard of each change before the reader does."""
         watching = Tasks(self.tasks)
         watching.spawn(self.watcher.run())
         watching.spawn(self._pass_on_hints())
@@ -68,7 +107,8 @@ class Project:
 
     async def close(self) -> None:
         self.tasks.cancel()
-        await self.closing.aclose()
+        if self._parsers:
+            await self._parsers.close()
         await self.engine.session.stop()
         await self.tasks.close()
 

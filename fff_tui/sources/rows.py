@@ -1,31 +1,42 @@
-"""What a search yields."""
+"""The kinds of row. Each knows what tells it from others, how it prints, and what Enter does with it."""
 
-from enum import Enum, auto
-from typing import NamedTuple
+import time
+from collections.abc import Hashable
+from dataclasses import dataclass, fields, replace
+from typing import ClassVar, NamedTuple, TypeVar
 
+from fff_tui.query.options import FilesOf, Question
 from fff_tui.repo.records import Commit, FileChange
 from fff_tui.syntax.outline import Definition
+from fff_tui.text import Span
 
-Key = tuple[str, int]  # tells a row from the others in its list
+Json = dict[str, object]
+SomeRow = TypeVar("SomeRow", bound="Row")
 
-
-class Kind(Enum):
-    FILE = auto()
-    PLACE = auto()  # a line that the query itself names
-    MATCH = auto()
-    CONTEXT = auto()
-    SYMBOL = auto()
-    COMMIT = auto()
+AUTHOR_CELLS = 14
+WIDTH_FOR_WHOLE_NAMES = 70  # with less, an author has only the first name
 
 
-class Row(NamedTuple):
-    """Where lines are summed up as their file, that row has the first of them."""
+class Columns(NamedTuple):
+    """What stands on either side of a row's text."""
 
-    path: str
-    kind: Kind = Kind.FILE
+    label: str = ""
+    detail: str = ""
+
+
+@dataclass(slots=True, unsafe_hash=True)  # a row is never changed, but a frozen one takes four times as long to make
+class Row:
+    """A line of text in a list, and the base of every other kind."""
+
+    kind: ClassVar = "row"  # its name in the history
+    is_pickable: ClassVar = True
+    is_under_header: ClassVar = False  # which names its file
+    follows_text: ClassVar = False  # a mark on it moves with the line's text
+
+    path: str = ""
     line: int = 0
     text: str = ""
-    start: int = 0  # of the line's first match, in characters
+    start: int = 0  # of the first match in the text, in characters
     end: int = 0
     matches: int = 0  # the number of matching lines, where they were counted
     is_approximate: bool = False
@@ -36,20 +47,21 @@ class Row(NamedTuple):
 
     @property
     def file(self) -> str:
-        """Tells its file, or its commit, from the others in a list."""
-        if self.kind is Kind.COMMIT:
-            return self.revision
-        return f"{self.revision}:{self.path}" if self.revision else self.path
+        """Tells the row's file, or its commit, from the others in a list."""
+        return f"{self.revision}:{self.path or self.text}" if self.revision else self.path or self.text
+
+    @property
+    def key(self) -> "RowKey":
+        return RowKey(self.file, self.line)
+
+    @property
+    def lasting_name(self) -> Hashable:
+        """Like `key`, but it stays the same when the file is edited. Namesakes share it."""
+        return self.file
 
     @property
     def is_on_disk(self) -> bool:
-        return not self.revision and not (self.change and self.change.letter == "D")
-
-    @property
-    def key(self) -> Key:
-        if self.kind is Kind.SYMBOL or (self.kind is Kind.CONTEXT and self.definition):
-            return f"{self.file}\0{self.start}", self.line  # a line can hold several definitions
-        return self.file, 0 if self.kind is Kind.FILE else self.line
+        return bool(self.path) and not self.revision and not (self.change and self.change.letter == "D")
 
     @property
     def before_match(self) -> str:
@@ -57,5 +69,196 @@ class Row(NamedTuple):
 
     @property
     def column(self) -> int:
-        """In bytes and from 1, as ripgrep counts."""
+        """The match's column in bytes and from 1, as ripgrep counts."""
         return len(self.before_match.encode(errors="surrogateescape")) + 1
+
+    @property
+    def sign(self) -> str:
+        """The letter in the gutter, where that is not Git's state of the file."""
+        return self.change.letter if self.change else ""
+
+    @property
+    def opens(self) -> Question | None:
+        """The list to which Enter leads. Without one, Enter opens the row's file in the editor."""
+        return FilesOf(self.revision) if self.revision and not self.path else None
+
+    def columns(self, width: int) -> Columns:
+        """Says how the row looks, for a kind that `ui/row_painter.py` has no layout of its own for."""
+        return Columns()
+
+    def as_text(self, path: str) -> str:
+        """Returns what a script is given. `path` is the row's own, from the working directory."""
+        return path or self.text
+
+    def as_json(self) -> Json:
+        """Returns the fields besides `root`, `path` and `hash`."""
+        return {"text": self.text}
+
+    def as_place(self, path: str) -> str:
+        """Returns what is copied to the clipboard."""
+        return f"{path}:{self.line}" if self.line else path or self.text
+
+    def as_kind(self, kind: type[SomeRow]) -> SomeRow:
+        return kind(*(getattr(self, field.name) for field in fields(Row)))
+
+    def moved_to(self, line: int, text: str, span: Span) -> "Row":
+        """Returns the row for another line of the same file."""
+        return replace(self, line=line, text=text, start=span[0], end=span[1], definition=None)
+
+
+class RowKey(NamedTuple):
+    """Tells a row from the others in its list."""
+
+    file: str
+    line: int = 0
+    start: int | None = None  # of a definition's name, since a line can hold several
+
+
+class FileRow(Row):
+    """A file. Where it stands for its matching lines, it has the first of them."""
+
+    __slots__ = ()
+    kind = "file"
+
+    @property
+    def key(self) -> RowKey:
+        return RowKey(self.file)
+
+    def as_text(self, path: str) -> str:
+        return f"{path}:{self.matches}" if self.matches else path
+
+    def as_json(self) -> Json:
+        return {"count": self.matches} if self.matches else {}
+
+
+class PlaceRow(Row):
+    """A line that the query itself names, as `main.go:80` does."""
+
+    __slots__ = ()
+    kind = "place"
+
+    def as_text(self, path: str) -> str:
+        return self.as_kind(FileRow).as_text(path)
+
+    def as_json(self) -> Json:
+        return {"line": self.line, "column": self.column} | self.as_kind(FileRow).as_json()
+
+
+class MatchRow(Row):
+    """A line that matches."""
+
+    __slots__ = ()
+    kind = "match"
+    is_under_header = follows_text = True
+
+    @property
+    def sign(self) -> str:
+        return "◆" if self.definition else ""
+
+    def as_text(self, path: str) -> str:
+        return f"{path}:{self.line}:{self.column}:{self.text}"
+
+    def as_json(self) -> Json:
+        return {"line": self.line, "column": self.column, "text": self.text}
+
+
+class ContextRow(Row):
+    """A line near one that matches."""
+
+    __slots__ = ()
+    kind = "context"
+    is_pickable = False
+    is_under_header = True
+
+    @property
+    def sign(self) -> str:
+        return ""
+
+    def as_text(self, path: str) -> str:
+        return f"{path}-{self.line}-{self.text}"
+
+    def as_json(self) -> Json:
+        return {"line": self.line, "text": self.text, "context": True}
+
+
+class SymbolRow(Row):
+    """A definition. One that was marked in an earlier run has only its line."""
+
+    __slots__ = ()
+    kind = "symbol"
+    follows_text = True
+
+    @property
+    def key(self) -> RowKey:
+        return RowKey(self.file, self.line, self.start)
+
+    @property
+    def lasting_name(self) -> Hashable:
+        return self.path, self.definition and (self.definition.container, self.definition.name)
+
+    def as_text(self, path: str) -> str:
+        return self.as_kind(MatchRow).as_text(path)
+
+    def as_json(self) -> Json:
+        fields = self.as_kind(MatchRow).as_json()
+        if found := self.definition:
+            fields |= {"name": found.name, "kind": found.kind, "container": found.container}
+        return fields
+
+    def moved_to(self, line: int, text: str, span: Span) -> Row:
+        return self.as_kind(MatchRow).moved_to(line, text, span)
+
+
+class EnclosingRow(SymbolRow):
+    """A definition that is in an outline only because it holds a match."""
+
+    __slots__ = ()
+    is_pickable = False
+
+
+class CommitRow(Row):
+    """A commit. In the log of a file, it has that file's path."""
+
+    __slots__ = ()
+    kind = "commit"
+
+    @property
+    def file(self) -> str:
+        return self.revision
+
+    @property
+    def sign(self) -> str:
+        return "≈" if self.is_approximate else ""
+
+    @property
+    def opens(self) -> FilesOf:
+        return FilesOf(self.revision, self.path)
+
+    def columns(self, width: int) -> Columns:
+        from rich.cells import set_cell_size  # scripts need neither of these
+
+        from fff_tui.preview.ages import age_of
+
+        assert self.commit
+        if width >= WIDTH_FOR_WHOLE_NAMES:
+            author = set_cell_size(self.commit.author, AUTHOR_CELLS)
+        else:
+            author = set_cell_size(self.commit.author.partition(" ")[0], AUTHOR_CELLS // 2)
+        return Columns(self.commit.short_hash, f"{author} {age_of(time.time() - self.commit.time).text:>4}")
+
+    def as_text(self, path: str) -> str:
+        assert self.commit
+        return f"{self.commit.short_hash} {self.commit.subject}"
+
+    def as_json(self) -> Json:
+        commit = self.commit
+        assert commit
+        return {
+            "short_hash": commit.short_hash,
+            "subject": commit.subject,
+            "author": commit.author,
+            "date": commit.date,
+        }
+
+    def as_place(self, path: str) -> str:
+        return self.revision

@@ -1,65 +1,93 @@
-"""The files that a query's filters let through."""
+"""The files that a query's filters let through, and those of them that are worth reading for a pattern."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import AsyncGenerator, Container, Iterable, Sequence
+from contextlib import aclosing
+from typing import TYPE_CHECKING, NamedTuple
 
-from fff_tui.query.filters import Filter, is_about_deleted, needs_review, needs_states, path_test
+from fff_tui.query.filters import (
+    BRANCH,
+    HUNKS,
+    MODIFIED,
+    STAGED,
+    Filter,
+    is_about_deleted,
+    needs_review,
+    needs_states,
+    path_test,
+)
 from fff_tui.query.parsing import Query
-from fff_tui.repo.snapshot import NO_FILES, FileSet, Snapshot
-from fff_tui.runtime.slicing import gather, load_module, slices
-from fff_tui.sources.search import Inquiry
+from fff_tui.repo.git import ONLY_UNCOMPARED
+from fff_tui.repo.snapshot import NO_FILES, NOT_CHECKED_OUT, FileSet, Snapshot
+from fff_tui.runtime.slicing import select, slices
+from fff_tui.sources.listing import Outdated, SearchContext
 
-PATHS_PER_SLICE = 500
+if TYPE_CHECKING:
+    from fff_tui.match.pattern import Pattern
+    from fff_tui.sources.branch import Review
+
 FEW_NAMED = 2000
+FEW_FILES = 500  # so few are read sooner than the engine's pages are sifted for them
+PATHS_PER_BATCH = 2000
 
 
-class Resolved(NamedTuple):
+class ResolvedFilters(NamedTuple):
     filters: list[Filter]  # each knows its paths
     fileless: FileSet  # listed although no file is on disk: deleted files, sparse ones and submodules
+    review: "Review | None" = None
 
 
-async def resolve(inquiry: Inquiry, filters: list[Filter]) -> Resolved:
-    """A script gets deleted paths only if it asks for them."""
+async def resolve_filters(context: SearchContext, filters: list[Filter]) -> ResolvedFilters:
+    """Asks Git for what the `git:` filters need to know."""
+    project, request = context.project, context.request
     if not needs_review(filters):
-        moved = (await inquiry.project.workspace.exact()).moved_submodules if needs_states(filters) else NO_FILES
-        return Resolved(filters, moved)
-    branch = await load_module("fff_tui.sources.review.branch")
-    review = await branch.review_for(inquiry.project, filters, inquiry.request.options.base)
-    lists_deleted = not inquiry.is_for_script or any(map(is_about_deleted, filters))
-    return Resolved(
-        branch.with_paths(filters, review), review.fileless_with_deleted if lists_deleted else review.fileless
-    )
+        moved = (await project.workspace.exact()).moved_submodules if needs_states(filters) else NO_FILES
+        return ResolvedFilters(filters, moved)
+    review = await project.reviews.for_filters(filters, request.options.base)
+    lists_deleted = request.extent.has_extras or any(map(is_about_deleted, filters))
+    fileless = review.fileless_with_deleted if lists_deleted else review.fileless
+    return ResolvedFilters(review.fill_in(filters), fileless, review)
 
 
-def _few_named(filters: list[Filter]) -> list[str] | None:
-    lists = (each.paths for each in filters if each.kind in ("branch", "only") and not each.excludes)
-    few = (paths for paths in lists if len(paths) <= FEW_NAMED and not any(path.endswith("/") for path in paths))
-    return next(map(sorted, few), None)
+def undecided(filters: Sequence[Filter], snapshot: Snapshot, in_review: Container[str] = ()) -> dict[str, str]:
+    """Returns the files of which a Git filter cannot say whether they belong in its list, each with the reason."""
+    named = {each.pattern for each in filters if each.kind in ("git", "branch")}
+    reasons: dict[str, str] = {}
+    states = snapshot.states
+    if named & {MODIFIED, BRANCH, HUNKS}:
+        reasons |= {path: why for path, why in snapshot.uncompared.items() if states.get(path) == ONLY_UNCOMPARED}
+    if named & {MODIFIED, STAGED, BRANCH, HUNKS}:
+        reasons |= dict.fromkeys(snapshot.staged_elsewhere, NOT_CHECKED_OUT)
+    if not reasons:
+        return {}
+    passes = path_test((each for each in filters if each.kind not in ("git", "branch")), {})
+    return {path: why for path, why in reasons.items() if passes(path) and (MODIFIED in named or path not in in_review)}
 
 
 class Scope:
     def __init__(
-        self, inquiry: Inquiry, query: Query, snapshot: Snapshot, resolved: Resolved, *, is_typed: bool
+        self, context: SearchContext, query: Query, snapshot: Snapshot, resolved: ResolvedFilters, is_parsed: bool
     ) -> None:
-        self._is_typed = is_typed
         self.is_filtered = bool(query.filters)
         self.passes = path_test(resolved.filters, snapshot.states)
         self.fileless = resolved.fileless
         self.few = _few_named(resolved.filters)  # if known, a short list that holds every path that passes
-        self._inquiry = inquiry
+        self._review = review = resolved.review
+        self._undecided = undecided(query.filters, snapshot, review.paths if review else ())
+        self._context = context
         self._query = query
-        self._workspace = inquiry.project.workspace
+        self._workspace = context.project.workspace
         self._begun_on = snapshot
+        self._is_parsed = is_parsed
 
     @classmethod
-    async def of(cls, inquiry: Inquiry, query: Query, *, is_typed: bool = True) -> "Scope":
-        """`is_typed` says that the query is the request's text, parsed."""
-        workspace = inquiry.project.workspace
-        if inquiry.request.options.no_ignore:
+    async def of(cls, context: SearchContext, query: Query, *, is_parsed: bool = True) -> "Scope":
+        """`is_parsed` says that the query is the request's text, parsed."""
+        workspace = context.project.workspace
+        if context.request.options.no_ignore:
             await workspace.ignored_files()
-        resolved = await resolve(inquiry, query.filters)
+        resolved = await resolve_filters(context, query.filters)
         snapshot = await (workspace.exact() if query.asks_git else workspace.snapshot())
-        return cls(inquiry, query, snapshot, resolved, is_typed=is_typed)
+        return cls(context, query, snapshot, resolved, is_parsed)
 
     @property
     def snapshot(self) -> Snapshot:
@@ -67,18 +95,61 @@ class Scope:
 
     @property
     def ignored(self) -> FileSet:
-        return self._workspace.ignored if self._inquiry.request.options.no_ignore else NO_FILES
+        return self._workspace.ignored if self._context.request.options.no_ignore else NO_FILES
 
     @property
-    def is_outdated(self) -> bool:
-        """Whether the same words now select other files. A word is a filter only while its folder exists."""
+    def unlisted(self) -> dict[str, str]:
+        """The paths that may belong in the scope and are not in it, each with the reason."""
+        return self.snapshot.skipped | self._undecided
+
+    @property
+    def unreadable(self) -> dict[str, str]:
+        """The same, and the changed files whose content is not on disk."""
+        sparse = filter(self.passes, self._review.sparse if self._review else ())
+        return self.unlisted | dict.fromkeys(sparse, NOT_CHECKED_OUT)
+
+    def check(self) -> None:
+        """Raises `Outdated` if the same words now select other files, as `src/` does once that folder is gone."""
         now, then = self.snapshot, self._begun_on
         if self._query.asks_git and now.states != then.states:
-            return True
-        return self._is_typed and now.files is not then.files and self._inquiry.parse().filters != self._query.filters
+            raise Outdated
+        if self._is_parsed and now.files is not then.files and self._context.parse().filters != self._query.filters:
+            raise Outdated
 
     def holds(self, path: str) -> bool:
         return (path in self.snapshot.files.members or path in self.ignored.members) and self.passes(path)
 
-    async def passing(self, paths: Sequence[str], enough: float = float("inf")) -> list[str]:
-        return await gather((list(filter(self.passes, part)) for part in slices(paths, PATHS_PER_SLICE)), enough)
+    async def candidates(self, pattern: "Pattern") -> AsyncGenerator[list[str]]:
+        """Yields batches of paths in the scope, each path once. Every file that matches is among them."""
+        request, engine = self._context.request, self._context.project.engine
+        seen: set[str] = set()
+        unknown: list[str] = []  # at launch, the engine may name a file before Git has listed it
+
+        def admit(paths: Iterable[str]) -> list[str]:
+            new = [path for path in dict.fromkeys(paths) if path not in seen]
+            seen.update(new)
+            members = self.snapshot.files.members
+            unknown.extend(path for path in new if path not in members)
+            return [path for path in new if path in members and self.passes(path)]
+
+        first = self.snapshot.files
+        if self.is_filtered and len(few := await select(self.passes, first.paths, FEW_FILES)) < FEW_FILES:
+            yield admit(few)
+            if (files := (await self._workspace.whole()).files) is not first:
+                yield admit(files.members - first.members)
+        else:
+            pages = engine.candidates(pattern, request.options.page_size, is_guess=request.extent.spares_server)
+            async with aclosing(pages):
+                async for page in pages:
+                    for part in slices(page, PATHS_PER_BATCH):
+                        if paths := admit(part):
+                            yield paths
+        members = (await self._workspace.whole()).files.members
+        yield [path for path in unknown if path in members and self.passes(path)]
+        yield await select(self.passes, self.ignored.paths)
+
+
+def _few_named(filters: list[Filter]) -> list[str] | None:
+    lists = (each.paths for each in filters if each.kind in ("branch", "only") and not each.excludes)
+    few = (paths for paths in lists if len(paths) <= FEW_NAMED and not any(path.endswith("/") for path in paths))
+    return next(map(sorted, few), None)

@@ -7,23 +7,20 @@ from typing import NamedTuple
 
 from fff_tui.errors import UserError
 from fff_tui.text import visible, visible_lines
-from fff_tui.tools.arguments import defaults, given, number, string
-from fff_tui.tools.commits import FindCommits
-from fff_tui.tools.files import FindFiles
+from fff_tui.tools.find import FindCommits, FindFiles, FindSymbols, GetOutline
 from fff_tui.tools.folder import Folder
-from fff_tui.tools.lines import Grep, MultiGrep
-from fff_tui.tools.pager import Page, Pager
-from fff_tui.tools.question import Question
+from fff_tui.tools.grep import Grep, MultiGrep
+from fff_tui.tools.pager import Pager, ResultPage
 from fff_tui.tools.schemas import Json
 from fff_tui.tools.spelling import clip, spell_path
-from fff_tui.tools.symbols import FindSymbols, Outline
+from fff_tui.tools.tool import ToolCall, defaults, given, number, string
 
-QUESTIONS: dict[str, Callable[[Folder, Json], Question]] = {
+CALLS: dict[str, Callable[[Folder, Json], ToolCall]] = {
     "find_files": FindFiles,
     "grep": Grep,
     "multi_grep": MultiGrep,
     "find_symbols": FindSymbols,
-    "outline": Outline,
+    "outline": GetOutline,
     "find_commits": FindCommits,
 }
 KEPT_CURSORS = 20
@@ -56,11 +53,11 @@ class Calls:
         except UserError as error:
             return {"content": _blocks(visible_lines(clip(str(error))), f"root: {self._root}"), "isError": True}
         self._folder.project.engine.session.start()  # this search had the cores to itself; the next gets an index
-        return self._reply(cursor.pager.question, page, await self._keep(cursor) if page.has_more else None)
+        return self._reply(cursor.pager.call, page, await self._keep(cursor) if page.has_more else None)
 
     def _begin(self, tool: str, arguments: Json) -> Cursor:
-        question = QUESTIONS[tool](self._folder, arguments)
-        return Cursor(tool, arguments, Pager(question), question.page_size)
+        call = CALLS[tool](self._folder, arguments)
+        return Cursor(tool, arguments, Pager(call), call.page_size)
 
     def _resume(self, tool: str, arguments: Json) -> Cursor | None:
         if arguments.get("cursor", "") == "":
@@ -82,8 +79,8 @@ class Calls:
             await self._cursors.pop(next(iter(self._cursors))).pager.close()
         return name
 
-    def _reply(self, question: Question, page: Page, cursor: str | None) -> Json:
-        fields, notes = question.fields(page.results), [f"Incomplete: {clip(gap)}" for gap in page.gaps]
+    def _reply(self, call: ToolCall, page: ResultPage, cursor: str | None) -> Json:
+        fields, notes = call.fields(page.results), [f"Incomplete: {clip(gap)}" for gap in page.gaps]
         if is_approximate := any(result.get("approximate") for result in page.results):
             notes.append("Approximate: some or all of these only resemble the query.")
         is_cut = any(result.get("cut") for result in page.results)
@@ -96,11 +93,11 @@ class Calls:
         if not self._folder.files.paths:
             notes.append("The root has no files, or Git ignores them all.")
 
-        read_as = clip(question.read_as) or None
-        known = {"root": self._root, "read_as": read_as, "total": question.total}
+        read_as = clip(call.read_as) or None
+        known = {"root": self._root, "read_as": read_as, "total": page.total}
         known = {name: value for name, value in known.items() if value is not None}
         fields |= known | {"complete": not page.gaps, "approximate": is_approximate, "cut": is_cut, "notes": notes}
-        lines, closing = list(question.lines(page.results)) or ["0 matches."], list(notes)
+        lines, closing = list(call.lines(page.results)) or ["0 matches."], list(notes)
         if cursor:
             fields["cursor"] = cursor
             closing.append(f"cursor: {cursor}")

@@ -7,8 +7,7 @@ from functools import partial
 
 from fff_tui.query.filters import Filter, as_filter, escape_glob, path_test
 from fff_tui.query.options import Options
-from fff_tui.runtime.slicing import gather, slices
-from fff_tui.sources.scope import PATHS_PER_SLICE
+from fff_tui.runtime.slicing import select
 from fff_tui.tools.folder import Folder
 
 GIT_KINDS = ("git", "branch")
@@ -19,7 +18,7 @@ LIKE_A_FILE = re.compile(r"[./]")
 
 
 class Constraints:
-    """Paths count from the folder, so they are tested here. Git's states are left to the sources."""
+    """Collects a call's constraints. Paths count from the folder and are tested here; Git's states, by the sources."""
 
     def __init__(self, folder: Folder) -> None:
         self.words: list[str] = []  # as they were typed
@@ -31,13 +30,15 @@ class Constraints:
         """What goes before the text of a query."""
         return "".join(f"{each} " for each in self._filters if each.kind in GIT_KINDS)
 
+    @property
+    def in_words(self) -> str:
+        return f" in {' '.join(self.words)}" if self.words else ""
+
     async def narrow(self, options: Options) -> Options:
         if not (filters := [each for each in self._filters if each.kind not in GIT_KINDS]):
             return options
-        passes, prefix = path_test(filters, {}), self._folder.prefix
-        parts = slices(self._folder.files.paths, PATHS_PER_SLICE)
-        passing = await gather([prefix + path for path in part if passes(path)] for part in parts)
-        return replace(options, only=frozenset(passing))
+        passing = await select(path_test(filters, {}), self._folder.files.paths)
+        return replace(options, only=frozenset(self._folder.prefix + path for path in passing))
 
     def take_from_ends(self, query: str) -> str:
         """Returns the pattern between the constraints, as it was typed. A backslash keeps a word in it."""
@@ -53,7 +54,7 @@ class Constraints:
             query = rest.rstrip(" ")
 
     def take_from_anywhere(self, query: str) -> str:
-        """For a file query, in which `!word` is the source's own operator."""
+        """Returns a file query without its constraints. There, `!word` is the source's own operator."""
         read = partial(self._plain, any_star=True)
         return " ".join(word for word in query.split(" ") if not self._take(word, read))
 
@@ -92,7 +93,7 @@ class Constraints:
         return None
 
     def _file(self, word: str) -> Filter | None:
-        """The file of that path, or else those whose paths end so."""
+        """Returns a filter for the file of that path, or else for those whose paths end so."""
         if not LIKE_A_FILE.search(word):
             return None
         if path := self._folder.file_named(word):

@@ -24,7 +24,7 @@ WATCHER_DELAY_SECONDS = 0.3
 
 
 def locate(start: str, *, any_dir: bool) -> tuple[Root, Path]:
-    """The root whose ignore rules and history apply, and the folder itself."""
+    """Returns the root whose ignore rules and history apply, and the folder itself."""
     path = Path(os.path.realpath(os.path.expanduser(start)))
     if not os.path.isdir(path):
         raise UserError(f"{start} is not a directory.")
@@ -68,14 +68,14 @@ class Folder:
         return self._history.frecency(self.project.root.path)
 
     def file_named(self, name: str) -> str | None:
-        """The file of the folder that a client means. The disk is not asked, so no name can lead anywhere else."""
+        """Returns the file that a client means. The disk is not asked, so no name can lead out of the folder."""
         path = os.path.normpath(name).removeprefix(os.path.join(self.path, "")).replace(os.sep, "/")
         if path in self.files.members:
             return path
         return next((each for each in self.files.paths if spell_path(each) == name), None) if "\\x" in name else None
 
     def changed_since(self, version: int) -> set[str]:
-        """Paths in the project."""
+        """Returns the paths that have changed, from the project's root."""
         return {path for path, changed_in in self._changed_in.items() if changed_in > version}
 
     async def catch_up(self) -> None:
@@ -87,12 +87,12 @@ class Folder:
         await self.workspace.changes.delivered()
 
     async def _wait_for_new_files(self) -> None:
-        """Outside Git only the engine lists the files, and it takes a moment to see a new one."""
+        """Waits if a folder has just changed: outside Git only the engine lists files, and it is a moment behind."""
         recently = time.time_ns() - int(WATCHER_DELAY_SECONDS * 1e9)
         if await asyncio.to_thread(changed_since, self.path, ["", *self.files.folders], recently):
             await asyncio.sleep(WATCHER_DELAY_SECONDS)
 
-    async def follow(self, reported: ChangeQueue) -> None:
+    async def pass_on_changes(self, reported: ChangeQueue) -> None:
         async for paths in self.project.changes():
             self.version += 1
             self._changed_in.update(dict.fromkeys(paths, self.version))

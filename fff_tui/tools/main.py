@@ -7,10 +7,8 @@ import traceback
 from typing import NoReturn
 
 from fff_tui import __version__
-from fff_tui.errors import UserError
+from fff_tui.errors import ERROR, UserError
 from fff_tui.server import ENGINE_VERSION, SERVER_NAME
-
-ERROR = 2
 
 
 def main() -> NoReturn:

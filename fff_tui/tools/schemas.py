@@ -65,7 +65,7 @@ _SOME_REPLIES = {
 
 
 def _tool(name: str, description: str, inputs: tuple[Json, Json], outputs: tuple[Json, Json]) -> Json:
-    """Each pair is what is required, and what is optional."""
+    """Describes a tool. Each pair is the required fields, and the optional ones."""
     size = OUTLINE_RESULTS if name == "outline" else DEFAULT_RESULTS
     paging = {
         "maxResults": _typed("number", f"The most results on a page; {size} unless given."),

@@ -81,7 +81,7 @@ class Connection:
         )
         server.add_request_handler("logging/setLevel", types.SetLevelRequestParams, self._set_level)
         server.add_notification_handler("notifications/initialized", types.NotificationParams, self._initialized)
-        self._tasks.spawn(self._folder.follow(self._unreported))
+        self._tasks.spawn(self._folder.pass_on_changes(self._unreported))
         self._tasks.spawn(self._report())
         relay, relayed = anyio.create_memory_object_stream[SessionMessage | Exception]()
         try:
@@ -117,7 +117,7 @@ class Connection:
             self._client.set_result(context.session)
 
     async def _report(self) -> NoReturn:
-        """`ready` says that searches can be made. They need no index, so a client that waits for it starts none."""
+        """Sends the notifications. Searches need no index, so `ready` does not wait for one."""
         await self._notify("fff.scan", {"phase": "scanning", "files": 0})
         if self._folder.project.root.is_git:
             with suppress(UserError):  # a search will give the reason

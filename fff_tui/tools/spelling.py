@@ -8,7 +8,7 @@ REMARK_CHARACTERS = 1000
 
 
 def spell_path(path: str) -> str:
-    r"""A stray byte becomes `\xe9`, so that different names stay different."""
+    r"""Spells a stray byte as `\xe9`, so that different names stay different."""
     return path.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
@@ -23,7 +23,7 @@ def clip(remark: str) -> str:
 
 
 def excerpt(line: str, start: int = 0, end: int = 0) -> tuple[str, bool]:
-    """The line, or the part around its match with `…` for the rest; and whether it was cut."""
+    """Returns the line, or the part around its match with `…` for the rest; and whether it was cut."""
     end = min(end, start + LONGEST_MATCH)
     width = max(LINE_CHARACTERS, end - start + 2 * LEAST_AROUND_MATCH)
     if len(line) <= width:

@@ -2,6 +2,7 @@
 
 import asyncio
 import traceback
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
@@ -10,15 +11,14 @@ from textual import events
 from textual.app import App, ComposeResult
 
 from fff_tui.config.actions import Action
-from fff_tui.model.events import FilesChanged, Notice, Restored, Updated
-from fff_tui.model.exploring import Exploring
-from fff_tui.model.outcome import CANCELLED, ERROR, Outcome
+from fff_tui.errors import CANCELLED, ERROR
+from fff_tui.model.actions import ListActions, NavigationActions, QueryActions
+from fff_tui.model.events import FilesChanged, Notice, Outcome, Restored, Updated
 from fff_tui.model.picker import Picker
-from fff_tui.model.steering import Steering
-from fff_tui.runtime.slicing import load_module
+from fff_tui.model.results import Anchor
+from fff_tui.model.visits import Visits
 from fff_tui.runtime.startup import end_startup, use_pause
 from fff_tui.runtime.tasks import Tasks
-from fff_tui.syntax.outline import Outline, Unparsed
 from fff_tui.ui import wording
 from fff_tui.ui.banner import Banner
 from fff_tui.ui.handlers import build_handlers
@@ -30,15 +30,13 @@ from fff_tui.ui.picks import Picks
 from fff_tui.ui.preview_pane import PreviewPane
 from fff_tui.ui.query_bar import QueryBar
 from fff_tui.ui.result_list import ResultList
-from fff_tui.ui.setup import Setup
 from fff_tui.ui.status_line import StatusLine
 from fff_tui.ui.strokes import Strokes, may_hand_over
-from fff_tui.ui.switching import Switching
 from fff_tui.ui.textual_internals import BaseApp
 from fff_tui.ui.themes import OWN_THEMES, is_colourless, usable_theme
 
 if TYPE_CHECKING:
-    from fff_tui.syntax.parsers import Parsers
+    from fff_tui.open.private_copy import PrivateCopies
     from fff_tui.ui.menus import Menus
 
 PACKAGE = Path(__file__).parents[1]
@@ -56,25 +54,40 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
     ALLOW_SELECT = False
     AUTO_FOCUS = None
 
-    def __init__(self, picker: Picker, setup: Setup) -> None:
+    def __init__(
+        self,
+        picker: Picker,
+        visits: Visits,
+        tasks: Tasks,
+        copies: "Callable[[], PrivateCopies]",
+        *,
+        prints: bool = False,
+        height: str | None = None,
+    ) -> None:
+        """`height` is lines, or a percentage, for drawing below the prompt."""
         super().__init__(ansi_color=True if is_colourless() else None)  # or NO_COLOR paints black on black
         self._picker = picker
-        self._setup = setup
-        self._key_map = keymap = setup.settings.keymap
-        self._own_tasks = Tasks(setup.tasks)
+        self._visits = visits
+        self._all_tasks = tasks
+        self._inline_height = height
+        self._anchor: Anchor | None = None
+        self._key_map = keymap = visits.settings.keymap
+        self._own_tasks = Tasks(tasks)
         self._strokes = strokes = Strokes(picker, self)
-        self._jobs = JobControl(self, picker.events, strokes, prints=setup.prints)
+        self._jobs = JobControl(self, picker, strokes, prints=prints)
         self._remembering: asyncio.Future[None] | None = None
-        self._switching = Switching(picker, setup)
-        steering, exploring = Steering(picker, strokes.wait), Exploring(picker)
+        moving, query, navigation = ListActions(picker, strokes.wait), QueryActions(picker), NavigationActions(picker)
 
-        self._query_bar = QueryBar(picker, steering.set_tab)
-        results = ResultList(picker, keymap, self._outline_of, lambda: strokes.send(Action.ACCEPT))
+        self._query_bar = QueryBar(picker, query.set_tab)
+        results = ResultList(picker, keymap, picker.outline_of, lambda: strokes.send(Action.ACCEPT))
         preview = PreviewPane(
-            picker, wrap=setup.settings.wrap, outline_of=self._outline_of, on_name=lambda name: exploring.follow(*name)
+            picker,
+            wrap=visits.settings.wrap,
+            outline_of=picker.outline_of,
+            on_name=lambda name: navigation.follow(*name),
         )
-        self._panes = Panes(results, preview, setup.settings.layout)
-        self._leads = Leads(picker, exploring, preview, strokes)
+        self._panes = Panes(results, preview, visits.settings.layout)
+        self._leads = Leads(picker, navigation, preview, strokes)
         self._banner = Banner()
         self._status_line = StatusLine(
             picker, keymap, lambda: wording.Sight(results.marks_in_view, preview.has_labels, preview.shows_blame)
@@ -84,22 +97,38 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         def menus() -> "Menus":
             from fff_tui.ui.menus import Menus
 
-            return Menus(self, picker, setup, steering, self._switching, strokes)
+            return Menus(self, picker, visits, query, navigation, strokes, height)
 
-        picks = Picks(picker, setup, preview, self._leads.open_commit, self._jobs, strokes, self.copy_to_clipboard)
-        self.handlers = build_handlers(picker, steering, picks, self._leads, self._panes, self._jobs, menus)
+        picks = Picks(
+            picker,
+            visits,
+            tasks,
+            copies,
+            preview,
+            self._leads.open_row,
+            self._jobs,
+            strokes,
+            self.copy_to_clipboard,
+            prints=prints,
+            is_inline=bool(height),
+        )
+        self.handlers = build_handlers(
+            picker, moving, query, navigation, picks, self._leads, self._panes, self._jobs, menus
+        )
         self._keyboard = Keyboard(picker, strokes, self.handlers, picks.run_own, self._overlay)
         for theme in OWN_THEMES:
             self.register_theme(theme)
-        self._start_with_theme(usable_theme(setup.settings.theme))
+        self._start_with_theme(usable_theme(visits.settings.theme))
 
-    async def run_picker(self) -> Outcome:
+    async def run_picker(self, anchor: Anchor | None = None) -> Outcome:
+        """Runs the screen. `anchor` is the selection to resume."""
+        self._anchor = anchor
         self._jobs.handle_signals()
         try:
-            outcome = await self.run_async(inline=self._setup.height is not None)
+            outcome = await self.run_async(inline=self._inline_height is not None)
         finally:
             await self._picker.close()
-            await (self._remembering or self._switching.leave())
+            await (self._remembering or self._visits.leave())
         return outcome or Outcome(ERROR if self.return_code else CANCELLED)
 
     def compose(self) -> ComposeResult:
@@ -110,7 +139,7 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         asyncio.get_running_loop().set_task_factory(None)
 
     def on_mount(self) -> None:
-        fit_inline(self.screen, self._setup.height)
+        fit_inline(self.screen, self._inline_height)
         self._panes.arrange_for(self.size.width, self.size.height - BARS_HEIGHT)
         self._status_line.redraw()
 
@@ -122,8 +151,8 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         for job in (self._serve_events(), self._end_on_crash(), self._keyboard.serve(), *details):
             self._own_tasks.spawn(job)
         self.set_interval(CLOCK_SECONDS, self._tick)
-        self._switching.arrive(self._picker.project.root.path)
-        self._picker.start(self._setup.anchor)
+        self._visits.arrive(self._picker.root)
+        self._picker.start(self._anchor)
 
     async def on_unmount(self) -> None:
         self._own_tasks.cancel()
@@ -143,7 +172,7 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
 
     async def _serve_events(self) -> NoReturn:
         while True:
-            match await self._picker.events.next():
+            match await self._picker.next_event():
                 case Updated():
                     self._redraw()
                 case Notice(text, is_error):
@@ -152,25 +181,25 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
                 case FilesChanged(paths, is_in_git):
                     self._panes.preview.follow(paths, is_in_git=is_in_git)
                     self._panes.results.details.forget(paths)
-                case Restored(view):
-                    self._panes.results.restore(view)
-                    if view.preview:
-                        self._panes.preview.restore(view.preview)
+                case Restored(scroll):
+                    self._panes.results.restore(scroll)
+                    if scroll.preview:
+                        self._panes.preview.restore(scroll.preview)
                 case Outcome() as outcome:
                     await self._finish(outcome)
 
     async def _end_on_crash(self) -> None:
-        error = await self._setup.tasks.crash()
+        error = await self._all_tasks.crash()
         await self._finish(Outcome(ERROR, message="an internal error:\n" + "".join(traceback.format_exception(error))))
 
     async def _finish(self, outcome: Outcome) -> None:
-        self._remembering = asyncio.ensure_future(self._switching.leave())  # while the terminal is restored
+        self._remembering = asyncio.ensure_future(self._visits.leave())  # while the terminal is restored
         await self._jobs.take_terminal_back()
         self.exit(outcome)
         self._own_tasks.cancel()
 
     def _redraw(self) -> None:
-        if not self._picker.events.has_outcome:
+        if not self._picker.is_ending:
             for part in (self._query_bar, self._panes.results, self._panes.preview, self._status_line):
                 part.redraw()
             self._banner.redraw(wording.problem(self._picker, self._key_map), self._strokes.progress)
@@ -179,13 +208,6 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         if isinstance(self.screen, Overlay):
             return self.screen
         return self._leads if self._panes.preview.has_labels else None
-
-    async def _outline_of(self, file: Path) -> Outline | None:
-        parsers: Parsers = self._picker.project.part((await load_module("fff_tui.sources.symbols.parsers")).parsers_of)
-        try:
-            return await parsers.outline(file)
-        except Unparsed:
-            return None
 
     def _start_with_theme(self, name: str) -> None:
         if name == "terminal":
@@ -196,6 +218,5 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
 
     def _tick(self) -> None:
         self._status_line.redraw()
-        clock = self._picker.project.clock
-        if clock.now() - clock.last_activity > QUIET_SECONDS:
+        if self._picker.idle_seconds > QUIET_SECONDS:
             use_pause()

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from fff_tui.config.actions import Action
+from fff_tui.model.actions import ListActions, NavigationActions, QueryActions
 from fff_tui.model.picker import Picker
-from fff_tui.model.steering import Steering
 from fff_tui.ui.job_control import JobControl
 from fff_tui.ui.keyboard import Handler
 from fff_tui.ui.leads import Leads
@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 
 def build_handlers(
     picker: Picker,
-    steering: Steering,
+    moving: ListActions,
+    query: QueryActions,
+    navigation: NavigationActions,
     picks: Picks,
     leads: Leads,
     panes: Panes,
@@ -35,35 +37,35 @@ def build_handlers(
     return {
         Action.ACCEPT: picks.accept,
         Action.OPEN_AND_QUIT: picks.open_and_quit,
-        Action.MARK: steering.mark,
-        Action.MARK_ALL: steering.mark_all,
+        Action.MARK: moving.mark,
+        Action.MARK_ALL: moving.mark_all,
         Action.CLEAR_MARKS: lambda: picker.marks.keep_only([]),
         Action.QUICKFIX: picks.quickfix,
         Action.COPY: picks.copy,
         Action.QUIT: picks.quit,
-        Action.UP: lambda: steering.move(-1),
-        Action.DOWN: lambda: steering.move(1),
-        Action.PAGE_UP: lambda: steering.move(results.page(-1)),
-        Action.PAGE_DOWN: lambda: steering.move(results.page(1)),
-        Action.PREVIOUS_FILE: lambda: steering.move_by_file(-1),
-        Action.NEXT_FILE: lambda: steering.move_by_file(1),
+        Action.UP: lambda: moving.move(-1),
+        Action.DOWN: lambda: moving.move(1),
+        Action.PAGE_UP: lambda: moving.move(results.page(-1)),
+        Action.PAGE_DOWN: lambda: moving.move(results.page(1)),
+        Action.PREVIOUS_FILE: lambda: moving.move_by_file(-1),
+        Action.NEXT_FILE: lambda: moving.move_by_file(1),
         Action.FIRST: lambda: picker.select(0),
-        Action.LAST: steering.last,
-        Action.BACK: steering.back,
-        Action.FORWARD: steering.forward,
-        Action.TOGGLE_MODE: steering.toggle_mode,
-        Action.NEXT_MODE: lambda: steering.next_tab(1),
-        Action.PREVIOUS_MODE: lambda: steering.next_tab(-1),
-        Action.NEXT_MATCHING: steering.next_matching,
-        Action.NARROW_TO_FILE: steering.narrow_to_file,
+        Action.LAST: moving.last,
+        Action.BACK: navigation.back,
+        Action.FORWARD: navigation.forward,
+        Action.TOGGLE_MODE: query.toggle_mode,
+        Action.NEXT_MODE: lambda: query.next_tab(1),
+        Action.PREVIOUS_MODE: lambda: query.next_tab(-1),
+        Action.NEXT_MATCHING: query.next_matching,
+        Action.NARROW_TO_FILE: navigation.narrow_to_file,
         Action.NARROW: lambda: picker.fields.toggle_narrow(),
-        Action.NARROW_TO_FOLDER: steering.narrow_to_folder,
-        Action.NARROW_TO_CWD: steering.narrow_to_cwd,
-        Action.TOGGLE_CASE: steering.next_case,
-        Action.TOGGLE_WORD: steering.toggle_word,
-        Action.TOGGLE_IGNORED: steering.toggle_ignored,
-        Action.TOGGLE_VERBATIM: steering.toggle_verbatim,
-        Action.NEXT_OUTPUT: steering.next_output,
+        Action.NARROW_TO_FOLDER: query.narrow_to_folder,
+        Action.NARROW_TO_CWD: query.narrow_to_cwd,
+        Action.TOGGLE_CASE: query.next_case,
+        Action.TOGGLE_WORD: query.toggle_word,
+        Action.TOGGLE_IGNORED: query.toggle_ignored,
+        Action.TOGGLE_VERBATIM: query.toggle_verbatim,
+        Action.NEXT_OUTPUT: query.next_output,
         Action.CHOOSE_CONTEXT: lambda: menus().choose_context(),
         Action.HISTORY: lambda: menus().history(),
         Action.FOLLOW: leads.follow,
@@ -82,7 +84,7 @@ def build_handlers(
         Action.PALETTE: lambda: menus().palette(),
         Action.RECONNECT: reconnect,
         Action.STATUS: lambda: menus().status(),
-        Action.STOP: lambda: picker.project.engine.session.stop(),
+        Action.STOP: picker.stop_server,
         Action.RESCAN: reconnect,  # the official server has no other way, and a new child starts as quickly
         Action.CHOOSE_REPOSITORY: lambda: menus().choose_repository(),
         Action.CHOOSE_SERVER: lambda: menus().choose_server(),

@@ -12,8 +12,8 @@ from textual.app import App
 
 from fff_tui.config.actions import Action
 from fff_tui.errors import UserError
-from fff_tui.model.events import Events, Notice
-from fff_tui.model.outcome import Outcome
+from fff_tui.model.events import Outcome
+from fff_tui.model.picker import Picker
 from fff_tui.open.editor import Command
 from fff_tui.open.launch import run_command
 from fff_tui.runtime.programs import BARE_PYTHON
@@ -26,9 +26,9 @@ AWAIT_ENTER = "try: input('\\nEnter returns to fff-tui. ')\nexcept (EOFError, Ke
 
 
 class JobControl:
-    def __init__(self, app: App[Any], events: Events, strokes: Strokes, *, prints: bool) -> None:
+    def __init__(self, app: App[Any], picker: Picker, strokes: Strokes, *, prints: bool) -> None:
         self._app = app
-        self._events = events
+        self._picker = picker
         self._strokes = strokes
         self._prints = prints
         self._foreground: asyncio.subprocess.Process | None = None
@@ -49,7 +49,7 @@ class JobControl:
 
     def suspend(self) -> None:
         if not self._can_be_resumed():
-            self._events.post(Notice("It cannot be suspended here: the shell could not resume it."))
+            self._picker.notify("It cannot be suspended here: the shell could not resume it.")
             return
         with self._terminal_lent():
             os.killpg(0, signal.SIGTSTP)  # the whole job, as the terminal itself would
@@ -58,7 +58,7 @@ class JobControl:
         """The server and its index live on meanwhile."""
         with self._terminal_lent():
             failure = await self._run(command)
-            if command.waits and not self._events.has_outcome:
+            if command.waits and not self._picker.is_ending:
                 await self._run(Command([*BARE_PYTHON, AWAIT_ENTER]))
         if failure:
             raise failure
@@ -100,4 +100,4 @@ class JobControl:
             return  # typed at the editor
         if number == signal.SIGHUP:
             signal.alarm(HANGUP_SECONDS)  # writing to a terminal that is gone can block for good
-        self._events.post(Outcome(128 + number))
+        self._picker.post(Outcome(128 + number))

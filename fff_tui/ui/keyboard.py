@@ -13,13 +13,11 @@ from fff_tui.config.actions import Action, Waits
 from fff_tui.config.keys import Keymap, OwnAction
 from fff_tui.errors import UserError
 from fff_tui.model.answer import Phase
-from fff_tui.model.events import Notice
 from fff_tui.model.line_editor import LineEditor
 from fff_tui.model.picker import Picker
+from fff_tui.runtime import delays
 from fff_tui.ui.strokes import Stroke, Strokes, Typed, waits_of
 
-# Rows that have been on screen for less than this were not yet seen when the key was pressed.
-GLANCE_SECONDS = 0.25
 MOVE_PATIENCE_SECONDS = 0.6
 
 Handler = Callable[[], Awaitable[None] | None]
@@ -89,12 +87,12 @@ class Keyboard:
         picker = self._picker
         while True:
             await self._strokes.arrival()
-            picker.project.clock.note_activity()
-            while not picker.events.has_outcome and (stroke := self._strokes.take()) is not None:
+            picker.note_key()
+            while not picker.is_ending and (stroke := self._strokes.take()) is not None:
                 try:
                     await self._handle(stroke)
                 except UserError as error:
-                    picker.events.post(Notice(str(error), is_error=True))
+                    picker.notify(str(error), is_error=True)
             picker.change()
             picker.update()
 
@@ -113,9 +111,7 @@ class Keyboard:
     async def _wait_for_rows(self, waits: Waits) -> bool:
         """A key acts on the rows that the user has seen. Typed ahead of them, it waits until they have settled."""
         picker, started = self._picker, time.monotonic()
-        has_seen = picker.phase is Phase.SETTLING and (
-            picker.seconds_shown > GLANCE_SECONDS or picker.selection.is_held
-        )
+        has_seen = picker.phase is Phase.SETTLING and (picker.seconds_shown > delays.GLANCE or picker.is_held)
         if waits is Waits.NOT or has_seen:
             return True
 

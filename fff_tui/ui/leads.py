@@ -1,13 +1,15 @@
 """The actions that start from what the preview points at: a name, a line or a file."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from fff_tui.config.actions import Action
 from fff_tui.errors import UserError
-from fff_tui.model.exploring import Exploring
+from fff_tui.model.actions import NavigationActions
 from fff_tui.model.picker import Picker
-from fff_tui.sources.rows import Kind, Row
+from fff_tui.query.options import FilesOf, LogOf
+from fff_tui.sources.rows import Row
 from fff_tui.ui.preview_pane import PreviewPane
 from fff_tui.ui.strokes import Stroke, Strokes, Typed
 
@@ -18,46 +20,48 @@ if TYPE_CHECKING:
 class Leads:
     """While the names in the preview have labels, this takes all keys."""
 
-    def __init__(self, picker: Picker, exploring: Exploring, preview: PreviewPane, strokes: Strokes) -> None:
+    def __init__(self, picker: Picker, navigation: NavigationActions, preview: PreviewPane, strokes: Strokes) -> None:
         self._picker = picker
-        self._exploring = exploring
+        self._navigation = navigation
         self._preview = preview
         self._strokes = strokes
-        self._on_label: Callable[[Name], None] = lambda name: exploring.follow(*name)
+        self._on_label: Callable[[Name], None] = lambda name: navigation.follow(*name)
 
     async def outline(self) -> None:
-        self._exploring.outline(*await self._pointer())
+        self._navigation.outline(*await self._pointer())
 
     async def follow(self) -> None:
-        await self._ask_for_name(lambda name: self._exploring.follow(*name))
+        await self._ask_for_name(lambda name: self._navigation.follow(*name))
 
     async def uses(self) -> None:
         """Of the row's own name if it is a definition, else of one that the user picks."""
         if (row := self._picker.row) and row.definition:
-            self._exploring.uses(row.definition.name, row.path)
+            self._navigation.uses(row.definition.name, row.path)
         else:
-            await self._ask_for_name(lambda name: self._exploring.uses(name.text, name.path))
+            await self._ask_for_name(lambda name: self._navigation.uses(name.text, name.path))
 
     async def log(self) -> None:
         path, line = await self._pointer()
         row = self._picker.row
         is_on_disk = not (row and row.revision)
-        widens = row and row.kind is Kind.COMMIT and self._picker.options.line
+        widens = row and isinstance(question := self._picker.request.question, LogOf) and question.line
         blamed = await self._preview.blamed_commit() if self._preview.shows_blame and not widens else None
         if blamed and not is_on_disk:
-            self._exploring.files_of(blamed[0].hash, blamed[1])
+            self._navigation.ask(FilesOf(blamed[0].hash, blamed[1]))
         else:  # a line's number in an old version means nothing today
-            self._exploring.log(path, line if is_on_disk else 0, blamed[0] if blamed else None)
+            self._navigation.log(path, line if is_on_disk else 0, blamed[0] if blamed else None)
 
-    def open_commit(self, commit: Row) -> None:
-        """Lists its files, and stays at the place that the preview shows of it."""
-        preview, search = self._preview, self._picker.results.search
-        subject = search.subject(commit, as_diff=False) if search else None
-        path, line = commit.path, subject.line if subject else 0
-        preview.redraw()
-        if preview.previewer.is_current and self._picker.row and self._picker.row.key == commit.key:
-            path, line = path or preview.current_path, preview.nearest_line or line
-        self._exploring.files_of(commit.revision, path, line, subject.sought if subject else "")
+    def open_row(self, row: Row) -> None:
+        """Goes to the list that a row opens. A commit's files open at the place that the preview shows."""
+        preview, question, subject = self._preview, row.opens, self._picker.listing.subject(row, False)
+        assert question
+        if isinstance(question, FilesOf) and subject:
+            question = replace(question, line=subject.line, sought=subject.sought)
+            preview.redraw()
+            if preview.previewer.is_current and self._picker.row and self._picker.row.key == row.key:
+                file, line = question.file or preview.current_path, preview.nearest_line or question.line
+                question = replace(question, file=file, line=line)
+        self._navigation.ask(question)
 
     async def take(self, stroke: Stroke) -> None:
         if isinstance(stroke, Typed) and not stroke.is_paste:

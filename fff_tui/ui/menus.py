@@ -12,17 +12,17 @@ from fff_tui.config.actions import Action, Group
 from fff_tui.config.keys import OwnAction
 from fff_tui.config.settings import THEMES
 from fff_tui.engine.status import SERVERS
-from fff_tui.model import doctor, resume
+from fff_tui.model import resume
+from fff_tui.model.actions import NavigationActions, QueryActions
 from fff_tui.model.picker import Picker
-from fff_tui.model.steering import Steering
-from fff_tui.query.options import MAX_CONTEXT, Mode
+from fff_tui.model.visits import Visits
+from fff_tui.query.options import MAX_CONTEXT
 from fff_tui.runtime import locations
+from fff_tui.sources.table import MODES
 from fff_tui.text import counted
 from fff_tui.ui.dialogs import Choice, Chooser, Dialog, Panel, Section, Sheet
 from fff_tui.ui.panes import fit_inline
-from fff_tui.ui.setup import Setup
 from fff_tui.ui.strokes import Strokes
-from fff_tui.ui.switching import Switching
 from fff_tui.ui.themes import usable_theme
 
 MAX_COMPLETIONS = 200
@@ -54,15 +54,23 @@ QUERY_HELP = [
 
 class Menus:
     def __init__(
-        self, app: App[Any], picker: Picker, setup: Setup, steering: Steering, switching: Switching, strokes: Strokes
+        self,
+        app: App[Any],
+        picker: Picker,
+        visits: Visits,
+        query: QueryActions,
+        navigation: NavigationActions,
+        strokes: Strokes,
+        height: str | None,
     ) -> None:
         self._app = app
         self._picker = picker
-        self._setup = setup
-        self._keymap = setup.settings.keymap
-        self._steering = steering
-        self._switching = switching
+        self._visits = visits
+        self._keymap = visits.settings.keymap
+        self._query = query
+        self._navigation = navigation
         self._strokes = strokes
+        self._height = height
 
     async def help(self) -> None:
         sections: dict[str, Section] = {}
@@ -72,10 +80,7 @@ class Menus:
         await self._open(Sheet("Keys", self._footer(), [*sections.values(), *QUERY_HELP], in_columns=True))
 
     async def status(self) -> None:
-        setup, project = self._setup, self._picker.project
-        findings = await asyncio.to_thread(doctor.examine, project.root, setup.settings, setup.loader, project)
-        findings += doctor.skipped_files(self._picker.results.skipped)
-        entries = [(finding.topic, finding.sentence) for finding in findings]
+        entries = [(finding.topic, finding.sentence) for finding in await self._visits.describe()]
         await self._open(Sheet("Status", self._footer(), [Section("", entries)]))
 
     async def palette(self) -> None:
@@ -85,21 +90,20 @@ class Menus:
             if heading != Group.EDIT and action is not Action.PALETTE
         ]
         choices.sort(key=lambda choice: bool(choice.detail))  # what has no key is what people come here for
-        modes = [Choice(f"Mode: {mode}", partial(self._steering.set_mode, mode)) for mode in Mode]
+        modes = [Choice(f"Mode: {mode}", partial(self._query.set_mode, mode)) for mode in MODES]
         await self._choose("Commands", choices + modes)
 
     async def history(self) -> None:
-        history, root = self._setup.history, self._picker.project.root.path
-        await self._switching.save_queries()
+        history, root = self._visits.history, self._picker.root
+        await self._visits.save_queries()
         queries = await asyncio.to_thread(history.queries, root)
-        modes = {str(mode): mode for mode in Mode}  # another release may have recorded others
-        recall = self._steering.recall
-        choices = [Choice(text, partial(recall, modes[mode], text), mode) for mode, text in queries if mode in modes]
+        recall = self._navigation.recall
+        choices = [Choice(text, partial(recall, mode, text), mode) for mode, text in queries if mode in MODES]
         if saved := resume.decode(await asyncio.to_thread(history.last_list, root), self._picker.options):
-            request, marks = saved.place.request, [counted(len(saved.marks), "mark")] if saved.marks else []
+            request, marks = saved.bookmark.request, [counted(len(saved.marks), "mark")] if saved.marks else []
             detail = " · ".join(["resume", request.options.mode, *marks])
             others = [each for each in choices if (each.label, each.detail) != (request.text, request.options.mode)]
-            choices = [Choice(request.text, partial(self._steering.resume, saved), detail), *others]
+            choices = [Choice(request.text, partial(self._navigation.resume, saved), detail), *others]
         await self._choose("Earlier queries", choices)
 
     async def choose_context(self) -> None:
@@ -113,37 +117,37 @@ class Menus:
         await self._choose("Theme", _one_of(THEMES, self._app.theme, use))
 
     async def choose_server(self) -> None:
-        switch = self._switching.switch_server
+        switch = self._visits.switch_server
 
         def typed(text: str) -> Iterator[Choice]:
             for path in _completions(text, lambda path: os.access(path, os.X_OK)):
                 yield Choice(path, partial(switch, path), "", path)
 
         await self._choose(
-            "Server: choose, or type a path", _one_of(SERVERS, self._setup.settings.server, switch), typed
+            "Server: choose, or type a path", _one_of(SERVERS, self._visits.settings.server, switch), typed
         )
 
     async def choose_repository(self) -> None:
         def offer(path: str, detail: str) -> Choice:
-            return Choice(path, partial(self._switching.switch_repository, path), detail, os.path.join(path, ""))
+            return Choice(path, partial(self._visits.switch_repository, path), detail, os.path.join(path, ""))
 
         def typed(text: str) -> Iterator[Choice]:
             for path in _completions(text, os.path.isdir):
                 yield offer(path, "git" if os.path.exists(os.path.expanduser(f"{path}/.git")) else "")
 
-        roots = await asyncio.to_thread(self._setup.history.roots)
-        others = [root for root in roots if root != self._picker.project.root.path and os.path.isdir(root)]
+        roots = await asyncio.to_thread(self._visits.history.roots)
+        others = [root for root in roots if root != self._picker.root and os.path.isdir(root)]
         recent = [offer(locations.abbreviate(root), "recent") for root in others]
         await self._choose("Repository: choose, or type a path; Tab completes", recent, typed)
 
     async def clear_history(self) -> None:
-        forget = Choice("Forget all picks, queries and repositories", self._switching.forget_history)
+        forget = Choice("Forget all picks, queries and repositories", self._visits.forget_history)
         await self._choose("Clear history", [Choice("Keep the history", lambda: None), forget])
 
     def _actions(self) -> Iterator[tuple[str, Action | OwnAction, str]]:
         """Each with its heading and its caption."""
         yield from ((action.group, action, action.caption) for action in Action)
-        yield from (("Your actions", OwnAction(name), name) for name in self._setup.settings.actions)
+        yield from (("Your actions", OwnAction(name), name) for name in self._visits.settings.actions)
 
     def _footer(self) -> str:
         label = self._keymap.label
@@ -156,7 +160,7 @@ class Menus:
 
     async def _open(self, panel: Panel) -> None:
         dialog = Dialog(panel)
-        fit_inline(dialog, self._setup.height)
+        fit_inline(dialog, self._height)
         await self._app.push_screen(dialog)
 
 

@@ -38,7 +38,7 @@ class PreviewPane(Canvas):
         self._follow_name = on_name
         self._preview: Preview | None = None
         self._row: Row | None = None
-        self._search: object = None
+        self._listing: object = None
         self._matcher: Matcher | None = None
         self._view: View | None = None  # only for a preview that has text
         self._awaited: Position | None = None
@@ -75,7 +75,7 @@ class PreviewPane(Canvas):
         if not (self._view and self._row):
             return Position(None, 0, (1, 0), self.as_diff, self.shows_blame)
         line, row = self._view.viewport.top
-        return Position(self._row.key, self._view.current, (line, row), self.as_diff, self.shows_blame)
+        return Position(self._row.key[:2], self._view.current, (line, row), self.as_diff, self.shows_blame)
 
     async def catch_up(self) -> bool:
         """Waits for the selected row's preview, which a key can outrun. False if that takes too long."""
@@ -103,11 +103,11 @@ class PreviewPane(Canvas):
 
     def redraw(self) -> None:
         picker, row = self.picker, self.picker.row
-        search = picker.results.search
-        subject = search.subject(row, as_diff=self.as_diff) if search and row and self.size.height else None
-        self.previewer.want(subject, at_once=search is not None and search is self._search)
-        self._search = search
-        preview, matcher = self.previewer.preview, search.matcher if search else None
+        listing = picker.listing
+        subject = listing.subject(row, self.as_diff) if row and self.size.height else None
+        self.previewer.want(subject, at_once=listing is self._listing)
+        self._listing = listing
+        preview, matcher = self.previewer.preview, listing.matcher
         if not self.previewer.is_current:  # the row belongs to a file that is still being read
             if preview is not self._preview:
                 self._show(preview, None, None)
@@ -159,7 +159,7 @@ class PreviewPane(Canvas):
 
     def toggle_diff(self) -> None:
         self.as_diff = not self.as_diff
-        self.picker.view.preview = self.position
+        self.picker.scroll.preview = self.position
 
     def toggle_wrap(self) -> None:
         self.wrap = not self.wrap
@@ -245,7 +245,7 @@ class PreviewPane(Canvas):
     def _return_to_awaited(self) -> None:
         if not (awaited := self._awaited) or self.picker.phase is Phase.SEARCHING:
             return
-        if self._view and self._row and self._row.key == awaited.row:
+        if self._view and self._row and self._row.key[:2] == awaited.row:
             self._awaited = None
             self._view.return_to(awaited.current, awaited.top)
             self.hide_labels()
@@ -262,7 +262,7 @@ class PreviewPane(Canvas):
             self.set_titles(title(preview, preview.subject.path, [], self.size.width), subtitle(preview))
         else:
             self.set_titles("")
-        self._frame, self.picker.view.preview = None, self.position
+        self._frame, self.picker.scroll.preview = None, self.position
         self.refresh()
 
     def _compose_frame(self) -> list[Strip]:

@@ -10,7 +10,7 @@ from fff_tui.preview.labels import Labels, Name, Target
 from fff_tui.preview.loading import Preview
 from fff_tui.preview.previewer import Previewer
 from fff_tui.preview.viewport import PINNED_SHARE, Spot, Viewport, opening_lines, pinned_lines
-from fff_tui.sources.rows import Kind, Row
+from fff_tui.sources.rows import FileRow, PlaceRow, Row
 from fff_tui.ui import preview_titles
 from fff_tui.ui.drawing import Canvas
 from fff_tui.ui.preview_labels import Found, names_drawn, with_labels
@@ -68,13 +68,9 @@ class View:
         line, text = self._pointed_line()
         if line in (0, row.line) or (row.line and self.current == self._line_of_row()):
             return row
-        start, end = next(iter(self._matcher.spans(text) if self._matcher else ()), (0, 0))
-        kind = row.kind
-        if kind in (Kind.SYMBOL, Kind.CONTEXT):
-            kind = Kind.MATCH
-        elif kind is Kind.FILE and self.current != self._line_of_row():  # only then is a script told the line
-            kind = Kind.PLACE
-        return row._replace(kind=kind, line=line, text=text, start=start, end=end, definition=None)
+        if isinstance(row, FileRow) and self.current != self._line_of_row():  # only then is a script told the line
+            row = row.as_kind(PlaceRow)
+        return row.moved_to(line, text, next(iter(self._matcher.spans(text) if self._matcher else ()), (0, 0)))
 
     def forget_drawing(self) -> None:
         self._drawn = {}

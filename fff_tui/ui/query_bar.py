@@ -85,19 +85,18 @@ class QueryBar(Canvas):
         return self.line(left + field)
 
     def _chips(self) -> list[str]:
-        options, results = self.picker.options, self.picker.results
+        options, request, listing = self.picker.options, self.picker.request, self.picker.listing
         has_lines = SOURCES[options.mode].has_lines
         flags = {
-            str(options.mode): options.mode is not TABS[SOURCES[options.mode].tab][0],
-            "uses" if has_lines else "definitions": bool(options.origin),
-            "match case": options.case is Case.SENSITIVE and not options.origin,
-            "ignore case": options.case is Case.IGNORE,
-            "whole words": options.word and not options.origin,
+            str(options.mode): options.mode != TABS[SOURCES[options.mode].tab][0],
+            "uses" if has_lines else "definitions": request.is_about_name,
+            "match case": options.case is Case.SENSITIVE and not request.is_about_name,
+            "ignore case": options.case is Case.IGNORE and not request.is_about_name,
+            "whole words": options.word and not request.is_about_name,
             "verbatim": options.verbatim,
             "+ignored": options.no_ignore,
             f"context {options.context}": has_lines and options.context > 0,
             f"{options.output} only": has_lines and options.output is not Output.LINES,
         }
-        filters = results.filters if results.search else option_filters(options)
-        own = results.search.chips if results.search else []
-        return [*map(str, filters), *own, *(label for label, is_on in flags.items() if is_on)]
+        filters = listing.filters or option_filters(options, request.file)
+        return [*map(str, filters), *listing.chips, *(label for label, is_on in flags.items() if is_on)]

@@ -11,11 +11,12 @@ from textual.strip import Strip
 
 from fff_tui.config.keys import Keymap
 from fff_tui.model.answer import Phase
+from fff_tui.model.jump_list import Scroll
 from fff_tui.model.picker import Picker
 from fff_tui.model.results import Results
-from fff_tui.model.trail import View
 from fff_tui.preview.previewer import OutlineOf
-from fff_tui.sources.rows import Kind, Row
+from fff_tui.sources.listing import Listing
+from fff_tui.sources.rows import Row
 from fff_tui.ui import wording
 from fff_tui.ui.drawing import Canvas
 from fff_tui.ui.row_details import RowDetails
@@ -26,7 +27,7 @@ SCROLL_MARGIN = 2
 WHEEL_ROWS = 3
 KEPT_STRIPS = 150
 LEAST_LINES_TO_PIN = 4
-DEFINES, AFTER_GAP = "◆", "⋮"
+AFTER_GAP = "⋮"
 SIGN_INKS = {
     "M": "changed",
     "S": "added",
@@ -36,7 +37,7 @@ SIGN_INKS = {
     "D": "removed",
     "R": "new",
     "~": "muted",
-    DEFINES: "new",
+    "◆": "new",
     AFTER_GAP: "number",
 }
 
@@ -54,7 +55,7 @@ class ResultList(Canvas):
         self._on_double_click = on_double_click
         self.details = RowDetails(outline_of, self._repaint)
         self._painter = RowPainter(self, self.details)
-        self._results = Results()
+        self._results = Results(Listing())
         self._top = 0
         self._selected = 0  # the index of its row
         self._restored_line: int | None = None
@@ -69,14 +70,14 @@ class ResultList(Canvas):
         results = self.picker.results
         if not results:
             return 0
-        selected = self.picker.selection.number
+        selected = self.picker.number
         line = results.line_of(results.picks[selected]) + direction * max(1, self.size.height - SCROLL_MARGIN)
         beyond = max(0, line - results.line_count + 1)
         number = results.pick_near(results.at_line(max(0, line - beyond))[0]) + beyond
         return max(1, abs(number - selected)) * direction
 
-    def restore(self, view: View) -> None:
-        self._restored_line = view.selected_line
+    def restore(self, scroll: Scroll) -> None:
+        self._restored_line = scroll.selected_line
 
     def redraw(self) -> None:
         picker, results = self.picker, self.picker.results
@@ -85,16 +86,15 @@ class ResultList(Canvas):
         self._scroll_to_selection()
         in_view = self._rows_in_view()
         self.marks_in_view = sum(row in picker.marks for row in in_view)
-        self.details.look_at(picker.project.root.path, in_view)
+        self.details.look_at(picker.root, in_view)
         picker.look_at([row.path for row in in_view if row.is_on_disk])
 
         self.set_titles(wording.list_title(picker, is_slow=is_slow), wording.list_subtitle(picker, self._key_map))
         if picker.phase is not Phase.SEARCHING or is_slow:  # or it would blink with every key
             self._notice = [] if results else self._empty_lines()
-        snapshot = picker.project.workspace.latest
         state = (
             (results, self._top, self._selected, len(in_view), results.total, results.highest_line, self._notice),
-            (len(picker.marks), self._is_dimmed, snapshot and snapshot.states),
+            (len(picker.marks), self._is_dimmed, picker.git_states),
         )
         if state != self._drawn:
             self._drawn = state
@@ -115,21 +115,21 @@ class ResultList(Canvas):
                 self._on_double_click()
 
     def on_mouse_scroll_down(self) -> None:
-        self.picker.select(self.picker.selection.number + WHEEL_ROWS)
+        self.picker.select(self.picker.number + WHEEL_ROWS)
 
     def on_mouse_scroll_up(self) -> None:
-        self.picker.select(self.picker.selection.number - WHEEL_ROWS)
+        self.picker.select(self.picker.number - WHEEL_ROWS)
 
     def render_line(self, y: int) -> Strip:
         results = self._results
         if self._top + y >= results.line_count:
             return self.line(self._notice[y] if y < len(self._notice) else [])
         index, is_header = results.at_line(self._top + y)
-        if y == 0 and results.has_header(index) and self._has_room_to_pin():
+        if y == 0 and results.rows[index].is_under_header and self._has_room_to_pin():
             is_header = True  # it stays in view while its lines scroll
-        row, snapshot = results.rows[index], self.picker.project.workspace.latest
-        shows_state = not row.revision and (is_header or not results.has_header(index))
-        state = snapshot.states.get(row.path, "") if snapshot and shows_state else ""
+        row = results.rows[index]
+        shows_state = not row.revision and (is_header or not row.is_under_header)
+        state = self.picker.git_states.get(row.path, "") if shows_state else ""
         if is_header:
             key: object = (row.path, state, results.lines_in_file_of(index), self._is_dimmed)
         else:
@@ -149,7 +149,7 @@ class ResultList(Canvas):
 
     def _follows_gap(self, index: int) -> bool:
         """Among context lines, whether some lines of the file are left out above this one."""
-        if not (index and self.picker.options.context and self._results.has_header(index)):
+        if not (index and self.picker.options.context and self._results.rows[index].is_under_header):
             return False
         above, row = self._results.rows[index - 1 : index + 1]
         return above.path == row.path and above.line + 1 < row.line
@@ -172,16 +172,16 @@ class ResultList(Canvas):
 
     def _scroll_to_selection(self) -> None:
         picker, results, height = self.picker, self.picker.results, self.size.height
-        self._selected = results.picks[picker.selection.number] if results else 0
+        self._selected = results.picks[picker.number] if results else 0
         line = results.line_of(self._selected)
         if results is not self._results:  # the selection keeps its place on screen
-            on_screen = picker.view.selected_line if picker.selection.is_held else height
+            on_screen = picker.scroll.selected_line if picker.is_held else height
             self._top = line - (on_screen if self._restored_line is None else self._restored_line)
             self._results, self._strips, self._restored_line = results, {}, None
         margin = max(0, min(max(SCROLL_MARGIN, picker.options.context + 1), (height - 1) // 2))
         self._top = min(max(self._top, line + margin - height + 1), line - margin)
         self._top = max(0, min(self._top, results.line_count - height))
-        picker.view.selected_line = line - self._top
+        picker.scroll.selected_line = line - self._top
 
     def _rows_in_view(self) -> list[Row]:
         results = self._results
@@ -213,7 +213,7 @@ class ResultList(Canvas):
             self.text("●" if results.rows[index] in self.picker.marks and not is_header else " ", ground, "pointer"),
             self.text(f"{letter} ", ground, SIGN_INKS.get(letter, "")),
         ]
-        slot = Slot(results, index, self.width - GUTTER, ground)
+        slot = Slot(results, index, self.width - GUTTER, ground, self.picker.options.context > 0)
         left, right = (
             self._painter.header(slot, results.lines_in_file_of(index)) if is_header else self._painter.row(slot)
         )
@@ -224,10 +224,5 @@ class ResultList(Canvas):
 
 
 def _sign(row: Row, state: str, *, is_header: bool) -> str:
-    if row.kind is Kind.MATCH and row.definition and not is_header:
-        return DEFINES
-    if row.is_approximate and row.kind is Kind.COMMIT:
-        return "≈"
-    if row.change and (is_header or row.kind not in (Kind.MATCH, Kind.CONTEXT)):
-        return row.change.letter
-    return wording.git_state(state)[0] if state else " "
+    sign = (row.change.letter if row.change else "") if is_header else row.sign
+    return sign or (wording.git_state(state)[0] if state else " ")

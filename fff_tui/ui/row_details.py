@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NoReturn
 
 from fff_tui.preview.previewer import OutlineOf
 from fff_tui.runtime.clock import wait_at_most
-from fff_tui.runtime.slicing import load_module
-from fff_tui.sources.rows import Kind, Row
+from fff_tui.runtime.slicing import preload
+from fff_tui.sources.rows import MatchRow, PlaceRow, Row
 from fff_tui.syntax.outline import CALLABLES
 
 if TYPE_CHECKING:
@@ -25,6 +25,12 @@ Line = tuple[str, int, str]
 
 def _line(row: Row) -> Line:
     return row.path, row.line, row.text
+
+
+def _line_colours() -> "Callable[[str, str], Colours]":
+    from fff_tui.preview.colours import line_colours
+
+    return line_colours
 
 
 class RowDetails:
@@ -44,7 +50,7 @@ class RowDetails:
         return self._functions.get(_line(row), "")
 
     def look_at(self, root: Path, rows: list[Row]) -> None:
-        rows = [row for row in rows if row.kind in (Kind.MATCH, Kind.PLACE) and len(row.text) <= LONGEST_LINE]
+        rows = [row for row in rows if isinstance(row, MatchRow | PlaceRow) and len(row.text) <= LONGEST_LINE]
         if rows != self._rows:
             self._root, self._rows = root, rows
             self._moved.set()
@@ -68,7 +74,7 @@ class RowDetails:
 
     async def _add_colours(self, rows: list[Row]) -> None:
         if rows:
-            colours = (await load_module("fff_tui.preview.colours")).line_colours
+            colours = await preload(_line_colours)
             self._colours |= await asyncio.to_thread(lambda: {_line(row): colours(row.path, row.text) for row in rows})
             self._on_added()
 

@@ -1,15 +1,14 @@
 """How each kind of row looks."""
 
-import time
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 from rich.segment import Segment
 
 from fff_tui.model.results import Results
-from fff_tui.sources.rows import Kind, Row
+from fff_tui.sources.rows import ContextRow, FileRow, MatchRow, PlaceRow, Row, SymbolRow
 from fff_tui.syntax import outline
 from fff_tui.text import Span
 from fff_tui.ui.drawing import ELLIPSIS, Canvas, Layer, paint, window_start
@@ -27,8 +26,6 @@ SHORT_KINDS = {
     "variable": "var", "enumerator": "member", "heading": "#",
 }  # fmt: skip
 KIND_INKS = dict.fromkeys(outline.TYPES, "type") | dict.fromkeys(outline.CALLABLES, "function")
-AUTHOR_CELLS = 14
-WIDTH_FOR_WHOLE_NAMES = 70  # with less, an author has only the first name
 
 Parts = tuple[list[Segment], list[Segment]]  # the left and the right of a line
 
@@ -40,6 +37,7 @@ class Slot(NamedTuple):
     position: int  # in `results.rows`
     width: int
     ground: str
+    has_context: bool  # the list has context lines
 
     @property
     def row(self) -> Row:
@@ -50,18 +48,20 @@ class RowPainter:
     def __init__(self, canvas: Canvas, details: RowDetails) -> None:
         self._canvas = canvas
         self._details = details
-        self._by_kind: dict[Kind, Callable[[Slot], Parts]] = {
-            Kind.FILE: self._file,
-            Kind.PLACE: self._place,
-            Kind.MATCH: self._line,
-            Kind.CONTEXT: self._symbol,
-            Kind.SYMBOL: self._symbol,
-            Kind.COMMIT: self._commit,
-        }
 
     def row(self, slot: Slot) -> Parts:
-        left, right = self._by_kind[slot.row.kind](slot)
-        is_code = slot.row.kind in (Kind.MATCH, Kind.CONTEXT, Kind.PLACE)  # is expected to run on past the edge
+        match slot.row:
+            case FileRow():
+                left, right = self._file(slot)
+            case PlaceRow():
+                left, right = self._place(slot)
+            case MatchRow() | ContextRow():
+                left, right = self._line(slot)
+            case SymbolRow():
+                left, right = self._symbol(slot)
+            case _:
+                left, right = self._columns(slot)
+        is_code = isinstance(slot.row, MatchRow | ContextRow | PlaceRow)  # which is expected to run on past the edge
         if (right or not is_code) and _cells(left) > (room := slot.width - _cells(right)) > 0:
             left = [*Segment.adjust_line_length(left, room - 1), self._canvas.text(ELLIPSIS, slot.ground, "muted")]
         return left, right
@@ -78,7 +78,9 @@ class RowPainter:
             old_name = row.change.old_path.rpartition("/")[2]
             is_moved = row.path.rpartition("/")[2] == old_name
             count.append(self._canvas.text(f" ← {row.change.old_path if is_moved else old_name}", slot.ground, "muted"))
-        return self._name_and_folder(slot, slot.width - _cells(right), self._path_spans(slot), count), right
+        return self._name_and_folder(
+            slot, slot.width - _cells(right), slot.results.listing.path_spans(row), count
+        ), right
 
     def _line_counts(self, slot: Slot) -> list[Segment]:
         text, change = self._canvas.text, slot.row.change
@@ -88,15 +90,15 @@ class RowPainter:
 
     def _symbol(self, slot: Slot) -> Parts:
         """In an outline it stands in a tree, and elsewhere with its container and its place."""
-        canvas, row, search = self._canvas, slot.row, slot.results.search
-        if not (search and (definition := row.definition)):
-            return self._line(slot)
-        ink = "muted" if row.kind is Kind.CONTEXT else KIND_INKS.get(definition.kind, "")
-        spans = search.text_spans(row, 0, row.end) if row.kind is Kind.SYMBOL else []
+        canvas, row, listing = self._canvas, slot.row, slot.results.listing
+        definition = row.definition
+        assert definition
+        ink = KIND_INKS.get(definition.kind, "") if row.is_pickable else "muted"
+        spans = listing.text_spans(row, 0, row.end)
         layers = [(a - row.start, b - row.start, canvas.overlay("match")) for a, b in spans]
         name = paint(definition.name[: slot.width], canvas.ink(slot.ground, ink), layers)
         kind = canvas.text(SHORT_KINDS.get(definition.kind, definition.kind).ljust(KIND_CELLS), slot.ground, "muted")
-        if search.is_outline:
+        if listing.is_outline:
             indent = canvas.text("  " * definition.depth, slot.ground)
             return [kind, indent, *name], [canvas.text(f" {row.line} ", slot.ground, "muted")]
         container = canvas.text(f"  {definition.container}" if definition.container else "", slot.ground, "scope")
@@ -106,25 +108,18 @@ class RowPainter:
         place = [*self._folder(slot, room - min(container.cell_length, room // 2), ()), canvas.text(file, slot.ground)]
         return [*left, container], [canvas.text("  ", slot.ground), *place] if room >= 0 else []
 
-    def _commit(self, slot: Slot) -> Parts:
-        from fff_tui.preview.ages import age_of
-
-        canvas, row, search = self._canvas, slot.row, slot.results.search
-        assert row.commit
-        assert search
-        subject = row.text[: slot.width]
-        layers = [(a, b, canvas.overlay("match")) for a, b in search.text_spans(row, 0, len(subject))]
-        left = [canvas.text(f"{row.commit.short_hash} ", slot.ground, "constant")]
-        is_wide = slot.width >= WIDTH_FOR_WHOLE_NAMES
-        name = row.commit.author if is_wide else row.commit.author.partition(" ")[0]
-        author = set_cell_size(name, AUTHOR_CELLS if is_wide else AUTHOR_CELLS // 2)
-        right = canvas.text(f" {author} {age_of(time.time() - row.commit.time).text:>4} ", slot.ground, "muted")
-        return [*left, *paint(subject, canvas.ink(slot.ground), layers)], [right]
+    def _columns(self, slot: Slot) -> Parts:
+        canvas, row = self._canvas, slot.row
+        (label, detail), text = row.columns(slot.width), row.text[: slot.width]
+        layers = [(a, b, canvas.overlay("match")) for a, b in slot.results.listing.text_spans(row, 0, len(text))]
+        left = [canvas.text(label and f"{label} ", slot.ground, "constant")]
+        right = [canvas.text(f" {detail} ", slot.ground, "muted")] if detail else []
+        return [*left, *paint(text, canvas.ink(slot.ground), layers)], right
 
     def _place(self, slot: Slot) -> Parts:
         row, text = slot.row, self._canvas.text
         number = [text(f":{row.line}", slot.ground, "number")]
-        left = self._name_and_folder(slot, slot.width * 2 // 3, self._path_spans(slot), number)
+        left = self._name_and_folder(slot, slot.width * 2 // 3, slot.results.listing.path_spans(row), number)
         return [*left, text(" ", slot.ground), *self._code(slot, slot.width - _cells(left) - 1)], []
 
     def _line(self, slot: Slot) -> Parts:
@@ -138,22 +133,17 @@ class RowPainter:
 
     def _code(self, slot: Slot, width: int) -> list[Segment]:
         """The stretch of the row's text around its match. Indentation stays only among context lines."""
-        canvas, row, search = self._canvas, slot.row, slot.results.search
-        room, is_context = max(1, width - 1), row.kind is Kind.CONTEXT
+        canvas, row, listing = self._canvas, slot.row, slot.results.listing
+        room, is_context = max(1, width - 1), not row.is_pickable
         head = row.text[: min(row.start, room * 4) if row.end > row.start else room * 4]
-        indent = 0 if search and search.options.context else len(head) - len(head.lstrip())
+        indent = 0 if slot.has_context else len(head) - len(head.lstrip())
         start = window_start(row.text, (row.start, row.end), room, indent)
-        spans = search.text_spans(row, row.start, start + room) if search and not is_context else []
+        spans = [] if is_context else listing.text_spans(row, row.start, start + room)
         layers = [(a - start, b - start, canvas.overlay(role)) for a, b, role in self._details.colours(row)]
         layers += [(a - start, b - start, canvas.overlay("match")) for a, b in [(row.start, row.end), *spans]]
         base = canvas.ink(slot.ground, "muted" if is_context else "")
         lead = canvas.text(ELLIPSIS if start > indent else " ", slot.ground, "muted")
         return [lead, *paint(row.text[start : start + room], base, layers, tab_cells=TAB_CELLS)]
-
-    def _path_spans(self, slot: Slot) -> list[Span]:
-        search, narrowing = slot.results.search, slot.results.narrowing
-        spans = search.path_spans(slot.row) if search else []
-        return spans + narrowing.matcher.spans(slot.row.path) if narrowing else spans
 
     def _name_and_folder(
         self, slot: Slot, width: int, spans: Iterable[Span], after_name: Iterable[Segment] = (), ink: str = ""

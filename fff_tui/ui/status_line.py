@@ -36,12 +36,12 @@ class StatusLine(Canvas):
         self._hints: list[wording.Hint] = []
 
     def redraw(self) -> None:
-        picker, workspace = self._picker, self._picker.project.workspace
+        picker, health = self._picker, self._picker.health
         parts = [
             wording.connection(picker),
-            picker.project.engine.status.server.partition(" (")[0],
-            locations.abbreviate(workspace.root.path),
-            counted(len(workspace.latest.files.paths), "file") if workspace.latest else "",
+            health.status.server.partition(" (")[0],
+            locations.abbreviate(picker.root),
+            "" if health.file_count is None else counted(health.file_count, "file"),
             wording.activity(picker, self._key_map),
         ]
         hints = wording.hints(picker, self._key_map, self._sight())
@@ -74,7 +74,7 @@ class StatusLine(Canvas):
         if spare() < 0:
             hints = [hint for hint in hints if hint.is_urgent]
 
-        sign, ink = SIGNS.get(self._picker.project.engine.status.state, BUSY)
+        sign, ink = SIGNS.get(self._picker.health.status.state, BUSY)
         details = ((server, "muted"), (root, ""), (files, "muted"), (activity, "busy" if " " in activity else "muted"))
         left = [self.text(f" {sign} {connection}", ink), *(self.text(GAP + text, ink) for text, ink in details if text)]
         right = []

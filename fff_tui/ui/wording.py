@@ -7,18 +7,30 @@ from typing import NamedTuple
 from fff_tui.config.actions import Action
 from fff_tui.config.keys import Keymap
 from fff_tui.engine.status import State
+from fff_tui.model.actions import other_side
 from fff_tui.model.answer import Phase
 from fff_tui.model.picker import Picker
+from fff_tui.query.options import FilesOf, Mode
 from fff_tui.repo.git import ONLY_UNCOMPARED, UNCOMPARED, UNTRACKED
-from fff_tui.sources.examples import EXAMPLES
-from fff_tui.sources.rows import Kind
-from fff_tui.sources.search import skipped_count
-from fff_tui.sources.table import SOURCES, TABS, other_side
+from fff_tui.sources.rows import FileRow, MatchRow, PlaceRow, SymbolRow
+from fff_tui.sources.table import SOURCES, TABS
 from fff_tui.text import counted
 
 JUST_NOW_SECONDS = 10
 BAR_CELLS = 12
 MOST_HINTS = 3
+FILTERED = ("*.py !tests/ …", "filters go first")
+EXAMPLES: dict[str, list[tuple[str, str]]] = {
+    Mode.SYMBOLS: [
+        ("get_user", "whole, or a part; typos are fine"),
+        ("Cart.total", "a member"),
+        ("models.py@", "a file's outline"),
+    ],
+    Mode.TEXT: [("def main(", "spaces and signs count"), FILTERED, ("git:modified …", "only in changed files")],
+    Mode.REGEX: [(r"def \w+_view\(", "ripgrep's syntax"), FILTERED],
+    Mode.ANY: [('TODO FIXME "not done"', "any one of them"), FILTERED],
+    Mode.FUZZY: [("retrun reponse", "all the words, typos included"), FILTERED],
+}
 
 
 class Sight(NamedTuple):
@@ -49,15 +61,15 @@ def git_state(state: str) -> tuple[str, str]:
 
 
 def list_title(picker: Picker, *, is_slow: bool) -> str:
-    results, search = picker.results, picker.results.search
+    results, listing = picker.results, picker.listing
     if picker.phase is Phase.SEARCHING and is_slow:
         return picker.activity or "searching…"
-    if not search or picker.hint:
+    if listing.prompt:
         return ""
     if not results:
         return "no match" if results.total == 0 else ""
-    parts = [results.reading.label] if results.reading else []
-    if search.is_approximate:
+    parts = [results.reading] if results.reading else []
+    if listing.gaps.is_approximate:
         parts.append("approximate")
     parts.append(_position(picker))
     if not picker.phase.is_final:
@@ -71,22 +83,21 @@ def list_title(picker: Picker, *, is_slow: bool) -> str:
 
 def _page(picker: Picker) -> str:
     size, total = picker.options.page_size, picker.results.total
-    page = f"page {picker.selection.number // size + 1}"
+    page = f"page {picker.number // size + 1}"
     if total is None:
         return f"{page} · more ↓"
     return f"{page}/{math.ceil(total / size):,}"
 
 
 def placeholder(picker: Picker) -> str:
-    search = picker.results.search
-    if picker.options.commit:
+    if isinstance(picker.request.question, FilesOf):
         return "narrow this commit's files"
-    return "narrow this outline" if search and search.is_outline else SOURCES[picker.options.mode].placeholder
+    return "narrow this outline" if picker.listing.is_outline else SOURCES[picker.options.mode].placeholder
 
 
 def _position(picker: Picker) -> str:
     """No total is shown while it could still change."""
-    results, position = picker.results, f"{picker.selection.number + 1:,} of"
+    results, position = picker.results, f"{picker.number + 1:,} of"
     if results.total is None or picker.phase is Phase.SETTLING:
         return f"{position} {results.total or len(results):,}+"
     if results.file_count is None:
@@ -96,8 +107,8 @@ def _position(picker: Picker) -> str:
 
 def list_subtitle(picker: Picker, keymap: Keymap) -> str:
     parts = [f"{len(picker.marks):,} marked"] if picker.marks else []
-    if skipped := picker.results.skipped:
-        parts.append(f"{skipped_count(skipped)} skipped")
+    if unsearched := picker.listing.gaps.unsearched:
+        parts.append(f"{unsearched} skipped")
     if picker.results:
         parts += _advice(picker, keymap)
     return " · ".join(parts)
@@ -109,28 +120,28 @@ def _advice(picker: Picker, keymap: Keymap) -> list[str]:
 
 def empty_list(picker: Picker, keymap: Keymap) -> list[str]:
     """What an empty list means, and what was left out of the search."""
-    results, request = picker.results, picker.request
+    results, listing, request = picker.results, picker.listing, picker.request
     if picker.problem or results.shortfall:
         return ["This query cannot be run." if picker.problem else "The search did not finish."]
     if picker.phase is not Phase.COMPLETE:
         return []
-    if picker.hint:
-        return [picker.hint]
+    if picker.listing.prompt:
+        return [picker.listing.prompt]
     lines = ["No match."]
-    if results.search and results.search.empty_reason:
-        lines.append(results.search.empty_reason)
-    if filters := results.filters:
+    if listing.empty_reason:
+        lines.append(listing.empty_reason)
+    if filters := listing.filters:
         lines.append(f"Filters: {' '.join(map(str, filters))}")
     if request.narrow.strip():
         lines.append(f"Narrowed to rows with {request.narrow}")
     lines += [f"{advice}." for advice in _advice(picker, keymap)]
-    if skipped := results.skipped:
-        lines.append(f"Skipped {skipped_count(skipped)}; Status, in the palette, says why.")
+    if unsearched := listing.gaps.unsearched:
+        lines.append(f"Skipped {unsearched}; Status, in the palette, says why.")
     return lines
 
 
 def examples(picker: Picker) -> list[tuple[str, str]]:
-    is_waiting_for_text = picker.phase is Phase.COMPLETE and picker.hint and not picker.request.text
+    is_waiting_for_text = picker.phase is Phase.COMPLETE and picker.listing.prompt and not picker.request.text
     return EXAMPLES.get(picker.options.mode, []) if is_waiting_for_text else []
 
 
@@ -139,19 +150,19 @@ def hints(picker: Picker, keymap: Keymap, sight: Sight) -> list[Hint]:
     if sight.has_labels:
         return [Hint("", "type a name's label", is_urgent=True), Hint(keymap.label(Action.QUIT), "cancels")]
     options, row = picker.options, picker.row
-    kind, has_jumped = row.kind if row else None, options.file or options.origin or options.commit
+    opens, has_jumped = row and row.opens, picker.request.question
     offers: list[tuple[Action, str, object]] = [
         (Action.QUIT, "closes", picker.fields.narrow),
-        (Action.LOG, "this line's commit", sight.shows_blame and kind is not Kind.COMMIT),
-        (Action.BACK, "back", picker.trail.earlier and has_jumped),
-        (Action.ACCEPT, "its files", kind is Kind.COMMIT),
-        (Action.FOLLOW, "follow", kind in (Kind.MATCH, Kind.SYMBOL, Kind.PLACE)),
-        (Action.USES, "uses", kind is Kind.SYMBOL),
+        (Action.LOG, "this line's commit", sight.shows_blame and not opens),
+        (Action.BACK, "back", picker.jumps.earlier and has_jumped),
+        (Action.ACCEPT, "its files", isinstance(opens, FilesOf)),
+        (Action.FOLLOW, "follow", isinstance(row, MatchRow | SymbolRow | PlaceRow)),
+        (Action.USES, "uses", isinstance(row, SymbolRow)),
         (Action.TOGGLE_DIFF, "diff or file", row and row.change),
         (Action.TOGGLE_MODE, SOURCES[other_side(options.mode)].tab.lower(), not has_jumped),
-        (Action.OUTLINE, "outline", kind is Kind.FILE and picker.request.text),
-        (Action.NEXT_FILE, "next file", kind is Kind.MATCH and (picker.results.file_count or 0) > 1),
-        (Action.NEXT_MATCHING, "matching", len(TABS[SOURCES[options.mode].tab]) > 1 and kind is None),
+        (Action.OUTLINE, "outline", isinstance(row, FileRow) and picker.request.text),
+        (Action.NEXT_FILE, "next file", isinstance(row, MatchRow) and (picker.results.file_count or 0) > 1),
+        (Action.NEXT_MATCHING, "matching", len(TABS[SOURCES[options.mode].tab]) > 1 and not row),
         (Action.NEXT_MODE, "next tab", not picker.request.text),
     ]
     found = [Hint(keys[0], effect) for action, effect, when in offers if when and (keys := keymap.labels(action))]
@@ -162,16 +173,15 @@ def hints(picker: Picker, keymap: Keymap, sight: Sight) -> list[Hint]:
 
 
 def problem(picker: Picker, keymap: Keymap) -> str:
-    status = picker.project.engine.status
-    text = picker.problem or picker.results.shortfall or picker.project.watcher.problem
+    status = picker.health.status
+    text = picker.problem or picker.results.shortfall or picker.health.watcher_problem
     if status.state is State.FAILED and text in ("", status.cause):
         return f"{keymap.label(Action.RECONNECT)} reconnects. {status.cause}"
-    server = picker.project.engine.session.server
-    return text or (server.notice if server and status.state is not State.CONNECTED else "")
+    return text or ("" if status.state is State.CONNECTED else picker.health.server_notice)
 
 
 def connection(picker: Picker) -> str:
-    status = picker.project.engine.status
+    status = picker.health.status
     if status.state is State.DOWNLOADING:
         filled = round(status.downloaded * BAR_CELLS)
         return f"downloading {'█' * filled}{'░' * (BAR_CELLS - filled)} {status.downloaded:.0%}"
@@ -181,15 +191,15 @@ def connection(picker: Picker) -> str:
 
 
 def activity(picker: Picker, keymap: Keymap) -> str:
-    status = picker.project.engine.status
+    status = picker.health.status
     cause = status.cause.partition(". ")[0].removeprefix("The ").rstrip(".")
     if status.state in (State.FAILED, State.STOPPED):
         reason = f" ({cause})" if cause and status.state is State.STOPPED else ""
         return f"{keymap.label(Action.RECONNECT)} reconnects{reason}"
     if status.cause and status.state is not State.CONNECTED:
         return cause
-    if picker.last_change and picker.last_change[1] > picker.project.engine.session.faulted_at:
-        paths, when = picker.last_change
+    if last_change := picker.health.last_change:
+        paths, when = last_change
         age = time.monotonic() - when
         ago = "just now" if age < JUST_NOW_SECONDS else "under a minute ago" if age < 60 else f"{age // 60:.0f} min ago"
         return f"↻ {len(paths):,} changed {ago}"

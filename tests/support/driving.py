@@ -6,11 +6,12 @@ from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any, TypeVar
 
+from fff_tui.model.actions import NavigationActions, QueryActions
 from fff_tui.model.answer import Phase
 from fff_tui.model.events import Events, Notice
 from fff_tui.model.picker import Picker
-from fff_tui.model.steering import Steering
-from fff_tui.query.options import Mode, Options, Request
+from fff_tui.model.resume import question_in
+from fff_tui.query.options import Extent, Options, Request
 from fff_tui.repo.root import find_root
 from fff_tui.runtime.clock import Clock
 from fff_tui.runtime.tasks import Tasks
@@ -20,6 +21,12 @@ from tests.support.oracle import Hit
 
 Result = TypeVar("Result")
 PATIENCE_SECONDS = 30
+
+
+def request_for(text: str, mode: str, narrow: str = "", extent: Extent = Extent(), **fields: Any) -> Request:  # noqa: B008
+    """The fields are options, and those of a question as the history spells them."""
+    options = {name: value for name, value in fields.items() if hasattr(Options, name)}
+    return Request(text, Options(mode, **options), narrow, question_in(mode, fields), extent)
 
 
 class StoppedClock(Clock):
@@ -32,10 +39,10 @@ class StoppedClock(Clock):
 
 
 class Driver:
-    """The picker runs only while one of these methods does. Unless `server_only` is off, Git proposes no files."""
+    """The picker runs only while one of these methods does. `server_only` is as with `--filter --server`."""
 
     def __init__(
-        self, root: Path, server: str, *, any_dir: bool = False, server_only: bool = True, clock: Clock | None = None
+        self, root: Path, server: str, *, any_dir: bool = False, server_only: bool = False, clock: Clock | None = None
     ) -> None:
         self.loop = asyncio.new_event_loop()
         self.tasks, self.events = Tasks(), Events()
@@ -51,7 +58,7 @@ class Driver:
         self.workspace, self.engine = self.project.workspace, self.project.engine
         self.session = self.engine.session
         self.picker = Picker(self.project, Request("", Options()), self.events)
-        self.steering = Steering(self.picker, self._wait)
+        self.query, self.navigation = QueryActions(self.picker), NavigationActions(self.picker)
         self.call(lambda: (self.picker.start(), self.tasks.spawn(self._act_as_screen())))
 
     def __enter__(self) -> "Driver":
@@ -84,7 +91,7 @@ class Driver:
         self.run(poll())
 
     def begin(self, text: str, mode: str = "files", narrow: str = "", **options: Any) -> None:
-        self.call(lambda: self.picker.search(Request(text, Options(Mode(mode), **options), narrow)))
+        self.call(lambda: self.picker.search(request_for(text, mode, narrow, **options)))
 
     def first_rows(self, text: str, mode: str = "files", **options: Any) -> list[Row]:
         self.begin(text, mode, **options)
@@ -93,7 +100,7 @@ class Driver:
 
     def to_the_end(self) -> list[Row]:
         self.until(lambda: self.picker.phase is not Phase.SEARCHING)
-        self.call(self.picker.want_all)
+        self.call(self.picker.want)
         self.until(lambda: self.picker.is_loaded)
         return self.rows
 
@@ -124,10 +131,6 @@ class Driver:
     @property
     def hits(self) -> list[Hit]:
         return sorted((row.path, row.line, row.column, row.text) for row in self.rows)
-
-    async def _wait(self, condition: Callable[[], bool], progress: Callable[[], str]) -> bool:
-        await self.picker.until(condition)
-        return True
 
     async def _act_as_screen(self) -> None:
         while True:

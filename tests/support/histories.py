@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from hypothesis import strategies as st
 
-from fff_tui.cli.scripted import begin_whole
-from fff_tui.query.options import Mode, Options, Request
-from fff_tui.sources.search import Inquiry
+from fff_tui.query.options import EVERY_MATCH
+from fff_tui.sources.driver import begin_on_all_files, settled_rows
+from fff_tui.sources.listing import SearchContext
+from tests.support.driving import request_for
 from tests.support.repos import git, write
 
 PATHS = ["a.py", "b.py", "src/a.py", "src/c.js", "old/d.js", "sp ace/é.py", 'q"\t.txt', "new\nline", "-x", "[id]/*.py"]
@@ -112,8 +113,7 @@ def printed(driver, text, mode, **options):
     """The rows that a script gets."""
 
     async def search():
-        request = Request(text, Options(Mode(mode), **options))
-        begun = await begin_whole(Inquiry(driver.project, request, is_for_script=True))
-        return [row async for rows in begun.printed(in_order=True) for row in rows]
+        context = SearchContext(driver.project, request_for(text, mode, extent=EVERY_MATCH, **options))
+        return [row async for rows in settled_rows(await begin_on_all_files(context)) for row in rows]
 
     return driver.run(search())

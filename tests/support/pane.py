@@ -7,8 +7,9 @@ from types import SimpleNamespace
 from textual.app import App
 
 from fff_tui.model.answer import Phase
-from fff_tui.model.trail import View
+from fff_tui.model.jump_list import Scroll
 from fff_tui.runtime.tasks import Tasks
+from fff_tui.sources.listing import Listing
 from fff_tui.sources.rows import Row
 from fff_tui.syntax.outline import Unparsed
 from fff_tui.syntax.parsers import Parsers
@@ -27,7 +28,7 @@ class PaneApp(App):
         self.followed = []
         self.parsers = Parsers(Tasks())
         self.picker = SimpleNamespace(
-            row=None, results=SimpleNamespace(search=None), phase=Phase.COMPLETE, is_loaded=True, view=View()
+            row=None, listing=Listing(), phase=Phase.COMPLETE, is_loaded=True, scroll=Scroll()
         )
         self.pane = PreviewPane(self.picker, wrap=False, outline_of=self.outline_of, on_name=self.followed.append)
         for own in OWN_THEMES:
@@ -51,7 +52,7 @@ class PaneApp(App):
 
     def select(self, subject, matcher=None, **row):
         self.picker.row = Row(subject.path, revision=subject.revision, **row)
-        self.picker.results.search = SimpleNamespace(
+        self.picker.listing = Listing(
             subject=lambda _, as_diff: subject._replace(as_diff=subject.as_diff or as_diff), matcher=matcher
         )
         self.pane.redraw()

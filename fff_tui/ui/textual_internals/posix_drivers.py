@@ -31,7 +31,7 @@ from textual.geometry import Offset
 from textual.message import Message
 from textual.messages import TerminalSupportsSynchronizedOutput
 
-from fff_tui.model.outcome import ERROR
+from fff_tui.errors import ERROR
 from fff_tui.ui.key_decoding import Decoded, KeyDecoder, Report
 
 POSITION_SECONDS = 0.25

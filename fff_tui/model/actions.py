@@ -1,0 +1,233 @@
+"""The actions that move in the list, change what is searched for, or lead to another list."""
+
+import asyncio
+import posixpath
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from typing import TypeVar
+
+from fff_tui.errors import UserError
+from fff_tui.model.jump_list import Bookmark
+from fff_tui.model.picker import Picker, Wait
+from fff_tui.model.results import Anchor
+from fff_tui.model.resume import Resumable
+from fff_tui.query.options import (
+    Case,
+    DefinitionOf,
+    FilesOf,
+    LogOf,
+    Mode,
+    OutlineOf,
+    Output,
+    Question,
+    Request,
+    UsesOf,
+    about_file,
+)
+from fff_tui.repo.records import Commit
+from fff_tui.runtime import delays
+from fff_tui.sources.rows import CommitRow
+from fff_tui.sources.table import SOURCES, TABS
+
+LONG_FILE_ROWS = 2000
+Member = TypeVar("Member")
+
+
+def other_side(mode: str, left: str = Mode.TEXT) -> str:
+    """Returns Files from any other mode, and from Files the mode that was left for it."""
+    if mode != Mode.FILES:
+        return Mode.FILES
+    return Mode.TEXT if left == Mode.FILES else left
+
+
+class ListActions:
+    """Move the selection, and mark rows."""
+
+    def __init__(self, picker: Picker, wait: Wait) -> None:
+        self._picker = picker
+        self._wait = wait
+
+    async def move(self, count: int) -> None:
+        picker, target = self._picker, self._picker.number + count
+        if target >= len(picker.results):  # keys can outrun the loading of rows
+            picker.hold()
+            picker.want(target)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(delays.GLANCE):
+                    await picker.until(lambda: target < len(picker.results) or picker.is_loaded)
+        picker.select(target)
+
+    async def move_by_file(self, step: int) -> None:
+        picker = self._picker
+        while picker.results and (number := picker.results.first_of_file(picker.number, step)) is None:
+            picker.hold()
+            picker.want(len(picker.results) + LONG_FILE_ROWS)
+            if picker.results.done or picker.problem or not await self._wait(self._has_more(), lambda: "Loading…"):
+                return
+        if picker.results and number is not None:
+            picker.select(number)
+
+    async def last(self) -> None:
+        picker = self._picker
+        picker.hold()
+        picker.want()
+        if await self._wait(lambda: picker.is_loaded, lambda: f"Loading {len(picker.results):,} rows…"):
+            picker.select(len(picker.results))
+
+    async def mark(self) -> None:
+        if (row := self._picker.row) and not self._picker.problem:
+            self._picker.marks.toggle(row)
+        await self.move(1)
+
+    async def mark_all(self) -> None:
+        marks, rows = self._picker.marks, await self._picker.load_all(self._wait)
+        (marks.remove if all(row in marks for row in rows) else marks.add)(rows)
+
+    def _has_more(self) -> Callable[[], bool]:
+        picker, loaded = self._picker, len(self._picker.results)
+        return lambda: len(picker.results) > loaded or picker.is_loaded
+
+
+class QueryActions:
+    """Change the mode, the options or the scope of the query."""
+
+    def __init__(self, picker: Picker) -> None:
+        self._picker = picker
+        self._mode_of_tab = {tab: modes[0] for tab, modes in TABS.items()}
+        self._toggled_from: str = Mode.TEXT
+
+    def set_mode(self, mode: str) -> None:
+        self._mode_of_tab[self._tab] = self._picker.options.mode
+        self._picker.change(mode=mode)
+
+    def set_tab(self, tab: str) -> None:
+        if tab != self._tab:
+            self.set_mode(self._mode_of_tab[tab])
+
+    def toggle_mode(self) -> None:
+        mode = self._picker.options.mode
+        self.set_mode(other_side(mode, self._toggled_from))
+        self._toggled_from = mode
+
+    def next_tab(self, step: int) -> None:
+        self.set_tab(_after(TABS, self._tab, step))
+
+    def next_matching(self) -> None:
+        """Goes to the next way of matching text, or from another tab to the first after plain text."""
+        modes, mode = TABS[SOURCES[Mode.TEXT].tab], self._picker.options.mode
+        self.set_mode(_after(modes, mode if mode in modes else Mode.TEXT))
+
+    def next_case(self) -> None:
+        self._picker.change(case=_after(Case, self._picker.options.case))
+
+    def next_output(self) -> None:
+        self._picker.change(output=_after(Output, self._picker.options.output))
+
+    def toggle_word(self) -> None:
+        self._picker.change(word=not self._picker.options.word)
+
+    def toggle_ignored(self) -> None:
+        self._picker.change(no_ignore=not self._picker.options.no_ignore)
+
+    def toggle_verbatim(self) -> None:
+        self._picker.change(verbatim=not self._picker.options.verbatim)
+
+    def narrow_to_folder(self) -> None:
+        row = self._picker.row
+        if not (self._picker.options.folder or (row and row.path)):
+            raise UserError("Select a file first.")
+        self._toggle_folder(posixpath.dirname(row.path) if row else "")
+
+    def narrow_to_cwd(self) -> None:
+        if (folder := self._picker.project.working_folder) is None:
+            raise UserError("The working directory is not inside this repository.")
+        self._toggle_folder(folder)
+
+    @property
+    def _tab(self) -> str:
+        return SOURCES[self._picker.options.mode].tab
+
+    def _toggle_folder(self, folder: str) -> None:
+        if self._picker.options.folder:
+            self._picker.change(folder="")
+        elif folder:
+            self._picker.change(folder=folder)
+        else:
+            self._picker.notify("That is the top of the repository already.")
+
+
+class NavigationActions:
+    """Lead to another list, and back."""
+
+    def __init__(self, picker: Picker) -> None:
+        self._picker = picker
+
+    def back(self) -> None:
+        self._return_to(self._picker.jumps.back(self._picker.bookmark), "There is no earlier list.")
+
+    def forward(self) -> None:
+        self._return_to(self._picker.jumps.forward(self._picker.bookmark), "There is no later list.")
+
+    def ask(self, question: Question, text: str = "", anchor: Anchor | None = None) -> None:
+        """Goes to the list that answers a question. What narrowed the one that is left says nothing of it."""
+        options = replace(self._picker.options.unscoped(), mode=question.mode)
+        if isinstance(question, UsesOf):
+            options = replace(options, output=Output.LINES)
+        self._picker.jump(Request(text, options, question=question), anchor)
+
+    def outline(self, path: str, line: int) -> None:
+        self.ask(OutlineOf(_required(path), line))
+
+    def follow(self, name: str, path: str, line: int) -> None:
+        self.ask(DefinitionOf(path, line), name)
+
+    def uses(self, name: str, path: str) -> None:
+        self.ask(UsesOf(path), name.rpartition(".")[2])
+
+    def log(self, path: str, line: int, blamed: Commit | None = None) -> None:
+        """Lists the commits of a line or a file. From the commits of a line, it widens to those of its file."""
+        if isinstance(question := self._picker.request.question, LogOf) and self._picker.row:
+            path, line = question.file, 0
+        anchor = Anchor(CommitRow(path, revision=blamed.hash), 0) if blamed else None
+        self.ask(LogOf(_required(path), line), anchor=anchor)
+
+    def narrow_to_file(self) -> None:
+        """Limits the list to the selected file, or lifts that limit."""
+        picker, request, row = self._picker, self._picker.request, self._picker.row
+        if request.file or (isinstance(request.question, FilesOf) and request.question.file):
+            if picker.jumps.earlier and picker.jumps.earlier[-1].request.text == request.text:
+                self.back()
+            else:
+                picker.jump(request._replace(question=None))
+        elif row and row.path and request.options.mode == Mode.FILES:  # a file's name says nothing of its content
+            picker.jump(Request("", replace(request.options, mode=Mode.TEXT), question=about_file(Mode.TEXT, row.path)))
+        elif row and row.path:
+            if isinstance(request.question, UsesOf):
+                request = request.with_options(word=True, case=Case.SENSITIVE)
+            picker.jump(request._replace(question=about_file(request.options.mode, row.path)), Anchor(row, 0))
+
+    def recall(self, mode: str, text: str) -> None:
+        request = self._picker.request.in_mode(mode)
+        self._picker.jump(Request(text, request.options, question=None if request.is_about_name else request.question))
+
+    def resume(self, saved: Resumable) -> None:
+        self._picker.jump(saved.bookmark.request, saved.bookmark.anchor)
+        self._picker.resume_marks(saved)
+
+    def _return_to(self, bookmark: Bookmark | None, otherwise: str) -> None:
+        if bookmark:
+            self._picker.restore(bookmark)
+        else:
+            self._picker.notify(otherwise)
+
+
+def _after(members: Iterable[Member], current: Member, step: int = 1) -> Member:
+    cycle = list(members)
+    return cycle[(cycle.index(current) + step) % len(cycle)]
+
+
+def _required(path: str) -> str:
+    if not path:
+        raise UserError("Select a file first.")
+    return path

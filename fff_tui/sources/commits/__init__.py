@@ -1,1 +1,0 @@
-"""Commits, and the files of one."""

@@ -1,1 +1,0 @@
-"""What the sources that read files share: which to read, reading them, and their order."""

@@ -1,0 +1,235 @@
+"""The source of files. It ranks the paths that Git has listed, and needs no server."""
+
+import asyncio
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from typing import TYPE_CHECKING, NamedTuple
+
+from fff_tui.match.name_index import NameIndex
+from fff_tui.match.path_search import ranked_pages
+from fff_tui.match.paths import FileMatcher, Scored, boosts
+from fff_tui.match.weights import Tier
+from fff_tui.query.filters import needs_review, option_filters
+from fff_tui.query.options import Case, Mode
+from fff_tui.query.parsing import Query
+from fff_tui.query.places import Place, from_root, split_location
+from fff_tui.repo.snapshot import FileSet
+from fff_tui.runtime.slicing import gather, preload, select
+from fff_tui.sources.listing import ROWS_AT_ONCE, Gaps, Listing, Outdated, Report, Search, SearchContext, made_by
+from fff_tui.sources.places import names_a_file, places_in, read_places
+from fff_tui.sources.rows import FileRow, PlaceRow, Row, RowKey
+from fff_tui.sources.scope import Scope
+from fff_tui.syntax.languages import language_of
+
+if TYPE_CHECKING:
+    from fff_tui.sources.outline import OutlineSearch
+
+IDENTIFIER = re.compile(r"\w{3,}")
+# What follows the `@` in `query.py@get`, unlike `icon@2x.png`, and `run@app.js:12:3` from a stack trace.
+NAME_IN_OUTLINE = re.compile(r"(?!\d)(?:[\w$#?!. -]|::)*")
+
+
+class _Inputs(NamedTuple):
+    """All on disk that a list of files depends on."""
+
+    files: FileSet
+    ignored: FileSet
+    changed: list[str]  # the newest first
+
+
+async def begin(context: SearchContext) -> Search:
+    if places_in(context) and not _is_typed_place(context.request.text.strip()):
+        query = Query(Mode.FILES, "", option_filters(context.request.options))
+        return FileSearch(context, query, await Scope.of(context, query, is_parsed=False), only_places=True)
+    return await named_outline(context) or await FileSearch.of(context, context.parse())
+
+
+async def named_outline(context: SearchContext) -> Search | None:
+    """Reads `query.py@get` as the outline of that file, unless some path holds that text."""
+    request = context.request
+    file_text, _, name = request.text.strip().rpartition("@")
+    if request.options.verbatim or not file_text or file_text.endswith((" ", "/")):
+        return None
+    word = f"{file_text.rpartition(' ')[2]}@{name.partition(' ')[0]}".lower()
+    paths = (await context.project.workspace.snapshot()).files.paths
+    if not NAME_IN_OUTLINE.fullmatch(name) or await select(lambda path: "@" in path and word in path.lower(), paths, 1):
+        return None
+    for_file = context.asking(request.in_mode(Mode.FILES)._replace(text=file_text))
+    query = for_file.parse()
+    path = await (await FileSearch.of(for_file, query)).best_path()
+    if not (language_of(context.project.root.path / path) or path.endswith(file_text)):
+        return None
+    blank = replace(context.blank(query.filters), notes=(f"outline of {path}",))
+    return (await preload(_outline_search))(context, blank, path, name)
+
+
+def _outline_search() -> "type[OutlineSearch]":
+    from fff_tui.sources.outline import OutlineSearch
+
+    return OutlineSearch
+
+
+class FileSearch(Search):
+    """Lists the places that the query names, then the paths that match it, best first.
+
+    A page of likely matches is listed at once, and gives way to the true order when all have been scored.
+    """
+
+    def __init__(self, context: SearchContext, query: Query, scope: Scope, *, only_places: bool = False) -> None:
+        super().__init__(context)
+        project, options, files = context.project, context.request.options, scope.snapshot.files
+        text, self._line, self._column = query.text.strip(), 0, 0
+        if split_location(text)[1] and not names_a_file(text, files.paths):
+            text, self._line, self._column = split_location(text)
+        path = from_root(text, project.root.path)
+        operators = not options.verbatim and path not in files.members
+        self._matcher = matcher = FileMatcher(path, keep_case=options.case is Case.SENSITIVE, operators=operators)
+        self._near = project.working_folder or "" if path == text else ""
+        is_exact_place = self._line and "/" in text and not files.members.isdisjoint([path, f"{self._near}/{path}"])
+        self._only_places = only_places or is_exact_place
+        self._text = text
+        self._scope = scope
+        self._blank = replace(
+            context.blank(query.filters),
+            # On the start screen a new change goes to the top. A review stays as the user left it.
+            has_own_order=not (matcher.wanted or query.asks_git or needs_review(query.filters)),
+            path_spans=lambda row: matcher.spans(row.path),
+            would_match=lambda path: scope.passes(path) and bool(matcher.rank([path], {})),
+        )
+        self._places: list[Place] = places_in(context)
+        self._place_rows: dict[RowKey, Row] = {}
+        self._scored: list[Scored] = []
+        self._ranked_on = self._inputs()
+        self._has_likely_top = self._is_whole = False
+
+    @classmethod
+    async def of(cls, context: SearchContext, query: Query) -> "FileSearch":
+        return cls(context, query, await Scope.of(context, query))
+
+    async def run(self, report: Report) -> None:
+        pages = await self._first_page()
+        if not self._scope.snapshot.is_whole:  # at launch, the untracked files and Git's states come later
+            await report(0)
+            await self.context.project.workspace.whole()
+        if self._inputs() != self._ranked_on:
+            pages = await self._first_page()
+        self._has_likely_top = True
+        await report(0)
+        await self._rank_rest(pages, report)
+
+    def listing(self) -> Listing:
+        place_rows, named = self._place_rows, {row.path for row in self._place_rows.values()}
+        keys = [*place_rows, *(path for _, _, path in self._scored if path not in named)]
+        start = max(0, self._column - 1)
+
+        def row_of(key: RowKey | str) -> Row:
+            if isinstance(key, RowKey):
+                return place_rows[key]
+            return PlaceRow(key, self._line, "", start, start) if self._line else FileRow(key)
+
+        is_weak = not self._scored or -self._scored[0][0] < Tier.INNER_TYPO
+        return replace(
+            self._blank,
+            keys=keys,
+            read=made_by(row_of),
+            settled=len(keys) if self._is_whole else 0,
+            has_likely_top=self._has_likely_top and bool(keys),
+            total=len(keys) if self._is_whole else None,
+            gaps=Gaps(self._scope.unlisted),
+            weak_name=self._text if is_weak and IDENTIFIER.fullmatch(self._text) else "",
+        )
+
+    async def apply_changes(self, paths: set[str]) -> bool:
+        self._scope.check()
+        if places_in(self.context) != self._places:
+            raise Outdated
+        if not (any(place.path in paths for place in self._places) or await self._is_ranking_affected()):
+            return False
+        await self._rank_rest(await self._first_page(), lambda entries: asyncio.sleep(0))
+        return True
+
+    async def best_path(self) -> str:
+        await self._first_page()
+        return self._scored[0][2] if self._scored else ""
+
+    def paths_scoring_under(self, score: float) -> set[str]:
+        return {path for negated, _, path in self._scored if -negated < score} if self._matcher.wanted else set()
+
+    async def _first_page(self) -> Iterator[list[Scored]]:
+        """Lists the places and the first page, and returns the other pages."""
+        self._ranked_on = self._inputs()
+        places = [place for place in self._places if self._scope.holds(place.path)]
+        rows = await asyncio.to_thread(read_places, self.context.project.root.path, places) if places else []
+        pages = await self._pages()
+        self._scored, self._place_rows = await gather(pages, enough=1), {row.key: row for row in rows}
+        return pages
+
+    async def _rank_rest(self, pages: Iterator[list[Scored]], report: Report) -> None:
+        scored = list(self._scored)
+        while more := await gather(pages, enough=ROWS_AT_ONCE):
+            scored += more
+            await report(len(scored))
+        if self._matcher.wanted:
+            scored.sort()
+        self._scored, self._is_whole = scored, True
+
+    async def _pages(self) -> Iterator[list[Scored]]:
+        """Returns the matches in pages, with empty ones between them at which to pause."""
+        scope, project = self._scope, self.context.project
+        if self._only_places:
+            return iter(())
+        if not self._matcher.wanted:
+            return self._recent_first()
+        if scope.few is not None:  # they are indexed sooner than a large repository is swept for them
+            indexes = [await asyncio.to_thread(NameIndex, scope.few)] if scope.few else []
+        else:
+            sets = (scope.snapshot.files, scope.ignored, scope.fileless)
+            indexes = [await project.name_index(files) for files in sets if files.paths]
+        gains = boosts(self.context.frecency, scope.snapshot.states)
+        return (page or [] for page in ranked_pages(self._matcher, indexes, self._holds, gains, self._near))
+
+    def _recent_first(self) -> Iterator[list[Scored]]:
+        """Yields recent picks, changed files, then the rest."""
+        scope, (files, ignored, changed) = self._scope, self._ranked_on
+        leading = dict.fromkeys(filter(scope.holds, (*self.context.frecency, *changed)))
+        rest = chain(files.paths, ignored.paths, scope.fileless.paths)
+        everything = chain(leading, (path for path in rest if path not in leading))
+        while part := list(islice(everything, ROWS_AT_ONCE)):
+            passing = filter(scope.passes, part) if scope.is_filtered else part
+            yield self._matcher.rank(passing, {}) if self._matcher.unwanted else [(0, 0, path) for path in passing]
+
+    def _holds(self, path: str) -> bool:
+        return self._scope.holds(path) or (path in self._scope.fileless.members and self._scope.passes(path))
+
+    def _inputs(self) -> _Inputs:
+        snapshot = self._scope.snapshot
+
+        def modified(path: str) -> float:
+            return stamp.modified if (stamp := snapshot.stamps[path]) else -math.inf
+
+        return _Inputs(snapshot.files, self._scope.ignored, sorted(snapshot.states, key=modified, reverse=True))
+
+    async def _is_ranking_affected(self) -> bool:
+        before, now = self._ranked_on, self._inputs()
+        self._ranked_on = now
+        if now == before or not self._matcher.wanted:
+            return now != before
+        affected = await asyncio.to_thread(_differences, before, now)
+        return len(affected) > ROWS_AT_ONCE or bool(self._matcher.rank(affected, {}))
+
+
+def _differences(one: _Inputs, other: _Inputs) -> set[str]:
+    different = set(one.changed) ^ set(other.changed)
+    for files, other_files in ((one.files, other.files), (one.ignored, other.ignored)):
+        if files is not other_files:
+            different |= files.members ^ other_files.members
+    return different
+
+
+def _is_typed_place(text: str) -> bool:
+    """Whether it is like `main.go:80`, which may also mean a file whose name only resembles that."""
+    path, line, _ = split_location(text)
+    return bool(line) and re.fullmatch(r"[^\s:]+", path) is not None

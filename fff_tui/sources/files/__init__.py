@@ -1,1 +1,0 @@
-"""Files by their paths, and the places that a query names."""

@@ -1,0 +1,220 @@
+"""What a source is given, and what it gives back.
+
+A source is a function `async def begin(context) -> Search`. It raises `QueryError` for a query that cannot be run.
+"""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import AsyncGenerator, Awaitable, Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from fff_tui.preview.loading import Subject
+from fff_tui.query.filters import Filter, option_filters
+from fff_tui.query.options import Request
+from fff_tui.query.parsing import Query, parse_query
+from fff_tui.runtime.slicing import slices
+from fff_tui.sources.project import Project
+from fff_tui.sources.rows import Row
+from fff_tui.text import Span, counted
+
+if TYPE_CHECKING:
+    from fff_tui.match.lines import Matcher
+
+RowStream = AsyncGenerator[list[Row]]
+# A search calls this with the number of entries so far, whenever its listing may have changed. It may be kept waiting.
+Report = Callable[[int], Awaitable[None]]
+
+ROWS_AT_ONCE = 1500
+
+
+class Cut(StrEnum):
+    """Which files were parsed, where there were too many."""
+
+    LIKELIEST = "the likeliest files only"
+    FIRST = "the first files only"
+
+
+class Gaps(NamedTuple):
+    """The ways in which a list may fall short of the truth."""
+
+    skipped: Mapping[str, str] = {}  # the paths that could not be searched, each with the reason
+    older_commits: str = ""  # why history was not searched to its start
+    cut: Cut | None = None
+    no_parser: tuple[str, ...] = ()  # kinds of file, such as `.ex`, in which a definition may have been missed
+    unparsed: int = 0  # the skipped files in which one may have been
+    is_approximate: bool = False
+
+    @property
+    def unsearched(self) -> str:
+        """Reads as "3 paths" or "older commits". Empty if all was searched."""
+        if self.older_commits:
+            return "older commits"
+        return counted(len(self.skipped), "path") if self.skipped else ""
+
+    @property
+    def why_no_definition(self) -> str:
+        if self.unparsed:
+            return f"no answer from {counted(self.unparsed, 'skipped file')}"
+        return f"no parser for {', '.join(self.no_parser)}" if self.no_parser else ""
+
+
+def made_by(make_row: Callable[[Any], Row]) -> Callable[[Sequence[Any]], RowStream]:
+    """Returns a `Listing.read` for entries that are one row each."""
+
+    async def read(keys: Sequence[Any]) -> RowStream:
+        for part in slices(keys, ROWS_AT_ONCE):
+            yield list(map(make_row, part))
+
+    return read
+
+
+_no_rows = made_by(Row)
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    """What a search knows at one moment.
+
+    It is a list of entries. An entry is the rows that stay together, such as a file's matching lines, or most often one
+    row. Only their keys are listed, and rows are made when they are read.
+    """
+
+    keys: Sequence[Any] = ()  # best first. An entry has the same key in every listing of a request
+    read: Callable[[Sequence[Any]], RowStream] = _no_rows
+    settled: int = 0  # this many entries at the top will stay there, whatever is still found
+    has_likely_top: bool = False  # the first is unlikely to be beaten
+    has_own_order: bool = False  # it takes its order from the disk, as an outline does, even while the user is in it
+    is_final: bool = False  # set by the driver
+    selected: Row | None = None  # until the user moves, if not the first
+
+    total: int | None = None  # of the rows that can be picked, if that is known without reading them
+    file_count: int | None = None
+    line_counts: Mapping[str, int] | None = None  # by path
+    gaps: Gaps = field(default_factory=Gaps)
+    activity: str = ""  # how far a slow search has come
+
+    # How the query was read.
+    filters: Sequence[Filter] = ()
+    notes: tuple[str, ...] = ()  # shown as chips
+    prompt: str = ""  # says what to type, where there is nothing to search for
+    empty_reason: str = ""  # why there is no row, where the query is not the cause
+    is_outline: bool = False
+
+    # How its rows are shown.
+    matcher: "Matcher | None" = None  # for the preview's highlights
+    path_spans: Callable[[Row], list[Span]] = lambda row: []
+    text_spans: Callable[[Row, int, int], list[Span]] = lambda row, start, end: []  # besides the row's first match
+    subject: Callable[[Row, bool], Subject | None] = lambda row, is_toggled: None  # for the preview; Ctrl+G toggles
+
+    # For advice on where else to look.
+    would_match: Callable[[str], bool] | None = None  # tries a file that was left out. It may read the disk
+    weak_name: str = ""  # a word that matches no path well
+
+    @property
+    def chips(self) -> list[str]:
+        return [*self.notes, *filter(None, (self.gaps.cut, self.gaps.why_no_definition))]
+
+    def emptied(self) -> "Listing":
+        return replace(self, keys=(), total=0, is_final=True)
+
+    def with_rows(self, rows: Iterable[Row]) -> "Listing":
+        """Returns a listing of these rows, each an entry of its own."""
+        namesakes: Counter[Hashable] = Counter()
+        by_key: dict[Hashable, Row] = {}
+        for row in rows:
+            name = row.lasting_name
+            namesakes[name] += 1
+            by_key[name, namesakes[name]] = row
+        total = sum(row.is_pickable for row in by_key.values())
+        return replace(self, keys=list(by_key), read=made_by(by_key.__getitem__), total=total)
+
+
+@dataclass(frozen=True)
+class SearchContext:
+    project: Project
+    request: Request
+    frecency: Mapping[str, float] = field(default_factory=dict)
+
+    def parse(self) -> Query:
+        request = self.request
+        return parse_query(request.text, request.options, self.project.workspace.has_folder, request.file)
+
+    def asking(self, request: Request) -> "SearchContext":
+        return replace(self, request=request)
+
+    def blank(self, filters: Sequence[Filter] | None = None) -> Listing:
+        """Returns a listing with no rows, from which a source makes its own."""
+        if filters is None:
+            filters = option_filters(self.request.options, self.request.file)
+        return Listing(filters=filters, subject=self._subject)
+
+    def _subject(self, row: Row, is_toggled: bool) -> Subject:
+        root, snapshot = self.project.root.path, self.project.workspace.latest
+        if row.revision:
+            return Subject(root, row.path, "", is_toggled or not row.path, row.revision)
+        return Subject(root, row.path, snapshot.states.get(row.path, "") if snapshot else "", is_toggled)
+
+
+class Outdated(Exception):
+    """A change on disk has given the query another meaning, so its search must begin anew."""
+
+
+class Search(ABC):
+    """One request's work. `driver.py` runs it."""
+
+    def __init__(self, context: SearchContext) -> None:
+        self.context = context
+
+    async def run(self, report: Report) -> None:  # noqa: B027
+        """Finds all that the order and the total depend on."""
+
+    @abstractmethod
+    def listing(self) -> Listing:
+        """Returns what is known now, at any time. A file that could not be read for rows is in the next one's gaps."""
+
+    async def apply_changes(self, paths: set[str]) -> bool:
+        """Takes in a change on disk, after `run`, and says whether the listing has changed. It may raise `Outdated`.
+
+        With no paths, only Git's index or refs have changed.
+        """
+        raise Outdated
+
+
+class Fixed(Search):
+    """A search whose listing is known at once. It begins anew after a change on disk, or only after some."""
+
+    def __init__(
+        self, context: SearchContext, listing: Listing, is_outdated_by: Callable[[set[str]], bool] = lambda paths: True
+    ) -> None:
+        super().__init__(context)
+        self._listing = listing
+        self._is_outdated_by = is_outdated_by
+
+    def listing(self) -> Listing:
+        return self._listing
+
+    async def apply_changes(self, paths: set[str]) -> bool:
+        if self._is_outdated_by(paths):
+            raise Outdated
+        return False
+
+
+class Wrapper(Search):
+    """A search that leaves the work to another, and changes its listings."""
+
+    def __init__(self, context: SearchContext, inner: Search) -> None:
+        super().__init__(context)
+        self._inner = inner
+
+    async def run(self, report: Report) -> None:
+        await self._inner.run(report)
+
+    async def apply_changes(self, paths: set[str]) -> bool:
+        return await self._inner.apply_changes(paths)
+
+
+def prompting(context: SearchContext, prompt: str, filters: Sequence[Filter] | None = None) -> Search:
+    """Returns a search that has no rows, and says what to type."""
+    return Fixed(context, replace(context.blank(filters), prompt=prompt), is_outdated_by=lambda paths: False)

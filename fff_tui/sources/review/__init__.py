@@ -1,1 +1,0 @@
-"""The branch's changes, laid over the rows of any source."""

@@ -1,0 +1,156 @@
+"""`find_files`, `find_symbols`, `outline` and `find_commits`."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from fff_tui.errors import UserError
+from fff_tui.match.path_scoring import PathForms
+from fff_tui.match.paths import FileMatcher
+from fff_tui.match.symbol_names import SymbolQuery, Tier
+from fff_tui.query.options import Mode, OutlineOf, Request
+from fff_tui.query.places import from_root, split_location
+from fff_tui.runtime.slicing import select
+from fff_tui.sources.listing import Listing, Search
+from fff_tui.sources.rows import Row, RowKey
+from fff_tui.syntax.languages import language_of
+from fff_tui.tools.constraints import Constraints
+from fff_tui.tools.schemas import OUTLINE_RESULTS, Json
+from fff_tui.tools.spelling import excerpt, spell_text
+from fff_tui.tools.tool import ONLY_MATCHES, ToolCall, flags, paths_of, string
+
+SHORT_HASH = 12
+
+
+class FindFiles(ToolCall):
+    _text = ""
+    _paths: Sequence[str] = ()
+    _has_exact = False
+
+    async def request(self) -> Request:
+        constraints = Constraints(self.folder)
+        self._text = text = constraints.take_from_anywhere(string(self.arguments, "query"))
+        self.read_as = (f"fuzzy path `{text}`" if text.strip() else "all files") + constraints.in_words
+        return Request(constraints.typed + text, await constraints.narrow(self.folder.options), extent=ONLY_MATCHES)
+
+    async def keys(self, listing: Listing) -> Sequence[str]:
+        matcher = FileMatcher(from_root(split_location(self._text.strip())[0], self.folder.project.root.path))
+
+        def is_exact(key: RowKey | str) -> bool:
+            """Whether the query names a place in it, or it holds the words apart from case, accents and separators."""
+            if isinstance(key, RowKey):
+                return True
+            path = PathForms(key, keep_case=False).squashed
+            return all(any(term.squashed in path for term in choice) for choice in matcher.required)
+
+        self._has_exact = bool(await select(is_exact, listing.keys, enough=1))
+        # A pasted error may name a file twice.
+        self._paths = list(dict.fromkeys(key.file if isinstance(key, RowKey) else key for key in listing.keys))
+        return self._paths
+
+    def total(self, listing: Listing) -> int:
+        return len(self._paths)
+
+    async def results(self, listing: Listing, key: str) -> list[Json]:
+        return [{"path": self.spelled(key)} | flags(is_approximate=not self._has_exact)]
+
+    def fields(self, results: list[Json]) -> Json:
+        return paths_of(results) | {"indexed": len(self.folder.files.paths)}
+
+    def lines(self, results: list[Json]) -> Iterable[str]:
+        return (result["path"] for result in results)
+
+
+class FindSymbols(ToolCall):
+    _name = ""
+
+    async def request(self) -> Request:
+        constraints = Constraints(self.folder)
+        self._name = name = constraints.take_from_ends(string(self.arguments, "query"))
+        self.read_as = f"name `{name}`{constraints.in_words}" if constraints.words else ""
+        options = replace(await constraints.narrow(self.folder.options), mode=Mode.SYMBOLS)
+        return Request(constraints.typed + name, options, extent=ONLY_MATCHES)
+
+    async def results(self, listing: Listing, key: Any) -> list[Json]:
+        name = (self._name.rpartition("@")[2] if listing.is_outline else self._name).strip()
+        return [self._result(row, name) async for rows in listing.read([key]) for row in rows]
+
+    def fields(self, results: list[Json]) -> Json:
+        return paths_of(results) | {"matches": results}
+
+    def lines(self, results: list[Json]) -> Iterable[str]:
+        return (f"{each['path']}:{each['line']}: {_title(each)}: {each['text'].strip()}" for each in results)
+
+    def _result(self, row: Row, name: str) -> Json:
+        assert row.definition
+        definition, (text, is_cut) = row.definition, excerpt(row.text, row.start, row.end)
+        without_typos = SymbolQuery(name, False, Tier.JOINED_PART)
+        is_approximate = bool(name) and not without_typos.score(definition.name, definition.container, row.path)
+        return {
+            "path": self.spelled(row.path),
+            "line": row.line,
+            "text": text,
+            "name": spell_text(definition.name),
+            "kind": definition.kind.value,
+            "container": spell_text(definition.container),
+            "last_line": definition.last_line,
+        } | flags(is_cut=is_cut, is_approximate=is_approximate)
+
+
+class GetOutline(FindSymbols):
+    page_size = OUTLINE_RESULTS
+
+    async def request(self) -> Request:
+        name = string(self.arguments, "path")
+        if not (path := self.folder.file_named(name)):
+            raise UserError(f"{name} is not among the root's files: it is missing, ignored or outside.")
+        if os.path.realpath(file := self.folder.path / path) != str(file):
+            raise UserError(f"{name} is a symbolic link, or lies behind one. Links are not followed.")
+        if not language_of(file):
+            raise UserError(f"There is no parser for {file.suffix or file.name}; use grep.")
+        options = replace(self.folder.options, mode=Mode.SYMBOLS)
+        return Request("", options, question=OutlineOf(self.folder.prefix + path), extent=ONLY_MATCHES)
+
+    def lines(self, results: list[Json]) -> Iterable[str]:
+        return (f"{each['line']}-{each['last_line']}: {_title(each)}" for each in results)
+
+
+class FindCommits(ToolCall):
+    is_ranked = False  # a long history is read only as far as the page needs
+
+    async def request(self) -> Request:
+        query = string(self.arguments, "query")
+        if not self.folder.project.root.is_git:
+            raise UserError("The root is not in a Git repository, so it has no commits.")
+        return Request(query, replace(self.folder.options, mode=Mode.COMMITS), extent=ONLY_MATCHES)
+
+    async def search(self) -> Search:
+        search = await super().search()
+        blank = search.listing()
+        self.read_as = ", ".join([*(str(each) for each in blank.filters if each.kind != "scope"), *blank.notes])
+        return search
+
+    def total(self, listing: Listing) -> None:
+        return None
+
+    async def results(self, listing: Listing, key: Any) -> list[Json]:
+        return [_commit(row) async for rows in listing.read([key]) for row in rows]
+
+    def fields(self, results: list[Json]) -> Json:
+        return {"commits": results}
+
+    def lines(self, results: list[Json]) -> Iterable[str]:
+        for each in results:
+            yield f"{each['hash'][:SHORT_HASH]} {each['date'].partition('T')[0]} {each['author']}: {each['subject']}"
+
+
+def _commit(row: Row) -> Json:
+    assert row.commit
+    commit, (subject, is_cut) = row.commit, excerpt(row.text)
+    result: Json = {"hash": commit.hash, "author": spell_text(commit.author), "date": commit.date, "subject": subject}
+    return result | flags(is_cut=is_cut, is_approximate=row.is_approximate)
+
+
+def _title(result: Json) -> str:
+    return f"{result['kind']} {'.'.join(filter(None, (result['container'], result['name'])))}"

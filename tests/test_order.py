@@ -1,0 +1,75 @@
+"""A request has one order: on screen, for scripts and agents, and when the user comes back to it."""
+
+import os
+
+from fff_tui.model.answer import Phase
+from tests.support.histories import printed
+from tests.support.repos import git, write
+
+# The short path matches best, and is listed after thousands that match nearly as well.
+KCONFIGS = [*(f"arch/board{number}/sub{number % 7}/Kconfig.part" for number in range(2500)), "zz/Kconfig"]
+
+
+def test_files_have_the_order_of_their_scores_on_screen_and_in_a_script(drive, repo):
+    names = [*KCONFIGS, *(f"drivers/d{number}/Kconfig" for number in range(400)), "mm/Kconfig"]
+    driver = drive(repo(dict.fromkeys(names, "")))
+    on_screen = driver.paths("kconfg")
+    assert on_screen == [row.path for row in printed(driver, "kconfg", "files")]
+    assert sorted(on_screen) == sorted(names)
+    assert on_screen[:2] == ["mm/Kconfig", "zz/Kconfig"]
+    assert driver.picker.results.total == len(names)
+
+
+def test_files_that_came_while_the_app_ran_rank_as_after_a_restart(drive, repo):
+    root = repo({f"lib/part{number}/config.py": "" for number in range(600)})
+    running = drive(root)
+    running.search("confg")
+    write(root, {f"app/new{number}/config.py": "" for number in range(40)})
+    running.until(lambda: len(running.workspace.latest.files.paths) == 640)
+    running.search("other")
+    assert running.paths("confg") == drive(root).paths("confg")
+
+
+def test_definitions_come_back_in_their_order(drive, repo):
+    # The first file has the best definition and the worst, so the list is not grouped by file.
+    files = {
+        "a.py": "def save(): ...\nclass A:\n    save = 1\n",
+        "lib/b.py": "def save(): ...\n",
+        "use.py": "x.save()\n",
+    }
+    driver = drive(repo(files))
+    driver.call(lambda: driver.navigation.follow("x.save", "use.py", 1))
+    before = [(row.path, row.line) for row in driver.to_the_end()]
+    assert before == [("a.py", 1), ("lib/b.py", 1), ("a.py", 3)]
+    driver.call(lambda: (driver.picker.select(1), driver.navigation.outline("a.py", 1)))
+    driver.to_the_end()
+    driver.call(driver.navigation.back)
+    assert [(row.path, row.line) for row in driver.to_the_end()] == before
+    assert driver.picker.number == 1
+
+
+def test_a_review_keeps_its_order_when_a_file_is_edited(drive, repo):
+    root = repo(dict.fromkeys("abcdef", "old\n"))
+    git(root, "checkout", "--quiet", "-b", "work")
+    write(root, dict.fromkeys("abcd", "new\n"))
+    for age, name in enumerate("abcd"):
+        os.utime(root / name, (1e9 - age, 1e9 - age))
+    driver = drive(root)
+    for text, added in (("git:branch", "e"), ("git:modified", "f")):
+        before = driver.paths(text)
+        driver.call(lambda: driver.picker.select(3))
+        write(root, {before[3]: f"edited under {text}\nand longer\n", added: "new\n"})
+        driver.until(lambda count=len(before): len(driver.rows) > count and driver.picker.phase is Phase.COMPLETE)
+        assert [row.path for row in driver.rows] == [*before, added]
+        assert driver.picker.number == 3
+
+
+def test_an_outline_takes_a_new_definition_in_its_place(drive, repo):
+    root = repo({"a.py": "def first(): ...\ndef last(): ...\n"})
+    driver = drive(root)
+    driver.search("", "symbols", file="a.py")
+    driver.call(lambda: driver.picker.select(1))
+    write(root, {"a.py": "def first(): ...\ndef middle(): ...\ndef last(): ...\n"})
+    driver.until(lambda: len(driver.rows) == 3)
+    assert [row.definition.name for row in driver.rows] == ["first", "middle", "last"]
+    assert driver.picker.row.definition.name == "last"
