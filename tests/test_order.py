@@ -59,7 +59,7 @@ def test_a_review_keeps_its_order_when_a_file_is_edited(drive, repo):
         before = driver.paths(text)
         driver.call(lambda: driver.picker.select(3))
         write(root, {before[3]: f"edited under {text}\nand longer\n", added: "new\n"})
-        driver.until(lambda count=len(before): len(driver.rows) > count and driver.picker.phase is Phase.COMPLETE)
+        driver.until(lambda old=before: len(driver.rows) > len(old) and driver.picker.phase is Phase.COMPLETE)
         assert [row.path for row in driver.rows] == [*before, added]
         assert driver.picker.number == 3
 

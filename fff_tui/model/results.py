@@ -58,6 +58,7 @@ class Results:
         self.shortfall = ""  # why the list ends before the matches do
         self._files = array("L")  # the index of each file's first row
         self._headers = array("L")  # the same, for the files whose rows stand under a header
+        self._selected = listing.selected  # when the rows were made, which show it by a sign
         self._waiting = listing.keys
         if order and not listing.has_own_order:
             listed = set(listing.keys)
@@ -134,10 +135,11 @@ class Results:
         return anchor._replace(twins=sorted(twins))
 
     def go_on_with(self, listing: Listing) -> bool:
-        """Keeps the loaded rows, and takes the rest from a later listing. False if that no longer has them all."""
+        """Keeps the loaded rows, and takes the rest from a later listing. False if they no longer fit that."""
         loaded = set(self.order)
         waiting = [key for key in listing.keys if key not in loaded]
-        if len(waiting) + len(loaded) != len(listing.keys) or listing.selected != self.listing.selected:
+        has_lost_some = len(waiting) + len(loaded) != len(listing.keys)
+        if has_lost_some or (listing.is_final and listing.selected != self._selected):
             return False
         self.listing, self._waiting, self._taken = listing, waiting, 0
         return True

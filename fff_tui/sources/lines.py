@@ -40,7 +40,7 @@ async def begin(context: SearchContext) -> Search:
     return await search_lines(context, query, matcher)
 
 
-async def search_lines(context: SearchContext, query: Query, matcher: Matcher) -> Search:
+async def search_lines(context: SearchContext, query: Query, matcher: Matcher) -> "LineSearch":
     kind = RankedLines if context.request.extent.line_order is LineOrder.BEST else UnrankedLines
     return kind(context, query, matcher, await Scope.of(context, query))
 
@@ -50,6 +50,7 @@ class LineSearch(Search):
 
     def __init__(self, context: SearchContext, query: Query, matcher: Matcher, scope: Scope) -> None:
         super().__init__(context)
+        self.notes: tuple[str, ...] = ()
         self._query = query
         self._matcher = matcher
         self._scope = scope
@@ -61,6 +62,7 @@ class LineSearch(Search):
         return replace(
             self.context.blank(self._query.filters),
             gaps=Gaps(self._scope.unreadable | self._skipped, is_approximate=self._matcher.is_approximate),
+            notes=self.notes,
             matcher=self._matcher,
             text_spans=lambda row, start, end: self._matcher_for(row.path).spans(row.text, start, end),
         )

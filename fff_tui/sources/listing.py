@@ -117,7 +117,7 @@ class Listing:
         return [*self.notes, *filter(None, (self.gaps.cut, self.gaps.why_no_definition))]
 
     def emptied(self) -> "Listing":
-        return replace(self, keys=(), total=0, is_final=True)
+        return replace(self, keys=(), is_final=True)
 
     def with_rows(self, rows: Iterable[Row]) -> "Listing":
         """Returns a listing of these rows, each an entry of its own."""

@@ -13,7 +13,7 @@ from fff_tui.query.parsing import REGEX_SIGN
 from fff_tui.runtime.tasks import run_together
 from fff_tui.sources.files import FileSearch
 from fff_tui.sources.lines import search_lines
-from fff_tui.sources.listing import Listing, Report, RowStream, Search, SearchContext, Wrapper
+from fff_tui.sources.listing import Listing, Report, RowStream, Search, SearchContext
 from fff_tui.sources.rows import FileRow, Row
 from fff_tui.syntax.outline import MEMBERS
 
@@ -35,7 +35,8 @@ async def begin(context: SearchContext) -> Search:
     regex = _as_regex(query.text, options) if query.mode == Mode.REGEX else None
     lines = await search_lines(as_text, literal_query, either(regex, literal) if regex else literal)
     if query.mode == Mode.REGEX or options.output is Output.COUNT:
-        return Noted(context, lines, "as regex or text" if regex else "as text")
+        lines.notes = ("as regex or text" if regex else "as text",)
+        return lines
     return FilesAndLines(await FileSearch.of(context, query), lines, query.text, is_path=query.mode == Mode.FILES)
 
 
@@ -45,15 +46,6 @@ def _as_regex(text: str, options: Options) -> Matcher | None:
     except QueryError:
         return None
     return None if regex is None or regex.matches_every_line else regex
-
-
-class Noted(Wrapper):
-    def __init__(self, context: SearchContext, inner: Search, note: str) -> None:
-        super().__init__(context, inner)
-        self._note = note
-
-    def listing(self) -> Listing:
-        return replace(self._inner.listing(), notes=(self._note,))
 
 
 class FilesAndLines(Search):
@@ -93,7 +85,7 @@ class FilesAndLines(Search):
                 async for rows in (lines if is_lines else files).read([each.key for each in run]):
                     if is_lines and is_summed:
                         self._summed_up.update(row.path for row in rows)
-                    yield rows if is_lines else [row for row in rows if row.path not in self._summed_up]
+                    yield rows if is_lines else [row for row in rows if not self._is_repeat(row, weak)]
 
         has_all_files = files.total is not None
         has_total = has_all_files and lines.total is not None and not is_summed
@@ -108,6 +100,9 @@ class FilesAndLines(Search):
             filters=files.filters,
             path_spans=lambda row: files.path_spans(row) if isinstance(row, FileRow) else [],
         )
+
+    def _is_repeat(self, file: Row, weak: set[str]) -> bool:
+        return file.path in weak and file.path in self._summed_up
 
     def _is_beaten_by_file(self, defining: Row | None, paths: list[Any]) -> bool:
         """A file of the very name is likelier to be meant than some class's member."""
