@@ -4,14 +4,20 @@ import os
 import stat
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
-from fff_tui.preview.patch import FORMAT_OPTIONS, Patch, parse_patch
-from fff_tui.repo import content_filters, disk, git, pickaxe
-from fff_tui.repo.differences import MAX_DIFFED_BYTES
+from fff_tui.repo import content_filters, disk, git, patches
+from fff_tui.repo.differences import MAX_DIFFED_BYTES, pickaxe_options
+from fff_tui.repo.patches import FilePatch
 
 MAX_FILE_PATCH_BYTES = 3 * MAX_DIFFED_BYTES
 MAX_COMMIT_PATCH_BYTES = 4 * disk.MIB
 CONTEXT_LINES = 3
+
+
+class Patch(NamedTuple):
+    files: list[FilePatch]
+    cut_at: int = 0  # the limit in bytes, if Git had more to print
 
 
 @dataclass
@@ -64,7 +70,7 @@ class Comparison:
 
     def patch_of_files_with(self, text: str) -> Patch:
         """Only the files in which the text came or went."""
-        sought = pickaxe.options(text, ignores_case=True)
+        sought = pickaxe_options(text, ignores_case=True)
         return self._run(CONTEXT_LINES, "--find-renames", *sought, *self._sides, "--")
 
     def names(self) -> list[str]:
@@ -72,10 +78,6 @@ class Comparison:
         paths = [self.path] if self.path else []
         output = self.reader.read(self.top, "diff", "--no-renames", "--name-only", "-z", *self._sides, "--", *paths)
         return os.fsdecode(output).split("\0")[:-1]
-
-    @property
-    def max_bytes(self) -> int:
-        return MAX_FILE_PATCH_BYTES if self.path else MAX_COMMIT_PATCH_BYTES
 
     @property
     def _sides(self) -> list[str]:
@@ -96,8 +98,11 @@ class Comparison:
         is_overlooked = entry.unchecked and os.path.isfile(self.top / self.path)
         if is_overlooked and (blob := git.object_id(self.top, f"{self.old}:{self.path}")):
             return self._run(context, blob, "--", self.path)
-        return Patch([], is_cut=False)
+        return Patch([])
 
     def _run(self, context: int, *arguments: str, fine: tuple[int, ...] = (0,)) -> Patch:
-        command = ("diff", *FORMAT_OPTIONS, f"--unified={context}", *arguments)
-        return parse_patch(self.reader.read(self.top, *command, limit=self.max_bytes, fine=fine), self.max_bytes)
+        command = ("diff", *patches.FORMAT_OPTIONS, f"--unified={context}", *arguments)
+        limit = MAX_FILE_PATCH_BYTES if self.path else MAX_COMMIT_PATCH_BYTES
+        output = self.reader.read(self.top, *command, limit=limit, fine=fine)
+        whole_lines = output[: output.rfind(b"\n", 0, limit) + 1]
+        return Patch(patches.parse(whole_lines), cut_at=limit if len(output) > limit else 0)

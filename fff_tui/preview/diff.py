@@ -6,10 +6,10 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
-from fff_tui.preview.comparison import Comparison
+from fff_tui.preview.comparison import Comparison, Patch
 from fff_tui.preview.document import Document
-from fff_tui.preview.patch import FilePatch, Hunk, Patch
 from fff_tui.repo import disk, git
+from fff_tui.repo.patches import FilePatch
 from fff_tui.repo.runner import NotFetched
 from fff_tui.repo.versions import Details
 from fff_tui.text import counted, visible
@@ -54,6 +54,11 @@ class DiffLine(NamedTuple):
     number: int = 0  # in the new file; for a removed line, of the one that follows it there
     old_number: int = 0
 
+    @property
+    def lines_so_far(self) -> tuple[int, int]:
+        """How many lines the new and the old file have up to here."""
+        return self.number - (self.part is Part.REMOVED), self.old_number - (self.part is Part.ADDED)
+
 
 class Diff:
     """The document holds the text of each line without its sign, and `line` tells the rest."""
@@ -91,12 +96,12 @@ class Diff:
         self._lines.append(DiffLine(part, section))
         self._texts.append(visible(text).encode())
 
-    def add_patch(self, patch: Patch, max_bytes: int, *, with_headers: bool) -> None:
+    def add_patch(self, patch: Patch, *, with_headers: bool) -> None:
         for file in patch.files:
             if not self.is_cut:
                 self._add_file(file, with_headers)
-        if self.is_cut or patch.is_cut:
-            limit = counted(MAX_LINES, "line") if self.is_cut else disk.human_size(max_bytes)
+        if self.is_cut or patch.cut_at:
+            limit = counted(MAX_LINES, "line") if self.is_cut else disk.human_size(patch.cut_at)
             self.add_text(Part.MESSAGE)
             self.add_text(Part.NOTE, f"The diff is cut here, at the limit of {limit}.")
             self.is_cut = True
@@ -113,50 +118,47 @@ class Diff:
     def _add_file(self, file: FilePatch, with_header: bool) -> None:
         if with_header and self._lines:
             self.add_text(Part.MESSAGE)
-        added, removed = (sum((b"\n" + hunk.body).count(sign) for hunk in file.hunks) for sign in (b"\n+", b"\n-"))
-        self.sections.append(section := Section(file, len(self._lines) + 1, added, removed))
+        section = Section(file, len(self._lines) + 1, file.count_lines(b"+"), file.count_lines(b"-"))
+        self.sections.append(section)
         if with_header or file.old_path:
             self.add_text(Part.FILE, file.path, section)
         if file.modes:
             self.add_text(Part.REMARK, "Mode changed from {} to {}".format(*file.modes), section)
         if file.is_binary:
             self.add_text(Part.REMARK, "Changed, but not in lines of text", section)
-        elif not file.hunks and (file.old_path or not file.modes):
+        elif not file.body and (file.old_path or not file.modes):
             self.add_text(Part.REMARK, "Renamed, with the same content" if file.old_path else "Empty file", section)
-        for hunk in file.hunks:
-            if not self.is_cut:
-                self._add_hunk(hunk, section)
+        self._add_hunks(section)
         self.is_cut |= len(self._lines) >= MAX_LINES
 
-    def _add_hunk(self, hunk: Hunk, section: Section) -> None:
-        number, old_number = hunk.new_start, hunk.old_start
-        if max(number, old_number) > 1:
-            self.add_text(Part.HUNK, hunk.heading, section)
-        has_changed = False
-        for text in hunk.body.split(b"\n", MAX_LINES + 1)[:-1]:
+    def _add_hunks(self, section: Section) -> None:
+        awaits_first_change = False
+        last_code = None
+        for sign, text, number, old_number in section.file.lines():
             if len(self._lines) >= MAX_LINES:
-                self.is_cut = True
                 break
-            if not (part := PARTS_BY_SIGN.get(text[:1])):
+            if part := PARTS_BY_SIGN.get(sign):
+                last_code = DiffLine(part, section, number, old_number)
+                self._lines.append(last_code)
+                self._texts.append(text)
+                if awaits_first_change and part in CHANGES:
+                    awaits_first_change = False
+                    self.hunk_lines.append(len(self._lines))
+            elif sign == b"@":
+                awaits_first_change = True
+                if max(number, old_number) > 1:
+                    self.add_text(Part.HUNK, text.decode(errors="surrogateescape"), section)
+            else:
                 self.add_text(Part.REMARK, "No newline at the end of the file", section)
-                continue
-            self._lines.append(DiffLine(part, section, number, old_number))
-            self._texts.append(text[1:])
-            if part is not Part.CONTEXT and not has_changed:
-                has_changed = True
-                self.hunk_lines.append(len(self._lines))
-            if part is not Part.REMOVED:
-                number += 1
-            if part is not Part.ADDED:
-                old_number += 1
-        self.highest_number = max(self.highest_number, number - 1, old_number - 1)
+        if last_code:
+            self.highest_number = max(self.highest_number, *last_code.lines_so_far)
 
 
 def file_diff(comparison: Comparison) -> Diff | None:
     """Of a file on disk. None if it has not changed."""
     patch, diff = comparison.patch(), Diff(comparison.top)
     diff.is_of_disk = True
-    diff.add_patch(patch, comparison.max_bytes, with_headers=False)
+    diff.add_patch(patch, with_headers=False)
     return diff.finish() if patch.files else None
 
 
@@ -186,14 +188,14 @@ def commit_diff(
             for name in comparison.names()[:MAX_LINES]:
                 diff.add_text(Part.FACT, f"  {name}")
         return diff.finish()
-    if not patch.files and not patch.is_cut:
+    if not patch.files and not patch.cut_at:
         _add_note(diff, "This commit does not change the file." if path else "This commit changes no file.")
-    diff.add_patch(patch, comparison.max_bytes, with_headers=True)
+    diff.add_patch(patch, with_headers=True)
     diff.finish()
     if sought and diff.is_cut and not diff.sought_lines and not path:
         diff = heading()
         _add_note(diff, "The whole diff is over the limit. These are the files in which the text came or went.")
-        diff.add_patch(comparison.patch_of_files_with(sought), comparison.max_bytes, with_headers=True)
+        diff.add_patch(comparison.patch_of_files_with(sought), with_headers=True)
         diff.finish()
     return diff
 

@@ -152,10 +152,9 @@ def changed_lines(subject: Subject, reader: git.Reader | None = None) -> dict[in
     signs: dict[int, str] = {}
     with suppress(disk.NoText, UserError):
         for file in _comparison(subject, reader or git.Reader()).patch(context=0).files:
-            for hunk in file.hunks:
-                if hunk.new_count:
-                    lines = range(hunk.new_start, hunk.new_start + hunk.new_count)
-                    signs |= dict.fromkeys(lines, CHANGED if hunk.old_count else ADDED)
+            for hunk in file.hunks():
+                if hunk.new:
+                    signs |= dict.fromkeys(hunk.new, CHANGED if hunk.old else ADDED)
                 else:
-                    signs.setdefault(max(hunk.new_start, 1), REMOVED)
+                    signs.setdefault(max(hunk.new.start - 1, 1), REMOVED)
     return signs

@@ -1,11 +1,8 @@
 """Reads which file a pasted diff's header is about, whatever prefixes and quotes its names have."""
 
-import os
 import re
 from itertools import takewhile
 from typing import NamedTuple
-
-from fff_tui.repo.quoting import unquoted
 
 MOST_SPACES_IN_NAMES = 40
 
@@ -65,5 +62,7 @@ def _without_prefixes(old: str, new: str) -> str:
 def _name(written: str) -> str:
     name = re.split(_AFTER_NAME, written)[0].rstrip()
     if name.startswith('"'):
-        name = os.fsdecode(unquoted(name.encode(errors="replace")))
+        from fff_tui.repo.patches import unquoted_path  # every file query imports this module, and few need that one
+
+        name = unquoted_path(name.encode(errors="replace"))
     return "" if name == "/dev/null" else name

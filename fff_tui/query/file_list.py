@@ -8,7 +8,7 @@ from pathlib import Path
 from fff_tui.errors import UserError
 from fff_tui.query.filters import WHOLE_ROOT
 from fff_tui.repo import disk
-from fff_tui.repo.quoting import unquoted
+from fff_tui.repo.patches import unquoted
 
 MAX_LIST_BYTES = 32 * disk.MIB
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fff_tui.repo import disk, git, runner, versions
-from fff_tui.repo.quoting import unquoted_path
+from fff_tui.repo.patches import unquoted_path
 from fff_tui.repo.records import Commit
 
 # A commit's author and subject come only with the first of its groups.

@@ -3,38 +3,26 @@
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from fff_tui.repo import content_filters, disk, git, layout, pickaxe, runner
-from fff_tui.repo.quoting import unquoted
+from fff_tui.repo import content_filters, disk, git, layout, patches, runner
+from fff_tui.repo.patches import Hunk as Hunk  # ALIAS
 from fff_tui.repo.records import FileChange
 from fff_tui.repo.runner import NotFetched
 
 MAX_DIFFED_BYTES = 10 * disk.MIB
 MAX_PATHSPEC_CHARACTERS = 24_000  # a command line on Windows holds little more
-PREFIXES = ("--src-prefix=a/", "--dst-prefix=b/")
-HUNK_OPTIONS = ("--unified=0", "--inter-hunk-context=0", "--text")
-FILE_HEADER = re.compile(rb"^--- (.*?)\t?\n\+\+\+ (.*?)\t?\n(?=@@ )", re.MULTILINE)
-HUNK_HEADER = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+HUNK_OPTIONS = (*patches.FORMAT_OPTIONS, "--unified=0", "--text")
+
+REGEX_SIGNS = frozenset(r"\.[()*+?{|^$")
+LAST_CASED_LETTER = 0x1E943
 
 
 class Differences(NamedTuple):
     files: dict[str, FileChange]
     has_counts: bool = True  # a partial clone may lack the content to count lines and to find edited renames
-
-
-class Hunk(NamedTuple):
-    """Line numbers. An empty range starts at the line that follows the gap."""
-
-    old: range
-    new: range
-
-
-class ChangedLine(NamedTuple):
-    number: int  # in the new file; for a removed line, of the one that follows it there
-    text: bytes
-    is_added: bool
 
 
 class _Entry(NamedTuple):
@@ -107,51 +95,28 @@ def _size(file: Path) -> int:
 
 
 def hunks(top: Path, base: str, renames: Mapping[str, str]) -> dict[str, list[Hunk]]:
-    """From the commit to the disk. `renames` has each file's path, with its old one if it was renamed."""
+    """Returns the hunks from a commit to the disk. `renames` maps each file's path to its old one, or to nothing."""
     groups = list(pathspec_groups(path for path, old_path in renames.items() if not old_path))
     if renamed := [name for pair in renames.items() if all(pair) for name in pair]:
         groups.append(pathspecs(renamed))  # Git must see both names at once
     found = {}
     for paths in groups:
-        patch = runner.run(top, "diff", *HUNK_OPTIONS, "--find-renames", *PREFIXES, base, "--", *paths).stdout
-        for section in patch.split(b"\ndiff --git "):
-            if (names := names_in_patch(section)) and names[1] in renames:
-                found[names[1]] = _hunks_in(section)
+        output = runner.run(top, "diff", *HUNK_OPTIONS, "--find-renames", base, "--", *paths).stdout
+        for file in patches.parse(output):
+            if file.path in renames and not file.is_deleted:
+                found[file.path] = file.hunks()
     return found
 
 
 def hunks_from_blob(top: Path, blob: str, path: str) -> list[Hunk]:
-    """To a file on disk. Git reads it even if it was told to assume that it is unchanged."""
-    return _hunks_in(runner.run(top, "diff", *HUNK_OPTIONS, blob, "--", path).stdout)
-
-
-def _hunks_in(patch: bytes) -> list[Hunk]:
-    return [Hunk(_lines(*numbers[:2]), _lines(*numbers[2:])) for numbers in HUNK_HEADER.findall(patch)]
-
-
-def names_in_patch(patch: bytes) -> tuple[str, str] | None:
-    """The old and the new path of its first file. A side on which the file does not exist has none."""
-    if not (header := FILE_HEADER.search(patch)):
-        return None
-    old, new = ("" if name == b"/dev/null" else os.fsdecode(unquoted(name)[len("a/") :]) for name in header.groups())
-    return old, new
-
-
-def changes_in_patch(patch: bytes) -> Iterator[ChangedLine]:
-    """Of a patch of one file."""
-    number = 0
-    for line in patch.split(b"\n"):
-        if header := HUNK_HEADER.match(line):
-            number = _lines(header[3], header[4]).start
-        elif number and line.startswith((b"+", b"-")):
-            yield ChangedLine(number, line[1:], line.startswith(b"+"))
-        if number and line.startswith((b"+", b" ")):
-            number += 1
+    """Returns the hunks from a blob to a file on disk, even one that Git was told to assume unchanged."""
+    output = runner.run(top, "diff", *HUNK_OPTIONS, blob, "--", path).stdout
+    return [hunk for file in patches.parse(output) for hunk in file.hunks()]
 
 
 def first_file_with(top: Path, old: str, new: str, text: str, *, ignores_case: bool) -> str:
     """The first in which the text came or went, if there is one."""
-    options = ("-z", "--name-only", "--find-renames", *pickaxe.options(text, ignores_case=ignores_case))
+    options = ("-z", "--name-only", "--find-renames", *pickaxe_options(text, ignores_case=ignores_case))
     return os.fsdecode(runner.run(top, "diff", *options, old or git.empty_tree(top), new, "--").stdout).split("\0")[0]
 
 
@@ -184,11 +149,6 @@ def pathspec_groups(paths: Iterable[str]) -> Iterator[list[str]]:
         length += len(path) + 1
     if group:
         yield group
-
-
-def _lines(start: bytes, count: bytes) -> range:
-    first = int(start) + 1 if count == b"0" else int(start)
-    return range(first, first + int(count or 1))
 
 
 def _holds_blob(top: Path, path: str, blob: str) -> bool:
@@ -228,3 +188,24 @@ def _parse(output: bytes) -> tuple[list[_Entry], dict[str, tuple[int | None, int
                 _, path = next(fields), next(fields)
             counts[path] = (None, None) if added == "-" else (int(added), int(removed))
     return entries, counts
+
+
+def pickaxe_options(text: str, *, ignores_case: bool) -> list[str]:
+    """The text is joined to `-S`, since on its own a text such as `--` would be read as an option."""
+    if not ignores_case:
+        return [f"-S{text}"]
+    if text.isascii():
+        return ["--regexp-ignore-case", f"-S{text}"]
+    # Git knows the case of other letters only in some locales and builds, so each is spelled out.
+    return ["--regexp-ignore-case", "--pickaxe-regex", f"-S{''.join(map(_in_any_case, text))}"]
+
+
+def _in_any_case(character: str) -> str:
+    if character.isascii():
+        return f"\\{character}" if character in REGEX_SIGNS else character
+    return f"({'|'.join(re.findall(character, _all_characters(), re.IGNORECASE) or [character])})"
+
+
+@cache
+def _all_characters() -> str:
+    return "".join(map(chr, range(LAST_CASED_LETTER + 1)))

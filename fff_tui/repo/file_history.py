@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fff_tui.repo import differences, merges, streaming
-from fff_tui.repo.quoting import unquoted_path
+from fff_tui.repo.patches import unquoted_path
 from fff_tui.repo.records import seconds
 from fff_tui.repo.runner import GitError, NotFetched
 

@@ -9,7 +9,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from fff_tui.repo import blame, differences, merges, pickaxe, streaming
+from fff_tui.repo import blame, differences, merges, patches, streaming
 from fff_tui.repo.file_history import FileHistory, Step
 from fff_tui.repo.records import seconds
 
@@ -70,10 +70,10 @@ async def _log(walk: Walk, passes: PathTest | None) -> Entries:
 
 def _options(walk: Walk, *, has_test: bool) -> list[str]:
     if walk.lines:
-        return ["--find-renames", *differences.PREFIXES, "-L", f"{walk.lines[0]},{walk.lines[-1]}:{walk.file}"]
+        return ["--find-renames", *patches.FORMAT_OPTIONS, "-L", f"{walk.lines[0]},{walk.lines[-1]}:{walk.file}"]
     options = ["--name-status", "--full-history"] if has_test else []
     if walk.code:
-        return [*options, "--find-renames", *pickaxe.options(walk.code, ignores_case=walk.ignores_case)]
+        return [*options, "--find-renames", *differences.pickaxe_options(walk.code, ignores_case=walk.ignores_case)]
     # With `-c`, a merge changes the files that differ from all of its parents.
     return [*options, "--no-renames", "-c"] if has_test else options
 
@@ -181,6 +181,7 @@ class _Parser:
     def take(self, fields: list[bytes]) -> list[Entry]:
         found: list[Entry] = []
         needs_files = self._walk.lines or self._passes
+        accept = self._with_patch if self._walk.lines else self._if_path_passes
         for field in fields:
             if self._ids:
                 entry, self._ids = Entry(self._ids, field), b""
@@ -191,7 +192,7 @@ class _Parser:
             elif field.startswith(MARKER):
                 found += self.finish()
                 self._ids = field[len(MARKER) :]
-            elif field and self._open and (accepted := self._accept(self._open, field)):
+            elif field and self._open and (accepted := accept(self._open, field)):
                 found.append(accepted)
                 self._open = None
         return found
@@ -201,31 +202,31 @@ class _Parser:
         entry, self._open, self._change = self._open, None, []
         return [entry] if entry and self._walk.lines else []
 
-    def _accept(self, entry: Entry, field: bytes) -> Entry | None:
-        names = differences.names_in_patch(field) if self._walk.lines else self._names_in_status(field)
-        if not names:
+    def _with_patch(self, entry: Entry, field: bytes) -> Entry | None:
+        """Completes the entry of a line's log from its patch."""
+        if not (file := next((file for file in patches.parse(field) if file.body), None)):
             return None
-        old, new = names
-        if self._walk.lines:
-            return entry._replace(path=new, old_path="" if old == new else old, line=self._line_in(field))
-        return entry if self._passes and (self._passes(new) or (old != new and self._passes(old))) else None
+        return entry._replace(path=file.path, old_path=file.old_path, line=self._line_in(file))
 
-    def _line_in(self, patch: bytes) -> int:
-        """Git widens a line to all the lines that it replaced, so this is the change that is most like it."""
-
-        def likeness(change: differences.ChangedLine) -> tuple[bool, float]:
-            words = set(WORD.findall(change.text))
-            return change.is_added, len(words & self._words) / max(1, len(words | self._words))
-
-        if not (best := max(differences.changes_in_patch(patch), key=likeness, default=None)):
-            return 0
-        self._words = self._words or set(WORD.findall(best.text))
-        return best.number
-
-    def _names_in_status(self, field: bytes) -> tuple[str, str] | None:
+    def _if_path_passes(self, entry: Entry, field: bytes) -> Entry | None:
+        """Takes one field of `--name-status`. Returns the entry once one of its files passes the test."""
         self._change.append(field)
         status, *paths = self._change
         if len(paths) < (2 if status.lstrip().startswith((b"R", b"C")) else 1):
             return None
         self._change = []
-        return os.fsdecode(paths[0]), os.fsdecode(paths[-1])
+        return entry if self._passes and any(map(self._passes, map(os.fsdecode, paths))) else None
+
+    def _line_in(self, file: patches.FilePatch) -> int:
+        """Finds the changed line that is most like the one asked for, since Git widens that to all it replaced."""
+
+        def likeness(line: patches.PatchLine) -> tuple[bool, float]:
+            sign, text, _, _ = line
+            words = set(WORD.findall(text))
+            return sign == b"+", len(words & self._words) / max(1, len(words | self._words))
+
+        if not (changed := [line for line in file.lines() if line[0] in b"+-"]):
+            return 0
+        _, text, number, _ = max(changed, key=likeness)
+        self._words = self._words or set(WORD.findall(text))
+        return number

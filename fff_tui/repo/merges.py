@@ -9,13 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from fff_tui.repo import differences, pickaxe, streaming
-from fff_tui.repo.quoting import unquoted_path
-
-COMMIT_START = re.compile(rb"^commit ([0-9a-f ]+)$", re.MULTILINE)
-FILE_START = re.compile(rb"^diff --cc (.*)$", re.MULTILINE)
-HUNK_START = re.compile(rb"^@(@@+) .*\n", re.MULTILINE)
-NO_LINES_SHOWN = re.compile(rb"^(deleted file mode|Binary files) ", re.MULTILINE)
+from fff_tui.repo import differences, patches, streaming
 
 
 class OwnChange(NamedTuple):
@@ -42,7 +36,8 @@ async def changing_text(
     # To count the text or to find renames, Git compares a merge with each parent in full. Few are worth that.
     candidates = filter(holds_text, await _own_changes(top, merges, paths, "--no-renames"))
     few = list(dict.fromkeys(change.commit for change in candidates))
-    counted = await _own_changes(top, few, paths, "--find-renames", *pickaxe.options(text, ignores_case=ignores_case))
+    pickaxe = differences.pickaxe_options(text, ignores_case=ignores_case)
+    counted = await _own_changes(top, few, paths, "--find-renames", *pickaxe)
     return list(filter(holds_text, counted))
 
 
@@ -52,38 +47,23 @@ async def _own_changes(top: Path, merges: Sequence[str], paths: Sequence[str], *
     command = ("log", "--format=commit %H %P", "--no-walk=unsorted", "--full-history", "--cc", "--unified=0", *options)
     output = await streaming.output(top, *command, *merges, "--", *paths)
     changes = []
-    for hashes, files in _sections(COMMIT_START, output):
+    for entry in (b"\n" + output).split(b"\ncommit ")[1:]:
+        hashes, _, patch = entry.partition(b"\n")
         commit, *parents = hashes.decode().split()
-        for name, patch in _sections(FILE_START, files):
-            path = unquoted_path(name)
-            if HUNK_START.search(patch):
-                changes.append(OwnChange(commit, path, _own_lines(patch)))
-            elif NO_LINES_SHOWN.search(patch) and (lines := await _changed_from_all(top, commit, parents, path)):
-                changes.append(OwnChange(commit, path, lines))
+        for file in patches.parse_combined(patch):
+            if file.own_lines is not None:
+                changes.append(OwnChange(commit, file.path, file.own_lines))
+            elif lines := await _changed_from_all(top, commit, parents, file.path):
+                changes.append(OwnChange(commit, file.path, lines))
     return changes
 
 
 async def _changed_from_all(top: Path, commit: str, parents: list[str], path: str) -> list[bytes]:
-    """The combined diff shows no lines of a deleted file, nor of one that is binary or marked so, as lock files are."""
-    each_parents = []
+    """Returns the lines that differ from every parent, for a deleted or binary file: a combined diff shows none."""
+    by_parent = []
     for parent in parents:
-        patch = await streaming.output(top, "diff", *differences.HUNK_OPTIONS, parent, commit, "--", path)
-        changes = differences.changes_in_patch(patch)
-        each_parents.append({(line.text, line.number if line.is_added else 0) for line in changes})
-    return [text for text, _ in set.intersection(*each_parents)]
-
-
-def _own_lines(patch: bytes) -> list[bytes]:
-    """Each line starts with one sign for each parent, as a hunk's header starts with one more `@`."""
-    return [
-        line[len(parents) :]
-        for parents, hunk in _sections(HUNK_START, patch)
-        for line in hunk.split(b"\n")
-        if line.startswith(b"+" * len(parents)) or b"-" in line[: len(parents)]
-    ]
-
-
-def _sections(start: re.Pattern[bytes], output: bytes) -> list[tuple[bytes, bytes]]:
-    """What each match of `start` captures, with the text up to the next."""
-    parts = start.split(output)
-    return list(zip(parts[1::2], parts[2::2], strict=True))
+        output = await streaming.output(top, "diff", *differences.HUNK_OPTIONS, parent, commit, "--", path)
+        lines = (line for file in patches.parse(output) for line in file.lines())
+        # Only an added line has the same number in the diff against each parent.
+        by_parent.append({(text, number if sign == b"+" else 0) for sign, text, number, _ in lines if sign in b"+-"})
+    return [text for text, _ in set.intersection(*by_parent)]
