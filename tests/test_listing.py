@@ -13,8 +13,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from fff_tui.repo import ignore_rules, index_file, runner, stale_index
-from fff_tui.repo.globs import any_glob
+from fff_tui.repo import disk, ignore_rules, layout, runner, stale_index
+from fff_tui.repo.ignore_rules import any_glob
 from fff_tui.repo.lister import Lister
 from tests.conftest import needs
 from tests.support.repos import commit, git, write
@@ -233,7 +233,7 @@ def copied(repo, tmp_path, monkeypatch):
 
 
 def let_the_clock_tick():
-    time.sleep(2 * stale_index.CLOCK_TICK_NS / 1e9)
+    time.sleep(2 * disk.CLOCK_SLACK_NS / 1e9)
 
 
 def hashed_files(root, monkeypatch, lister):
@@ -255,7 +255,7 @@ KNOWN_AT_ONCE = {"grown": ".M", "staged": "M.", "untracked": "??"}
 @pytest.mark.parametrize("kind", INDEX_KINDS)
 def test_a_copied_tree_is_verified_on_demand(copied, kind):
     root = copied(kind)
-    paths = [os.fsdecode(path) for _, path in index_file.entries((root / ".git/index").read_bytes())]
+    paths = [os.fsdecode(path) for _, path in layout.index_entries((root / ".git/index").read_bytes())]
     assert paths == git(root, "ls-files").split()
     lister = Lister(root)
     snapshot, _ = lister.read()

@@ -18,11 +18,11 @@ from fff_tui.preview import comparison, diff, loading
 from fff_tui.preview.colours import Highlighter, line_colours
 from fff_tui.preview.diff import Part
 from fff_tui.preview.diff_colours import DiffHighlighter
-from fff_tui.preview.document import Document
 from fff_tui.preview.labels import LETTERS, dotted_name, make_labels
 from fff_tui.preview.loading import Subject, changed_lines, load_preview
 from fff_tui.repo.blame import blame
-from fff_tui.repo.git import Reader
+from fff_tui.repo.disk import Document
+from fff_tui.repo.git import GitReader
 from tests.support.repos import commit, git, write
 from tests.test_safety import Canary, append_config, unchanged
 
@@ -229,14 +229,14 @@ def test_shallow_and_partial_clones_say_what_is_missing(repo, tmp_path):
     git(origin, "config", "uploadpack.allowFilter", "true")
     git(tmp_path, "clone", "--depth=1", origin.as_uri(), shallow := tmp_path / "shallow")
     assert lines_of(at_commit(shallow).document)[-1] == diff.SHALLOW
-    assert [each.may_be_older for each in blame(Reader(), shallow, "a")] == [True, True]
+    assert [each.may_be_older for each in blame(GitReader(), shallow, "a")] == [True, True]
     git(tmp_path, "clone", "--filter=blob:none", origin.as_uri(), partial := tmp_path / "partial")
     append_config(partial, f'[remote "origin"]\nuploadpack = {canary.path}\n[protocol "file"]\nallow = always\n')
     with unchanged(partial):
         assert lines_of(at_commit(partial).document)[-2:] == [diff.PARTIAL, "  a"]
         assert at_commit(partial, "HEAD~", "a").note == loading.NOT_FETCHED
         with pytest.raises(UserError, match="partial clone"):
-            blame(Reader(), partial, "a")
+            blame(GitReader(), partial, "a")
     canary.check_bait(partial, "show")
 
 
@@ -249,7 +249,9 @@ def test_a_path_in_a_submodule(repo):
     subject = Subject(root, "sub/a", "", True, revision=head(root / "sub"))
     assert code_of(load_preview(subject)) == ["-1", "+2"]
     assert code_of(load_preview(subject._replace(revision="", base=head(root)))) == ["-1", "+2"]
-    assert [(each.commit.hash, each.path) for each in blame(Reader(), root, "sub/a")] == [(subject.revision, "sub/a")]
+    assert [(each.commit.hash, each.path) for each in blame(GitReader(), root, "sub/a")] == [
+        (subject.revision, "sub/a")
+    ]
 
 
 def test_history_runs_no_program_and_writes_nothing(repo, tmp_path):
@@ -267,15 +269,15 @@ def test_history_runs_no_program_and_writes_nothing(repo, tmp_path):
             assert coloured(preview)
         assert changed_lines(on_disk) == {1: "+"}
         assert at_commit(root, path="b.py").document.line_count == 11
-        assert [each and each.path for each in blame(Reader(), root, "b.py")] == [None, *["a.py"] * 10]
-        assert len(blame(Reader(), root, "b.py", head(root))) == 11
+        assert [each and each.path for each in blame(GitReader(), root, "b.py")] == [None, *["a.py"] * 10]
+        assert len(blame(GitReader(), root, "b.py", head(root))) == 11
         assert copies.copy(root, base, "a.py").read_text() == TEN_LINES
     copies.close()
     git(root, "config", "filter.x.clean", canary.path)
     with unchanged(root):
         assert "filter x" in load_preview(on_disk).note
         assert coloured(at_commit(root, path="b.py", as_diff=True))
-        assert len(blame(Reader(), root, "b.py")) == 11
+        assert len(blame(GitReader(), root, "b.py")) == 11
     canary.check_bait(root, "show")
 
 
@@ -305,7 +307,7 @@ def test_blame_equals_gits_own(repo, seed):
         output = git(root, "blame", "--line-porcelain", *revision, "--", name)
         pattern = r"^(\w{40}) .*\nauthor (.*)\n.*\nauthor-time (\d+)\n(?:.*\n)*?summary (.*)"
         expected = [each if each[0].strip("0") else None for each in re.findall(pattern, output, re.MULTILINE)]
-        origins = blame(Reader(), root, name, *revision)
+        origins = blame(GitReader(), root, name, *revision)
         commits = [each and each.commit for each in origins]
         assert [each and (each.hash, each.author, str(each.time), each.subject) for each in commits] == expected
         for origin in set(filter(None, origins)):

@@ -11,7 +11,7 @@ from pygments.lexers import find_lexer_class_for_filename, get_lexer_by_name
 from pygments.token import Token, _TokenType
 from pygments.util import ClassNotFound
 
-from fff_tui.preview.document import Document
+from fff_tui.repo.disk import Document
 
 # Lexing from the top is the only way to be right inside a long string or comment; further down it takes too long.
 FROM_THE_TOP_LINES = 1500

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from fff_tui.repo import content_filters, disk, git, patches
 from fff_tui.repo.differences import MAX_DIFFED_BYTES, pickaxe_options
+from fff_tui.repo.git import GitReader
 from fff_tui.repo.patches import FilePatch
 
 MAX_FILE_PATCH_BYTES = 3 * MAX_DIFFED_BYTES
@@ -22,7 +23,7 @@ class Patch(NamedTuple):
 
 @dataclass
 class Comparison:
-    reader: git.Reader
+    reader: GitReader
     top: Path
     old: str  # a commit or a tree; empty for an untracked file
     new: str  # a commit; empty for the disk
@@ -31,7 +32,7 @@ class Comparison:
 
     @classmethod
     def with_disk(
-        cls, reader: git.Reader, root: Path, path: str, old_path: str, base: str, is_tracked: bool
+        cls, reader: GitReader, root: Path, path: str, old_path: str, base: str, is_tracked: bool
     ) -> "Comparison":
         found = disk.stamp(root / path)
         if not found and not is_tracked:

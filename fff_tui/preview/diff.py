@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fff_tui.preview.comparison import Comparison, Patch
-from fff_tui.preview.document import Document
 from fff_tui.repo import disk, git
+from fff_tui.repo.disk import Document
+from fff_tui.repo.git import GitReader
 from fff_tui.repo.patches import FilePatch
+from fff_tui.repo.revisions import CommitDetails
 from fff_tui.repo.runner import NotFetched
-from fff_tui.repo.versions import Details
 from fff_tui.text import counted, visible
 
 MAX_LINES = 100_000
@@ -163,7 +164,7 @@ def file_diff(comparison: Comparison) -> Diff | None:
 
 
 def commit_diff(
-    reader: git.Reader, top: Path, details: Details, path: str, old_path: str, sought: str, *, with_body: bool
+    reader: GitReader, top: Path, details: CommitDetails, path: str, old_path: str, sought: str, *, with_body: bool
 ) -> Diff:
     """Against the first parent: of one file, or without a path of all, which always has the message's body."""
 
@@ -205,7 +206,7 @@ def _add_note(diff: Diff, note: str) -> None:
     diff.add_text(Part.NOTE, note)
 
 
-def _add_heading(diff: Diff, details: Details, *, is_brief: bool) -> None:
+def _add_heading(diff: Diff, details: CommitDetails, *, is_brief: bool) -> None:
     commit = details.commit
     diff.add_text(Part.SUBJECT, commit.subject)
     if is_brief:
@@ -218,7 +219,7 @@ def _add_heading(diff: Diff, details: Details, *, is_brief: bool) -> None:
         diff.add_text(Part.FACT, "A merge, compared with its first parent")
 
 
-def _add_body(diff: Diff, details: Details) -> None:
+def _add_body(diff: Diff, details: CommitDetails) -> None:
     if body := details.message.replace("\r\n", "\n").partition("\n\n")[2]:
         for line in ("", *body.split("\n")):
             diff.add_text(Part.MESSAGE, line)

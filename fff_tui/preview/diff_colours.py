@@ -5,9 +5,10 @@ from contextlib import suppress
 from fff_tui.errors import UserError
 from fff_tui.preview.colours import Colours, Highlighter, line_colours
 from fff_tui.preview.diff import CHANGES, CODE, Diff, Part, Section
-from fff_tui.preview.document import Document
 from fff_tui.preview.words import changed_words
-from fff_tui.repo import disk, git
+from fff_tui.repo import disk
+from fff_tui.repo.disk import Document
+from fff_tui.repo.git import GitReader
 from fff_tui.text import Span
 
 MAX_LEXED_BYTES = 2 * disk.MIB
@@ -65,7 +66,7 @@ class DiffHighlighter:
                     content = disk.read_text(top / file.path, MAX_LEXED_BYTES)
                 else:
                     blob = file.old_blob if is_old else file.blob
-                    content = git.Reader().read(top, "cat-file", "blob", blob, limit=MAX_LEXED_BYTES)
+                    content = GitReader().read(top, "cat-file", "blob", blob, limit=MAX_LEXED_BYTES)
             document = Document(content)
             self._sides[key] = document, Highlighter(file.path.rpartition("/")[2], document)
         return self._sides[key]

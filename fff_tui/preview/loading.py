@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from fff_tui.errors import UserError
-from fff_tui.preview.document import Document
 from fff_tui.repo import disk, git
+from fff_tui.repo.disk import Document
+from fff_tui.repo.git import GitReader
 from fff_tui.repo.runner import NotFetched
 
 if TYPE_CHECKING:
     from fff_tui.preview.comparison import Comparison
     from fff_tui.preview.diff import Diff
     from fff_tui.preview.picture import Picture
-    from fff_tui.repo.records import Commit
+    from fff_tui.repo.git import Commit
 
 MAX_PREVIEW_BYTES = 64 * disk.MIB
 QUICK_BYTES = 512 * 1024
@@ -62,8 +63,8 @@ def _image_type(path: str) -> str:
     return extension if extension in IMAGE_TYPES else ""
 
 
-def load_preview(subject: Subject, reader: git.Reader | None = None) -> Preview:
-    preview, reader = Preview(subject), reader or git.Reader()
+def load_preview(subject: Subject, reader: GitReader | None = None) -> Preview:
+    preview, reader = Preview(subject), reader or GitReader()
     try:
         if subject.revision:
             _load_from_history(preview, reader)
@@ -111,14 +112,14 @@ def _load_content(preview: Preview, file: Path) -> None:
         preview.note = "" if preview.document.line_count else "Empty file"
 
 
-def _comparison(subject: Subject, reader: git.Reader) -> "Comparison":
+def _comparison(subject: Subject, reader: GitReader) -> "Comparison":
     from fff_tui.preview.comparison import Comparison
 
     is_tracked = subject.state != git.UNTRACKED
     return Comparison.with_disk(reader, subject.root, subject.path, subject.old_path, subject.base, is_tracked)
 
 
-def _load_diff(preview: Preview, reader: git.Reader) -> None:
+def _load_diff(preview: Preview, reader: GitReader) -> None:
     from fff_tui.preview.diff import file_diff
 
     # Even with no state: that can come later than the row.
@@ -128,30 +129,30 @@ def _load_diff(preview: Preview, reader: git.Reader) -> None:
     preview.diff, preview.document = diff, diff.document
 
 
-def _load_from_history(preview: Preview, reader: git.Reader) -> None:
+def _load_from_history(preview: Preview, reader: GitReader) -> None:
     from fff_tui.preview.diff import commit_diff
-    from fff_tui.repo import versions
+    from fff_tui.repo import revisions
 
     subject = preview.subject
-    top, path = versions.owner_at(subject.root, subject.revision, subject.path)
-    details = versions.details(reader, top, subject.revision)
+    top, path = revisions.owner_at(subject.root, subject.revision, subject.path)
+    details = revisions.commit_details(reader, top, subject.revision)
     preview.commit, preview.text_revision = details.commit, details.commit.hash
     if subject.as_diff or not path:
         old_path = subject.old_path.removeprefix(subject.path.removesuffix(path))
         preview.diff = commit_diff(reader, top, details, path, old_path, subject.sought, with_body=bool(subject.line))
         preview.document = preview.diff.document
         return
-    version = versions.version(reader, top, details, path, MAX_PREVIEW_BYTES)
+    version = revisions.file_version(reader, top, details, path, MAX_PREVIEW_BYTES)
     preview.size, preview.text_revision = len(version.content), version.revision
-    preview.document = Document(versions.as_text(version.content))
+    preview.document = Document(disk.as_text(version.content))
     preview.note = "" if preview.document.line_count else "Empty file"
 
 
-def changed_lines(subject: Subject, reader: git.Reader | None = None) -> dict[int, str]:
+def changed_lines(subject: Subject, reader: GitReader | None = None) -> dict[int, str]:
     """A sign for each line of a file on disk that differs from the base, or else from the last commit."""
     signs: dict[int, str] = {}
     with suppress(disk.NoText, UserError):
-        for file in _comparison(subject, reader or git.Reader()).patch(context=0).files:
+        for file in _comparison(subject, reader or GitReader()).patch(context=0).files:
             for hunk in file.hunks():
                 if hunk.new:
                     signs |= dict.fromkeys(hunk.new, CHANGED if hunk.old else ADDED)

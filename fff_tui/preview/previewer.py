@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 from fff_tui.errors import UserError
-from fff_tui.preview.document import Document
 from fff_tui.preview.loading import Preview, Subject, changed_lines, is_quick_to_load, load_preview
 from fff_tui.repo import content_filters, git
+from fff_tui.repo.disk import Document
+from fff_tui.repo.git import GitReader
 from fff_tui.repo.runner import NotFetched
 from fff_tui.runtime.slicing import in_thread, load_module
 
@@ -52,7 +53,7 @@ class Previewer:
         self._window = (1, 0)
         self._pinned: list[int] = []
         self._highlighter: Highlighter | DiffHighlighter | None = None
-        self._load_reader, self._signs_reader, self._blame_reader = git.Reader(), git.Reader(), git.Reader()
+        self._load_reader, self._signs_reader, self._blame_reader = GitReader(), GitReader(), GitReader()
         self._must_load = asyncio.Event()
         self._must_colour = asyncio.Event()
         self._must_sign = asyncio.Event()
@@ -132,7 +133,7 @@ class Previewer:
             await asyncio.sleep(LIST_FIRST_SECONDS)
             self._must_load.clear()
             subject = self._wanted
-            self._load_reader = reader = git.Reader()
+            self._load_reader = reader = GitReader()
             preview = await asyncio.to_thread(load_preview, subject, reader) if subject else None
             if not reader.is_cancelled:
                 self._show(preview)
@@ -181,7 +182,7 @@ class Previewer:
     async def _add_signs(self, preview: Preview) -> None:
         subject, signs = preview.subject, {}
         if (subject.state or subject.base) and not (subject.revision or preview.diff):
-            self._signs_reader = git.Reader()
+            self._signs_reader = GitReader()
             signs = await asyncio.to_thread(changed_lines, subject, self._signs_reader)
         if preview is self.preview and signs != self.signs:
             self.signs = signs
@@ -202,7 +203,7 @@ class Previewer:
         async with self._blame_turn:
             if self._has_blame or preview is not self.preview:
                 return
-            self._blame_reader = reader = git.Reader()
+            self._blame_reader = reader = GitReader()
             blame, problem = None, ""
             try:
                 blame = await asyncio.to_thread(_blame_of, preview, reader)
@@ -215,7 +216,7 @@ class Previewer:
                 self._on_detail()
 
 
-def _blame_of(preview: Preview, reader: git.Reader) -> "Blame":
+def _blame_of(preview: Preview, reader: GitReader) -> "Blame":
     from fff_tui.repo.blame import blame
 
     assert preview.document

@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from fff_tui.repo import disk, git, runner, versions
+from fff_tui.repo import disk, git, revisions, runner
+from fff_tui.repo.git import Commit, GitReader
 from fff_tui.repo.patches import unquoted_path
-from fff_tui.repo.records import Commit
 
 # A commit's author and subject come only with the first of its groups.
 GROUP = re.compile(rb"^([0-9a-f]+) (\d+) (\d+) (\d+)\n(.*?)^filename ([^\n]*)\n", re.MULTILINE | re.DOTALL)
@@ -18,7 +18,7 @@ MAX_IGNORE_FILE_BYTES = 4 * disk.MIB
 IGNORED_COMMIT = re.compile(rb"^[ \t]*([0-9a-fA-F]{7,64})[ \t]*(?:#.*)?\r?$", re.MULTILINE)
 
 
-class Group(NamedTuple):
+class BlameGroup(NamedTuple):
     """Consecutive lines that one commit wrote."""
 
     commit: str
@@ -28,46 +28,46 @@ class Group(NamedTuple):
     header: bytes
 
 
-class Origin(NamedTuple):
+class LineOrigin(NamedTuple):
     commit: Commit
     path: str  # the file's name in that commit
     may_be_older: bool  # a shallow clone ends at this commit
 
 
-Blame = list[Origin | None]  # for each line; None where it is not committed
+Blame = list[LineOrigin | None]  # for each line; None where it is not committed
 
 
-def blame(reader: git.Reader, root: Path, path: str, revision: str = "") -> Blame:
-    """Of the file at a revision, or else on disk."""
-    top, inner = versions.owner_at(root, revision, path) if revision else git.owner(root, path)
+def blame(reader: GitReader, root: Path, path: str, revision: str = "") -> Blame:
+    """Blames a file at a revision, or without one as it is on disk."""
+    top, inner = revisions.owner_at(root, revision, path) if revision else git.owner(root, path)
     start = [revision] if revision else []
     with tempfile.TemporaryDirectory(prefix="fff-tui-") as private:
         # Git gives up on a file that is missing or has a line that it does not like, so it gets a clean one.
         (ignored := Path(private, "ignored")).write_bytes(_ignored_commits(top))
         options = ("--incremental", "--encoding=UTF-8", "--no-ignore-revs-file", f"--ignore-revs-file={ignored}")
-        found = groups(reader.read(top, "blame", *options, *start, "--", inner))
+        found = parse_groups(reader.read(top, "blame", *options, *start, "--", inner))
     headers = {group.commit: group.header for group in reversed(found) if group.commit.strip("0")}
     commits = _commits(top, headers)
-    edge = versions.shallow_edge(reader, top, set(commits))
+    shallow_edge = revisions.shallow_edge(reader, top, set(commits))
     folder = path.removesuffix(inner)
     lines: Blame = []
     for group in sorted(found, key=lambda group: group.line):
         commit = commits.get(group.commit)
-        origin = Origin(commit, folder + group.path, commit.hash in edge) if commit else None
+        origin = LineOrigin(commit, folder + group.path, commit.hash in shallow_edge) if commit else None
         lines += [origin] * len(group.old_lines)
     return lines
 
 
-def groups(output: bytes) -> list[Group]:
-    """Reads what `git blame --incremental` prints."""
+def parse_groups(output: bytes) -> list[BlameGroup]:
+    """Parses what `git blame --incremental` prints."""
     return [
-        Group(commit.decode(), unquoted_path(name), range(int(old), int(old) + int(count)), int(line), header)
+        BlameGroup(commit.decode(), unquoted_path(name), range(int(old), int(old) + int(count)), int(line), header)
         for commit, old, line, count, header, name in GROUP.findall(output)
     ]
 
 
 def _ignored_commits(top: Path) -> bytes:
-    """The commits that blame looks through, such as reformattings, one hash a line."""
+    """Lists the commits that blame looks through, such as reformattings, one hash a line."""
     configured = [file for _, file in git.settings(top, r"^blame\.ignorerevsfile$", "--path") if file]
     names: list[bytes] = []
     for file in (top / USUAL_IGNORE_FILE, *(Path(os.path.realpath(top / file)) for file in configured)):
@@ -87,3 +87,6 @@ def _commits(top: Path, headers: dict[str, bytes]) -> dict[str, Commit]:
         fields = dict(line.partition(" ")[::2] for line in header.decode(errors="replace").split("\n"))
         commits[full] = Commit(full, short, fields["author"], int(fields["author-time"]), fields["summary"])
     return commits
+
+
+Origin = LineOrigin  # ALIAS

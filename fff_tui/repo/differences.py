@@ -1,4 +1,4 @@
-"""Which files, and which of their lines, differ between a commit and another one or the disk."""
+"""Finds which files, and which of their lines, differ between a commit and another one or the disk."""
 
 import os
 import re
@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fff_tui.repo import content_filters, disk, git, layout, patches, runner
+from fff_tui.repo.git import FileChange
 from fff_tui.repo.patches import Hunk as Hunk  # ALIAS
-from fff_tui.repo.records import FileChange
 from fff_tui.repo.runner import NotFetched
 
 MAX_DIFFED_BYTES = 10 * disk.MIB
@@ -25,7 +25,9 @@ class Differences(NamedTuple):
     has_counts: bool = True  # a partial clone may lack the content to count lines and to find edited renames
 
 
-class _Entry(NamedTuple):
+class _RawEntry(NamedTuple):
+    """One line of `git diff --raw`."""
+
     path: str
     old_path: str
     letter: str
@@ -39,23 +41,25 @@ def between(top: Path, old: str, new: str) -> Differences:
 
 
 def on_disk(top: Path, base: str, head: str, states: Mapping[str, str]) -> Differences:
-    """Of the tracked files. To Git, any file with stale stat data has changed; `states` says which ones have."""
+    """Compares the tracked files with `base`. `states` tells real edits from stale stat data, which Git cannot."""
     committed = set(git.changed_between(top, base, head)) if base != head else set()
 
-    def steps(path: str) -> int:
-        """How many times it changed on its way through the head and the index to the disk."""
+    def change_count(path: str) -> int:
+        """Counts how often a file changed on its way through the head and the index to the disk."""
         return (path in committed) + len(states.get(path, "").strip(f".{git.UNCOMPARED}"))
 
-    suspects, _ = _parse(runner.run(top, "diff", "-z", "--raw", "--no-abbrev", "--no-renames", base, "--").stdout)
-    suspects = [each for each in suspects if each.letter != "M" or steps(each.path)]
+    suspects, _ = _parse_raw(runner.run(top, "diff", "-z", "--raw", "--no-abbrev", "--no-renames", base, "--").stdout)
+    suspects = [each for each in suspects if each.letter != "M" or change_count(each.path)]
     paths = {each.path for each in suspects}
     found, entries = _count_on_disk(top, base, suspects)
 
-    def differs(entry: _Entry) -> bool:
-        if entry.letter != "M" or not entry.has_same_mode or steps(entry.path) < 2:
+    def differs(entry: _RawEntry) -> bool:
+        if entry.letter != "M" or not entry.has_same_mode or change_count(entry.path) < 2:
             return entry.path in paths
-        change = found.files[entry.path]  # a later step may have undone an earlier one
-        return not _holds_blob(top, entry.path, entry.old_blob) if change.added is None else change[1:3] != (0, 0)
+        change = found.files[entry.path]  # a later change may have undone an earlier one
+        if change.added is None:
+            return not _holds_blob(top, entry.path, entry.old_blob)
+        return bool(change.added or change.removed)
 
     files = {entry.path: found.files[entry.path] for entry in sorted(entries) if differs(entry)}
     for path in content_filters.in_effect(top, files):  # Git counted the lines of two different forms
@@ -63,11 +67,11 @@ def on_disk(top: Path, base: str, head: str, states: Mapping[str, str]) -> Diffe
     return found._replace(files=files)
 
 
-def _count_on_disk(top: Path, base: str, suspects: list[_Entry]) -> tuple[Differences, list[_Entry]]:
+def _count_on_disk(top: Path, base: str, suspects: list[_RawEntry]) -> tuple[Differences, list[_RawEntry]]:
     """Finds renames and counts lines, except for large files, which Git would read in full for that."""
     is_sparse = layout.has_sparse_index(top)
 
-    def named(entries: Iterable[_Entry]) -> set[str]:
+    def named(entries: Iterable[_RawEntry]) -> set[str]:
         return {_outermost_missing(top, each.path) if is_sparse else each.path for each in entries}
 
     deleted = {each.old_blob for each in suspects if each.letter == "D"}  # a file that only moved need not be read
@@ -85,7 +89,7 @@ def _count_on_disk(top: Path, base: str, suspects: list[_Entry]) -> tuple[Differ
 
 
 def _outermost_missing(top: Path, path: str) -> str:
-    """With a sparse index, Git finds no change in a folder that is not checked out unless the whole folder is named."""
+    """Widens a path to its outermost absent folder, since a sparse index shows changes only for that."""
     folders = (path[:at] for at, sign in enumerate(path) if sign == "/")
     return next((folder for folder in folders if not os.path.lexists(top / folder)), path)
 
@@ -115,13 +119,13 @@ def hunks_from_blob(top: Path, blob: str, path: str) -> list[Hunk]:
 
 
 def first_file_with(top: Path, old: str, new: str, text: str, *, ignores_case: bool) -> str:
-    """The first in which the text came or went, if there is one."""
+    """Returns the first file in which the text was added or removed, or nothing."""
     options = ("-z", "--name-only", "--find-renames", *pickaxe_options(text, ignores_case=ignores_case))
     return os.fsdecode(runner.run(top, "diff", *options, old or git.empty_tree(top), new, "--").stdout).split("\0")[0]
 
 
 def old_lines(changes: Iterable[Hunk], line: int) -> range:
-    """Where a line was before these changes, or the lines that it replaced, which are none if it was added."""
+    """Returns where a line was before these changes, or the lines that it replaced: none if it was added."""
     shift = 0
     for hunk in changes:
         if line in hunk.new:
@@ -133,12 +137,12 @@ def old_lines(changes: Iterable[Hunk], line: int) -> range:
 
 
 def pathspecs(paths: Collection[str]) -> list[str]:
-    """Spares Git the other files, unless these are too many to name."""
+    """Returns the paths to narrow a command to, or none if they are too many for one command line."""
     return sorted(paths) if sum(len(path) + 1 for path in paths) <= MAX_PATHSPEC_CHARACTERS else []
 
 
 def pathspec_groups(paths: Iterable[str]) -> Iterator[list[str]]:
-    """As many at a time as one command can name."""
+    """Splits the paths into groups that each fit one command line."""
     group: list[str] = []
     length = 0
     for path in paths:
@@ -152,28 +156,28 @@ def pathspec_groups(paths: Iterable[str]) -> Iterator[list[str]]:
 
 
 def _holds_blob(top: Path, path: str, blob: str) -> bool:
-    """A large file is read only if its size does not tell."""
+    """Tells whether a file on disk equals a blob. A large file is read only if it has the blob's size."""
     size = _size(top / path)
     if size > MAX_DIFFED_BYTES and size != int(runner.run(top, "cat-file", "-s", blob).stdout):
         return False
     return git.blob_on_disk(top, path) == blob
 
 
-def _compare(top: Path, arguments: list[str]) -> tuple[Differences, list[_Entry]]:
+def _compare(top: Path, arguments: list[str]) -> tuple[Differences, list[_RawEntry]]:
     command = ("diff", "-z", "--raw", "--no-abbrev")
     try:
         counting = runner.run(top, *command, "--numstat", "--find-renames", *arguments, binary_above=MAX_DIFFED_BYTES)
         output, has_counts = counting.stdout, True
     except NotFetched:
         output, has_counts = runner.run(top, *command, "--find-renames=100%", *arguments).stdout, False
-    entries, counts = _parse(output)
+    entries, counts = _parse_raw(output)
     uncounted = (0, 0) if has_counts else (None, None)
     files = {each.path: FileChange(each.letter, *counts.get(each.path, uncounted), each.old_path) for each in entries}
     return Differences(files, has_counts), entries
 
 
-def _parse(output: bytes) -> tuple[list[_Entry], dict[str, tuple[int | None, int | None]]]:
-    """What `--raw` and `--numstat` print."""
+def _parse_raw(output: bytes) -> tuple[list[_RawEntry], dict[str, tuple[int | None, int | None]]]:
+    """Parses what `--raw` and `--numstat` print."""
     entries = []
     counts: dict[str, tuple[int | None, int | None]] = {}
     fields: Iterator[str] = iter(os.fsdecode(output).split("\0")[:-1])
@@ -181,7 +185,7 @@ def _parse(output: bytes) -> tuple[list[_Entry], dict[str, tuple[int | None, int
         if field.startswith(":"):
             old_mode, mode, old_blob, blob, status = field[1:].split(" ")
             old_path = next(fields) if status[0] == "R" else ""
-            entries.append(_Entry(next(fields), old_path, status[0], old_blob, blob, old_mode == mode))
+            entries.append(_RawEntry(next(fields), old_path, status[0], old_blob, blob, old_mode == mode))
         else:
             added, removed, path = field.split("\t", 2)
             if not path:
@@ -191,7 +195,10 @@ def _parse(output: bytes) -> tuple[list[_Entry], dict[str, tuple[int | None, int
 
 
 def pickaxe_options(text: str, *, ignores_case: bool) -> list[str]:
-    """The text is joined to `-S`, since on its own a text such as `--` would be read as an option."""
+    """Returns the options that select changes which add or remove a text.
+
+    The text is joined to `-S`, since on its own a text such as `--` would be read as an option.
+    """
     if not ignores_case:
         return [f"-S{text}"]
     if text.isascii():

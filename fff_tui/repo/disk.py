@@ -5,6 +5,7 @@ import errno
 import io
 import os
 import stat
+from bisect import bisect_right
 from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -14,6 +15,8 @@ CLOCK_SLACK_NS = 20_000_000  # file times come from a clock that can be a few ti
 BLOCK_BYTES = 120 * 1024
 UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 OPEN_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NONBLOCK", "O_NOFOLLOW", "O_BINARY"))
+
+KEPT_BLOCKS = 8
 
 
 class NoText(Exception):
@@ -25,7 +28,7 @@ class Skipped(NoText):
 
 
 class Stamp(NamedTuple):
-    """Differs whenever the file does."""
+    """The stat data of a file, which changes whenever the file does."""
 
     mode: int
     size: int
@@ -51,7 +54,7 @@ def human_size(size: float) -> str:
 
 
 def raw_bytes(path: str | os.PathLike[str], limit: int = -1) -> bytes:
-    """The file, or its first `limit` bytes. Empty if it cannot be read."""
+    """Reads a file, or its first `limit` bytes. The result is empty if the file cannot be read."""
     try:
         with open(path, "rb", opener=lambda name, _: os.open(name, OPEN_FLAGS)) as file:
             return file.read(limit) or b""
@@ -60,7 +63,7 @@ def raw_bytes(path: str | os.PathLike[str], limit: int = -1) -> bytes:
 
 
 def raw_blocks(path: str | Path, limit: int) -> Generator[bytes, None, None]:
-    """A text file's bytes as they are on disk, in whole lines. Any block may reveal that it is binary."""
+    """Yields a text file's bytes as they are on disk, in whole lines. Any block may reveal that it is binary."""
     try:
         descriptor = os.open(path, OPEN_FLAGS)
         try:
@@ -104,7 +107,7 @@ def _to_end_of_line(block: bytes, file: BinaryIO) -> bytes:
 
 
 def text_blocks(path: str | Path, limit: int) -> Iterator[bytes]:
-    """The same as UTF-8 without a byte order mark. Bytes that are not valid UTF-8 stay as they are."""
+    """Yields a file's text as UTF-8 without a byte order mark, in whole lines. Invalid bytes stay as they are."""
     for number, block in enumerate(raw_blocks(path, limit)):
         if number == 0 and block.startswith(UTF16_MARKS):
             content = to_utf8(block, "utf-16")
@@ -120,8 +123,15 @@ def read_text(path: str | Path, limit: int) -> bytes:
     return content.getvalue()
 
 
+def as_text(content: bytes) -> bytes:
+    """Applies the rules of `text_blocks` to content that is not on disk."""
+    text = to_utf8(content, "utf-16") if content.startswith(UTF16_MARKS) else content
+    _refuse_binary(text, len(content))
+    return text.removeprefix(codecs.BOM_UTF8)
+
+
 def to_utf8(content: bytes, encoding: str) -> bytes:
-    """What is not valid in the encoding becomes U+FFFD."""
+    """Converts text to UTF-8. What is not valid in the encoding becomes U+FFFD."""
     converted = io.BytesIO()
     converted.writelines(text.encode() for text in codecs.iterdecode(chunks(content), encoding, "replace"))
     return converted.getvalue()
@@ -133,12 +143,12 @@ def _refuse_binary(content: bytes, size: int) -> None:
 
 
 def chunks(content: bytes, overlap: int = 0) -> Iterator[bytes]:
-    """Small parts, cut without regard to lines or characters."""
+    """Cuts content into small parts, without regard to lines or characters."""
     return (content[start : start + BLOCK_BYTES + overlap] for start in range(0, len(content), BLOCK_BYTES))
 
 
 def blocks(content: bytes, size: int = BLOCK_BYTES) -> Iterator[tuple[int, int]]:
-    """Ranges of whole lines, small enough to work on without stalling other threads."""
+    """Cuts content into ranges of whole lines, small enough to work on without stalling other threads."""
     start = 0
     while start < len(content):
         end = content.find(b"\n", start + size) + 1 or len(content)
@@ -147,7 +157,7 @@ def blocks(content: bytes, size: int = BLOCK_BYTES) -> Iterator[tuple[int, int]]
 
 
 def split_bytes(block: bytes) -> list[bytes]:
-    """The lines of `split_lines`, not decoded."""
+    """Splits a block as `split_lines` does, without decoding it."""
     lines = (block.replace(b"\r\n", b"\n") if b"\r" in block else block).split(b"\n")
     return lines[:-1] if block.endswith(b"\n") else lines
 
@@ -155,3 +165,30 @@ def split_bytes(block: bytes) -> list[bytes]:
 def split_lines(block: bytes) -> list[str]:
     text = block.decode(errors="surrogateescape")
     return text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+
+
+class Document:
+    """A text whose lines are decoded only when they are looked at."""
+
+    def __init__(self, content: bytes) -> None:
+        self.content = content
+        self._blocks = list(blocks(content))
+        self._first_lines: list[int] = []
+        self._decoded: dict[int, list[str]] = {}
+        self.line_count = 0
+        for start, end in self._blocks:
+            self._first_lines.append(self.line_count + 1)
+            self.line_count += content.count(b"\n", start, end - 1) + 1
+
+    def blocks(self) -> Iterator[bytes]:
+        return (self.content[start:end] for start, end in self._blocks)
+
+    def line(self, number: int) -> str:
+        """Returns a line by its number, which counts from 1."""
+        block = bisect_right(self._first_lines, number) - 1
+        if (lines := self._decoded.get(block)) is None:
+            start, end = self._blocks[block]
+            lines = split_lines(self.content[start:end])
+            # A new dict each time, because the thread that colours lines reads it too.
+            self._decoded = dict([*list(self._decoded.items())[-KEPT_BLOCKS:], (block, lines)])
+        return lines[number - self._first_lines[block]]

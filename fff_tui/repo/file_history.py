@@ -5,7 +5,6 @@ commits of one name at a time here, and an earlier name is sought the way that b
 """
 
 import heapq
-import os
 import posixpath
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
@@ -13,8 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fff_tui.repo import differences, merges, streaming
+from fff_tui.repo.git import seconds, split_at_nul
 from fff_tui.repo.patches import unquoted_path
-from fff_tui.repo.records import seconds
 from fff_tui.repo.runner import GitError, NotFetched
 
 CHANGES_AT_ONCE = 200
@@ -24,7 +23,7 @@ EMPTY_BLOBS = (  # in SHA-1 and in SHA-256
 )
 
 
-class Step(NamedTuple):
+class FileCommit(NamedTuple):
     commit: str
     is_merge: bool
     time: int  # when it was committed
@@ -36,7 +35,7 @@ class Step(NamedTuple):
         return self.old_paths[0] if self.old_paths else ""
 
 
-class _Change(NamedTuple):
+class _RawChange(NamedTuple):
     """A commit in which the file differs from every parent's."""
 
     commit: str
@@ -57,29 +56,30 @@ class FileHistory:
         # The names that are still to be listed, each with the commits to go back from.
         self._starts = {path: [revision for revision in revisions if revision not in self._excluded]}
         self._visited: set[tuple[str, str]] = set()
-        self._contested: set[str] = set()  # commits that those of a name still to be listed may have to precede
+        self._contested: set[str] = set()  # commits that wait, since another name may have newer ones
         self._listed: set[str] = set()
         self._failure: GitError | None = None
 
-    async def steps(self) -> AsyncGenerator[list[Step]]:
-        """Newest first. Once the file has two names at the same time, commits wait until all can be put in order."""
-        waiting: list[Step] = []
+    async def commits(self) -> AsyncGenerator[list[FileCommit]]:
+        """Yields the commits, newest first. While the file has two names, they wait to be put in order."""
+        waiting: list[FileCommit] = []
         while self._starts:
             path = next(iter(self._starts))
-            later: list[Step] = []
+            later: list[FileCommit] = []
             async with aclosing(self._changes(path, self._starts.pop(path))) as batches:
                 async for changes in batches:
-                    ready: list[Step] = []
-                    for step in await self._steps_of(changes, path):
-                        (later if waiting or step.commit in self._contested else ready).append(step)
+                    ready: list[FileCommit] = []
+                    for each in await self._commits_of(changes, path):
+                        must_wait = waiting or each.commit in self._contested
+                        (later if must_wait else ready).append(each)
                     yield self._not_yet_listed(ready)
-            waiting = list(heapq.merge(waiting, later, key=lambda step: -step.time))
+            waiting = list(heapq.merge(waiting, later, key=lambda each: -each.time))
         yield self._not_yet_listed(waiting)
         if self._failure:
             raise self._failure
 
-    async def _changes(self, path: str, starts: list[str]) -> AsyncGenerator[list[_Change]]:
-        """Back to where the path came into being."""
+    async def _changes(self, path: str, starts: list[str]) -> AsyncGenerator[list[_RawChange]]:
+        """Yields the changes to one path, back to where it came into being."""
         options = ("--format=%H %ct %P", "--full-history", "-c", "--raw", "--no-abbrev", "--no-renames")
         # With `--remove-empty`, an exclusion would end there too.
         command = ("log", *options, *starts, *(self._excluded or ["--remove-empty"]), "--", path)
@@ -94,29 +94,29 @@ class FileHistory:
                     elif unquoted_path(name) == path and (commit, path) not in self._visited:
                         self._visited.add((commit, path))
                         *_, blob, letters = facts.decode().split(" ")
-                        changes.append(_Change(commit, seconds(time), parents, letters, blob))
+                        changes.append(_RawChange(commit, seconds(time), parents, letters, blob))
                 for start in range(0, len(changes), CHANGES_AT_ONCE):
                     yield changes[start : start + CHANGES_AT_ONCE]
 
-    async def _steps_of(self, changes: list[_Change], path: str) -> list[Step]:
-        """Without the merges that only carried their parents' changes."""
-        steps, names = [], {path}
+    async def _commits_of(self, changes: list[_RawChange], path: str) -> list[FileCommit]:
+        """Finds each change's earlier names, and drops the merges that only carried their parents' changes."""
+        commits, names = [], {path}
         for change in changes:
             if self._starts:
                 self._contested.add(change.commit)
-            old_paths = await self._follow_into_parents(change, path)
+            old_paths = await self._names_in_parents(change, path)
             names.update(filter(None, old_paths))
-            steps.append(Step(change.commit, len(change.parents) > 1, change.time, path, tuple(old_paths)))
+            commits.append(FileCommit(change.commit, len(change.parents) > 1, change.time, path, tuple(old_paths)))
 
         carried = {each.commit for each in changes if len(each.parents) > 1 and not each.is_new}
         try:
             carried -= await merges.changing(self._top, sorted(carried), sorted(names))
         except NotFetched:  # with no content to judge by, any of them may have changed the file
-            return steps
-        return [step for step in steps if step.commit not in carried]
+            return commits
+        return [each for each in commits if each.commit not in carried]
 
-    async def _follow_into_parents(self, change: _Change, path: str) -> list[str]:
-        """Plans the listing of each parent that lacks the path. Returns the file's other name in each parent."""
+    async def _names_in_parents(self, change: _RawChange, path: str) -> list[str]:
+        """Returns the file's other name in each parent, and queues the parents that lack the path."""
         old_paths = []
         for parent, letter in zip(change.parents, change.letters, strict=False):
             old_path = ""
@@ -130,22 +130,22 @@ class FileHistory:
             old_paths.append(old_path)
         return old_paths
 
-    def _not_yet_listed(self, steps: list[Step]) -> list[Step]:
-        """One commit can change the file under two of its names."""
+    def _not_yet_listed(self, commits: list[FileCommit]) -> list[FileCommit]:
+        """Drops repeats, since one commit can change the file under two of its names."""
         new = []
-        for step in steps:
-            if step.commit not in self._listed:
-                self._listed.add(step.commit)
-                new.append(step)
+        for each in commits:
+            if each.commit not in self._listed:
+                self._listed.add(each.commit)
+                new.append(each)
         return new
 
 
-async def _renamed_from(top: Path, parent: str, change: _Change, path: str) -> str:
-    """The deleted file that is most like this new one. Other new files do not compete for it, as after a split."""
+async def _renamed_from(top: Path, parent: str, change: _RawChange, path: str) -> str:
+    """Finds the deleted file that is most like this new one. Other new files do not compete, as in a split."""
 
     async def diff(*arguments: str) -> list[str]:
         output = await streaming.output(top, "diff", "-z", parent, change.commit, *arguments)
-        return os.fsdecode(output).split("\0")[:-1]
+        return split_at_nul(output)
 
     def has_same_name(old_path: str) -> bool:
         return posixpath.basename(old_path) == posixpath.basename(path)

@@ -1,14 +1,18 @@
-"""Asks Git questions and reads its answers."""
+"""Asks Git basic questions about a worktree, and parses the answers into plain values."""
 
 import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
+from time import gmtime, strftime
 from typing import NamedTuple
 
 from fff_tui.repo import layout, runner
 from fff_tui.repo.runner import GitError
+
+LATEST_DATE = 253_402_300_799  # the end of the year 9999; a commit can claim any time
 
 UNTRACKED = "??"
 UNCOMPARED = "~"  # our own second letter of a state: only a filter could tell whether the file has changed
@@ -21,24 +25,47 @@ IGNORE_SUFFIX = re.compile(r"ignore(?![^\0])")
 PLAIN_RECORD = re.compile(r"\0H 1[02][^\t]*\t")
 
 
-class Index(NamedTuple):
+class Commit(NamedTuple):
+    hash: str
+    short_hash: str
+    author: str
+    time: int  # when it was written, in seconds since 1970
+    subject: str
+
+    @property
+    def date(self) -> str:
+        """Formats the time as ISO 8601, in UTC."""
+        return strftime("%Y-%m-%dT%H:%M:%SZ", gmtime(min(max(self.time, 0), LATEST_DATE)))
+
+
+class FileChange(NamedTuple):
+    """How a file differs from its version in an earlier commit."""
+
+    letter: str  # Git's: A, M, D, R or T
+    added: int | None  # lines; None for a binary file
+    removed: int | None
+    old_path: str = ""  # of a renamed file
+
+
+class IndexListing(NamedTuple):
     files: tuple[str, ...]  # a sparse index adds its absent folders, here and to `unchecked`
     submodules: list[str]
     unchecked: list[str]  # assume-unchanged or skip-worktree: `git status` never looks at them
     ignore_files: list[str]
 
 
-class Changes(NamedTuple):
-    head: str
-    states: dict[str, str]  # two letters, index then worktree, with `.` for unchanged
-    edited: dict[str, str]  # the staged blob of each file whose content alone differs from it
-    nested: list[str]
-    ignored: list[str]  # an ignored folder stands for its contents
-    unreadable: list[str]
-    uncompared: dict[str, str]  # why, for each file whose state ends in `UNCOMPARED`
+@dataclass
+class GitStatus:
+    head: str = ""
+    states: dict[str, str] = field(default_factory=dict)  # two letters, index then worktree, with `.` for unchanged
+    edited: dict[str, str] = field(default_factory=dict)  # the staged blob of each file whose content alone differs
+    nested: list[str] = field(default_factory=list)  # untracked repositories
+    ignored: list[str] = field(default_factory=list)  # an ignored folder stands for its contents
+    unreadable: list[str] = field(default_factory=list)
+    uncompared: dict[str, str] = field(default_factory=dict)  # why, for each file whose state ends in `UNCOMPARED`
 
 
-class Reader:
+class GitReader:
     """Runs commands one after another in a thread, until another thread cancels it."""
 
     def __init__(self) -> None:
@@ -46,7 +73,7 @@ class Reader:
         self.is_cancelled = False
 
     def read(self, top: Path, *arguments: str, limit: int = sys.maxsize, fine: tuple[int, ...] = (0,)) -> bytes:
-        """Git is stopped once its output passes `limit`, so a result longer than that is not whole."""
+        """Returns a command's output. Git is stopped once that passes `limit`, so a longer result is not whole."""
         if self.is_cancelled:
             raise GitError(f"git {arguments[0]} was stopped.")
         self._running = running = runner.start(top, *arguments, fine=fine)
@@ -66,20 +93,26 @@ class Reader:
             self._running.cancel()
 
 
-def _line(folder: Path, *arguments: str, fine: tuple[int, ...] = (0,)) -> str:
-    return os.fsdecode(runner.run(folder, *arguments, fine=fine).stdout).removesuffix("\n")
+def seconds(timestamp: str) -> int:
+    """Parses a commit's timestamp. One that is missing or beyond any calendar becomes 0."""
+    return int(timestamp) if timestamp.isdecimal() and len(timestamp) <= len(str(2**32)) else 0
 
 
-def _records(output: bytes) -> list[str]:
+def answer(top: Path, *arguments: str) -> str:
+    """Runs a command that prints one short answer. That is empty if Git ends with code 1, for "there is none"."""
+    return os.fsdecode(runner.run(top, *arguments, fine=(0, 1)).stdout).removesuffix("\n")
+
+
+def split_at_nul(output: bytes) -> list[str]:
     return os.fsdecode(output).split("\0")[:-1]
 
 
 def version() -> str:
-    return _line(Path(os.sep), "version").removeprefix("git version ")
+    return os.fsdecode(runner.run(Path(os.sep), "version").stdout).strip().removeprefix("git version ")
 
 
 def worktree_top(folder: Path) -> Path | None:
-    """The nearest folder with a `.git`. No commit can hold one, while it can hold what looks like a bare repository."""
+    """Finds the nearest folder with a `.git`. Git's own search would also accept a committed bare repository."""
     ceilings = os.environ.get("GIT_CEILING_DIRECTORIES", "").split(os.pathsep)
     for candidate in (folder, *folder.parents):
         if candidate.name == ".git" or (candidate != folder and str(candidate) in ceilings):
@@ -103,8 +136,8 @@ def is_worktree_top(folder: Path) -> bool:
 
 
 def settings(top: Path, pattern: str, *options: str) -> list[tuple[str, str]]:
-    """The keys that match a regex, with their values, the strongest last."""
-    entries = _records(runner.run(top, "config", *options, pattern, fine=(0, 1)).stdout)
+    """Returns the settings whose keys match a regex, the strongest last."""
+    entries = split_at_nul(runner.run(top, "config", *options, pattern, fine=(0, 1)).stdout)
     return [entry.partition("\n")[::2] for entry in entries]
 
 
@@ -118,7 +151,7 @@ def ignore_files(paths: Iterable[str]) -> list[str]:
     return [path for path in paths if path.endswith("ignore") and path.rpartition("/")[2] in IGNORE_NAMES]
 
 
-def index(top: Path) -> Index:
+def index(top: Path) -> IndexListing:
     if layout.has_sparse_index(top):  # expanding it is slow, and needless while its folders are absent
         found = _index(top, "--sparse")
         if not any(path.endswith("/") and os.path.lexists(top / path) for path in found.unchecked):
@@ -126,26 +159,27 @@ def index(top: Path) -> Index:
     return _index(top)
 
 
-def index_entry(top: Path, path: str) -> Index:
-    """The part of the index that holds one file, if Git tracks it."""
+def index_entry(top: Path, path: str) -> IndexListing:
+    """Lists the part of the index that holds one file. It is empty if Git does not track the file."""
     return _index(top, *(["--sparse"] if layout.has_sparse_index(top) else []), "--", path)
 
 
-def _index(top: Path, *options: str) -> Index:
+def _index(top: Path, *options: str) -> IndexListing:
     files: list[str] = []
-    found = Index((), [], [], [])
-    for text in _slices(runner.start(top, "ls-files", "-z", "-v", "--stage", *options).blocking_chunks()):
+    found = IndexListing((), [], [], [])
+    for text in _whole_records(runner.start(top, "ls-files", "-z", "-v", "--stage", *options).blocking_chunks()):
         paths = PLAIN_RECORD.split(text)[1:]
-        if len(paths) != text.count("\0"):  # not only files and links, as is usual
-            paths = _sort_out(text[1:].split("\0"), files[-1] if files else "", found)
+        if len(paths) != text.count("\0"):  # a submodule, a conflict or an unchecked file is among them
+            paths = _parse_special_records(text[1:].split("\0"), files[-1] if files else "", found)
         files += paths
-        ends = (match.end() for match in IGNORE_SUFFIX.finditer(text))  # quicker than a look at every path
-        found.ignore_files.extend(ignore_files(text[text.rfind("\0", 0, end) : end].partition("\t")[2] for end in ends))
+        for suffix in IGNORE_SUFFIX.finditer(text):  # quicker than a look at every path
+            record = text[text.rfind("\0", 0, suffix.end()) : suffix.end()]
+            found.ignore_files.extend(ignore_files([record.partition("\t")[2]]))
     return found._replace(files=tuple(files))
 
 
-def _slices(chunks: Iterable[bytes]) -> Iterator[str]:
-    """Whole records as they come, each with a NUL before it in place of the one after."""
+def _whole_records(chunks: Iterable[bytes]) -> Iterator[str]:
+    """Regroups the chunks into whole records, each with a NUL before it in place of the one after."""
     rest = b"\0"
     for chunk in chunks:
         pending = rest + chunk
@@ -155,8 +189,8 @@ def _slices(chunks: Iterable[bytes]) -> Iterator[str]:
             yield os.fsdecode(pending[:end])
 
 
-def _sort_out(records: list[str], previous: str, found: Index) -> list[str]:
-    """Returns the files, and notes the special entries in `found`."""
+def _parse_special_records(records: list[str], previous: str, found: IndexListing) -> list[str]:
+    """Returns the files among the records, and adds submodules and unchecked files to `found`."""
     files = []
     for record in records:
         tag, mode, path = record[0], record[2:8], record.partition("\t")[2]
@@ -169,13 +203,13 @@ def _sort_out(records: list[str], previous: str, found: Index) -> list[str]:
     return files
 
 
-def status(top: Path, index: bytearray | None = None, *, low_priority: bool = False) -> Changes:
+def status(top: Path, index: bytearray | None = None, *, low_priority: bool = False) -> GitStatus:
     done = runner.run(
         top, "status", "-z", "--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames",
         "--untracked-files=all", "--ignored=matching", index=index, low_priority=low_priority,
     )  # fmt: skip
-    found = Changes(UNBORN, {}, {}, [], [], UNREADABLE_FOLDER.findall(os.fsdecode(done.stderr)), {})
-    for record in _records(done.stdout):
+    found = GitStatus(UNBORN, unreadable=UNREADABLE_FOLDER.findall(os.fsdecode(done.stderr)))
+    for record in split_at_nul(done.stdout):
         kind, rest = record[0], record[2:]
         if kind == "1":
             state, submodule, _, staged_mode, mode, _, staged_blob, path = rest.split(" ", 7)
@@ -191,17 +225,17 @@ def status(top: Path, index: bytearray | None = None, *, low_priority: bool = Fa
         elif kind == "!":
             found.ignored.append(rest)
         elif rest.startswith("branch.oid "):
-            found = found._replace(head=rest.removeprefix("branch.oid "))
+            found.head = rest.removeprefix("branch.oid ")
     return found
 
 
 def attributes(top: Path, paths: list[str], names: list[str]) -> dict[str, dict[str, str]]:
-    """Those of the named attributes that each file has. A value is `set`, `unset` or its text."""
+    """Returns those of the named attributes that each file has. A value is `set`, `unset` or its text."""
     if not paths:
         return {}
     # With its index, Git might expand that, or want the blob of a `.gitattributes` that a partial clone lacks.
     done = runner.run(top, "check-attr", "-z", "--stdin", *names, stdin=os.fsencode("\0".join(paths)), index=b"")
-    fields = _records(done.stdout)
+    fields = split_at_nul(done.stdout)
     found: dict[str, dict[str, str]] = {}
     for path, name, value in zip(fields[::3], fields[1::3], fields[2::3], strict=True):
         if value != "unspecified":
@@ -210,40 +244,39 @@ def attributes(top: Path, paths: list[str], names: list[str]) -> dict[str, dict[
 
 
 def files_behind_gitlinks(top: Path, folders: list[str]) -> list[str]:
-    """Git never looks into a folder that its index calls a submodule, so it is given no index."""
-    return _records(
-        runner.run(top, "ls-files", "-z", "--others", "--exclude-standard", "--", *folders, index=b"").stdout
-    )
+    """Lists the files in folders that the index calls submodules. Git looks there only if given no index."""
+    done = runner.run(top, "ls-files", "-z", "--others", "--exclude-standard", "--", *folders, index=b"")
+    return split_at_nul(done.stdout)
 
 
 def changed_between(top: Path, old: str, new: str) -> list[str]:
     old, new = (empty_tree(top) if commit == UNBORN else commit for commit in (old, new))
-    return _records(runner.run(top, "diff", "--no-renames", "-z", "--name-only", old, new, "--").stdout)
+    return split_at_nul(runner.run(top, "diff", "--no-renames", "-z", "--name-only", old, new, "--").stdout)
 
 
 def object_id(top: Path, name: str) -> str:
-    """Empty if the name stands for nothing, as `HEAD` does before the first commit."""
-    return _line(top, "rev-parse", "--quiet", "--verify", name, fine=(0, 1))
+    """Returns the hash that a name stands for, or nothing, as for `HEAD` before the first commit."""
+    return answer(top, "rev-parse", "--quiet", "--verify", name)
 
 
 def blob_on_disk(top: Path, path: str) -> str:
-    return _line(top, "hash-object", "--", path)
+    return runner.run(top, "hash-object", "--", path).stdout.decode().strip()
 
 
 def can_blame(top: Path, path: str) -> bool:
-    """Git refuses a file that it does not know, and any file before the first commit."""
+    """Tells whether Git can blame a file. It refuses an unknown file, and any file before the first commit."""
     return bool(object_id(top, f"HEAD:{path}") or (object_id(top, "HEAD") and object_id(top, f":0:{path}")))
 
 
-def rename_source(reader: Reader, top: Path, path: str, *sides: str) -> str:
-    """The file's earlier name, if `git diff` with these arguments takes it for a renamed one."""
+def rename_source(reader: GitReader, top: Path, path: str, *sides: str) -> str:
+    """Returns the file's earlier name, if `git diff` between these sides takes it for renamed."""
     output = reader.read(top, "diff", "--find-renames", "--diff-filter=R", "--name-status", "-z", *sides, "--")
-    fields = _records(output)
+    fields = split_at_nul(output)
     return dict(zip(fields[2::3], fields[1::3], strict=True)).get(path, "")
 
 
 def owner(root: Path, path: str) -> tuple[Path, str]:
-    """The top of the innermost worktree that holds a file of the root, and the file's path from there."""
+    """Returns the top of the innermost worktree that holds a file, and the file's path from there."""
     file = root / path
     folders = (folder for folder in file.parents if folder != root and folder.is_relative_to(root))
     top = next(filter(is_worktree_top, folders), root)
@@ -251,4 +284,7 @@ def owner(root: Path, path: str) -> tuple[Path, str]:
 
 
 def empty_tree(top: Path) -> str:
-    return _line(top, "hash-object", "-t", "tree", "--stdin")
+    return runner.run(top, "hash-object", "-t", "tree", "--stdin").stdout.decode().strip()
+
+
+Reader = GitReader  # ALIAS

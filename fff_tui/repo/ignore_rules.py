@@ -1,23 +1,67 @@
-"""Applies `.rgignore` and `.ignore` files on top of Git's view, as ripgrep does."""
+"""Matches globs as `.gitignore` does, and applies `.rgignore` and `.ignore` on top of Git's view as ripgrep does."""
 
 import os
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from wcmatch import glob as wcglob
+
 from fff_tui.errors import UserError
 from fff_tui.repo import disk
-from fff_tui.repo.globs import Glob
 
-# Any rule of an earlier kind beats every rule of a later one. Within a kind, the deepest file and the last rule win.
-KINDS = (".rgignore", ".ignore")
+GLOB_FLAGS = wcglob.GLOBSTAR | wcglob.DOTGLOB | wcglob.FORCEUNIX | wcglob.CASE | wcglob.BRACE
+
+# Any rule under the first name beats every rule under the second. Then the deepest file and the last rule win.
+RULE_FILE_NAMES = (".rgignore", ".ignore")
 MAX_FILE_BYTES = 10 * disk.MIB
 
 
+class Glob:
+    """Matches one file or folder; what lies below a matching folder is the caller's concern."""
+
+    def __init__(self, pattern: str) -> None:
+        self._folders_only = pattern.endswith("/")
+        body = pattern.rstrip("/")
+        self.is_anchored = "/" in body
+        body = body.removeprefix("./").lstrip("/")
+        if body.endswith("/**"):
+            body += "/*"  # all that is inside the folder, but not the folder itself
+        try:
+            expressions, _ = wcglob.translate(body, flags=GLOB_FLAGS)
+            self.expression = "|".join(expressions) or "(?!)"
+            self._match = re.compile(self.expression).match
+        except Exception as error:  # wcmatch has no public base class for its errors
+            raise UserError(f"The glob {pattern} cannot be used: {error}") from error
+
+    def matches(self, path: str, *, is_folder: bool) -> bool:
+        if self._folders_only and not is_folder:
+            return False
+        return self._match(path if self.is_anchored else path.rpartition("/")[2]) is not None
+
+
+def any_glob(patterns: Iterable[str]) -> Callable[[str], bool]:
+    """Makes a test for files that match one of the patterns, or lie in a folder that does."""
+    globs = [Glob(pattern) for pattern in patterns]
+    in_matching_folder = {"": False}
+
+    def matches(path: str, *, is_folder: bool) -> bool:
+        return any(each.matches(path, is_folder=is_folder) for each in globs)
+
+    def passes(path: str) -> bool:
+        folder = path[: path.rfind("/") + 1]
+        if folder not in in_matching_folder:
+            for each in _unknown_folders(folder, in_matching_folder):
+                in_matching_folder[each] = in_matching_folder[_parent(each)] or matches(each[:-1], is_folder=True)
+        return in_matching_folder[folder] or matches(path, is_folder=False)
+
+    return passes
+
+
 class _RuleFile:
-    """`folder` is the one that its rules are relative to. For a file above the root, `lead` is the way down to that."""
+    """The rules of one file, relative to `folder`. For a file above the root, `lead` is the way down to the root."""
 
     def __init__(self, file: Path, folder: str, lead: str = "") -> None:
         self.name = file.name
@@ -29,7 +73,7 @@ class _RuleFile:
         self._any_path = _any_of(glob for glob, _ in self._rules if glob.is_anchored).match
 
     def excludes(self, path: str, is_folder: bool) -> bool | None:
-        """None if no rule matches."""
+        """Tells whether the last rule that matches excludes the path. Returns None if no rule matches."""
         path = self._lead + path[self._start :]
         if self._any_name(path.rpartition("/")[2]) or self._any_path(path):
             for glob, excludes in self._rules:
@@ -44,7 +88,7 @@ class _Folder(NamedTuple):
     is_excepted: bool = False  # a `!` rule names it, or a folder that holds it
 
 
-class Revived(NamedTuple):
+class Unignored(NamedTuple):
     """What Git ignores and a `!` rule brings back."""
 
     files: list[str]
@@ -54,7 +98,10 @@ class Revived(NamedTuple):
 
 
 class IgnoreRules:
-    """`known` are the root's ignore files, and `above` those of its parents, nearest first. Folders end in `/`."""
+    """The rules of a whole tree, in which the path of a folder ends in `/`.
+
+    `known` are the ignore files inside the root, and `above` those of its parents, nearest first.
+    """
 
     def __init__(self, root: Path, known: Collection[str], above: Iterable[Path]) -> None:
         self._root = root
@@ -67,13 +114,13 @@ class IgnoreRules:
         kept = []
         for path in paths:
             folder = self._folder(path[: path.rfind("/") + 1])
-            if not (folder.is_excluded or (folder.rules and _verdict(folder.rules, path, False))):
+            if not (folder.is_excluded or (folder.rules and _excludes(folder.rules, path, False))):
                 kept.append(path)
         return kept
 
-    def revive(self, top: str, ignored: Iterable[str], exclude_files: Iterable[Path]) -> Revived:
-        """Looks through what one worktree ignores. Git cannot help: it never reads the rules in an ignored folder."""
-        found = Revived([], [], [], [])
+    def unignore(self, top: str, ignored: Iterable[str], exclude_files: Iterable[Path]) -> Unignored:
+        """Finds what `!` rules bring back of one worktree's ignored paths, in whose folders Git never looks."""
+        found = Unignored([], [], [], [])
         pending = [path for path in ignored if self._is_excepted(path)]
         if pending:
             files = (self._root / top / ".gitignore", *exclude_files)
@@ -93,7 +140,7 @@ class IgnoreRules:
                 except OSError:
                     found.unreadable.append(path)
                     continue
-                rule_files = [each for each in inside if each.removeprefix(path) in (*KINDS, ".gitignore")]
+                rule_files = [each for each in inside if each.removeprefix(path) in (*RULE_FILE_NAMES, ".gitignore")]
                 found.rule_files.extend(rule_files)
                 self._known.update(rule_files)
                 pending += inside
@@ -111,14 +158,14 @@ class IgnoreRules:
         folder = self._folder(_parent(path))
         if folder.is_excluded or not (folder.is_excepted or any(file.has_exceptions for file in folder.rules)):
             return False
-        return folder.is_excepted or _verdict(folder.rules, path.removesuffix("/"), path.endswith("/")) is False
+        return folder.is_excepted or _excludes(folder.rules, path.removesuffix("/"), path.endswith("/")) is False
 
     def _is_ignored(self, path: str) -> bool:
         rules = self._folder(_parent(path)).rules + self._git_rules_in(_parent(path))
-        return bool(_verdict(rules, path.removesuffix("/"), path.endswith("/")))
+        return bool(_excludes(rules, path.removesuffix("/"), path.endswith("/")))
 
     def _git_rules_in(self, folder: str) -> tuple[_RuleFile, ...]:
-        for each in _missing(folder, self._git_rules):
+        for each in _unknown_folders(folder, self._git_rules):
             own = (_RuleFile(self._root / name, each),) if (name := f"{each}.gitignore") in self._known else ()
             self._git_rules[each] = own + self._git_rules[_parent(each)]
         return self._git_rules[folder]
@@ -126,9 +173,9 @@ class IgnoreRules:
     def _folder(self, folder: str) -> _Folder:
         if found := self._folders.get(folder):
             return found
-        for each in _missing(folder, self._folders):
+        for each in _unknown_folders(folder, self._folders):
             outer = self._folders[_parent(each)]
-            if outer.is_excluded or (verdict := _verdict(outer.rules, each[:-1], True)):
+            if outer.is_excluded or (verdict := _excludes(outer.rules, each[:-1], True)):
                 self._folders[each] = _Folder((), is_excluded=True)
             else:
                 is_excepted = outer.is_excepted or verdict is False
@@ -136,11 +183,13 @@ class IgnoreRules:
         return self._folders[folder]
 
     def _with_own_rules(self, folder: str, outer: tuple[_RuleFile, ...]) -> tuple[_RuleFile, ...]:
-        own = [_RuleFile(self._root / folder / name, folder) for name in KINDS if folder + name in self._known]
-        return tuple(sorted((*own, *outer), key=lambda file: KINDS.index(file.name)))
+        own = [
+            _RuleFile(self._root / folder / name, folder) for name in RULE_FILE_NAMES if folder + name in self._known
+        ]
+        return tuple(sorted((*own, *outer), key=lambda file: RULE_FILE_NAMES.index(file.name)))
 
 
-def _verdict(rules: Iterable[_RuleFile], path: str, is_folder: bool) -> bool | None:
+def _excludes(rules: Iterable[_RuleFile], path: str, is_folder: bool) -> bool | None:
     for file in rules:
         if (excludes := file.excludes(path, is_folder)) is not None:
             return excludes
@@ -151,8 +200,8 @@ def _parent(path: str) -> str:
     return path[: path.rfind("/", 0, -1) + 1]
 
 
-def _missing(folder: str, known: Collection[str]) -> list[str]:
-    """The folder and its parents, up to the first that is known, outermost first."""
+def _unknown_folders(folder: str, known: Collection[str]) -> list[str]:
+    """Lists the folder and its parents, up to the first that is known, outermost first."""
     missing = []
     while folder not in known:
         missing.append(folder)
@@ -161,7 +210,7 @@ def _missing(folder: str, known: Collection[str]) -> list[str]:
 
 
 def _folders_between(top: str, path: str) -> list[str]:
-    return _missing(_parent(path), (top,))
+    return _unknown_folders(_parent(path), (top,))
 
 
 def _any_of(globs: Iterable[Glob]) -> re.Pattern[str]:
@@ -169,7 +218,7 @@ def _any_of(globs: Iterable[Glob]) -> re.Pattern[str]:
 
 
 def _read_rules(file: Path) -> list[tuple[Glob, bool]]:
-    """Each rule, the last first, and whether it excludes."""
+    """Returns each rule, the last first, and whether it excludes."""
     rules = []
     with suppress(disk.NoText):
         for line in reversed(disk.split_lines(disk.read_text(os.path.realpath(file), MAX_FILE_BYTES))):

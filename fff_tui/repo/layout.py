@@ -1,7 +1,10 @@
-"""Where Git keeps a worktree's own files."""
+"""Finds and reads the files in a `.git` folder, without running Git."""
 
 import os
+import struct
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from fff_tui.repo import disk
@@ -10,20 +13,30 @@ MAX_POINTER_BYTES = 64 * 1024
 SPARSE_EXTENSION = b"sdir\0\0\0\0"
 INDEX_TAIL_BYTES = 128  # only a checksum and one short extension follow that one
 
+# The format of the index; see gitformat-index(5).
+INDEX_HEADER = struct.Struct(">4sII")
+# Change time and modification time (each in seconds and nanoseconds), device, inode, mode, user, group, size.
+STAT = struct.Struct(">10I")
+CHANGED, MODIFIED, INODE, MODE, SIZE = 0, 2, 5, 6, 9
+LOW_32_BITS = 0xFFFFFFFF
+HASH_SIZES = (20, 32)
+NAME_LENGTH, HAS_MORE_FLAGS = 0x0FFF, 0x4000
+PROBED_ENTRIES = 4
+
 
 def git_folder(top: Path) -> Path:
-    """Holds the index and `HEAD`. In submodules and linked worktrees, `.git` is a file that names it."""
+    """Returns the folder of the index and `HEAD`. In submodules and linked worktrees, `.git` only names it."""
     return top / (_pointer(top / ".git").removeprefix("gitdir: ") or ".git")
 
 
 def common_folder(top: Path) -> Path:
-    """Holds the objects and `info/exclude`, which linked worktrees share."""
+    """Returns the folder of the objects and `info/exclude`, which linked worktrees share."""
     folder = git_folder(top)
     return folder / _pointer(folder / "commondir")
 
 
 def index_file(top: Path) -> Path:
-    """In a hook, or in the editor of a commit's message, Git names the index that it is about to commit."""
+    """Returns the index in use. In a hook or a commit message's editor, that is the one about to be committed."""
     folder = git_folder(top)
     if (named := os.environ.get("GIT_INDEX_FILE")) and os.path.isfile(named):
         file = Path(os.path.realpath(named))
@@ -40,7 +53,7 @@ def _working_top() -> Path | None:
 
 
 def history_files(top: Path) -> list[Path]:
-    """One of these changes when the head or a usual base moves, in any ref format, or when a clone is deepened."""
+    """Lists files of which one changes when the head or a usual base moves, or when a clone is deepened."""
     own, common = git_folder(top), common_folder(top)
     files = [own / name for name in ("HEAD", "FETCH_HEAD", "reftable/tables.list")]
     files += [common / name for name in ("packed-refs", "reftable/tables.list", "shallow", "refs/heads")]
@@ -54,7 +67,7 @@ def is_partial_clone(top: Path) -> bool:
 
 
 def has_sparse_index(top: Path) -> bool:
-    """Whether the index holds single entries for the folders that are not checked out."""
+    """Tells whether the index holds single entries for the folders that are not checked out."""
     try:
         with open(os.open(index_file(top), disk.OPEN_FLAGS), "rb") as file:
             file.seek(max(0, os.fstat(file.fileno()).st_size - INDEX_TAIL_BYTES))
@@ -68,3 +81,46 @@ def _pointer(file: Path) -> str:
         return os.fsdecode(disk.read_text(os.path.realpath(file), MAX_POINTER_BYTES)).rstrip("\r\n")
     except disk.NoText:
         return ""
+
+
+def index_entries(content: bytes) -> Iterator[tuple[int, bytes]]:
+    """Yields each entry's offset and path. Stops at what it cannot read, such as half of a split index."""
+    # The file does not say which hash it uses, but only the right one makes sense of it.
+    hash_size = max(HASH_SIZES, key=lambda size: len(list(islice(_parse_index(content, size), PROBED_ENTRIES))))
+    return _parse_index(content, hash_size)
+
+
+def _parse_index(content: bytes, hash_size: int) -> Iterator[tuple[int, bytes]]:
+    with suppress(IndexError, ValueError, struct.error):
+        signature, version, count = INDEX_HEADER.unpack_from(content)
+        if signature != b"DIRC" or version not in (2, 3, 4):
+            return
+        offset, path, to_flags = INDEX_HEADER.size, b"", STAT.size + hash_size
+        for _ in range(count):
+            start = offset + to_flags
+            flags = content[start] << 8 | content[start + 1]
+            start += 4 if flags & HAS_MORE_FLAGS else 2
+            if version == 4:  # a path is given by how it differs from the one before
+                dropped, start = _varint(content, start)
+                end = content.index(0, start)
+                path, following = path[: len(path) - dropped] + content[start:end], end + 1
+            else:
+                end = content.index(0, start)
+                path, following = content[start:end], end + 8 - (end - offset) % 8
+            if flags & NAME_LENGTH != len(path) and flags & NAME_LENGTH != NAME_LENGTH:
+                return
+            yield offset, path
+            offset = following
+
+
+def _varint(content: bytes, start: int) -> tuple[int, int]:
+    value = content[start] & 0x7F
+    while content[start] & 0x80:
+        start += 1
+        value = (value + 1) << 7 | content[start] & 0x7F
+    return value, start + 1
+
+
+def has_other_size(old: tuple[int, ...], size: int) -> bool:
+    """Compares an entry's stat data with a size. Git records 0 for a file that it means to look at again."""
+    return old[SIZE] not in (0, size & LOW_32_BITS)

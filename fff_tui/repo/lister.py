@@ -11,11 +11,11 @@ from itertools import chain, filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from fff_tui.repo import git
+from fff_tui.repo import git, layout
 from fff_tui.repo.disk import Stamp, stamp
 from fff_tui.repo.runner import GitError
-from fff_tui.repo.snapshot import FileSet, Snapshot
-from fff_tui.repo.worktree import Worktree
+from fff_tui.repo.snapshot import FileSet, WorkspaceSnapshot
+from fff_tui.repo.stale_index import StatusReader
 
 if TYPE_CHECKING:
     from fff_tui.repo.ignore_rules import IgnoreRules
@@ -25,18 +25,96 @@ STAGED = ("A.", "M.", "T.")  # and on disk as in the index, unless a sparse chec
 UNREADABLE = "The folder cannot be read"
 
 
+class Worktree:
+    """What Git says about one repository under the root, with paths from the root."""
+
+    def __init__(self, root: Path, prefix: str) -> None:
+        self.prefix = prefix
+        self.status_reader = StatusReader(root / prefix)
+        self.exclude_files: list[Path] = []  # the stronger first
+        self.sentinels: dict[Path, Stamp | None] = {}
+        self.index = git.IndexListing((), [], [], [])
+        self.status = git.GitStatus()
+        self.committed: list[str] = []  # what differs between the last two commits seen
+        self._top = root / prefix
+        self._index_file = layout.index_file(self._top)
+        self._index_lock = threading.Lock()
+        self._last_index: tuple[Stamp | None, git.IndexListing] | None = None
+
+    def read_index(self) -> git.IndexListing:
+        """Lists the index, asking Git only if it has changed. May be called beside `update`."""
+        with self._index_lock:
+            now = stamp(self._index_file)
+            if not self._last_index or self._last_index[0] != now:
+                files, *lists = found = git.index(self._top)
+                if self.prefix:
+                    found = git.IndexListing(tuple(self._from_root(list(files))), *map(self._from_root, lists))
+                self._last_index = now, found
+            return self._last_index[1]
+
+    def update(self) -> None:
+        sentinels = {file: stamp(file) for file in (self._index_file, *layout.history_files(self._top))}
+        unchecked = [path.removeprefix(self.prefix) for path in self.index.unchecked]
+        with ThreadPoolExecutor(1) as pool:
+            pending = pool.submit(self.status_reader.read, unchecked)
+            self.index = self.read_index()
+            if not self.exclude_files:
+                own = layout.common_folder(self._top) / "info/exclude"
+                self.exclude_files = [own, git.global_ignore_file(self._top)]
+            status = pending.result()
+        self.committed = self._committed_since_last_update(status.head)
+        self._add_dissolved_submodules(status)
+        self.status = git.GitStatus(
+            status.head,
+            states={self.prefix + path: state for path, state in status.states.items()},
+            nested=self._from_root(status.nested),
+            ignored=self._from_root(status.ignored),
+            unreadable=self._from_root(status.unreadable),
+            uncompared={self.prefix + path: reason for path, reason in status.uncompared.items()},
+        )
+        self.sentinels = sentinels
+
+    def _committed_since_last_update(self, head: str) -> list[str]:
+        if self.status.head in ("", head):
+            return []
+        try:
+            return self._from_root(git.changed_between(self._top, self.status.head, head))
+        except GitError:  # the old commit is gone, so any file may have changed
+            return list(self.index.files)
+
+    def _add_dissolved_submodules(self, status: git.GitStatus) -> None:
+        """Adds the files of a nested repository that was added and then lost its `.git`, which `git status` omits."""
+        folders = (folder.removeprefix(self.prefix) for folder in self.index.submodules)
+        if dissolved := [f"{folder}/" for folder in folders if _has_files_but_no_git(self._top / folder)]:
+            for path in git.files_behind_gitlinks(self._top, dissolved):
+                if path.endswith("/"):
+                    status.nested.append(path[:-1])
+                else:
+                    status.states[path] = git.UNTRACKED
+
+    def _from_root(self, paths: list[str]) -> list[str]:
+        return [self.prefix + path for path in paths] if self.prefix else paths
+
+
+def _has_files_but_no_git(folder: Path) -> bool:
+    try:
+        return not os.path.lexists(folder / ".git") and bool(os.listdir(folder))
+    except OSError:
+        return False
+
+
 @dataclass
-class _Survey:
+class _Findings:
     """What one reading finds."""
 
     worktrees: list[Worktree] = field(default_factory=list)
-    revived: list[str] = field(default_factory=list)  # ignored by Git, but not by ripgrep
+    unignored: list[str] = field(default_factory=list)  # ignored by Git, but not by ripgrep
     ignore_files: list[str] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)
 
 
-class _Ingredients(NamedTuple):
-    """All that decides a set of files."""
+class _FileSetInputs(NamedTuple):
+    """Everything that decides a set of files."""
 
     tracked: list[Sequence[str]]
     others: list[str]
@@ -45,15 +123,15 @@ class _Ingredients(NamedTuple):
 
 
 class Lister:
-    """`read` is for one thread at a time. `tracked` and `verify` may run beside it."""
+    """Lists the files under a root. `read` is for one thread at a time; `tracked` and `verify` may run beside it."""
 
     def __init__(self, root: Path) -> None:
         self._root = root
         self._top = Worktree(root, "")
         self._worktrees = {"": self._top}
-        self._ahead: Future[tuple[Snapshot, set[str]]] | None = None
-        self._last: Snapshot | None = None
-        self._built: tuple[_Ingredients, FileSet] | None = None
+        self._ahead: Future[tuple[WorkspaceSnapshot, set[str]]] | None = None
+        self._last: WorkspaceSnapshot | None = None
+        self._built: tuple[_FileSetInputs, FileSet] | None = None
         self._building = threading.Lock()
 
     def read_ahead(self) -> None:
@@ -63,97 +141,97 @@ class Lister:
         self._ahead = pool.submit(self._read)
         pool.shutdown(wait=False)
 
-    def tracked(self) -> Snapshot:
-        """A quick first view: the top worktree's index. It has no states, and may name files that were deleted."""
+    def tracked(self) -> WorkspaceSnapshot:
+        """Returns a quick first view from the top worktree's index, with no states and perhaps deleted files."""
         index = self._top.read_index()
         gone = {path for path in index.unchecked if not self._stamp(path)}
         gone |= self._behind_links(filterfalse(gone.__contains__, index.unchecked))
         at_root = [name for name in RIPGREP_NAMES if self._stamp(name)]
         rules = self._ripgrep_rules([*index.ignore_files, *at_root])
-        return Snapshot(self._file_set(_Ingredients([index.files], [], gone, rules)), is_whole=False)
+        return WorkspaceSnapshot(self._file_set(_FileSetInputs([index.files], [], gone, rules)), is_whole=False)
 
-    def read(self) -> tuple[Snapshot, set[str]]:
-        """The present state, and the paths that may have changed since the last call."""
+    def read(self) -> tuple[WorkspaceSnapshot, set[str]]:
+        """Returns the present state, and the paths that may have changed since the last call."""
         ahead, self._ahead = self._ahead, None
         return ahead.result() if ahead else self._read()
 
     def verify(self) -> None:
-        """Hashes the files behind `Snapshot.has_unverified`, so that a `read` begun afterwards is exact."""
+        """Hashes the files behind `has_unverified`, so that a `read` begun afterwards is exact."""
         for worktree in self._worktrees.values():
-            worktree.status.verify()
+            worktree.status_reader.verify()
 
-    def _read(self) -> tuple[Snapshot, set[str]]:
-        survey = self._survey()
-        worktrees = survey.worktrees
+    def _read(self) -> tuple[WorkspaceSnapshot, set[str]]:
+        findings = self._scan_worktrees()
+        worktrees = findings.worktrees
         self._worktrees = {worktree.prefix: worktree for worktree in worktrees}
 
-        states = {path: state for each in worktrees for path, state in each.changes.states.items()}
+        states = {path: state for each in worktrees for path, state in each.status.states.items()}
         unchecked = [path for each in worktrees for path in each.index.unchecked]
-        stamps = {path: self._stamp(path) for path in (*states, *unchecked, *survey.revived)}
+        stamps = {path: self._stamp(path) for path in (*states, *unchecked, *findings.unignored)}
         untracked = [path for path, state in states.items() if state == git.UNTRACKED]
-        others = [path for path in untracked + survey.revived if stamps[path]]
+        others = [path for path in untracked + findings.unignored if stamps[path]]
         for path in untracked:
             if not stamps[path] and _is_too_long(f"{self._root}/{path}"):
-                survey.skipped[path] = "The path is too long"
+                findings.skipped[path] = "The path is too long"
         gone = {path for path, found in stamps.items() if found is None or states.get(path, "").endswith("D")}
         gone |= self._behind_links(filterfalse(gone.__contains__, unchecked))
-        own_rules = self._ripgrep_rules(survey.ignore_files)
-        files = self._file_set(_Ingredients([each.index.files for each in worktrees], others, gone, own_rules))
+        own_rules = self._ripgrep_rules(findings.ignore_files)
+        files = self._file_set(_FileSetInputs([each.index.files for each in worktrees], others, gone, own_rules))
 
         members = files.members  # built here, off the event loop
         git_rules = [file for each in worktrees for file in each.exclude_files]
-        git_rules += [self._root / path for path in survey.ignore_files if path.endswith(".gitignore")]
+        git_rules += [self._root / path for path in findings.ignore_files if path.endswith(".gitignore")]
         moved = {path for each in worktrees for path in each.index.submodules if path in states and path not in gone}
-        now = Snapshot(
+        now = WorkspaceSnapshot(
             files,
             states={path: state for path, state in states.items() if path in members or path in moved},
             moved_submodules=FileSet(moved),
-            uncompared={path: why for each in worktrees for path, why in each.changes.uncompared.items()},
+            uncompared={path: why for each in worktrees for path, why in each.status.uncompared.items()},
             unchecked=tuple(filter(members.__contains__, unchecked)),
             staged_elsewhere=tuple(path for path, state in states.items() if state in STAGED and not stamps[path]),
             stamps={path: found for path, found in stamps.items() if path in members or path in moved},
             sentinels={file: found for each in worktrees for file, found in each.sentinels.items()},
             ignore_rules={file: stamp(file) for file in git_rules} | own_rules,
-            ignored=[path for each in worktrees for path in each.changes.ignored],
-            skipped=survey.skipped,
+            ignored=[path for each in worktrees for path in each.status.ignored],
+            skipped=findings.skipped,
             inner_worktrees=tuple(each.prefix for each in worktrees if each.prefix),
-            has_unverified=any(each.status.has_unverified for each in worktrees),
+            has_unverified=any(each.status_reader.has_unverified for each in worktrees),
         )
         last, self._last = self._last, now
-        return now, self._changes(last, now) if last else set()
+        return now, self._changed_paths(last, now) if last else set()
 
-    def _survey(self) -> _Survey:
-        survey = _Survey()
+    def _scan_worktrees(self) -> _Findings:
+        findings = _Findings()
         self._top.update()
         found = [self._top]
         while found:  # one level of nesting at a time, since outer rules decide which inner repositories count
-            survey.worktrees += found
+            findings.worktrees += found
             folders = []
             for worktree in found:
-                changes = worktree.changes
-                survey.skipped |= dict.fromkeys(changes.unreadable, UNREADABLE)
-                survey.ignore_files += worktree.index.ignore_files
-                survey.ignore_files += git.ignore_files(chain(changes.states, changes.ignored))
-                folders += worktree.index.submodules + changes.nested
-            folders += self._revive(found, survey)
-            found = [inner for folder in dict.fromkeys(folders) if (inner := self._inner(folder, survey))]
-        return survey
+                status = worktree.status
+                findings.skipped |= dict.fromkeys(status.unreadable, UNREADABLE)
+                findings.ignore_files += worktree.index.ignore_files
+                findings.ignore_files += git.ignore_files(chain(status.states, status.ignored))
+                folders += worktree.index.submodules + status.nested
+            folders += self._unignore(found, findings)
+            found = [inner for folder in dict.fromkeys(folders) if (inner := self._inner_worktree(folder, findings))]
+        return findings
 
-    def _revive(self, worktrees: list[Worktree], survey: _Survey) -> list[str]:
+    def _unignore(self, worktrees: list[Worktree], findings: _Findings) -> list[str]:
         """Adds the ignored files that ripgrep would list, and returns the repositories among them."""
         repositories: list[str] = []
-        ignoring = [worktree for worktree in worktrees if worktree.changes.ignored]
-        if ignoring and (own_rules := self._ripgrep_rules(survey.ignore_files)):
-            rules = self._load_rules(own_rules, survey.ignore_files)
+        ignoring = [worktree for worktree in worktrees if worktree.status.ignored]
+        if ignoring and (own_rules := self._ripgrep_rules(findings.ignore_files)):
+            rules = self._load_rules(own_rules, findings.ignore_files)
             for worktree in ignoring:
-                revived = rules.revive(worktree.prefix, worktree.changes.ignored, worktree.exclude_files)
-                survey.revived += revived.files
-                survey.ignore_files += revived.rule_files
-                survey.skipped |= dict.fromkeys(revived.unreadable, UNREADABLE)
-                repositories += revived.repositories
+                unignored = rules.unignore(worktree.prefix, worktree.status.ignored, worktree.exclude_files)
+                findings.unignored += unignored.files
+                findings.ignore_files += unignored.rule_files
+                findings.skipped |= dict.fromkeys(unignored.unreadable, UNREADABLE)
+                repositories += unignored.repositories
         return repositories
 
-    def _inner(self, folder: str, survey: _Survey) -> Worktree | None:
+    def _inner_worktree(self, folder: str, findings: _Findings) -> Worktree | None:
         top, prefix = self._root / folder, f"{folder}/"
         if not os.path.exists(top / ".git") or top.resolve() != top:
             return None  # a submodule that is not checked out, or a link in its place
@@ -163,11 +241,11 @@ class Lister:
                 worktree.update()
                 return worktree
         except GitError as error:
-            survey.skipped[prefix] = str(error)
+            findings.skipped[prefix] = str(error)
         return None
 
     def _ripgrep_rules(self, ignore_files: Iterable[str]) -> dict[Path, Stamp | None]:
-        """Those of these files that Git does not read, and their like above the root, nearest first."""
+        """Stamps the ignore files that only ripgrep reads: those among these, then those above the root."""
         inside = [self._root / path for path in ignore_files if not path.endswith(".gitignore")]
         above = [folder / name for folder in self._root.parents for name in RIPGREP_NAMES]
         return {file: found for file in inside + above if (found := stamp(file))}
@@ -183,30 +261,30 @@ class Lister:
                 above.append(file)
         return IgnoreRules(self._root, inside, above)
 
-    def _file_set(self, ingredients: _Ingredients) -> FileSet:
-        """The same object as last time, if the files are the same."""
+    def _file_set(self, inputs: _FileSetInputs) -> FileSet:
+        """Builds the set of files. If they are the same as last time, so is the object."""
         with self._building:
-            if self._built and self._built[0] == ingredients:
+            if self._built and self._built[0] == inputs:
                 return self._built[1]
-            paths: Iterable[str] = chain(*ingredients.tracked, ingredients.others)
-            if ingredients.gone:
-                paths = filterfalse(ingredients.gone.__contains__, paths)
-            files = FileSet(self._load_rules(ingredients.rules).keep(paths) if ingredients.rules else paths)
+            paths: Iterable[str] = chain(*inputs.tracked, inputs.others)
+            if inputs.gone:
+                paths = filterfalse(inputs.gone.__contains__, paths)
+            files = FileSet(self._load_rules(inputs.rules).keep(paths) if inputs.rules else paths)
             earlier = [self._built[1]] if self._built else []
             earlier += [self._last.files] if self._last else []
             files = next((each for each in earlier if each.paths == files.paths), files)
-            self._built = ingredients, files
+            self._built = inputs, files
             return files
 
     def _stamp(self, path: str) -> Stamp | None:
         return stamp(f"{self._root}/{path}")
 
     def _behind_links(self, paths: Iterable[str]) -> set[str]:
-        """Git counts a file as deleted once its folder is a link, unless it was told not to look at that file."""
+        """Picks the paths whose folder has become a link. Git misses that for files that it does not check."""
         is_real = cache(lambda folder: (self._root / folder).resolve() == self._root / folder)
         return {path for path in paths if not is_real(path.rpartition("/")[0])}
 
-    def _changes(self, old: Snapshot, new: Snapshot) -> set[str]:
+    def _changed_paths(self, old: WorkspaceSnapshot, new: WorkspaceSnapshot) -> set[str]:
         committed = [path for each in self._worktrees.values() for path in each.committed]
         changed = {
             path

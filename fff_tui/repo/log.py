@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fff_tui.repo import blame, differences, merges, patches, streaming
-from fff_tui.repo.file_history import FileHistory, Step
-from fff_tui.repo.records import seconds
+from fff_tui.repo.file_history import FileCommit, FileHistory
+from fff_tui.repo.git import seconds
 
 # No path or content can imitate this, so it shows where a commit starts.
 MARKER = os.urandom(4).hex().encode()
@@ -27,14 +27,14 @@ class Walk(NamedTuple):
 
     top: Path
     revisions: tuple[str, ...]
-    file: str = ""  # followed across renames
+    file: str = ""  # under every name that it has had
     lines: range | None = None  # of that file
     code: str = ""  # only the commits that change how often this text occurs
     ignores_case: bool = False  # of `code`
     within: tuple[str, ...] = ()  # files and folders outside which no change matters
 
 
-class Entry(NamedTuple):
+class LogEntry(NamedTuple):
     ids: bytes  # the hash, the short hash and the time, with spaces between them
     text: bytes  # an empty line, the author, the subject and the body
     path: str = ""  # the name of the walk's file in this commit
@@ -42,24 +42,24 @@ class Entry(NamedTuple):
     line: int = 0  # of that file, where this commit changed the walk's lines
 
 
-Entries = AsyncGenerator[list[Entry]]
+Entries = AsyncGenerator[list[LogEntry]]
 PathTest = Callable[[str], bool]
 
 
 def entries(walk: Walk, passes: PathTest | None, on_progress: Callable[[str], None]) -> Entries:
-    """In Git's order, in small batches. With `passes`, only the commits that change a file that does."""
+    """Yields commits in Git's order, in small batches. With `passes`, only those that change a file that passes."""
     if not walk.revisions:
         return _log(walk, passes)
     if walk.file:
-        return _of_lines(walk) if walk.lines else _of_file(walk)
-    return _with_code(walk, passes, on_progress) if walk.code else _log(walk, passes)
+        return _line_log(walk) if walk.lines else _file_log(walk)
+    return _code_log(walk, passes, on_progress) if walk.code else _log(walk, passes)
 
 
 async def _log(walk: Walk, passes: PathTest | None) -> Entries:
-    """One run of `git log`."""
+    """Runs `git log` once."""
     if not walk.revisions:
         return
-    parser = _Parser(walk, passes)
+    parser = _LogParser(walk, passes)
     options, paths = _options(walk, has_test=bool(passes)), () if walk.lines else walk.within
     command = ("log", "-z", FORMAT, *options, *walk.revisions, "--", *paths)
     async with aclosing(streaming.fields(walk.top, *command, end=b"\0")) as batches:
@@ -78,83 +78,94 @@ def _options(walk: Walk, *, has_test: bool) -> list[str]:
     return [*options, "--no-renames", "-c"] if has_test else options
 
 
-async def _of_lines(walk: Walk) -> Entries:
-    """`git log -L`, which stops where a file was split off from another. From there, blame knows the way on."""
+async def _line_log(walk: Walk) -> Entries:
+    """Lists the commits of some lines. Where `git log -L` stops at a split file, blame finds the way on."""
     listed: set[bytes] = set()
-    async with aclosing(_of_lines_in_one_file(walk, listed)) as stream:
+    async with aclosing(_line_log_in_one_file(walk, listed)) as stream:
         async for found in stream:
             yield found
     assert walk.lines
     command = ("blame", "--incremental", "--root", "--no-ignore-revs-file", "-L", f"{walk.lines[0]},{walk.lines[-1]}")
-    groups = blame.groups(await streaming.output(walk.top, *command, *walk.revisions, "--", walk.file))
+    groups = blame.parse_groups(await streaming.output(walk.top, *command, *walk.revisions, "--", walk.file))
     listed.update(group.commit.encode() for group in groups if b"\nboundary\n" in group.header)  # they are excluded
     for group in groups:
         if group.commit.encode() not in listed:
             excluded = (revision for revision in walk.revisions if revision.startswith("^"))
             rest = Walk(walk.top, (group.commit, *excluded), group.path, group.old_lines)
-            async with aclosing(_of_lines_in_one_file(rest, listed)) as stream:
+            async with aclosing(_line_log_in_one_file(rest, listed)) as stream:
                 async for found in stream:
                     yield found
 
 
-async def _of_lines_in_one_file(walk: Walk, listed: set[bytes]) -> Entries:
-    """Adds its commits to `listed`. Git names no file for a merge, so the file's own history is asked for that."""
-    steps: dict[bytes, Step] = {}
-    history = FileHistory(walk.top, walk.revisions, walk.file).steps()
+async def _line_log_in_one_file(walk: Walk, listed: set[bytes]) -> Entries:
+    """Runs `git log -L`, and adds its commits to `listed`.
+
+    Git names no file for a merge, so the file's own history is asked for that.
+    """
+    file_commits: dict[bytes, FileCommit] = {}
+    history = FileHistory(walk.top, walk.revisions, walk.file).commits()
     async with aclosing(history), aclosing(_log(walk, None)) as stream:
         async for found in stream:
             kept = []
             for entry in found:
                 commit = entry.ids.partition(b" ")[0]
-                while not entry.path and commit not in steps and (more := await anext(history, None)) is not None:
-                    steps |= {step.commit.encode(): step for step in more}
-                if not entry.path and (step := steps.get(commit)):
-                    entry = entry._replace(path=step.path, old_path=step.old_path)
+                while (
+                    not entry.path and commit not in file_commits and (more := await anext(history, None)) is not None
+                ):
+                    file_commits |= {each.commit.encode(): each for each in more}
+                if not entry.path and (each := file_commits.get(commit)):
+                    entry = entry._replace(path=each.path, old_path=each.old_path)
                 if entry.path and commit not in listed:
                     listed.add(commit)
                     kept.append(entry)
             yield kept
 
 
-async def _of_file(walk: Walk) -> Entries:
-    async with aclosing(FileHistory(walk.top, walk.revisions, walk.file).steps()) as batches:
-        async for steps in batches:
-            for (path, old_path, others), group in groupby(steps, _names):
-                commits = [(step.commit, step.is_merge) for step in group]
+async def _file_log(walk: Walk) -> Entries:
+    async with aclosing(FileHistory(walk.top, walk.revisions, walk.file).commits()) as batches:
+        async for file_commits in batches:
+            for (path, old_path, others), group in groupby(file_commits, _names):
+                commits = [(each.commit, each.is_merge) for each in group]
                 part = walk._replace(file="", within=(path, *others))
                 for start in range(0, len(commits), RUN_COMMITS):
-                    async with aclosing(_among(commits[start : start + RUN_COMMITS], part, None)) as stream:
+                    async with aclosing(_log_among(commits[start : start + RUN_COMMITS], part, None)) as stream:
                         async for found in stream:
                             yield [entry._replace(path=path, old_path=old_path) for entry in found]
 
 
-def _names(step: Step) -> tuple[str, str, set[str]]:
-    return step.path, step.old_path, set(filter(None, step.old_paths))
+def _names(each: FileCommit) -> tuple[str, str, set[str]]:
+    return each.path, each.old_path, set(filter(None, each.old_paths))
 
 
-async def _with_code(walk: Walk, passes: PathTest | None, on_progress: Callable[[str], None]) -> Entries:
-    """`-S` is silent between matches, so it gets a few commits at a time."""
-    waiting: list[bytes] = []
-    size = FIRST_RUN_COMMITS
-    command = ("log", "--format=%ct %H %P", "--full-history", *walk.revisions, "--", *walk.within)
-    async with aclosing(streaming.fields(walk.top, *command, end=b"\n")) as batches:
-        is_open = True
-        while is_open or waiting:
-            if is_open and len(waiting) < size:
-                more = await anext(batches, None)
-                waiting += more or ()
-                is_open = more is not None
-                continue
-            run, waiting, size = [line.decode().split(" ") for line in waiting[:size]], waiting[size:], RUN_COMMITS
+async def _code_log(walk: Walk, passes: PathTest | None, on_progress: Callable[[str], None]) -> Entries:
+    """Lists the commits that add or remove a text. `-S` is silent between matches, so it gets a few at a time."""
+    async with aclosing(_runs_of_commits(walk)) as runs:
+        async for lines in runs:
+            run = [line.decode().split(" ") for line in lines]
             commits = [(commit, len(parents) > 1) for _, commit, *parents in run]
-            async with aclosing(_among(commits, walk, passes)) as stream:
+            async with aclosing(_log_among(commits, walk, passes)) as stream:
                 async for found in stream:
                     yield found
             on_progress(f"searched back to {time.strftime('%Y-%m', time.gmtime(seconds(run[-1][0])))}")
 
 
-async def _among(commits: Sequence[tuple[str, bool]], walk: Walk, passes: PathTest | None) -> Entries:
-    """Those of the commits that add or remove the walk's code, or all if it has none. Each says if it is a merge."""
+async def _runs_of_commits(walk: Walk) -> AsyncGenerator[list[bytes]]:
+    """Yields the commits in runs. Each is a line with its time, its hash and its parents."""
+    waiting: list[bytes] = []
+    size = FIRST_RUN_COMMITS
+    command = ("log", "--format=%ct %H %P", "--full-history", *walk.revisions, "--", *walk.within)
+    async with aclosing(streaming.fields(walk.top, *command, end=b"\n")) as batches:
+        async for lines in batches:
+            waiting += lines
+            while len(waiting) >= size:
+                yield waiting[:size]
+                waiting, size = waiting[size:], RUN_COMMITS
+    if waiting:
+        yield waiting
+
+
+async def _log_among(commits: Sequence[tuple[str, bool]], walk: Walk, passes: PathTest | None) -> Entries:
+    """Lists the commits that add or remove the walk's code, or all if it has none. Each says if it is a merge."""
     if walk.code:
         hashes = [commit for commit, is_merge in commits if is_merge]
         own = await merges.changing_text(walk.top, hashes, walk.within, walk.code, ignores_case=walk.ignores_case)
@@ -168,23 +179,23 @@ async def _among(commits: Sequence[tuple[str, bool]], walk: Walk, passes: PathTe
                 yield found
 
 
-class _Parser:
-    """A commit is its ids, its text, and then a patch, or a status and one or two paths for each file."""
+class _LogParser:
+    """Parses `git log -z`. A commit is its ids, its text, and then a patch, or each file's status and paths."""
 
     def __init__(self, walk: Walk, passes: PathTest | None) -> None:
         self._walk, self._passes = walk, passes
         self._ids = b""  # of the commit whose text comes next
-        self._open: Entry | None = None  # the commit that waits for its files
+        self._open: LogEntry | None = None  # the commit that waits for its files
         self._change: list[bytes] = []
-        self._words: set[bytes] = set()  # of the line that is followed, as the newest commit wrote it
+        self._words: set[bytes] = set()  # of the line asked for, as the newest commit wrote it
 
-    def take(self, fields: list[bytes]) -> list[Entry]:
-        found: list[Entry] = []
+    def take(self, fields: list[bytes]) -> list[LogEntry]:
+        found: list[LogEntry] = []
         needs_files = self._walk.lines or self._passes
         accept = self._with_patch if self._walk.lines else self._if_path_passes
         for field in fields:
             if self._ids:
-                entry, self._ids = Entry(self._ids, field), b""
+                entry, self._ids = LogEntry(self._ids, field), b""
                 if needs_files:
                     self._open = entry
                 else:
@@ -197,18 +208,18 @@ class _Parser:
                 self._open = None
         return found
 
-    def finish(self) -> list[Entry]:
-        """Git lists a merge that bears on a line without saying in which file."""
+    def finish(self) -> list[LogEntry]:
+        """Ends the open commit. A line's log keeps it, since Git lists a merge there without a patch."""
         entry, self._open, self._change = self._open, None, []
         return [entry] if entry and self._walk.lines else []
 
-    def _with_patch(self, entry: Entry, field: bytes) -> Entry | None:
+    def _with_patch(self, entry: LogEntry, field: bytes) -> LogEntry | None:
         """Completes the entry of a line's log from its patch."""
         if not (file := next((file for file in patches.parse(field) if file.body), None)):
             return None
         return entry._replace(path=file.path, old_path=file.old_path, line=self._line_in(file))
 
-    def _if_path_passes(self, entry: Entry, field: bytes) -> Entry | None:
+    def _if_path_passes(self, entry: LogEntry, field: bytes) -> LogEntry | None:
         """Takes one field of `--name-status`. Returns the entry once one of its files passes the test."""
         self._change.append(field)
         status, *paths = self._change
@@ -230,3 +241,6 @@ class _Parser:
         _, text, number, _ = max(changed, key=likeness)
         self._words = self._words or set(WORD.findall(text))
         return number
+
+
+Entry = LogEntry  # ALIAS

@@ -19,14 +19,14 @@ class OwnChange(NamedTuple):
 
 
 async def changing(top: Path, merges: Sequence[str], paths: Sequence[str]) -> set[str]:
-    """The merges that changed these files themselves. `paths` holds both names of a renamed file."""
+    """Picks the merges that changed these files themselves. `paths` holds both names of a renamed file."""
     return {change.commit for change in await _own_changes(top, merges, paths, "--find-renames")}
 
 
 async def changing_text(
     top: Path, merges: Sequence[str], paths: Sequence[str], text: str, *, ignores_case: bool
 ) -> list[OwnChange]:
-    """Where the merges added or removed the text themselves."""
+    """Finds where the merges added or removed the text themselves."""
     parts = (re.escape(line) for line in text.split("\n") if line)
     sought = re.compile("|".join(parts), re.IGNORECASE if ignores_case else re.NOFLAG)
 

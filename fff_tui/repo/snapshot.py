@@ -1,4 +1,4 @@
-"""The searchable files and their Git state at one moment."""
+"""Holds the searchable files and their Git state at one moment."""
 
 import os
 from collections.abc import Iterable, Iterator, KeysView
@@ -20,7 +20,7 @@ class FileSet:
         return dict.fromkeys(self.paths).keys()  # half the size of a set
 
     def has_folder(self, folder: str) -> bool:
-        """As in `.gitignore`, a bare name counts at any depth, and so does a path after `**/`."""
+        """Tells whether a folder exists. As in `.gitignore`, a bare name or a `**/` path counts at any depth."""
         if folder.startswith("**/"):
             tail = folder.removeprefix("**")
             return tail.rpartition("/")[2] in self._folder_names and any(each.endswith(tail) for each in self.folders)
@@ -45,7 +45,7 @@ NOT_CHECKED_OUT = "Outside the sparse checkout, so it is not on disk"
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class WorkspaceSnapshot:
     files: FileSet
     states: dict[str, str] = field(default_factory=dict)  # Git's two letters, for the files that have changed
     moved_submodules: FileSet = NO_FILES  # these have a state too
@@ -65,7 +65,7 @@ class Snapshot:
 
 
 def walk_unlisted(root: Path, files: FileSet) -> Iterator[str]:
-    """Every other file under the root, which is to say the ignored ones."""
+    """Yields the files under the root that are not in the set, which are the ignored ones."""
     folders = [""]
     while folders:
         folder = folders.pop()
@@ -80,3 +80,6 @@ def walk_unlisted(root: Path, files: FileSet) -> Iterator[str]:
                 folders.append(f"{folder}{entry.name}/")
             elif (path := folder + entry.name) not in files.members:
                 yield path
+
+
+Snapshot = WorkspaceSnapshot  # ALIAS

@@ -9,14 +9,14 @@ from typing import Protocol
 
 from fff_tui.repo.disk import CLOCK_SLACK_NS, stamp
 from fff_tui.repo.lister import Lister
-from fff_tui.repo.snapshot import FileSet, Snapshot
+from fff_tui.repo.snapshot import FileSet, WorkspaceSnapshot
 
 
 class Listing(Protocol):
-    async def glimpse(self) -> Snapshot | None:
+    async def glimpse(self) -> WorkspaceSnapshot | None:
         """A first view that is not whole, where that is quicker to get."""
 
-    async def read(self) -> tuple[Snapshot, set[str]]:
+    async def read(self) -> tuple[WorkspaceSnapshot, set[str]]:
         """The present state, and the paths that changed since the last call."""
 
     async def verify(self) -> None:
@@ -27,10 +27,10 @@ class GitListing:
     def __init__(self, lister: Lister) -> None:
         self._lister = lister
 
-    async def glimpse(self) -> Snapshot:
+    async def glimpse(self) -> WorkspaceSnapshot:
         return await asyncio.to_thread(self._lister.tracked)
 
-    async def read(self) -> tuple[Snapshot, set[str]]:
+    async def read(self) -> tuple[WorkspaceSnapshot, set[str]]:
         return await asyncio.to_thread(self._lister.read)
 
     async def verify(self) -> None:
@@ -43,7 +43,7 @@ class PlainListing:
     def __init__(self, root: Path, indexed: Callable[[bool], Awaitable[set[str]]]) -> None:
         self._root = root
         self._indexed = indexed
-        self._last: Snapshot | None = None
+        self._last: WorkspaceSnapshot | None = None
         self._read_ns = 0
 
     async def glimpse(self) -> None:
@@ -52,7 +52,7 @@ class PlainListing:
     async def verify(self) -> None:
         return None
 
-    async def read(self) -> tuple[Snapshot, set[str]]:
+    async def read(self) -> tuple[WorkspaceSnapshot, set[str]]:
         last, started_ns = self._last, time.time_ns()
         known = last.files.members if last else set[str]()
         folders = ["", *last.files.folders] if last else []
@@ -61,7 +61,9 @@ class PlainListing:
         # A name that is not UTF-8 comes back mangled.
         paths = {path for path in paths if "\ufffd" not in path or os.path.lexists(self._root / path)}
         came_or_went = paths ^ known
-        snapshot = last if last and not came_or_went else Snapshot(await asyncio.to_thread(FileSet, list(paths)))
+        snapshot = (
+            last if last and not came_or_went else WorkspaceSnapshot(await asyncio.to_thread(FileSet, list(paths)))
+        )
         self._last, self._read_ns = snapshot, started_ns
         return snapshot, came_or_went | (edited & paths) if last else set()
 

@@ -8,7 +8,7 @@ from typing import NoReturn, Protocol
 
 from fff_tui.errors import UserError
 from fff_tui.repo.disk import Stamp, stamp
-from fff_tui.repo.snapshot import Snapshot
+from fff_tui.repo.snapshot import WorkspaceSnapshot
 from fff_tui.runtime.clock import Clock, wait_at_most
 from fff_tui.workspace.rolling_poll import RollingPoll
 from fff_tui.workspace.workspace import RENEWAL_SECONDS, Workspace
@@ -42,7 +42,7 @@ class Watcher:
         self._wake = asyncio.Event()
         self._stamps: dict[str, Stamp | None] = {}
         self._tried_at = clock.now()
-        self._verified: Snapshot | None = None
+        self._verified: WorkspaceSnapshot | None = None
 
     def hint(self, paths: Iterable[str] = ()) -> None:
         """What is known to exist is reported at once; Git takes longer to tell what is new."""
@@ -92,7 +92,7 @@ class Watcher:
             self.problem = problem
             self._on_problem()
 
-    def _poll(self, snapshot: Snapshot) -> None:
+    def _poll(self, snapshot: WorkspaceSnapshot) -> None:
         changed_files = list(islice(snapshot.stamps, POLLED_CHANGES))
         # A folder changes when an entry comes or goes. A server may never watch one that is new.
         folders = map(posixpath.dirname, ["", *changed_files])

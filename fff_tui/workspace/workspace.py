@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from fff_tui.repo.disk import CLOCK_SLACK_NS, Stamp, stamp
 from fff_tui.repo.root import Root
-from fff_tui.repo.snapshot import NO_FILES, FileSet, Snapshot, walk_unlisted
+from fff_tui.repo.snapshot import NO_FILES, FileSet, WorkspaceSnapshot, walk_unlisted
 from fff_tui.runtime.clock import Clock
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.workspace.changes import ChangeQueue
@@ -22,7 +22,7 @@ REMEMBERED_STAMPS = 2000
 class Workspace:
     def __init__(self, root: Root, listing: Listing, tasks: Tasks, clock: Clock) -> None:
         self.root = root
-        self.latest: Snapshot | None = None
+        self.latest: WorkspaceSnapshot | None = None
         self.ignored = NO_FILES
         self.follows_ignored = False
         self.changes = ChangeQueue()
@@ -48,19 +48,19 @@ class Workspace:
     def age(self) -> float:
         return self._clock.now() - self.viewed_at
 
-    async def snapshot(self) -> Snapshot:
+    async def snapshot(self) -> WorkspaceSnapshot:
         """The first view to be had. At launch that may lack the untracked files and Git's states."""
         if not self.latest:
             self._glimpsing = self._glimpsing or self._tasks.share(self._glimpse())
             await asyncio.wait([self._glimpsing, self.begin_reading()], return_when=asyncio.FIRST_COMPLETED)
         return self.latest or await self.whole()
 
-    async def whole(self) -> Snapshot:
+    async def whole(self) -> WorkspaceSnapshot:
         while not (self.latest and self.latest.is_whole):
             await asyncio.shield(self.begin_reading())
         return self.latest
 
-    async def exact(self) -> Snapshot:
+    async def exact(self) -> WorkspaceSnapshot:
         """In a copied tree, Git must read every file before its states are certain."""
         if (await self.whole()).has_unverified:
             await asyncio.shield(self.begin_verifying())
@@ -167,6 +167,6 @@ class Workspace:
             self.changes.put(changed)
 
 
-def _facts(snapshot: Snapshot) -> object:
+def _facts(snapshot: WorkspaceSnapshot) -> object:
     """What a list can depend on, apart from the content of files."""
     return snapshot.files, snapshot.states, snapshot.skipped, snapshot.sentinels, snapshot.ignore_rules
