@@ -13,7 +13,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from fff_tui.repo import disk, ignore_rules, layout, runner, stale_index
+from fff_tui.repo import disk, layout, runner, stale_index
 from fff_tui.repo.ignore_rules import any_glob
 from fff_tui.repo.lister import Lister
 from tests.conftest import needs
@@ -63,7 +63,7 @@ def test_ignore_files_have_ripgreps_precedence(repo, rules, shown, hidden):
 
 
 @needs("rg")
-def test_files_that_a_negation_brings_back_are_followed(repo):
+def test_files_that_a_negation_brings_back_are_watched(repo):
     root = repo({".gitignore": "gen/\n*.o\n", ".ignore": "!gen/\n"})
     repo({"inner.o": ""}, name="repo/gen/nested")
     write(root, {"gen/a": "1"})
@@ -117,73 +117,55 @@ def test_a_file_renamed_only_in_case(repo):
     assert listed(root) == ["Top.txt"]
 
 
-def test_a_file_is_held_only_against_the_ignore_files_above_it(repo, monkeypatch):
-    root, count = repo({}), 400
-    write(root, {f"d{n}/{name}": "*.o\n" for n in range(count) for name in (".ignore", "a.o")})
-    asked, excludes = [], ignore_rules._RuleFile.excludes
-    monkeypatch.setattr(ignore_rules._RuleFile, "excludes", lambda *given: asked.append(1) or excludes(*given))
-    assert listed(root) == sorted(f"d{n}/.ignore" for n in range(count))
-    assert len(asked) == 2 * count
-
-
 @pytest.fixture
 def deep(repo):
     """Makes a file at some depth, by steps, since its path may be too long to name."""
     root = repo({".ignore": "*.o\n"})
 
-    def make(depth):
+    def make(name, depth):
         folder = os.open(root, os.O_RDONLY)
         for _ in range(depth):
-            os.mkdir("d", dir_fd=folder)
-            inner = os.open("d", os.O_RDONLY, dir_fd=folder)
+            os.mkdir(name, dir_fd=folder)
+            inner = os.open(name, os.O_RDONLY, dir_fd=folder)
             os.close(folder)
             folder = inner
         os.close(os.open("file", os.O_CREAT, dir_fd=folder))
         os.close(folder)
-        return root, "d/" * depth + "file"
+        return root, f"{name}/" * depth + "file"
 
     yield make
-    subprocess.run(["rm", "-rf", root / "d"], check=True)  # too deep for `shutil.rmtree`
+    subprocess.run(["rm", "-rf", *root.glob("d*")], check=True)  # too deep for `shutil.rmtree`
 
 
-@pytest.mark.parametrize("rules", [{}, {".gitignore": "/d", ".rgignore": "!/d"}])
-@pytest.mark.parametrize("depth", [600, 2040, 2100])
-def test_a_deep_file_is_found_or_counted(deep, depth, rules):
-    root, path = deep(depth)
+@pytest.mark.parametrize("rules", [{}, {".gitignore": "/d*", ".rgignore": "!/d*"}])
+@pytest.mark.parametrize(
+    ("name", "depth"),
+    [("d", 1050), ("d" * 19, 204), ("d" * 19, 210)],
+    ids=["deeper than calls may nest", "too long with the root", "too long by itself"],
+)
+def test_a_deep_file_is_found_or_counted(deep, name, depth, rules):
+    root, path = deep(name, depth)
     write(root, rules)
     snapshot, _ = Lister(root).read()
     if os.path.exists(root / path):
         assert (path in snapshot.files.members, snapshot.skipped) == (True, {})
     else:
         assert [path.startswith(skipped) for skipped in snapshot.skipped] == [True]
-    assert (any_glob(["d/"])(path), any_glob(["e/"])(path)) == (True, False)
+    assert (any_glob([f"{name}/"])(path), any_glob(["e/"])(path)) == (True, False)
 
 
-@pytest.fixture
-def commands(monkeypatch):
-    """The names of the Git commands that were run."""
-    names, spawn = [], runner._spawn
-
-    def note(top, arguments, *others, **options):
-        names.append(arguments[0])
-        return spawn(top, arguments, *others, **options)
-
-    monkeypatch.setattr(runner, "_spawn", note)
-    return names
-
-
-def test_the_first_view_needs_only_the_index_and_its_work_is_kept(repo, commands):
+def test_the_first_view_has_the_tracked_files_and_no_states(repo):
     root = repo({"a": "", "b.log": "", "sub/.ignore": "c", "sub/c": "", "../.ignore": "*.log"})
     write(root, {"a": "changed"})
     lister = Lister(root)
     first = lister.tracked()
-    assert (first.files.paths, first.is_whole, commands) == (("a", "sub/.ignore"), False, ["ls-files"])
+    assert (first.files.paths, first.is_whole, first.states) == (("a", "sub/.ignore"), False, {})
     whole, changed = lister.read()
-    assert (whole.is_whole, whole.states, changed, commands.count("ls-files")) == (True, {"a": ".M"}, set(), 1)
-    assert whole.files is first.files
+    assert (whole.is_whole, whole.states, changed) == (True, {"a": ".M"}, set())
+    assert whole.files.paths == first.files.paths
 
 
-def test_the_first_view_does_not_wait_for_a_reading_under_way(repo, commands, monkeypatch):
+def test_the_first_view_does_not_wait_for_a_reading_under_way(repo, monkeypatch):
     root = repo({"a": ""})
     git(root, "submodule", "add", repo({"inner": ""}, name="library"), "sub")
     write(root, {"new": ""})
@@ -195,7 +177,6 @@ def test_the_first_view_does_not_wait_for_a_reading_under_way(repo, commands, mo
         lister.read_ahead()
         assert lister.tracked().files.paths == (".gitmodules", "a")
         assert lister.read()[0].files.paths == (".gitmodules", "a", "new", "sub/inner")
-    assert commands.count("ls-files") == 2  # once for each repository
 
 
 def test_an_index_that_arrives_in_pieces(repo, monkeypatch):

@@ -9,7 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fff_tui.query.places import MAX_PLACES, Place, find_places, from_root, split_location
+from fff_tui.query.mentions import split_location
+from fff_tui.query.places import MAX_PLACES, MentionedPlace, find_places, from_root
 from fff_tui.repo.snapshot import FileSet
 from tests.support.oracle import git_files
 from tests.support.repos import git, write
@@ -250,7 +251,7 @@ def test_an_exact_path_with_a_line_is_that_file_alone(drive, repo, monkeypatch):
 
 def test_a_test_is_named_by_its_symbol():
     found = find_places("FAILED tests/test_a.py::TestA::test_b[x-1] - assert 0", FILES, ROOT)
-    assert found == [Place("tests/test_a.py", 0, 0, "TestA.test_b")]
+    assert found == [MentionedPlace("tests/test_a.py", 0, 0, "TestA.test_b")]
 
 
 def test_a_tail_that_fits_several_files_gives_all_of_them_nearest_first():

@@ -14,9 +14,9 @@ from PIL import Image
 
 from fff_tui.errors import UserError
 from fff_tui.open.private_copy import PrivateCopies
-from fff_tui.preview import comparison, diff, loading
+from fff_tui.preview import diff, loading
 from fff_tui.preview.colours import Highlighter, line_colours
-from fff_tui.preview.diff import Part
+from fff_tui.preview.diff import DiffPart
 from fff_tui.preview.diff_colours import DiffHighlighter
 from fff_tui.preview.labels import LETTERS, dotted_name, make_labels
 from fff_tui.preview.loading import Subject, changed_lines, load_preview
@@ -35,7 +35,7 @@ def load(root, path, state="", as_diff=False):
 
 
 def code_of(preview):
-    signs = {Part.CONTEXT: " ", Part.ADDED: "+", Part.REMOVED: "-"}
+    signs = {DiffPart.CONTEXT: " ", DiffPart.ADDED: "+", DiffPart.REMOVED: "-"}
     lines = ((preview.diff.line(at).part, text) for at, text in enumerate(lines_of(preview.document), 1))
     return [signs[part] + text for part, text in lines if part in signs]
 
@@ -217,7 +217,7 @@ def test_a_huge_commit_is_cut_but_still_shows_what_was_sought(repo, monkeypatch)
     root = repo({"a": "filler\n" * 500, "z": "needle\n"})
     monkeypatch.setattr(diff, "MAX_LINES", 100)
     assert lines_of(at_commit(root).document)[-1] == "The diff is cut here, at the limit of 100 lines."
-    monkeypatch.setattr(comparison, "MAX_COMMIT_PATCH_BYTES", 512)
+    monkeypatch.setattr(diff, "MAX_COMMIT_PATCH_BYTES", 512)
     assert lines_of(at_commit(root).document)[-1] == "The diff is cut here, at the limit of 512 B."
     assert code_of(at_commit(root, sought="needle")) == ["+needle"]
 

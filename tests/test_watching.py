@@ -1,4 +1,4 @@
-"""The list follows the disk by itself."""
+"""The list keeps up with the disk by itself."""
 
 import os
 
@@ -43,7 +43,7 @@ def test_the_selection_stays_among_identical_lines_and_under_a_flood_of_files(dr
     assert driver.picker.row.path == "m100.txt"
 
 
-def test_marks_follow_their_lines_under_any_query_or_are_dropped_with_a_notice(drive, repo):
+def test_marks_move_with_their_lines_under_any_query_or_are_dropped_with_a_notice(drive, repo):
     root = repo({"a.txt": "needle one\nneedle two\nneedle three\n", "b.txt": "needle\n"})
     driver = drive(root)
     notices = driver.notices
@@ -60,7 +60,7 @@ def test_marks_follow_their_lines_under_any_query_or_are_dropped_with_a_notice(d
     assert notices[-1].startswith("Restored ")
 
 
-def test_ignored_files_are_followed_while_they_are_included(drive, repo):
+def test_ignored_files_are_watched_while_they_are_included(drive, repo):
     root = repo({".gitignore": ".env\nbuild/\n*.log\n", "src/b/x": ""})
     write(root, {".env": "", "build/old.o": "", "build/a/b/deep.o": ""})
     driver = drive(root, clock=StoppedClock())
@@ -71,7 +71,7 @@ def test_ignored_files_are_followed_while_they_are_included(drive, repo):
         driver.until(lambda count=count: listed(driver) == names[:count])
 
 
-def test_a_tracked_file_that_git_would_ignore_is_followed(drive, repo):
+def test_a_tracked_file_that_git_would_ignore_is_watched(drive, repo):
     root = repo({"gen/deep/t.txt": "nothing\n"})
     write(root, {".gitignore": "gen/\n"})
     driver = drive(root, clock=StoppedClock())
@@ -81,7 +81,7 @@ def test_a_tracked_file_that_git_would_ignore_is_followed(drive, repo):
     driver.until(lambda: listed(driver) == ["gen/deep/t.txt"])
 
 
-def test_the_start_screen_follows_the_disk_with_no_server(drive, project):
+def test_the_start_screen_keeps_up_with_the_disk_with_no_server(drive, project):
     driver = drive(project, clock=StoppedClock())
     driver.search("")
     write(project, {"src/models/new.py": ""})
@@ -161,7 +161,7 @@ def test_truncating_a_match_and_searching_at_once(drive, repo):
     assert driver.paths("needle", "text") == ["b.txt"]
 
 
-def test_files_that_git_or_the_engine_overlook_are_followed_too(drive, repo):
+def test_files_that_git_or_the_engine_overlook_are_watched_too(drive, repo):
     root = repo({"a.db": "nothing\n", "assumed.txt": "nothing\n", "ignored.log": "nothing\n", "was.txt": "\0"})
     write(root, {".gitignore": "*.log\n"})
     git(root, "update-index", "--assume-unchanged", "assumed.txt")

@@ -1,4 +1,4 @@
-"""Syntax colours, worked out only as far as the reader has got."""
+"""Works out syntax colours, only as far as the user has scrolled."""
 
 import re
 import time
@@ -81,7 +81,7 @@ def _coloured_lines(lexer: Lexer, text: str) -> Iterator[Colours]:
 
 
 def line_colours(name: str, text: str) -> Colours:
-    """The colours of one line of the named file, guessed without the lines around it."""
+    """Guesses the colours of one line of the named file, without the lines around it."""
     if not (lexer := _lexer(name.rpartition("/")[2], "")):
         return []
     text = text[:LEXED_COLUMNS].replace("\r", " ").replace("\n", " ").replace("\ufeff", " ")
@@ -107,6 +107,7 @@ def _colours_between(lexer: Lexer, before: str, text: str, after: str) -> Colour
 
 @lru_cache(maxsize=256)
 def _is_all(lexer: Lexer, before: str, sample: str, wanted: str) -> bool:
+    """Tells whether the lexer gives the whole sample one role, which shows that the language has that syntax."""
     colours = _colours_between(lexer, before, sample, "\n")
     return sum(end - start for start, end, role in colours if role == wanted) == len(sample)
 

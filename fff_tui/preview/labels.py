@@ -1,4 +1,4 @@
-"""Short labels for the names in view, and what typing them chooses."""
+"""Gives the names in view short labels, and tells which name the typed letters choose."""
 
 import math
 import re
@@ -12,29 +12,30 @@ QUALIFIER = re.compile(rf"(?:\b[^\W\d]\w*(?:{SEPARATOR.pattern}))+\Z")
 QUALIFIER_COLUMNS = 200
 
 
-class Name(NamedTuple):
+class NameInFile(NamedTuple):
     text: str  # dotted, up to the part that was chosen
     path: str
     line: int
 
 
-class Target(NamedTuple):
+class LabelTarget(NamedTuple):
     """A name on screen."""
 
-    name: Name
+    name: NameInFile
     x: int  # of its first cell
     y: int
     room: int  # how many cells before it a label may cover
 
 
 def dotted_name(line: str, span: Span) -> str:
+    """Returns the name at a span with its qualifiers, as `a.b.c` for the `c` of `a->b::c`."""
     start, end = span
     qualifier = QUALIFIER.search(line, max(0, start - QUALIFIER_COLUMNS), start)
     return (SEPARATOR.sub(".", qualifier[0]) if qualifier else "") + line[start:end]
 
 
 def make_labels(count: int) -> list[str]:
-    """As many single letters as can be, and none the start of another. There may be fewer than asked for."""
+    """Makes up to `count` labels, with as many single letters as possible, and none the start of another."""
     size = len(LETTERS)
     prefixes = min(size, max(0, math.ceil((count - size) / (size - 1))))
     singles = size - prefixes
@@ -42,8 +43,8 @@ def make_labels(count: int) -> list[str]:
 
 
 class Labels:
-    def __init__(self, targets: list[Target], near_y: int) -> None:
-        nearest: dict[str, Name] = {}
+    def __init__(self, targets: list[LabelTarget], near_y: int) -> None:
+        nearest: dict[str, NameInFile] = {}
         for target in sorted(targets, key=lambda target: abs(target.y - near_y)):
             nearest.setdefault(target.name.text, target.name)
         self._names = dict(zip(make_labels(len(nearest)), nearest.values(), strict=False))
@@ -52,13 +53,17 @@ class Labels:
     def __bool__(self) -> bool:
         return bool(self._names)
 
-    def type(self, letter: str) -> Name | None:
-        """Keeps the labels that go on with this letter. None is left once one is whole, or if none does."""
+    def type(self, letter: str) -> NameInFile | None:
+        """Returns the name that this letter completes, if any, and keeps only the labels that go on after it."""
         chosen = self._names.get(letter)
         self._names = {label[1:]: name for label, name in self._names.items() if label[0] == letter and label[1:]}
         return chosen
 
-    def shown(self) -> list[tuple[Target, str]]:
-        """Each name that can still be chosen, with what is left to type."""
+    def shown(self) -> list[tuple[LabelTarget, str]]:
+        """Lists each name that can still be chosen, with what is left to type."""
         labels = {name.text: label for label, name in self._names.items()}
         return [(target, labels[target.name.text]) for target in self._targets if target.name.text in labels]
+
+
+Name = NameInFile  # ALIAS
+Target = LabelTarget  # ALIAS

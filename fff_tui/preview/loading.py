@@ -14,10 +14,8 @@ from fff_tui.repo.git import GitReader
 from fff_tui.repo.runner import NotFetched
 
 if TYPE_CHECKING:
-    from fff_tui.preview.comparison import Comparison
-    from fff_tui.preview.diff import Diff
+    from fff_tui.preview.diff import Comparison, DiffLayout
     from fff_tui.preview.picture import Picture
-    from fff_tui.repo.git import Commit
 
 MAX_PREVIEW_BYTES = 64 * disk.MIB
 QUICK_BYTES = 512 * 1024
@@ -28,6 +26,8 @@ NOT_FETCHED = "That version is not in this partial clone, and is never fetched"
 
 
 class Subject(NamedTuple):
+    """What to preview."""
+
     root: Path
     path: str
     state: str  # Git's two letters, if the file has changed
@@ -46,8 +46,8 @@ class Preview:
     note: str = ""  # why there is nothing else to show
     document: Document | None = None
     picture: "Picture | None" = None
-    diff: "Diff | None" = None  # what each line of the document is, if that is a diff
-    commit: "Commit | None" = None  # the one that the subject names
+    diff: "DiffLayout | None" = None  # what each line of the document is, if that is a diff
+    commit: git.Commit | None = None  # the one that the subject names
     text_revision: str = ""  # the commit that the text is from: for a deleted file, the one before
 
 
@@ -80,7 +80,7 @@ def load_preview(subject: Subject, reader: GitReader | None = None) -> Preview:
 
 
 def _has_no_file(subject: Subject) -> bool:
-    """A deleted file or a submodule has only its change to show."""
+    """Tells whether the subject is a deleted file or a submodule, which has only its change to show."""
     if found := disk.stamp(subject.root / subject.path):
         return bool(subject.state or subject.base) and stat.S_ISDIR(found.mode)
     return bool("D" in subject.state or subject.base)
@@ -113,7 +113,7 @@ def _load_content(preview: Preview, file: Path) -> None:
 
 
 def _comparison(subject: Subject, reader: GitReader) -> "Comparison":
-    from fff_tui.preview.comparison import Comparison
+    from fff_tui.preview.diff import Comparison
 
     is_tracked = subject.state != git.UNTRACKED
     return Comparison.with_disk(reader, subject.root, subject.path, subject.old_path, subject.base, is_tracked)
@@ -122,7 +122,7 @@ def _comparison(subject: Subject, reader: GitReader) -> "Comparison":
 def _load_diff(preview: Preview, reader: GitReader) -> None:
     from fff_tui.preview.diff import file_diff
 
-    # Even with no state: that can come later than the row.
+    # Git is asked even if the file has no state, which can arrive later than its row.
     if not (diff := file_diff(_comparison(preview.subject, reader))):
         is_staged = preview.subject.state.startswith(("M", "T", "A"))
         raise disk.NoText(ONLY_STAGED if is_staged and not preview.subject.base else "Git has no changes for this file")
@@ -149,7 +149,7 @@ def _load_from_history(preview: Preview, reader: GitReader) -> None:
 
 
 def changed_lines(subject: Subject, reader: GitReader | None = None) -> dict[int, str]:
-    """A sign for each line of a file on disk that differs from the base, or else from the last commit."""
+    """Returns a sign for each line of a file on disk that differs from the base, or else from the last commit."""
     signs: dict[int, str] = {}
     with suppress(disk.NoText, UserError):
         for file in _comparison(subject, reader or GitReader()).patch(context=0).files:

@@ -1,4 +1,4 @@
-"""Keeps the preview up with the selection: only the newest file is read, and details follow the text."""
+"""Keeps the preview up with the selection. Only the newest file is read, and its text comes before its details."""
 
 import asyncio
 import os
@@ -12,7 +12,7 @@ from fff_tui.repo import content_filters, git
 from fff_tui.repo.disk import Document
 from fff_tui.repo.git import GitReader
 from fff_tui.repo.runner import NotFetched
-from fff_tui.runtime.slicing import in_thread, load_module
+from fff_tui.runtime.slicing import in_thread, preload
 
 if TYPE_CHECKING:
     from fff_tui.match.lines import Matcher
@@ -28,7 +28,7 @@ DETAIL_DELAY_SECONDS = 0.04
 LIST_FIRST_SECONDS = 0.008  # new rows are painted before their preview
 
 
-class Position(NamedTuple):
+class PreviewPosition(NamedTuple):
     """What the pane showed of a row, to come back to."""
 
     row: tuple[str, int] | None  # its key
@@ -83,12 +83,12 @@ class Previewer:
             self._blame_reader.cancel()
 
     async def await_blame(self) -> "Blame | None":
-        """Of the file that is shown now, whether or not blame is wanted on screen. None if the reader moves on."""
+        """Returns the blame of the file shown, even if it is hidden on screen, or None if the user moves on."""
         preview = self.preview
         if not preview or not preview.subject.path or preview.note:
             return None
         await self._add_blame(preview)
-        return self.blame if _text_of(preview) == _text_of(self.preview) else None
+        return self.blame if _content_key(preview) == _content_key(self.preview) else None
 
     def reload(self) -> None:
         self._must_load.set()
@@ -102,7 +102,7 @@ class Previewer:
         return self._highlighter.colours.get(line, []) if self._highlighter else []
 
     async def stops(self, matcher: "Matcher | None") -> list[int]:
-        """The lines worth jumping to: matches, or else the start of each change."""
+        """Lists the lines worth jumping to: matches, or else the start of each change."""
         preview = self.preview
         if not preview or not (document := preview.document):
             return []
@@ -140,7 +140,7 @@ class Previewer:
                 self._on_load()
 
     def _show(self, preview: Preview | None) -> None:
-        if _text_of(self.preview) != _text_of(preview):
+        if _content_key(self.preview) != _content_key(preview):
             self._highlighter, self.signs, self.outline, self.blame, self.blame_problem = None, {}, None, None, ""
         self.preview, self._has_blame = preview, False
         self._signs_reader.cancel()
@@ -149,7 +149,7 @@ class Previewer:
             event.set()
 
     async def _keep_adding(self, is_due: asyncio.Event, add: Callable[[Preview], Awaitable[None]]) -> NoReturn:
-        """Each kind of detail has its own turn, so that a slow one holds up no other."""
+        """Adds one kind of detail whenever it is due. Each kind has its own loop, so that none waits for another."""
         while True:
             await is_due.wait()
             is_due.clear()
@@ -161,14 +161,9 @@ class Previewer:
 
     async def _add_colours(self, preview: Preview) -> None:
         assert preview.document
-        module = await load_module("fff_tui.preview.diff_colours" if preview.diff else "fff_tui.preview.colours")
+        highlighter = self._highlighter or await _new_highlighter(preview)
         if preview is not self.preview:
             return
-        if preview.diff:
-            highlighter = self._highlighter or module.DiffHighlighter(preview.diff)
-        else:
-            name = preview.subject.path.rpartition("/")[2]
-            highlighter = self._highlighter or module.Highlighter(name, preview.document)
         self._highlighter, line_count = highlighter, preview.document.line_count
 
         def advance(ranges: list[tuple[int, int]]) -> bool:
@@ -216,6 +211,25 @@ class Previewer:
                 self._on_detail()
 
 
+async def _new_highlighter(preview: Preview) -> "Highlighter | DiffHighlighter":
+    assert preview.document
+    if preview.diff:
+        return (await preload(_import_diff_highlighter))(preview.diff)
+    return (await preload(_import_highlighter))(preview.subject.path.rpartition("/")[2], preview.document)
+
+
+def _import_highlighter() -> "type[Highlighter]":
+    from fff_tui.preview.colours import Highlighter
+
+    return Highlighter
+
+
+def _import_diff_highlighter() -> "type[DiffHighlighter]":
+    from fff_tui.preview.diff_colours import DiffHighlighter
+
+    return DiffHighlighter
+
+
 def _blame_of(preview: Preview, reader: GitReader) -> "Blame":
     from fff_tui.repo.blame import blame
 
@@ -245,8 +259,12 @@ def _matching_lines(document: Document, matcher: "Matcher") -> Iterator[list[int
         first += block.count(b"\n")
 
 
-def _text_of(preview: Preview | None) -> object:
+def _content_key(preview: Preview | None) -> object:
+    """Returns a value that is equal for two previews of the same text, so that their details can be kept."""
     if not preview or not preview.document:
         return None
     sections = preview.diff and preview.diff.sections
     return preview.subject.path, preview.text_revision, preview.document.content, sections
+
+
+Position = PreviewPosition  # ALIAS

@@ -1,4 +1,4 @@
-"""Which part of a document is in view, where a line can take several rows."""
+"""Tracks which part of a document is in view, where a wrapped line takes several rows."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -32,7 +32,7 @@ class Viewport:
             self.top = min(self.top, self._moved(Spot(self._line_count + 1), -self.height))
 
     def spots(self) -> list[Spot]:
-        """What each row of the pane shows."""
+        """Lists what each row of the pane shows."""
         spots: list[Spot] = []
         for line in range(self.top.line, self._line_count + 1):
             first_row = self.top.row if line == self.top.line else 0
@@ -53,7 +53,7 @@ class Viewport:
 
 
 def pinned_lines(spots: list[Spot], current: int, openers: Callable[[int], list[int]]) -> list[int]:
-    """The lines to lay over the top rows. `openers` gives those that open what a line is part of, outermost first."""
+    """Picks the lines to pin over the top rows. `openers` gives the headings above a line, outermost first."""
     current_row = next((row for row, spot in enumerate(spots) if spot.line == current), len(spots))
     most = min(len(spots) // PINNED_SHARE, current_row)
     for count in range(most, 0, -1):

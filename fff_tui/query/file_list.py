@@ -14,7 +14,7 @@ MAX_LIST_BYTES = 32 * disk.MIB
 
 
 def read_file_list(data: bytes, root: Path) -> frozenset[str]:
-    """Paths from the root, for `Options.only`. A folder ends in a slash. Names outside the root are left out."""
+    """Returns the names as paths from the root, without those outside it. A folder ends in a slash."""
     if len(data) > MAX_LIST_BYTES:
         raise UserError(f"The list of files is over the limit of {disk.human_size(MAX_LIST_BYTES)}.")
     inside, real_folder = os.path.join(root, ""), cache(os.path.realpath)

@@ -12,8 +12,8 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from fff_tui.query.mentions import Kind, Mention, foreign_paths, is_absolute, marked_mentions, without_colours
-from fff_tui.query.mentions import split_location as split_location
+from fff_tui.query.mentions import Mention, MentionKind, foreign_paths, is_absolute, marked_mentions, without_colours
+from fff_tui.query.mentions import split_location as split_location  # ALIAS
 from fff_tui.repo.snapshot import FileSet
 
 MAX_PLACES = 10_000
@@ -38,36 +38,37 @@ _BRANCH_FOLDER = r"(?:bug|hot)?fix(?:es)?|feat(?:ures?)?|releases?|stable|chore|
 RefNames = Callable[[], Collection[str]]  # of the branches and tags, as a forge spells them
 
 
-class Place(NamedTuple):
+class MentionedPlace(NamedTuple):
     path: str
     line: int  # 0 for none, as is the column
     column: int
     symbol: str = ""  # a dotted name in the file, where that was given instead of a line
 
 
-def find_places(text: str, files: FileSet, root: Path, near: str = "", ref_names: RefNames = tuple) -> list[Place]:
-    """In the order written, each place once. `near` is the working directory's path from the root."""
+def find_places(
+    text: str, files: FileSet, root: Path, near: str = "", ref_names: RefNames = tuple
+) -> list[MentionedPlace]:
+    """Lists each place once, in the order written. `near` is the working directory's path from the root."""
     if not _MAY_HOLD_PLACE.search(text):
         return []
     text = without_colours(text)
-    finder = _Finder(files, root, near, ref_names)
+    resolver = _MentionResolver(files, root, near, ref_names)
     for mentions in (marked_mentions(text), foreign_paths(text)):
-        places: list[Place] = []
+        places: list[MentionedPlace] = []
         for mention in mentions:
-            places += [Place(path, mention.line, mention.column, mention.symbol) for path in finder.files_for(mention)]
+            for path in resolver.files_for(mention):
+                places.append(MentionedPlace(path, mention.line, mention.column, mention.symbol))
             if len(places) >= MAX_PLACES:
                 break
-        # A diff's header says nothing more than its hunks do.
-        with_line = {place.path for place in places if place.line}
         if places:
-            return [
-                place for place in dict.fromkeys(places) if place.line or place.symbol or place.path not in with_line
-            ]
+            # A diff's header says nothing more than its hunks do.
+            with_line = {place.path for place in places if place.line}
+            return [each for each in dict.fromkeys(places) if each.line or each.symbol or each.path not in with_line]
     return []
 
 
 def from_root(text: str, root: Path) -> str:
-    """A path as a shell would read it, made relative to the root. Anything else is left as it is."""
+    """Reads a path as a shell would, and makes it relative to the root. Other text is left as it is."""
     if not (os.path.isabs(text) or text.startswith(("./", "../", "~/"))):
         return text
     try:
@@ -80,20 +81,20 @@ def from_root(text: str, root: Path) -> str:
 
 
 def _exists_without_links(root: Path, inside: PurePath) -> bool:
-    """Never looks through a symbolic link, which could lead out of the root."""
+    """Tells whether a path exists, without looking through a link, which could lead out of the root."""
     folders = (root / folder for folder in reversed(inside.parents[:-1]))
     return all(not os.path.islink(folder) for folder in folders) and os.path.lexists(root / inside)
 
 
-class _Tails:
-    """The files by how their paths end. A group is split by the next folder when that is first asked for."""
+class _SuffixIndex:
+    """Groups the files by how their paths end. A group is split by the next folder when that is first needed."""
 
     def __init__(self, paths: Sequence[str]) -> None:
         self._paths = paths
         self._longer: dict[str, dict[str, list[str]]] = {}
 
     def longest(self, path: str) -> tuple[str, Sequence[str]]:
-        """The longest run of whole names that ends both this path and some files, and those files."""
+        """Returns the longest run of whole names that ends both this path and some files, and those files."""
         tail, fitting = "", self._paths  # the tail starts with a slash
         for name in reversed(path.split("/")):
             if tail not in self._longer:
@@ -108,10 +109,10 @@ class _Tails:
         return tail[1:], fitting if tail else ()
 
 
-_TAILS: WeakKeyDictionary[FileSet, _Tails] = WeakKeyDictionary()
+_SUFFIX_INDEXES: WeakKeyDictionary[FileSet, _SuffixIndex] = WeakKeyDictionary()
 
 
-class _Finder:
+class _MentionResolver:
     """Says which files a mention may mean."""
 
     def __init__(self, files: FileSet, root: Path, near: str, ref_names: RefNames) -> None:
@@ -124,17 +125,17 @@ class _Finder:
         if not mention.path:
             return []
         path = posixpath.normpath(mention.path)
-        if mention.kind is Kind.FROM_TOP:
+        if mention.kind is MentionKind.FROM_TOP:
             return self._existing(path)
-        if mention.kind is Kind.AFTER_REVISION:
+        if mention.kind is MentionKind.AFTER_REVISION:
             return self._after_revision(path)
-        if mention.kind is Kind.DIFFED and (exact := self._existing(path, *mention.fallbacks)):
+        if mention.kind is MentionKind.DIFFED and (exact := self._existing(path, *mention.fallbacks)):
             return exact[:1]
-        if mention.kind is Kind.PACKAGE:
+        if mention.kind is MentionKind.PACKAGE:
             return self._nearest_first(self._in_package(path))
 
         # Code that is being typed must not cost an index of all files.
-        may_search = is_absolute(path) or mention.kind not in (Kind.DOUBTFUL, Kind.DIFFED)
+        may_search = is_absolute(path) or mention.kind not in (MentionKind.DOUBTFUL, MentionKind.DIFFED)
         may_search = may_search and bool(_HAS_EXTENSION.search(path))
         for wider in mention.wider:
             if found := self._existing(posixpath.join(self._near, wider), wider):
@@ -177,10 +178,10 @@ class _Finder:
         if "/" in tail or is_moved or tail == path.rpartition("../")[2]:
             return fitting
         is_in_root = posixpath.basename(posixpath.dirname(path)) == self._root.name
-        return self._existing(tail) if is_in_root or is_absolute(path) or mention.kind is Kind.SERVED else []
+        return self._existing(tail) if is_in_root or is_absolute(path) or mention.kind is MentionKind.SERVED else []
 
     def _in_dependency(self, path: str) -> list[str]:
-        """A dependency is this repository only if the package's name and all below it are the same."""
+        """Finds a dependency's file here, if the package's name and all below it are the same."""
         if not (found := re.match(_DEPENDENCY, path)) or "/" not in (inner := path[found.end() :]):
             return []
         tail, fitting = self._longest_tail(inner)
@@ -200,9 +201,9 @@ class _Finder:
         return [path for path in dict.fromkeys(paths) if path in self._files.members]
 
     def _longest_tail(self, path: str) -> tuple[str, Sequence[str]]:
-        if self._files not in _TAILS:
-            _TAILS[self._files] = _Tails(self._files.paths)
-        return _TAILS[self._files].longest(path)
+        if self._files not in _SUFFIX_INDEXES:
+            _SUFFIX_INDEXES[self._files] = _SuffixIndex(self._files.paths)
+        return _SUFFIX_INDEXES[self._files].longest(path)
 
     def _nearest_first(self, paths: Sequence[str]) -> list[str]:
         names = self._near.split("/")
@@ -211,5 +212,8 @@ class _Finder:
 
 
 def _tails_of(path: str) -> list[str]:
-    """Longest first."""
+    """Lists the path and what is left of it after each slash, longest first."""
     return [path, *(path[at + 1 :] for at, character in enumerate(path) if character == "/")]
+
+
+Place = MentionedPlace  # ALIAS

@@ -2,21 +2,49 @@
 
 import asyncio
 import posixpath
-from collections.abc import Callable, Iterable
+import time
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
+from pathlib import Path
 from typing import NoReturn, Protocol
 
 from fff_tui.errors import UserError
-from fff_tui.repo.disk import Stamp, stamp
+from fff_tui.repo.disk import CLOCK_SLACK_NS, Stamp, stamp
 from fff_tui.repo.snapshot import WorkspaceSnapshot
 from fff_tui.runtime.clock import Clock, wait_at_most
-from fff_tui.workspace.rolling_poll import RollingPoll
 from fff_tui.workspace.workspace import RENEWAL_SECONDS, Workspace
+
+PATHS_PER_STEP = 150
+GONE = -1
 
 POLLED_CHANGES = 100
 POLLED_RULES = 10  # the first are Git's own exclude files, which no watcher reports
 IDLE_READING_SHARE = 1 / 1000  # of the time, while nobody touches the picker
-LONGEST_BREATHER_SECONDS = 0.2
+MAX_PAUSE_SECONDS = 0.2  # between two readings, so that a stream of saves does not keep Git busy
+
+
+class RollingPoll:
+    """Looks for changes in paths that nothing watches, a few at a time, so that it costs the same in any tree."""
+
+    def __init__(self, root: Path, list_paths: Callable[[], Iterable[str]]) -> None:
+        self._root = f"{root}/"
+        self._list_paths = list_paths
+        self._ahead: Iterator[str] = iter(())
+        self._started_ns = time.time_ns() - CLOCK_SLACK_NS
+        self._reported: dict[str, int] = {}
+
+    def step(self) -> list[str]:
+        """Returns those of the next few paths that changed since the poll began, or since it last named them."""
+        if not (paths := list(islice(self._ahead, PATHS_PER_STEP))):
+            self._ahead = iter(self._list_paths())
+            paths = list(islice(self._ahead, PATHS_PER_STEP))
+        changed = []
+        for path in paths:
+            when = found.changed if (found := stamp(self._root + path)) else GONE
+            if (when == GONE or when >= self._started_ns) and self._reported.get(path) != when:
+                self._reported[path] = when
+                changed.append(path)
+        return changed
 
 
 class ServerWatch(Protocol):
@@ -45,7 +73,7 @@ class Watcher:
         self._verified: WorkspaceSnapshot | None = None
 
     def hint(self, paths: Iterable[str] = ()) -> None:
-        """What is known to exist is reported at once; Git takes longer to tell what is new."""
+        """Reports the known files among these paths at once, and has Git asked about the rest."""
         workspace, hinted = self._workspace, set(paths)
         known = {path for path in hinted if workspace.latest and path in workspace.latest.files.members}
         workspace.report(known | hinted.intersection(self.in_view))  # a marked file may be an ignored one
@@ -67,10 +95,10 @@ class Watcher:
             if self._wake.is_set() or self._is_reading_due():
                 self._wake.clear()
                 await self._read()
-                await asyncio.sleep(min(workspace.read_seconds, LONGEST_BREATHER_SECONDS))  # under a stream of saves
+                await asyncio.sleep(min(workspace.read_seconds, MAX_PAUSE_SECONDS))
 
     def _is_reading_due(self) -> bool:
-        """Once after anything that the user does, since a watcher can miss a change. Otherwise seldom."""
+        """Asks for a reading once after any activity, since a watcher can miss a change, and else seldom."""
         workspace = self._workspace
         if not (workspace.latest and workspace.latest.is_whole):
             return False
@@ -87,7 +115,7 @@ class Watcher:
         try:
             await self._workspace.refresh()
         except UserError as error:
-            problem = f"The list no longer follows the disk. {error}"
+            problem = f"The list is no longer kept up to date. {error}"
         if problem != self.problem:
             self.problem = problem
             self._on_problem()

@@ -1,26 +1,88 @@
-"""The current set of files under one root, and how old that view is."""
+"""Holds the current set of files under one root, knows how old that view is, and queues the changes to it."""
 
 import asyncio
 import math
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
+from pathlib import Path
 
 from fff_tui.repo.disk import CLOCK_SLACK_NS, Stamp, stamp
+from fff_tui.repo.lister import Lister
 from fff_tui.repo.root import Root
 from fff_tui.repo.snapshot import NO_FILES, FileSet, WorkspaceSnapshot, walk_unlisted
 from fff_tui.runtime.clock import Clock
 from fff_tui.runtime.tasks import Tasks
-from fff_tui.workspace.changes import ChangeQueue
-from fff_tui.workspace.listings import Listing, changed_since
 
 MAX_AGE_SECONDS = 4.5  # of a view on which a list may be called complete
 RENEWAL_SECONDS = 3.5  # while the user is active, so that a search seldom has to wait for one
 REMEMBERED_STAMPS = 2000
 
 
+class ChangeQueue:
+    """Merges changes while they wait.
+
+    A change is the set of paths whose content or existence changed. It is empty if only Git's view did.
+    """
+
+    def __init__(self) -> None:
+        self._paths: set[str] = set()
+        self._filled = asyncio.Event()
+        self._emptied = asyncio.Event()
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._filled.is_set()
+
+    def put(self, paths: Iterable[str]) -> None:
+        self._paths.update(paths)
+        self._emptied.clear()
+        self._filled.set()
+
+    async def next(self) -> set[str]:
+        await self._filled.wait()
+        paths, self._paths = self._paths, set()
+        self._filled.clear()
+        self._emptied.set()
+        return paths
+
+    async def delivered(self) -> None:
+        """Waits until what is in the queue now has been taken."""
+        if not self.is_empty:
+            await self._emptied.wait()
+
+
+class ServerLister:
+    """Lists the files of a folder that is not in a Git repository.
+
+    `indexed` returns the server's files. It is told whether a folder has gained or lost an entry.
+    """
+
+    def __init__(self, root: Path, indexed: Callable[[bool], Awaitable[set[str]]]) -> None:
+        self._root = root
+        self._indexed = indexed
+        self._last: WorkspaceSnapshot | None = None
+        self._read_ns = 0
+
+    async def read(self) -> tuple[WorkspaceSnapshot, set[str]]:
+        """Returns the present state, and the paths that changed since the last call."""
+        last, started_ns = self._last, time.time_ns()
+        known = last.files.members if last else set[str]()
+        folders = ["", *last.files.folders] if last else []
+        edited = await asyncio.to_thread(changed_since, self._root, [*known, *folders], self._read_ns)
+        paths = await self._indexed(not edited.isdisjoint(folders))
+        # A name that is not UTF-8 comes back mangled.
+        paths = {path for path in paths if "\ufffd" not in path or os.path.lexists(self._root / path)}
+        came_or_went = paths ^ known
+        snapshot = (
+            last if last and not came_or_went else WorkspaceSnapshot(await asyncio.to_thread(FileSet, list(paths)))
+        )
+        self._last, self._read_ns = snapshot, started_ns
+        return snapshot, came_or_went | (edited & paths) if last else set()
+
+
 class Workspace:
-    def __init__(self, root: Root, listing: Listing, tasks: Tasks, clock: Clock) -> None:
+    def __init__(self, root: Root, lister: Lister | ServerLister, tasks: Tasks, clock: Clock) -> None:
         self.root = root
         self.latest: WorkspaceSnapshot | None = None
         self.ignored = NO_FILES
@@ -28,11 +90,11 @@ class Workspace:
         self.changes = ChangeQueue()
         self.git_changes = 0  # how often the index or a ref was seen to change
         self.read_seconds = 0.0  # what the last reading cost
-        self._listing = listing
+        self._lister = lister
         self._tasks = tasks
         self._clock = clock
         self._reading: asyncio.Task[None] | None = None
-        self._glimpsing: asyncio.Task[None] | None = None
+        self._reading_index: asyncio.Task[None] | None = None
         self._verifying: asyncio.Task[None] | None = None
         self._listed_at = self._walked_at = -math.inf
         self._walked_ns = 0
@@ -41,7 +103,7 @@ class Workspace:
 
     @property
     def viewed_at(self) -> float:
-        """Every change made before this time is in the view."""
+        """Returns the time before which every change is in the view."""
         return min(self._listed_at, self._walked_at) if self.follows_ignored else self._listed_at
 
     @property
@@ -49,19 +111,20 @@ class Workspace:
         return self._clock.now() - self.viewed_at
 
     async def snapshot(self) -> WorkspaceSnapshot:
-        """The first view to be had. At launch that may lack the untracked files and Git's states."""
+        """Returns the first view to be had. At launch that may lack the untracked files and Git's states."""
         if not self.latest:
-            self._glimpsing = self._glimpsing or self._tasks.share(self._glimpse())
-            await asyncio.wait([self._glimpsing, self.begin_reading()], return_when=asyncio.FIRST_COMPLETED)
+            self._reading_index = self._reading_index or self._tasks.share(self._read_index())
+            await asyncio.wait([self._reading_index, self.begin_reading()], return_when=asyncio.FIRST_COMPLETED)
         return self.latest or await self.whole()
 
     async def whole(self) -> WorkspaceSnapshot:
+        """Returns a view that has the untracked files and Git's states."""
         while not (self.latest and self.latest.is_whole):
             await asyncio.shield(self.begin_reading())
         return self.latest
 
     async def exact(self) -> WorkspaceSnapshot:
-        """In a copied tree, Git must read every file before its states are certain."""
+        """Returns a view whose states are certain. In a copied tree, Git must first read every file."""
         if (await self.whole()).has_unverified:
             await asyncio.shield(self.begin_verifying())
         return await self.whole()
@@ -97,6 +160,7 @@ class Workspace:
         return self.ignored
 
     def doubt_ignored(self) -> None:
+        """Has the next reading list the ignored files again."""
         self._doubts_ignored = True
 
     def has_folder(self, folder: str) -> bool:
@@ -105,10 +169,10 @@ class Workspace:
 
     def report(self, paths: Iterable[str]) -> None:
         """Queues the files that differ from when they were last reported: a save is seen by several watchers."""
-        if news := [path for path in paths if self._is_news(path)]:
-            self.changes.put(news)
+        if changed := [path for path in paths if self._has_changed_since_report(path)]:
+            self.changes.put(changed)
 
-    def _is_news(self, path: str) -> bool:
+    def _has_changed_since_report(self, path: str) -> bool:
         if len(self._reported) >= REMEMBERED_STAMPS:
             self._reported.clear()
         now = stamp(f"{self.root.path}/{path}")
@@ -120,17 +184,22 @@ class Workspace:
             self._reported[path] = now
         return True
 
-    async def _glimpse(self) -> None:
-        snapshot = await self._listing.glimpse()
-        self.latest = self.latest or snapshot
+    async def _read_index(self) -> None:
+        if isinstance(self._lister, Lister):
+            tracked = await asyncio.to_thread(self._lister.tracked)
+            self.latest = self.latest or tracked
 
     async def _verify(self) -> None:
-        await self._listing.verify()
+        if isinstance(self._lister, Lister):
+            await asyncio.to_thread(self._lister.verify)
         await self.refresh()
 
     async def _read(self) -> None:
         started = self._clock.now()
-        new, changed = await self._listing.read()
+        if isinstance(self._lister, Lister):
+            new, changed = await asyncio.to_thread(self._lister.read)
+        else:
+            new, changed = await self._lister.read()
         old, self.latest, self._listed_at = self.latest, new, started
         if old and old.is_whole and old.sentinels != new.sentinels:
             self.git_changes += 1
@@ -141,7 +210,7 @@ class Workspace:
             self.changes.put(changed)
         else:
             self.report(changed - came_or_went)
-        if old and (came_or_went or _facts(new) != _facts(old)):
+        if old and (came_or_went or _list_inputs(new) != _list_inputs(old)):
             self.changes.put(came_or_went)
         if old and old.files is not new.files:
             self.doubt_ignored()
@@ -150,7 +219,7 @@ class Workspace:
         self.read_seconds = self._clock.now() - started
 
     async def _walk_ignored(self, files: FileSet) -> None:
-        """Neither Git nor a server reports on ignored files."""
+        """Finds the changes among ignored files, on which neither Git nor a server reports."""
 
         def walk() -> tuple[FileSet, set[str]]:
             found = FileSet(list(walk_unlisted(self.root.path, files)))
@@ -167,6 +236,11 @@ class Workspace:
             self.changes.put(changed)
 
 
-def _facts(snapshot: WorkspaceSnapshot) -> object:
-    """What a list can depend on, apart from the content of files."""
+def changed_since(root: Path, paths: Iterable[str], time_ns: int) -> set[str]:
+    earliest = time_ns - CLOCK_SLACK_NS
+    return {path for path in paths if (found := stamp(f"{root}/{path}")) and found.changed >= earliest}
+
+
+def _list_inputs(snapshot: WorkspaceSnapshot) -> object:
+    """Returns what a list can depend on, apart from the content of files."""
     return snapshot.files, snapshot.states, snapshot.skipped, snapshot.sentinels, snapshot.ignore_rules
