@@ -60,8 +60,8 @@ async def _log(walk: Walk, passes: PathTest | None) -> Entries:
     if not walk.revisions:
         return
     parser = _LogParser(walk, passes)
-    options, paths = _options(walk, has_test=bool(passes)), () if walk.lines else walk.within
-    command = ("log", "-z", FORMAT, *options, *walk.revisions, "--", *paths)
+    paths = () if walk.lines else walk.within
+    command = ("log", "-z", FORMAT, *_options(walk, has_test=bool(passes)), *walk.revisions, "--", *paths)
     async with aclosing(streaming.fields(walk.top, *command, end=b"\0")) as batches:
         async for fields in batches:
             yield parser.take(fields)
@@ -98,23 +98,24 @@ async def _line_log(walk: Walk) -> Entries:
 
 
 async def _line_log_in_one_file(walk: Walk, listed: set[bytes]) -> Entries:
-    """Runs `git log -L`, and adds its commits to `listed`.
-
-    Git names no file for a merge, so the file's own history is asked for that.
-    """
-    file_commits: dict[bytes, FileCommit] = {}
+    """Runs `git log -L`, and adds its commits to `listed`."""
     history = FileHistory(walk.top, walk.revisions, walk.file).commits()
+    names: dict[bytes, tuple[str, str]] = {}
+
+    async def names_in(merge: bytes) -> tuple[str, str]:
+        """Looks up the file's new and old name in its history, since Git prints none for a merge."""
+        while merge not in names and (more := await anext(history, None)) is not None:
+            names.update({each.commit.encode(): (each.path, each.old_path) for each in more})
+        return names.get(merge, ("", ""))
+
     async with aclosing(history), aclosing(_log(walk, None)) as stream:
         async for found in stream:
             kept = []
             for entry in found:
                 commit = entry.ids.partition(b" ")[0]
-                while (
-                    not entry.path and commit not in file_commits and (more := await anext(history, None)) is not None
-                ):
-                    file_commits |= {each.commit.encode(): each for each in more}
-                if not entry.path and (each := file_commits.get(commit)):
-                    entry = entry._replace(path=each.path, old_path=each.old_path)
+                if not entry.path:
+                    path, old_path = await names_in(commit)
+                    entry = entry._replace(path=path, old_path=old_path)
                 if entry.path and commit not in listed:
                     listed.add(commit)
                     kept.append(entry)
@@ -133,8 +134,8 @@ async def _file_log(walk: Walk) -> Entries:
                             yield [entry._replace(path=path, old_path=old_path) for entry in found]
 
 
-def _names(each: FileCommit) -> tuple[str, str, set[str]]:
-    return each.path, each.old_path, set(filter(None, each.old_paths))
+def _names(commit: FileCommit) -> tuple[str, str, set[str]]:
+    return commit.path, commit.old_path, set(filter(None, commit.old_paths))
 
 
 async def _code_log(walk: Walk, passes: PathTest | None, on_progress: Callable[[str], None]) -> Entries:

@@ -44,7 +44,7 @@ class StatusReader:
         # Every file but the suspects was taken for untouched at that time.
         self._last_read_ns: int | None = None
         self._suspects: set[str] = set()
-        self._large_edits: dict[str, disk.Stamp] = {}  # found to differ from the index of `_last_index`
+        self._large_edits: dict[str, disk.Stamp] = {}  # known to differ from the index as it was last read
         self._last_index: disk.Stamp | None = None
         self._verified_edits: set[str] | None = None  # the changed files that `verify` found
         self._verified_lock = threading.Lock()
@@ -52,48 +52,54 @@ class StatusReader:
     def read(self, unchecked: Iterable[str]) -> git.GitStatus:
         """Returns the present status. `unchecked` names the files that Git did not look at last time."""
         started_ns = time.time_ns() - disk.CLOCK_SLACK_NS
-        with self._verified_lock:
-            verified_edits, self._verified_edits = self._verified_edits, None
-        if verified_edits is not None:
-            self._suspects |= verified_edits
-            self._is_copy_due |= bool(verified_edits)
-            self.has_unverified = False
-
+        self._take_verified_edits()
         index_stamp = disk.stamp(self._index_file)
         if index_stamp != self._last_index:
             self._large_edits = {}
         self._note_large_edits(self._large_edits, self._last_read_ns or 0)
-
-        is_fresh_copy = True
-        if self._last_read_ns is None:
-            if self._looks_copied():
-                self._make_copy(started_ns, set())
-                self.has_unverified = self._copy is not None
-        elif self._is_copy_due or (self._copy and disk.stamp(self._index_file) != self._copied_index):
-            self._make_copy(self._last_read_ns, self._suspects.union(unchecked))
-            self.has_unverified &= self._copy is not None
-        else:
-            is_fresh_copy = False
+        is_renewed = self._renew_copy(started_ns, unchecked)
 
         asked = time.monotonic()
-        changes = self._status(self._copy)
+        status = self._status(self._copy)
         seconds = time.monotonic() - asked
-        if is_fresh_copy and self._copied_index:
+        if is_renewed:
             self._usual_seconds = seconds
         elif seconds > max(SLOW_STATUS_SECONDS, 2 * self._usual_seconds):  # a part of the tree may have been touched
             self._is_copy_due = True
-        self._note_large_edits(changes.edited, started_ns)
-        self._corrector.correct(changes)
-        self._last_read_ns, self._last_index, self._suspects = started_ns, index_stamp, _differing(changes)
-        return changes
+        self._note_large_edits(status.edited, started_ns)
+        self._corrector.correct(status)
+        self._last_read_ns, self._last_index, self._suspects = started_ns, index_stamp, _differing(status)
+        return status
 
     def verify(self) -> None:
         """Has Git hash the files that were judged by size alone, so that the next `read` is exact."""
         if self.has_unverified and self._verified_edits is None:
-            changes = self._status(None, low_priority=True)
-            self._corrector.correct(changes)
+            status = self._status(None, low_priority=True)
+            self._corrector.correct(status)
             with self._verified_lock:
-                self._verified_edits = _differing(changes)
+                self._verified_edits = _differing(status)
+
+    def _take_verified_edits(self) -> None:
+        with self._verified_lock:
+            edits, self._verified_edits = self._verified_edits, None
+        if edits is not None:
+            self._suspects |= edits
+            self._is_copy_due |= bool(edits)
+            self.has_unverified = False
+
+    def _renew_copy(self, started_ns: int, unchecked: Iterable[str]) -> bool:
+        """Copies the index if that is needed, and returns whether it did."""
+        if self._last_read_ns is None:
+            if not self._looks_copied():
+                return False
+            self._make_copy(started_ns, set())
+            self.has_unverified = self._copy is not None
+        elif self._is_copy_due or (self._copy and disk.stamp(self._index_file) != self._copied_index):
+            self._make_copy(self._last_read_ns, self._suspects.union(unchecked))
+            self.has_unverified &= self._copy is not None
+        else:
+            return False
+        return self._copied_index is not None
 
     def _note_large_edits(self, edited: Iterable[str], before_ns: int) -> None:
         """Remembers large files that changed but kept their size, which Git would hash on every call."""
@@ -160,8 +166,8 @@ class StatusReader:
                 yield offset, path, old, info
 
 
-def _differing(changes: git.GitStatus) -> set[str]:
-    return {path for path, state in changes.states.items() if state[1] not in ".?"}
+def _differing(status: git.GitStatus) -> set[str]:
+    return {path for path, state in status.states.items() if state[1] not in ".?"}
 
 
 def _record_stat(content: bytearray, offset: int, old: tuple[int, ...], info: os.stat_result) -> None:
