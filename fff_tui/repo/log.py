@@ -237,7 +237,7 @@ class _LogParser:
             words = set(WORD.findall(text))
             return sign == b"+", len(words & self._words) / max(1, len(words | self._words))
 
-        if not (changed := [line for line in file.lines() if line[0] in b"+-"]):
+        if not (changed := file.changed_lines()):
             return 0
         _, text, number, _ = max(changed, key=likeness)
         self._words = self._words or set(WORD.findall(text))

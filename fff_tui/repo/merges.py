@@ -63,7 +63,7 @@ async def _changed_from_all(top: Path, commit: str, parents: list[str], path: st
     by_parent = []
     for parent in parents:
         output = await streaming.output(top, "diff", *differences.HUNK_OPTIONS, parent, commit, "--", path)
-        lines = (line for file in patches.parse(output) for line in file.lines())
+        lines = (line for file in patches.parse(output) for line in file.changed_lines())
         # Only an added line has the same number in the diff against each parent.
-        by_parent.append({(text, number if sign == b"+" else 0) for sign, text, number, _ in lines if sign in b"+-"})
+        by_parent.append({(text, number if sign == b"+" else 0) for sign, text, number, _ in lines})
     return [text for text, _ in set.intersection(*by_parent)]

@@ -1,10 +1,11 @@
 """Parses the patches that Git prints: file headers, quoted names, hunks, and the combined diffs of merges."""
 
-import io
 import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
+
+from fff_tui.repo import disk
 
 # The format that `parse` relies on, whatever the user's settings.
 FORMAT_OPTIONS = ("--src-prefix=a/", "--dst-prefix=b/", "--full-index", "--inter-hunk-context=0")
@@ -51,17 +52,22 @@ class FilePatch(NamedTuple):
         In the file that lacks it, an added or removed line has the number of the next line.
         """
         number = old_number = 0
-        for line in io.BytesIO(self.body[1:]):
-            sign = line[:1]
-            if sign == b"@" and (header := HUNK_HEADER.match(b"\n" + line)):
-                number, old_number = int(header[3]), int(header[1])
-                yield sign, header[5], number, old_number
-                continue
-            yield sign, line[1:].removesuffix(b"\n"), number, old_number
-            if sign in b" +":
-                number += 1
-            if sign in b" -":
-                old_number += 1
+        for start, end in disk.blocks(self.body):  # a huge patch is seldom read to its end
+            for line in self.body[start:end].strip(b"\n").split(b"\n"):
+                sign = line[:1]
+                if sign == b"@" and (header := HUNK_HEADER.match(b"\n" + line)):
+                    number, old_number = int(header[3]), int(header[1])
+                    line = sign + header[5]
+                yield sign, line[1:], number, old_number
+                if sign == b" ":
+                    number, old_number = number + 1, old_number + 1
+                elif sign == b"+":
+                    number += 1
+                elif sign == b"-":
+                    old_number += 1
+
+    def changed_lines(self) -> list[PatchLine]:
+        return [line for line in self.lines() if line[0] in (b"+", b"-")]
 
 
 class MergedFile(NamedTuple):
@@ -109,7 +115,7 @@ def _file_patch(names: bytes, headers: dict[bytes, bytes], body: bytes) -> FileP
     old_blob, _, blob = index.decode().partition(" ")[0].partition("..")
     return FilePatch(
         path=path,
-        old_path="" if old_path == path else old_path,
+        old_path=old_path,
         is_new=b"new file" in headers,
         is_deleted=b"deleted file" in headers,
         is_binary=b"Binary" in headers,
@@ -122,14 +128,14 @@ def _file_patch(names: bytes, headers: dict[bytes, bytes], body: bytes) -> FileP
 
 
 def _paths(names: bytes, headers: dict[bytes, bytes]) -> tuple[str, str]:
-    """Returns the old and the new path. `names` is the rest of the `diff --git` line."""
+    """Returns the path before a rename, or nothing, and the new path. `names` is the rest of the `diff --git` line."""
     if b"rename to" in headers:
         return unquoted_path(headers[b"rename from"]), unquoted_path(headers[b"rename to"])
     old, new = headers.get(b"---", b"/dev/null"), headers.get(b"+++", b"/dev/null")
     if new == b"/dev/null":  # both names on the first line are the same, so the second starts in the middle
         return "", _without_prefix(names[len(names) // 2 + 1 :])
-    # `git log -L` shows a rename only in these two lines.
-    return "" if old == b"/dev/null" else _without_prefix(old), _without_prefix(new)
+    is_renamed = old != b"/dev/null" and old[2:] != new[2:]  # `git log -L` shows a rename only in these two lines
+    return _without_prefix(old) if is_renamed else "", _without_prefix(new)
 
 
 def _without_prefix(name: bytes) -> str:
