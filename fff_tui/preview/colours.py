@@ -1,4 +1,4 @@
-"""Syntax colours, worked out only as far as the reader has got."""
+"""Works out syntax colours, only as far as the user has scrolled."""
 
 import re
 import time
@@ -11,7 +11,7 @@ from pygments.lexers import find_lexer_class_for_filename, get_lexer_by_name
 from pygments.token import Token, _TokenType
 from pygments.util import ClassNotFound
 
-from fff_tui.preview.document import Document
+from fff_tui.repo.disk import Document
 
 # Lexing from the top is the only way to be right inside a long string or comment; further down it takes too long.
 FROM_THE_TOP_LINES = 1500
@@ -81,7 +81,7 @@ def _coloured_lines(lexer: Lexer, text: str) -> Iterator[Colours]:
 
 
 def line_colours(name: str, text: str) -> Colours:
-    """The colours of one line of the named file, guessed without the lines around it."""
+    """Guesses the colours of one line of the named file, without the lines around it."""
     if not (lexer := _lexer(name.rpartition("/")[2], "")):
         return []
     text = text[:LEXED_COLUMNS].replace("\r", " ").replace("\n", " ").replace("\ufeff", " ")
@@ -107,6 +107,7 @@ def _colours_between(lexer: Lexer, before: str, text: str, after: str) -> Colour
 
 @lru_cache(maxsize=256)
 def _is_all(lexer: Lexer, before: str, sample: str, wanted: str) -> bool:
+    """Tells whether the lexer gives the whole sample one role, which shows that the language has that syntax."""
     colours = _colours_between(lexer, before, sample, "\n")
     return sum(end - start for start, end, role in colours if role == wanted) == len(sample)
 

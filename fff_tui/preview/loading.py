@@ -8,15 +8,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from fff_tui.errors import UserError
-from fff_tui.preview.document import Document
 from fff_tui.repo import disk, git
+from fff_tui.repo.disk import Document
+from fff_tui.repo.git import GitReader
 from fff_tui.repo.runner import NotFetched
 
 if TYPE_CHECKING:
-    from fff_tui.preview.comparison import Comparison
-    from fff_tui.preview.diff import Diff
+    from fff_tui.preview.diff import Comparison, DiffLayout
     from fff_tui.preview.picture import Picture
-    from fff_tui.repo.records import Commit
 
 MAX_PREVIEW_BYTES = 64 * disk.MIB
 QUICK_BYTES = 512 * 1024
@@ -27,6 +26,8 @@ NOT_FETCHED = "That version is not in this partial clone, and is never fetched"
 
 
 class Subject(NamedTuple):
+    """What to preview."""
+
     root: Path
     path: str
     state: str  # Git's two letters, if the file has changed
@@ -45,8 +46,8 @@ class Preview:
     note: str = ""  # why there is nothing else to show
     document: Document | None = None
     picture: "Picture | None" = None
-    diff: "Diff | None" = None  # what each line of the document is, if that is a diff
-    commit: "Commit | None" = None  # the one that the subject names
+    diff: "DiffLayout | None" = None  # what each line of the document is, if that is a diff
+    commit: git.Commit | None = None  # the one that the subject names
     text_revision: str = ""  # the commit that the text is from: for a deleted file, the one before
 
 
@@ -62,8 +63,8 @@ def _image_type(path: str) -> str:
     return extension if extension in IMAGE_TYPES else ""
 
 
-def load_preview(subject: Subject, reader: git.Reader | None = None) -> Preview:
-    preview, reader = Preview(subject), reader or git.Reader()
+def load_preview(subject: Subject, reader: GitReader | None = None) -> Preview:
+    preview, reader = Preview(subject), reader or GitReader()
     try:
         if subject.revision:
             _load_from_history(preview, reader)
@@ -79,7 +80,7 @@ def load_preview(subject: Subject, reader: git.Reader | None = None) -> Preview:
 
 
 def _has_no_file(subject: Subject) -> bool:
-    """A deleted file or a submodule has only its change to show."""
+    """Tells whether the subject is a deleted file or a submodule, which has only its change to show."""
     if found := disk.stamp(subject.root / subject.path):
         return bool(subject.state or subject.base) and stat.S_ISDIR(found.mode)
     return bool("D" in subject.state or subject.base)
@@ -111,51 +112,50 @@ def _load_content(preview: Preview, file: Path) -> None:
         preview.note = "" if preview.document.line_count else "Empty file"
 
 
-def _comparison(subject: Subject, reader: git.Reader) -> "Comparison":
-    from fff_tui.preview.comparison import Comparison
+def _comparison(subject: Subject, reader: GitReader) -> "Comparison":
+    from fff_tui.preview.diff import Comparison
 
     is_tracked = subject.state != git.UNTRACKED
     return Comparison.with_disk(reader, subject.root, subject.path, subject.old_path, subject.base, is_tracked)
 
 
-def _load_diff(preview: Preview, reader: git.Reader) -> None:
+def _load_diff(preview: Preview, reader: GitReader) -> None:
     from fff_tui.preview.diff import file_diff
 
-    # Even with no state: that can come later than the row.
+    # Git is asked even if the file has no state, which can arrive later than its row.
     if not (diff := file_diff(_comparison(preview.subject, reader))):
         is_staged = preview.subject.state.startswith(("M", "T", "A"))
         raise disk.NoText(ONLY_STAGED if is_staged and not preview.subject.base else "Git has no changes for this file")
     preview.diff, preview.document = diff, diff.document
 
 
-def _load_from_history(preview: Preview, reader: git.Reader) -> None:
+def _load_from_history(preview: Preview, reader: GitReader) -> None:
     from fff_tui.preview.diff import commit_diff
-    from fff_tui.repo import versions
+    from fff_tui.repo import revisions
 
     subject = preview.subject
-    top, path = versions.owner_at(subject.root, subject.revision, subject.path)
-    details = versions.details(reader, top, subject.revision)
+    top, path = revisions.owner_at(subject.root, subject.revision, subject.path)
+    details = revisions.commit_details(reader, top, subject.revision)
     preview.commit, preview.text_revision = details.commit, details.commit.hash
     if subject.as_diff or not path:
         old_path = subject.old_path.removeprefix(subject.path.removesuffix(path))
         preview.diff = commit_diff(reader, top, details, path, old_path, subject.sought, with_body=bool(subject.line))
         preview.document = preview.diff.document
         return
-    version = versions.version(reader, top, details, path, MAX_PREVIEW_BYTES)
+    version = revisions.file_version(reader, top, details, path, MAX_PREVIEW_BYTES)
     preview.size, preview.text_revision = len(version.content), version.revision
-    preview.document = Document(versions.as_text(version.content))
+    preview.document = Document(disk.as_text(version.content))
     preview.note = "" if preview.document.line_count else "Empty file"
 
 
-def changed_lines(subject: Subject, reader: git.Reader | None = None) -> dict[int, str]:
-    """A sign for each line of a file on disk that differs from the base, or else from the last commit."""
+def changed_lines(subject: Subject, reader: GitReader | None = None) -> dict[int, str]:
+    """Returns a sign for each line of a file on disk that differs from the base, or else from the last commit."""
     signs: dict[int, str] = {}
     with suppress(disk.NoText, UserError):
-        for file in _comparison(subject, reader or git.Reader()).patch(context=0).files:
-            for hunk in file.hunks:
-                if hunk.new_count:
-                    lines = range(hunk.new_start, hunk.new_start + hunk.new_count)
-                    signs |= dict.fromkeys(lines, CHANGED if hunk.old_count else ADDED)
+        for file in _comparison(subject, reader or GitReader()).patch(context=0).files:
+            for hunk in file.hunks():
+                if hunk.new:
+                    signs |= dict.fromkeys(hunk.new, CHANGED if hunk.old else ADDED)
                 else:
-                    signs.setdefault(max(hunk.new_start, 1), REMOVED)
+                    signs.setdefault(max(hunk.new.start - 1, 1), REMOVED)
     return signs

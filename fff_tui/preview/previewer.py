@@ -1,4 +1,4 @@
-"""Keeps the preview up with the selection: only the newest file is read, and details follow the text."""
+"""Keeps the preview up with the selection. Only the newest file is read, and its text comes before its details."""
 
 import asyncio
 import os
@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 from fff_tui.errors import UserError
-from fff_tui.preview.document import Document
 from fff_tui.preview.loading import Preview, Subject, changed_lines, is_quick_to_load, load_preview
 from fff_tui.repo import content_filters, git
+from fff_tui.repo.disk import Document
+from fff_tui.repo.git import GitReader
 from fff_tui.repo.runner import NotFetched
-from fff_tui.runtime.slicing import in_thread, load_module
+from fff_tui.runtime.slicing import in_thread, preload
 
 if TYPE_CHECKING:
     from fff_tui.match.lines import Matcher
@@ -27,7 +28,7 @@ DETAIL_DELAY_SECONDS = 0.04
 LIST_FIRST_SECONDS = 0.008  # new rows are painted before their preview
 
 
-class Position(NamedTuple):
+class PreviewPosition(NamedTuple):
     """What the pane showed of a row, to come back to."""
 
     row: tuple[str, int] | None  # its key
@@ -52,7 +53,7 @@ class Previewer:
         self._window = (1, 0)
         self._pinned: list[int] = []
         self._highlighter: Highlighter | DiffHighlighter | None = None
-        self._load_reader, self._signs_reader, self._blame_reader = git.Reader(), git.Reader(), git.Reader()
+        self._load_reader, self._signs_reader, self._blame_reader = GitReader(), GitReader(), GitReader()
         self._must_load = asyncio.Event()
         self._must_colour = asyncio.Event()
         self._must_sign = asyncio.Event()
@@ -82,12 +83,12 @@ class Previewer:
             self._blame_reader.cancel()
 
     async def await_blame(self) -> "Blame | None":
-        """Of the file that is shown now, whether or not blame is wanted on screen. None if the reader moves on."""
+        """Returns the blame of the file shown, even if it is hidden on screen, or None if the user moves on."""
         preview = self.preview
         if not preview or not preview.subject.path or preview.note:
             return None
         await self._add_blame(preview)
-        return self.blame if _text_of(preview) == _text_of(self.preview) else None
+        return self.blame if _content_key(preview) == _content_key(self.preview) else None
 
     def reload(self) -> None:
         self._must_load.set()
@@ -101,7 +102,7 @@ class Previewer:
         return self._highlighter.colours.get(line, []) if self._highlighter else []
 
     async def stops(self, matcher: "Matcher | None") -> list[int]:
-        """The lines worth jumping to: matches, or else the start of each change."""
+        """Lists the lines worth jumping to: matches, or else the start of each change."""
         preview = self.preview
         if not preview or not (document := preview.document):
             return []
@@ -132,14 +133,14 @@ class Previewer:
             await asyncio.sleep(LIST_FIRST_SECONDS)
             self._must_load.clear()
             subject = self._wanted
-            self._load_reader = reader = git.Reader()
+            self._load_reader = reader = GitReader()
             preview = await asyncio.to_thread(load_preview, subject, reader) if subject else None
             if not reader.is_cancelled:
                 self._show(preview)
                 self._on_load()
 
     def _show(self, preview: Preview | None) -> None:
-        if _text_of(self.preview) != _text_of(preview):
+        if _content_key(self.preview) != _content_key(preview):
             self._highlighter, self.signs, self.outline, self.blame, self.blame_problem = None, {}, None, None, ""
         self.preview, self._has_blame = preview, False
         self._signs_reader.cancel()
@@ -148,7 +149,7 @@ class Previewer:
             event.set()
 
     async def _keep_adding(self, is_due: asyncio.Event, add: Callable[[Preview], Awaitable[None]]) -> NoReturn:
-        """Each kind of detail has its own turn, so that a slow one holds up no other."""
+        """Adds one kind of detail whenever it is due. Each kind has its own loop, so that none waits for another."""
         while True:
             await is_due.wait()
             is_due.clear()
@@ -160,14 +161,9 @@ class Previewer:
 
     async def _add_colours(self, preview: Preview) -> None:
         assert preview.document
-        module = await load_module("fff_tui.preview.diff_colours" if preview.diff else "fff_tui.preview.colours")
+        highlighter = self._highlighter or await _new_highlighter(preview)
         if preview is not self.preview:
             return
-        if preview.diff:
-            highlighter = self._highlighter or module.DiffHighlighter(preview.diff)
-        else:
-            name = preview.subject.path.rpartition("/")[2]
-            highlighter = self._highlighter or module.Highlighter(name, preview.document)
         self._highlighter, line_count = highlighter, preview.document.line_count
 
         def advance(ranges: list[tuple[int, int]]) -> bool:
@@ -181,7 +177,7 @@ class Previewer:
     async def _add_signs(self, preview: Preview) -> None:
         subject, signs = preview.subject, {}
         if (subject.state or subject.base) and not (subject.revision or preview.diff):
-            self._signs_reader = git.Reader()
+            self._signs_reader = GitReader()
             signs = await asyncio.to_thread(changed_lines, subject, self._signs_reader)
         if preview is self.preview and signs != self.signs:
             self.signs = signs
@@ -202,7 +198,7 @@ class Previewer:
         async with self._blame_turn:
             if self._has_blame or preview is not self.preview:
                 return
-            self._blame_reader = reader = git.Reader()
+            self._blame_reader = reader = GitReader()
             blame, problem = None, ""
             try:
                 blame = await asyncio.to_thread(_blame_of, preview, reader)
@@ -215,7 +211,26 @@ class Previewer:
                 self._on_detail()
 
 
-def _blame_of(preview: Preview, reader: git.Reader) -> "Blame":
+async def _new_highlighter(preview: Preview) -> "Highlighter | DiffHighlighter":
+    assert preview.document
+    if preview.diff:
+        return (await preload(_import_diff_highlighter))(preview.diff)
+    return (await preload(_import_highlighter))(preview.subject.path.rpartition("/")[2], preview.document)
+
+
+def _import_highlighter() -> "type[Highlighter]":
+    from fff_tui.preview.colours import Highlighter
+
+    return Highlighter
+
+
+def _import_diff_highlighter() -> "type[DiffHighlighter]":
+    from fff_tui.preview.diff_colours import DiffHighlighter
+
+    return DiffHighlighter
+
+
+def _blame_of(preview: Preview, reader: GitReader) -> "Blame":
     from fff_tui.repo.blame import blame
 
     assert preview.document
@@ -244,8 +259,12 @@ def _matching_lines(document: Document, matcher: "Matcher") -> Iterator[list[int
         first += block.count(b"\n")
 
 
-def _text_of(preview: Preview | None) -> object:
+def _content_key(preview: Preview | None) -> object:
+    """Returns a value that is equal for two previews of the same text, so that their details can be kept."""
     if not preview or not preview.document:
         return None
     sections = preview.diff and preview.diff.sections
     return preview.subject.path, preview.text_revision, preview.document.content, sections
+
+
+Position = PreviewPosition  # ALIAS

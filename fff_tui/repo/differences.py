@@ -1,22 +1,23 @@
-"""Which files, and which of their lines, differ between a commit and another one or the disk."""
+"""Finds which files, and which of their lines, differ between a commit and another one or the disk."""
 
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from fff_tui.repo import content_filters, disk, git, layout, pickaxe, runner
-from fff_tui.repo.quoting import unquoted
-from fff_tui.repo.records import FileChange
+from fff_tui.repo import content_filters, disk, git, layout, patches, runner
+from fff_tui.repo.git import FileChange
+from fff_tui.repo.patches import Hunk as Hunk  # ALIAS
 from fff_tui.repo.runner import NotFetched
 
 MAX_DIFFED_BYTES = 10 * disk.MIB
 MAX_PATHSPEC_CHARACTERS = 24_000  # a command line on Windows holds little more
-PREFIXES = ("--src-prefix=a/", "--dst-prefix=b/")
-HUNK_OPTIONS = ("--unified=0", "--inter-hunk-context=0", "--text")
-FILE_HEADER = re.compile(rb"^--- (.*?)\t?\n\+\+\+ (.*?)\t?\n(?=@@ )", re.MULTILINE)
-HUNK_HEADER = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+HUNK_OPTIONS = (*patches.FORMAT_OPTIONS, "--unified=0", "--text")
+
+REGEX_SIGNS = frozenset(r"\.[()*+?{|^$")
+LAST_CASED_LETTER = 0x1E943
 
 
 class Differences(NamedTuple):
@@ -24,20 +25,9 @@ class Differences(NamedTuple):
     has_counts: bool = True  # a partial clone may lack the content to count lines and to find edited renames
 
 
-class Hunk(NamedTuple):
-    """Line numbers. An empty range starts at the line that follows the gap."""
+class _RawEntry(NamedTuple):
+    """One line of `git diff --raw`."""
 
-    old: range
-    new: range
-
-
-class ChangedLine(NamedTuple):
-    number: int  # in the new file; for a removed line, of the one that follows it there
-    text: bytes
-    is_added: bool
-
-
-class _Entry(NamedTuple):
     path: str
     old_path: str
     letter: str
@@ -51,23 +41,25 @@ def between(top: Path, old: str, new: str) -> Differences:
 
 
 def on_disk(top: Path, base: str, head: str, states: Mapping[str, str]) -> Differences:
-    """Of the tracked files. To Git, any file with stale stat data has changed; `states` says which ones have."""
+    """Compares the tracked files with `base`. `states` tells real edits from stale stat data, which Git cannot."""
     committed = set(git.changed_between(top, base, head)) if base != head else set()
 
-    def steps(path: str) -> int:
-        """How many times it changed on its way through the head and the index to the disk."""
+    def change_count(path: str) -> int:
+        """Counts how often a file changed on its way through the head and the index to the disk."""
         return (path in committed) + len(states.get(path, "").strip(f".{git.UNCOMPARED}"))
 
-    suspects, _ = _parse(runner.run(top, "diff", "-z", "--raw", "--no-abbrev", "--no-renames", base, "--").stdout)
-    suspects = [each for each in suspects if each.letter != "M" or steps(each.path)]
+    suspects, _ = _parse_raw(runner.run(top, "diff", "-z", "--raw", "--no-abbrev", "--no-renames", base, "--").stdout)
+    suspects = [each for each in suspects if each.letter != "M" or change_count(each.path)]
     paths = {each.path for each in suspects}
     found, entries = _count_on_disk(top, base, suspects)
 
-    def differs(entry: _Entry) -> bool:
-        if entry.letter != "M" or not entry.has_same_mode or steps(entry.path) < 2:
+    def differs(entry: _RawEntry) -> bool:
+        if entry.letter != "M" or not entry.has_same_mode or change_count(entry.path) < 2:
             return entry.path in paths
-        change = found.files[entry.path]  # a later step may have undone an earlier one
-        return not _holds_blob(top, entry.path, entry.old_blob) if change.added is None else change[1:3] != (0, 0)
+        change = found.files[entry.path]  # a later change may have undone an earlier one
+        if change.added is None:
+            return not _holds_blob(top, entry.path, entry.old_blob)
+        return bool(change.added or change.removed)
 
     files = {entry.path: found.files[entry.path] for entry in sorted(entries) if differs(entry)}
     for path in content_filters.in_effect(top, files):  # Git counted the lines of two different forms
@@ -75,11 +67,11 @@ def on_disk(top: Path, base: str, head: str, states: Mapping[str, str]) -> Diffe
     return found._replace(files=files)
 
 
-def _count_on_disk(top: Path, base: str, suspects: list[_Entry]) -> tuple[Differences, list[_Entry]]:
+def _count_on_disk(top: Path, base: str, suspects: list[_RawEntry]) -> tuple[Differences, list[_RawEntry]]:
     """Finds renames and counts lines, except for large files, which Git would read in full for that."""
     is_sparse = layout.has_sparse_index(top)
 
-    def named(entries: Iterable[_Entry]) -> set[str]:
+    def named(entries: Iterable[_RawEntry]) -> set[str]:
         return {_outermost_missing(top, each.path) if is_sparse else each.path for each in entries}
 
     deleted = {each.old_blob for each in suspects if each.letter == "D"}  # a file that only moved need not be read
@@ -97,7 +89,7 @@ def _count_on_disk(top: Path, base: str, suspects: list[_Entry]) -> tuple[Differ
 
 
 def _outermost_missing(top: Path, path: str) -> str:
-    """With a sparse index, Git finds no change in a folder that is not checked out unless the whole folder is named."""
+    """Widens a path to its outermost absent folder, since a sparse index shows changes only for that."""
     folders = (path[:at] for at, sign in enumerate(path) if sign == "/")
     return next((folder for folder in folders if not os.path.lexists(top / folder)), path)
 
@@ -107,56 +99,33 @@ def _size(file: Path) -> int:
 
 
 def hunks(top: Path, base: str, renames: Mapping[str, str]) -> dict[str, list[Hunk]]:
-    """From the commit to the disk. `renames` has each file's path, with its old one if it was renamed."""
+    """Returns the hunks from a commit to the disk. `renames` maps each file's path to its old one, or to nothing."""
     groups = list(pathspec_groups(path for path, old_path in renames.items() if not old_path))
     if renamed := [name for pair in renames.items() if all(pair) for name in pair]:
         groups.append(pathspecs(renamed))  # Git must see both names at once
     found = {}
     for paths in groups:
-        patch = runner.run(top, "diff", *HUNK_OPTIONS, "--find-renames", *PREFIXES, base, "--", *paths).stdout
-        for section in patch.split(b"\ndiff --git "):
-            if (names := names_in_patch(section)) and names[1] in renames:
-                found[names[1]] = _hunks_in(section)
+        output = runner.run(top, "diff", *HUNK_OPTIONS, "--find-renames", base, "--", *paths).stdout
+        for file in patches.parse(output):
+            if file.path in renames and not file.is_deleted:
+                found[file.path] = file.hunks()
     return found
 
 
 def hunks_from_blob(top: Path, blob: str, path: str) -> list[Hunk]:
-    """To a file on disk. Git reads it even if it was told to assume that it is unchanged."""
-    return _hunks_in(runner.run(top, "diff", *HUNK_OPTIONS, blob, "--", path).stdout)
-
-
-def _hunks_in(patch: bytes) -> list[Hunk]:
-    return [Hunk(_lines(*numbers[:2]), _lines(*numbers[2:])) for numbers in HUNK_HEADER.findall(patch)]
-
-
-def names_in_patch(patch: bytes) -> tuple[str, str] | None:
-    """The old and the new path of its first file. A side on which the file does not exist has none."""
-    if not (header := FILE_HEADER.search(patch)):
-        return None
-    old, new = ("" if name == b"/dev/null" else os.fsdecode(unquoted(name)[len("a/") :]) for name in header.groups())
-    return old, new
-
-
-def changes_in_patch(patch: bytes) -> Iterator[ChangedLine]:
-    """Of a patch of one file."""
-    number = 0
-    for line in patch.split(b"\n"):
-        if header := HUNK_HEADER.match(line):
-            number = _lines(header[3], header[4]).start
-        elif number and line.startswith((b"+", b"-")):
-            yield ChangedLine(number, line[1:], line.startswith(b"+"))
-        if number and line.startswith((b"+", b" ")):
-            number += 1
+    """Returns the hunks from a blob to a file on disk, even one that Git was told to assume unchanged."""
+    output = runner.run(top, "diff", *HUNK_OPTIONS, blob, "--", path).stdout
+    return [hunk for file in patches.parse(output) for hunk in file.hunks()]
 
 
 def first_file_with(top: Path, old: str, new: str, text: str, *, ignores_case: bool) -> str:
-    """The first in which the text came or went, if there is one."""
-    options = ("-z", "--name-only", "--find-renames", *pickaxe.options(text, ignores_case=ignores_case))
+    """Returns the first file in which the text was added or removed, or nothing."""
+    options = ("-z", "--name-only", "--find-renames", *pickaxe_options(text, ignores_case=ignores_case))
     return os.fsdecode(runner.run(top, "diff", *options, old or git.empty_tree(top), new, "--").stdout).split("\0")[0]
 
 
 def old_lines(changes: Iterable[Hunk], line: int) -> range:
-    """Where a line was before these changes, or the lines that it replaced, which are none if it was added."""
+    """Returns where a line was before these changes, or the lines that it replaced: none if it was added."""
     shift = 0
     for hunk in changes:
         if line in hunk.new:
@@ -168,12 +137,12 @@ def old_lines(changes: Iterable[Hunk], line: int) -> range:
 
 
 def pathspecs(paths: Collection[str]) -> list[str]:
-    """Spares Git the other files, unless these are too many to name."""
+    """Returns the paths to narrow a command to, or none if they are too many for one command line."""
     return sorted(paths) if sum(len(path) + 1 for path in paths) <= MAX_PATHSPEC_CHARACTERS else []
 
 
 def pathspec_groups(paths: Iterable[str]) -> Iterator[list[str]]:
-    """As many at a time as one command can name."""
+    """Splits the paths into groups that each fit one command line."""
     group: list[str] = []
     length = 0
     for path in paths:
@@ -186,34 +155,29 @@ def pathspec_groups(paths: Iterable[str]) -> Iterator[list[str]]:
         yield group
 
 
-def _lines(start: bytes, count: bytes) -> range:
-    first = int(start) + 1 if count == b"0" else int(start)
-    return range(first, first + int(count or 1))
-
-
 def _holds_blob(top: Path, path: str, blob: str) -> bool:
-    """A large file is read only if its size does not tell."""
+    """Tells whether a file on disk equals a blob. A large file is read only if it has the blob's size."""
     size = _size(top / path)
     if size > MAX_DIFFED_BYTES and size != int(runner.run(top, "cat-file", "-s", blob).stdout):
         return False
     return git.blob_on_disk(top, path) == blob
 
 
-def _compare(top: Path, arguments: list[str]) -> tuple[Differences, list[_Entry]]:
+def _compare(top: Path, arguments: list[str]) -> tuple[Differences, list[_RawEntry]]:
     command = ("diff", "-z", "--raw", "--no-abbrev")
     try:
         counting = runner.run(top, *command, "--numstat", "--find-renames", *arguments, binary_above=MAX_DIFFED_BYTES)
         output, has_counts = counting.stdout, True
     except NotFetched:
         output, has_counts = runner.run(top, *command, "--find-renames=100%", *arguments).stdout, False
-    entries, counts = _parse(output)
+    entries, counts = _parse_raw(output)
     uncounted = (0, 0) if has_counts else (None, None)
     files = {each.path: FileChange(each.letter, *counts.get(each.path, uncounted), each.old_path) for each in entries}
     return Differences(files, has_counts), entries
 
 
-def _parse(output: bytes) -> tuple[list[_Entry], dict[str, tuple[int | None, int | None]]]:
-    """What `--raw` and `--numstat` print."""
+def _parse_raw(output: bytes) -> tuple[list[_RawEntry], dict[str, tuple[int | None, int | None]]]:
+    """Parses what `--raw` and `--numstat` print."""
     entries = []
     counts: dict[str, tuple[int | None, int | None]] = {}
     fields: Iterator[str] = iter(os.fsdecode(output).split("\0")[:-1])
@@ -221,10 +185,34 @@ def _parse(output: bytes) -> tuple[list[_Entry], dict[str, tuple[int | None, int
         if field.startswith(":"):
             old_mode, mode, old_blob, blob, status = field[1:].split(" ")
             old_path = next(fields) if status[0] == "R" else ""
-            entries.append(_Entry(next(fields), old_path, status[0], old_blob, blob, old_mode == mode))
+            entries.append(_RawEntry(next(fields), old_path, status[0], old_blob, blob, old_mode == mode))
         else:
             added, removed, path = field.split("\t", 2)
             if not path:
                 _, path = next(fields), next(fields)
             counts[path] = (None, None) if added == "-" else (int(added), int(removed))
     return entries, counts
+
+
+def pickaxe_options(text: str, *, ignores_case: bool) -> list[str]:
+    """Returns the options that select changes which add or remove a text.
+
+    The text is joined to `-S`, since on its own a text such as `--` would be read as an option.
+    """
+    if not ignores_case:
+        return [f"-S{text}"]
+    if text.isascii():
+        return ["--regexp-ignore-case", f"-S{text}"]
+    # Git knows the case of other letters only in some locales and builds, so each is spelled out.
+    return ["--regexp-ignore-case", "--pickaxe-regex", f"-S{''.join(map(_in_any_case, text))}"]
+
+
+def _in_any_case(character: str) -> str:
+    if character.isascii():
+        return f"\\{character}" if character in REGEX_SIGNS else character
+    return f"({'|'.join(re.findall(character, _all_characters(), re.IGNORECASE) or [character])})"
+
+
+@cache
+def _all_characters() -> str:
+    return "".join(map(chr, range(LAST_CASED_LETTER + 1)))
