@@ -10,7 +10,7 @@ import pytest
 from fff_tui.match.symbol_names import SymbolQuery
 from fff_tui.repo.root import find_root
 from fff_tui.runtime.clock import Clock
-from fff_tui.runtime.processes import end_process, start_process
+from fff_tui.runtime.processes import end_service, start_service
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.sources.project import Project
 from fff_tui.syntax import parsers
@@ -30,7 +30,7 @@ async def cancel_without_end(task):
 @pytest.mark.parametrize("steps", range(1, 12))
 def test_cancelling_at_any_step_leaves_no_pipe_and_no_child(steps):
     async def start_and_end():
-        await end_process(await start_process("cat", start_new_session=True))
+        await end_service(await start_service(["cat"]))
 
     async def scenario():
         before, task = pipes_and_children(), asyncio.create_task(start_and_end())
@@ -81,7 +81,7 @@ def test_a_worker_that_ended_itself_is_left_for_asyncio_to_reap(tmp_path, monkey
         if process.returncode is None:
             os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
         asyncio.get_running_loop().call_soon(is_ending.set)
-        await end_process(process)
+        await end_service(process)
         assert process.returncode == 1
 
     async def scenario():
@@ -89,7 +89,7 @@ def test_a_worker_that_ended_itself_is_left_for_asyncio_to_reap(tmp_path, monkey
             await parsers.Parsers(Tasks()).outline(tmp_path / "a.py")
 
     monkeypatch.setattr(os, "waitpid", late_waitpid)
-    monkeypatch.setattr(parsers, "end_process", end_when_dead)
+    monkeypatch.setattr(parsers, "end_service", end_when_dead)
     monkeypatch.setattr(parsers, "COMMAND", ("sh", "-c", "exit 1"))
     asyncio.run(scenario())
     assert not caplog.records

@@ -16,7 +16,7 @@ from fff_tui.match.lines import build_matcher
 from fff_tui.query.options import Mode, Options
 from fff_tui.repo.root import find_root
 from fff_tui.runtime.clock import Clock
-from fff_tui.runtime.processes import kill_process
+from fff_tui.runtime.processes import kill_service
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.sources.project import Project
 from tests.support.driving import Driver
@@ -169,7 +169,7 @@ def test_fifty_kills_while_typing_end_with_the_right_rows_and_no_stray_process(s
     def kill():
         if (child := driver.session.child) and child.process.returncode is None and child.process.pid not in killed:
             killed.add(child.process.pid)
-            kill_process(child.process)
+            kill_service(child.process)
             return True
         return False
 

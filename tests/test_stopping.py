@@ -6,25 +6,34 @@ import subprocess
 import sys
 import time
 
+import pytest
+
 from tests.support.driving import PATIENCE_SECONDS
 
-STARTS_GIT_AND_STOPS = """
-import os, pathlib, signal, threading, time
+STARTS_CHILDREN_AND_STOPS = """
+import asyncio, os, pathlib, signal, sys, threading, time
 from fff_tui.repo import runner
+from fff_tui.runtime.processes import end_service, start_service
 
-def ask():
+def start_git():
     while True:
         runner.discover(pathlib.Path.cwd(), "--git-dir")
 
-threading.Thread(target=ask, daemon=True).start()
+def start_services():
+    with asyncio.Runner() as loop:
+        while True:
+            loop.run(end_service(loop.run(start_service(["cat"]))))
+
+threading.Thread(target=globals()[sys.argv[1]], daemon=True).start()
 while True:
     time.sleep(0.0003)
     os.killpg(0, signal.SIGTSTP)
 """
 
 
-def test_a_job_stops_even_while_a_thread_starts_git(project):
-    job = subprocess.Popen([sys.executable, "-c", STARTS_GIT_AND_STOPS], cwd=project, process_group=0)
+@pytest.mark.parametrize("starter", ["start_git", "start_services"])
+def test_a_job_stops_even_while_it_starts_a_child(project, starter):
+    job = subprocess.Popen([sys.executable, "-c", STARTS_CHILDREN_AND_STOPS, starter], cwd=project, process_group=0)
     try:
         for _ in range(300):
             deadline = time.monotonic() + PATIENCE_SECONDS

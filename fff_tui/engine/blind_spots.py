@@ -13,11 +13,11 @@ from fff_tui.engine.status import Refused, SessionError
 from fff_tui.engine.survey import needed_words
 from fff_tui.repo import disk
 from fff_tui.repo.snapshot import FileSet
-from fff_tui.runtime.processes import end_process, start_process
-from fff_tui.runtime.programs import python_command
+from fff_tui.runtime.processes import end_service, python_command, start_service
 from fff_tui.runtime.tasks import Tasks
 
 LISTING_PAGE = 20_000
+LOWEST_PRIORITY = 19
 MAX_FINDING_BYTES = 64 * disk.MIB
 
 
@@ -81,13 +81,7 @@ class BlindSpots:
         """Sets the future to the overlooked files, then goes on to summarise the large ones."""
         overlooked = set()
         command = python_command("fff_tui.engine.survey", str(self._root), str(since_ns))
-        process = await start_process(
-            *command,
-            stderr=asyncio.subprocess.DEVNULL,
-            limit=MAX_FINDING_BYTES,
-            cwd=os.sep,
-            process_group=0,  # Ctrl+C in the editor must not reach it
-        )
+        process = await start_service(command, niceness=LOWEST_PRIORITY, limit=MAX_FINDING_BYTES, cwd=os.sep)
         assert process.stdin
         assert process.stdout
         try:
@@ -108,4 +102,4 @@ class BlindSpots:
         finally:
             if not surveyed.done():
                 surveyed.set_exception(SessionError("The process that surveys the files ended early."))
-            await end_process(process)
+            await end_service(process)

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Container
 from typing import NoReturn
 
 from fff_tui.engine.adapter import Adapter, ChangeReport
-from fff_tui.server.inotify import watch_fault
+from fff_tui.runtime.libc import watch_fault
 
 
 class BundledAdapter(Adapter):

@@ -12,7 +12,7 @@ from fff_tui.engine.servers import Server, environment
 from fff_tui.engine.status import SessionError
 from fff_tui.repo.root import Root
 from fff_tui.runtime import locations
-from fff_tui.runtime.processes import start_process
+from fff_tui.runtime.processes import start_service
 
 KEPT_LOGS = 20
 TAIL_BYTES = 600
@@ -33,13 +33,8 @@ class Child:
         try:
             log = _new_log_folder() / "stderr.log"
             with log.open("wb") as stderr:
-                process = await start_process(
-                    *server.command(root, log.parent),
-                    stderr=stderr,
-                    env=environment(root),
-                    start_new_session=True,  # Ctrl+C and Ctrl+Z in the editor must not reach it
-                    limit=MAX_MESSAGE_BYTES,
-                )
+                command = server.command(root, log.parent)
+                process = await start_service(command, stderr=stderr, env=environment(root), limit=MAX_MESSAGE_BYTES)
         except OSError as error:
             raise SessionError(f"{server.program[0]} could not be started: {error}") from error
         return cls(process, server, log, started_ns)

@@ -23,7 +23,7 @@ from fff_tui.repo.root import Root
 from fff_tui.repo.runner import GitError
 from fff_tui.repo.snapshot import Snapshot
 from fff_tui.runtime.clock import Clock
-from fff_tui.runtime.programs import find_program
+from fff_tui.runtime.processes import find_program
 from fff_tui.runtime.tasks import Tasks
 
 if TYPE_CHECKING:

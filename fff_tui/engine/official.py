@@ -12,7 +12,7 @@ from fff_tui.engine.status import CursorLost, Refused
 from fff_tui.repo.disk import Stamp, stamp
 from fff_tui.repo.root import Root
 from fff_tui.runtime.clock import Clock
-from fff_tui.server.inotify import watch_fault
+from fff_tui.runtime.libc import watch_fault
 
 WHOLE_PAGE = 10_000  # with less, it cuts a page and its cursor skips what was cut
 POLLED_FILES = 100

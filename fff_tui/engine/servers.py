@@ -11,7 +11,14 @@ from fff_tui import __version__
 from fff_tui.engine import release
 from fff_tui.engine.status import SERVERS, SessionError
 from fff_tui.repo.root import Root
-from fff_tui.runtime.programs import BARE_PYTHON, deaf_to_ctrl_z, find_program, programs_in, python_command
+from fff_tui.runtime.processes import (
+    BARE_PYTHON,
+    find_program,
+    finish_command,
+    programs_in,
+    python_command,
+    start_command,
+)
 from fff_tui.server import BUILD_NOTE, ENGINE_VERSION, LIBRARY, SERVER_NAME
 
 UNDERSTOOD = (0, 10)
@@ -157,13 +164,11 @@ def _installed() -> Iterator[str]:
 def _run(command: list[str]) -> tuple[int, str]:
     """The exit code and all output of a short command, run in a server's environment."""
     try:
-        with deaf_to_ctrl_z():
-            done = subprocess.run(
-                command, stdin=subprocess.DEVNULL, capture_output=True, timeout=PROBE_SECONDS, env=_inherited()
-            )
+        child = start_command(command, env=_inherited())
+        stdout, stderr = finish_command(child, PROBE_SECONDS)
     except (OSError, subprocess.TimeoutExpired) as error:
         raise SessionError(f"{command[0]} cannot be run: {error}") from error
-    return done.returncode, (done.stdout + done.stderr).decode(errors="replace").strip()
+    return child.returncode, (stdout + stderr).decode(errors="replace").strip()
 
 
 def _identify(path: str) -> tuple[str, str]:

@@ -13,7 +13,7 @@ from fff_tui.engine.replies import Page, Reply
 from fff_tui.engine.servers import Server, choose_server
 from fff_tui.engine.status import CursorLost, Refused, ServerFault, SessionError, State, Status
 from fff_tui.repo.root import Root
-from fff_tui.runtime.processes import end_process, kill_process
+from fff_tui.runtime.processes import end_service, kill_service
 from fff_tui.runtime.slicing import load_module
 from fff_tui.runtime.tasks import Tasks
 
@@ -83,7 +83,7 @@ class Session:
             self._set(Status(State.STOPPED, self.status.server))
         if ending := self._ending:
             if self.child:
-                kill_process(self.child.process)
+                kill_service(self.child.process)
             await asyncio.wait([ending])
 
     async def connected(self) -> Child:
@@ -152,7 +152,7 @@ class Session:
             self.child = None
             for call in self.calls:
                 call.fail(CursorLost())
-            await end_process(child.process)  # it has nothing to save, and may be too hung to be asked
+            await end_service(child.process)  # it has nothing to save, and may be too hung to be asked
 
         if asyncio.current_task() is not self._owner:  # a fault can swallow the cancellation that `stop` sent
             return False

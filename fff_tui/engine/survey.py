@@ -70,8 +70,6 @@ def main() -> None:
     """Takes the root and a time as arguments and paths on stdin. Prints a line of JSON for each finding."""
     root, since_ns = sys.argv[1], int(sys.argv[2])
     paths = os.fsdecode(sys.stdin.buffer.read()).split("\0")
-    if sys.platform != "win32":
-        os.nice(19)
     parent, large = os.getppid(), []
     for path in paths:
         if os.getppid() != parent:

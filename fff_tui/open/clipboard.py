@@ -4,10 +4,10 @@ import os
 import subprocess
 from contextlib import suppress
 
-from fff_tui.runtime.programs import deaf_to_ctrl_z, find_program
+from fff_tui.runtime.processes import find_program, finish_command, start_command
 
-CLIPBOARD_SECONDS = 2
-# Each is used where its variable is set.
+TIMEOUT_SECONDS = 2
+# The first program that is installed, and whose variable is set, is used.
 PROGRAMS = (
     ("TMUX", "tmux", ("load-buffer", "-w", "-")),
     ("WAYLAND_DISPLAY", "wl-copy", ()),
@@ -19,7 +19,7 @@ PROGRAMS = (
 def copy_with_program(text: str) -> None:
     for variable, name, arguments in PROGRAMS:
         if os.environ.get(variable) and (program := find_program(name)):
-            with suppress(OSError, subprocess.TimeoutExpired), deaf_to_ctrl_z():
-                quiet, command = subprocess.DEVNULL, [program, *arguments]
-                subprocess.run(command, input=os.fsencode(text), stdout=quiet, stderr=quiet, timeout=CLIPBOARD_SECONDS)
+            with suppress(OSError, subprocess.TimeoutExpired):
+                child = start_command([program, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+                finish_command(child, TIMEOUT_SECONDS, os.fsencode(text))
             return

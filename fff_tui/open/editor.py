@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from fff_tui.errors import UserError
 from fff_tui.open import neovim
-from fff_tui.runtime.programs import find_program, split_command
+from fff_tui.runtime.processes import find_program, split_command
 from fff_tui.sources.rows import Row
 
 FALLBACKS = ("nvim", "vim", "nano", "vi", "hx", "micro", "code", "notepad")

@@ -5,19 +5,20 @@ import subprocess
 import sys
 import threading
 from collections.abc import AsyncGenerator, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, aclosing, suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
 from fff_tui.errors import UserError
-from fff_tui.repo import restraints
-from fff_tui.runtime.programs import deaf_to_ctrl_z, find_program
+from fff_tui.repo import safety
+from fff_tui.runtime.processes import find_program, finish_command, start_command
 
 TIMEOUT_SECONDS = 120
 LOW_PRIORITY_NICENESS = 10
 CHUNK_BYTES = 1024 * 1024
 MAX_UNREAD_CHUNKS = 16
+FIELDS_PER_BATCH = 1000
 
 
 class GitError(UserError):
@@ -28,7 +29,7 @@ class NotFetched(GitError):
     """The answer needs an object that a partial clone lacks."""
 
 
-class Done(NamedTuple):
+class CommandResult(NamedTuple):
     stdout: bytes
     stderr: bytes
     code: int
@@ -47,35 +48,47 @@ def run(
     index: bytes | bytearray | None = None,
     low_priority: bool = False,
     binary_above: int = 0,
-) -> Done:
+) -> CommandResult:
     """Runs a command in the worktree whose top folder is `top`.
 
+    `fine` lists the exit codes that are no error.
     Git reads `index`, if given, in place of its own. It takes a file of over `binary_above` bytes for binary, unread.
     """
     settings = ("-c", f"core.bigFileThreshold={binary_above}") if binary_above else ()
-    child = _spawn(
-        top, arguments, _pinned_to(top), subprocess.PIPE, low_priority=low_priority, index=index, settings=settings
-    )
+    child = _spawn(top, arguments, _worktree_variables(top), low_priority=low_priority, index=index, settings=settings)
     return _finish(child, top, arguments[0], fine, stdin)
 
 
-def discover(folder: Path, *arguments: str) -> Done:
+def discover(folder: Path, *arguments: str) -> CommandResult:
     """Runs `rev-parse` on the repository that Git finds by itself, for only then does it check the owner."""
-    return _finish(_spawn(folder, ("rev-parse", *arguments), {}, subprocess.PIPE), folder, "rev-parse", (0,), b"")
+    return _finish(_spawn(folder, ("rev-parse", *arguments), {}), folder, "rev-parse", (0,))
 
 
 def start(
     top: Path, *arguments: str, fine: tuple[int, ...] = (0,), low_priority: bool = False, max_bytes: int = 0
-) -> "Running":
+) -> "RunningCommand":
     """Starts a command now, for its output to be read as it comes. It fails rather than allocate over `max_bytes`."""
-    child = _spawn(
-        top,
-        arguments,
-        _pinned_to(top) | {"GIT_ALLOC_LIMIT": str(max_bytes)},
-        subprocess.DEVNULL,
-        low_priority=low_priority,
-    )
-    return Running(child, top, arguments[0], fine)
+    variables = _worktree_variables(top) | {"GIT_ALLOC_LIMIT": str(max_bytes)}
+    child = _spawn(top, arguments, variables, stdin=subprocess.DEVNULL, low_priority=low_priority)
+    return RunningCommand(child, top, arguments[0], fine)
+
+
+async def read_output(top: Path, *arguments: str) -> bytes:
+    """Runs a command without blocking the event loop. Cancelling this ends Git."""
+    async with aclosing((await _start_in_thread(top, arguments)).chunks()) as chunks:
+        return b"".join([chunk async for chunk in chunks])
+
+
+async def read_fields(top: Path, *arguments: str, end: bytes) -> AsyncGenerator[list[bytes]]:
+    """Yields a command's output as it comes, split at `end`, in small batches. Closing this ends Git."""
+    rest = b""
+    async with aclosing((await _start_in_thread(top, arguments)).chunks()) as chunks:
+        async for chunk in chunks:
+            *fields, rest = (rest + chunk).split(end)
+            for first in range(0, len(fields), FIELDS_PER_BATCH):
+                yield fields[first : first + FIELDS_PER_BATCH]
+    if rest:
+        yield [rest]
 
 
 def end_all() -> None:
@@ -88,10 +101,10 @@ def end_all() -> None:
     for child in children:
         with suppress(subprocess.TimeoutExpired):  # stuck on a dead mount
             child.wait(1)
-        _forget(child)
+        _clean_up(child)
 
 
-class Running:
+class RunningCommand:
     """A command under way. Threads collect its output, so it makes progress before any event loop exists."""
 
     def __init__(self, child: subprocess.Popen[bytes], top: Path, name: str, fine: tuple[int, ...]) -> None:
@@ -103,12 +116,12 @@ class Running:
         if sys.platform == "linux" and child.stdout:
             import fcntl
 
-            with suppress(OSError):  # each read waits its turn for the GIL, so they had better be few
+            with suppress(OSError):  # each read waits for the GIL, so a larger pipe is quicker
                 fcntl.fcntl(child.stdout, fcntl.F_SETPIPE_SZ, CHUNK_BYTES)
         threading.Thread(target=self._collect, daemon=True).start()
 
     async def chunks(self) -> AsyncGenerator[bytes]:
-        """Standard output. Raises GitError at the end if it is not whole, as after `cancel`."""
+        """Yields the output. Raises `GitError` at the end if it is not whole, as after `cancel`."""
         import asyncio  # slow to import, and Git is started before it
 
         try:
@@ -120,7 +133,7 @@ class Running:
             self.cancel()
 
     def blocking_chunks(self) -> Iterator[bytes]:
-        """The same, for a thread."""
+        """Does the same as `chunks`, for a thread."""
         try:
             while chunk := self._unread.get(timeout=TIMEOUT_SECONDS):
                 self._room.release()
@@ -139,7 +152,7 @@ class Running:
     def _check_end(self) -> None:
         if self._is_cancelled:
             raise GitError(f"git {self._name} was stopped.")
-        _check(self._top, self._name, self._child.returncode, self.stderr, self._fine)
+        _check_exit_code(self._top, self._name, self._child.returncode, self.stderr, self._fine)
 
     def _collect(self) -> None:
         errors = threading.Thread(target=self._collect_errors, daemon=True)
@@ -152,7 +165,7 @@ class Running:
                     self._room.acquire()
                 errors.join()
         finally:
-            _forget(self._child)
+            _clean_up(self._child)
             self._unread.put(b"")
 
     def _collect_errors(self) -> None:
@@ -160,8 +173,26 @@ class Running:
         self.stderr = self._child.stderr.read()
 
 
-def _pinned_to(top: Path) -> dict[str, str]:
-    """Left to itself, Git would obey `core.worktree`, or take a committed folder for a repository."""
+Running = RunningCommand  # ALIAS
+
+
+async def _start_in_thread(top: Path, arguments: Sequence[str]) -> RunningCommand:
+    import asyncio
+
+    def cancel_command(started: asyncio.Future[RunningCommand]) -> None:
+        if not started.exception():
+            started.result().cancel()
+
+    starting = asyncio.get_running_loop().run_in_executor(None, start, top, *arguments)
+    try:
+        return await asyncio.shield(starting)
+    except asyncio.CancelledError:  # the thread goes on, and what it starts must end too
+        starting.add_done_callback(cancel_command)
+        raise
+
+
+def _worktree_variables(top: Path) -> dict[str, str]:
+    """Names the repository, or Git would obey `core.worktree`, or take a committed folder for a repository."""
     return {"GIT_DIR": os.path.abspath(top / ".git"), "GIT_WORK_TREE": os.path.abspath(top)}
 
 
@@ -169,86 +200,75 @@ def _spawn(
     top: Path,
     arguments: Sequence[str],
     variables: dict[str, str],
-    stdin: int,
     *,
+    stdin: int = subprocess.PIPE,
     low_priority: bool = False,
     index: bytes | bytearray | None = None,
     settings: Sequence[str] = (),
 ) -> subprocess.Popen[bytes]:
     name, *rest = arguments
-    if (refused := restraints.refused_argument(name, rest)) is not None:
+    if (refused := safety.refused_argument(name, rest)) is not None:
         raise GitError(f"git {name}: {refused} is refused, because it could run a program or write.")
     if not (program := find_program("git")):
         raise GitError("Git could not be run (it was not found). Install it, or put it on PATH.")
-    command = restraints.COMMANDS[name]
-    creation_flags = 0
-    if sys.platform == "win32" and low_priority:
-        creation_flags = subprocess.BELOW_NORMAL_PRIORITY_CLASS
+    command = safety.ALLOWED_COMMANDS[name]
     try:
         with ExitStack() as cleanup:
             if command.uses_index:
-                variables = variables | restraints.index_variables(top, cleanup)
+                variables = variables | safety.index_variables(top, cleanup)
             if index is not None:
-                variables = variables | restraints.lend_index(index, cleanup)
-            options = restraints.global_options(
-                top, _driver_keys(top, variables) if command.uses_drivers else (), cleanup
-            )
-            with _children_lock, deaf_to_ctrl_z():
+                variables = variables | safety.temporary_index_variables(index, cleanup)
+            driver_keys = _driver_keys(top, variables) if command.uses_drivers else []
+            options = safety.global_options(top, driver_keys, cleanup)
+            with _children_lock:
                 if _ended.is_set():
                     raise GitError(f"git {name} was not started, because the app is ending.")
-                child = subprocess.Popen(
+                child = start_command(
                     [program, *options, *settings, "-C", top, name, *command.options, *rest],
-                    env=restraints.environment() | variables,
+                    env=safety.environment() | variables,
                     stdin=stdin,
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.PIPE,
-                    creationflags=creation_flags,
+                    niceness=LOW_PRIORITY_NICENESS if low_priority else 0,
                 )
                 _children[child] = cleanup.pop_all()
     except OSError as error:
         raise GitError(f"Git could not be run ({error.strerror}).") from error
     except ValueError as error:  # a NUL in an argument
         raise GitError(f"git {name}: {error}") from error
-    if sys.platform != "win32" and low_priority:
-        with suppress(OSError):  # it has ended already
-            os.setpriority(os.PRIO_PROCESS, child.pid, os.getpriority(os.PRIO_PROCESS, 0) + LOW_PRIORITY_NICENESS)
     return child
 
 
 def _driver_keys(top: Path, variables: dict[str, str]) -> list[str]:
-    """The settings that name filters and their like. Never cached: any included file may have changed."""
-    child = _spawn(top, ("config", restraints.DRIVER_KEYS), variables, subprocess.PIPE)
-    entries = os.fsdecode(_finish(child, top, "config", (0, 1), b"").stdout).split("\0")[:-1]
+    """Lists the settings that name filters and other drivers. It is never cached, since an included file may change."""
+    child = _spawn(top, ("config", safety.DRIVER_KEYS), variables)
+    entries = os.fsdecode(_finish(child, top, "config", (0, 1)).stdout).split("\0")[:-1]
     return list(dict.fromkeys(entry.partition("\n")[0] for entry in entries))
 
 
-def _finish(child: subprocess.Popen[bytes], top: Path, name: str, fine: tuple[int, ...], stdin: bytes) -> Done:
+def _finish(
+    child: subprocess.Popen[bytes], top: Path, name: str, fine: tuple[int, ...], stdin: bytes = b""
+) -> CommandResult:
     try:
-        with child:
-            try:
-                stdout, stderr = child.communicate(stdin, TIMEOUT_SECONDS)
-            finally:
-                child.kill()
+        stdout, stderr = finish_command(child, TIMEOUT_SECONDS, stdin)
     except subprocess.TimeoutExpired as error:
         raise _timed_out(name) from error
     finally:
-        _forget(child)
-    _check(top, name, child.returncode, stderr, fine)
-    return Done(stdout, stderr, child.returncode)
+        _clean_up(child)
+    _check_exit_code(top, name, child.returncode, stderr, fine)
+    return CommandResult(stdout, stderr, child.returncode)
 
 
 def _timed_out(name: str) -> GitError:
     return GitError(f"git {name} gave no answer in {TIMEOUT_SECONDS} s.")
 
 
-def _check(top: Path, name: str, code: int, stderr: bytes, fine: tuple[int, ...]) -> None:
+def _check_exit_code(top: Path, name: str, code: int, stderr: bytes, fine: tuple[int, ...]) -> None:
     if code not in fine:
-        if restraints.is_refused_fetch(top, stderr):
+        if safety.is_refused_fetch(top, stderr):
             raise NotFetched(f"git {name} needs content that this partial clone lacks, and nothing is ever fetched.")
         raise GitError(f"git {name}: {os.fsdecode(stderr).strip() or f'ended with code {code}'}")
 
 
-def _forget(child: subprocess.Popen[bytes]) -> None:
+def _clean_up(child: subprocess.Popen[bytes]) -> None:
     with _children_lock:  # held throughout, so that `end_all` does not return amid a removal
         if cleanup := _children.pop(child, None):
             cleanup.close()

@@ -1,4 +1,4 @@
-"""Tunes the interpreter for a quick start, then for a live screen."""
+"""Sets up the interpreter: its output streams, and its tuning for a quick start and then for a live screen."""
 
 import gc
 import sys
@@ -6,7 +6,7 @@ import sys
 THREAD_SWITCH_SECONDS = 0.001
 # A thread that starts Git makes many system calls, and waits this long for the imports after each.
 STARTING_SWITCH_SECONDS = 0.0001
-# A full collection takes two frames, so it waits for a pause. Both count the partial ones since the last.
+# A full garbage collection takes two frames, so it waits for a pause. These count partial ones since the last full one.
 COLLECTION_DUE = 10
 COLLECTION_OVERDUE = 1000
 
@@ -23,6 +23,18 @@ def end_startup() -> None:
     sys.setswitchinterval(THREAD_SWITCH_SECONDS)
 
 
-def use_pause() -> None:
+def collect_garbage_if_due() -> None:
     if gc.get_count()[2] >= COLLECTION_DUE:
         gc.collect()
+
+
+def reopen_output() -> None:
+    """Makes the output UTF-8, and buffers it: unbuffered, Python drops the rest of a write that a signal cuts short."""
+    for name in ("stdout", "stderr"):
+        if stream := getattr(sys, name):
+            buffered = open(stream.fileno(), "w", 1, "utf-8", stream.errors, closefd=False)  # noqa: SIM115
+            setattr(sys, name, buffered)
+            setattr(sys, f"__{name}__", buffered)  # Textual draws on this one
+
+
+use_pause = collect_garbage_if_due  # ALIAS

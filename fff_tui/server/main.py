@@ -9,8 +9,8 @@ import traceback
 from collections.abc import Callable
 from typing import NoReturn
 
-from fff_tui.runtime.memory import release_memory
-from fff_tui.runtime.streams import reopen_output
+from fff_tui.runtime.libc import release_memory
+from fff_tui.runtime.startup import reopen_output
 from fff_tui.server.engine import Engine, EngineError
 from fff_tui.server.protocol import Protocol
 

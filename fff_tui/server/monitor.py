@@ -7,9 +7,8 @@ import time
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from fff_tui.runtime.memory import release_memory
+from fff_tui.runtime.libc import release_memory, watch_fault
 from fff_tui.server.engine import Engine
-from fff_tui.server.inotify import watch_fault
 
 SCAN_POLL_SECONDS = 0.01
 REPORT_SECONDS = 0.1

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeVar, cast
 
 from fff_tui.repo import disk
-from fff_tui.runtime.processes import end_process, start_process
+from fff_tui.runtime.processes import end_service, start_service
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.syntax.cache import Cache
 from fff_tui.syntax.languages import language_of
@@ -153,7 +153,7 @@ class Worker:
         is_new = self._process is None
         if is_new:
             try:
-                self._process = await _start_worker()
+                self._process = await start_service(COMMAND, cwd=WORKING_DIRECTORY)
             except OSError as error:
                 return [pickle.dumps(Unparsed(f"The parser could not be started: {error.strerror}", Cause.CRASHED))]
         process = self._process
@@ -182,16 +182,7 @@ class Worker:
     async def _stop(self) -> None:
         if process := self._process:
             self._process = None
-            await end_process(process)
-
-
-async def _start_worker() -> asyncio.subprocess.Process:
-    return await start_process(
-        *COMMAND,
-        stderr=asyncio.subprocess.DEVNULL,
-        cwd=WORKING_DIRECTORY,
-        start_new_session=True,  # Ctrl+C and Ctrl+Z in the editor must not reach it
-    )
+            await end_service(process)
 
 
 def _failure_after(seconds: float, limit: float) -> Unparsed:

@@ -6,7 +6,7 @@ import sys
 import time
 
 from fff_tui.repo import disk
-from fff_tui.runtime.memory import release_memory
+from fff_tui.runtime.libc import release_memory
 from fff_tui.syntax.cache import Cache
 from fff_tui.syntax.extraction import code_spans_of, grammar_of, outline_of
 from fff_tui.syntax.languages import Language, language_of

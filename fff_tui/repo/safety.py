@@ -52,6 +52,7 @@ SIGNS_OF_MISSING_OBJECT = (
     b"Cannot read blob",
 )
 DRIVER_KEYS = r"^(filter\..*\.(clean|smudge|process|required)|diff\..*\.(textconv|command)|merge\..*\.driver)$"
+# These are refused for every command.
 UNSAFE_OPTIONS = (
     "--ext-diff", "--filters", "--ignore-submodules", "--open-files-in-pager", "--output", "--recurse-submodules",
     "--remerge-diff", "--show-signature", "--submodule", "--textconv", "--help",
@@ -60,7 +61,7 @@ SAFE_OPTIONS = ("--", "--text", "--filter")  # whole names, though they look lik
 TAKES_TEXT = ("-e", "-S", "-G", "-L", "--grep", "--author")
 
 
-class Command(NamedTuple):
+class CommandRules(NamedTuple):
     options: tuple[str, ...] = ()  # always given
     uses_drivers: bool = False  # may pass a file through a filter or another program that attributes choose
     uses_index: bool = True
@@ -68,34 +69,34 @@ class Command(NamedTuple):
 
 
 PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "--no-color")
-HISTORY = Command(PLAIN_DIFF, uses_drivers=True, unsafe="--diff-merges=r")
+HISTORY = CommandRules(PLAIN_DIFF, uses_drivers=True, unsafe="--diff-merges=r")
 # `--ignore-submodules=dirty` compares a submodule's commit, and runs nothing inside it.
 # Git never takes one of its own commands for an alias.
-COMMANDS = {
-    "blame": Command(("--no-textconv",), uses_drivers=True),
-    "cat-file": Command(),
-    "check-attr": Command(),
-    "check-ignore": Command(),
-    "config": Command(("--null", "--get-regexp"), uses_index=False),  # a second action is an error
-    "diff": Command((*PLAIN_DIFF, "--ignore-submodules=dirty"), uses_drivers=True),
-    "for-each-ref": Command(uses_index=False),
-    "grep": Command(("--no-textconv", "--no-color"), unsafe=r"-[a-zA-Z]*O"),
-    "hash-object": Command(uses_drivers=True, unsafe=r"-[a-z]*w"),
+ALLOWED_COMMANDS = {
+    "blame": CommandRules(("--no-textconv",), uses_drivers=True),
+    "cat-file": CommandRules(),
+    "check-attr": CommandRules(),
+    "check-ignore": CommandRules(),
+    "config": CommandRules(("--null", "--get-regexp"), uses_index=False),  # a second action is an error
+    "diff": CommandRules((*PLAIN_DIFF, "--ignore-submodules=dirty"), uses_drivers=True),
+    "for-each-ref": CommandRules(uses_index=False),
+    "grep": CommandRules(("--no-textconv", "--no-color"), unsafe=r"-[a-zA-Z]*O"),
+    "hash-object": CommandRules(uses_drivers=True, unsafe=r"-[a-z]*w"),
     "log": HISTORY,
-    "ls-files": Command(unsafe=r"-[a-z]*m|--m"),  # `--modified` runs filters
-    "ls-tree": Command(),
-    "merge-base": Command(uses_index=False),
-    "rev-list": Command(),
-    "rev-parse": Command(uses_index=False),
+    "ls-files": CommandRules(unsafe=r"-[a-z]*m|--m"),  # `--modified` runs filters
+    "ls-tree": CommandRules(),
+    "merge-base": CommandRules(uses_index=False),
+    "rev-list": CommandRules(),
+    "rev-parse": CommandRules(uses_index=False),
     "show": HISTORY,
-    "status": Command(("--ignore-submodules=dirty",), uses_drivers=True, unsafe=r"-[a-z]*v|--v"),
-    "version": Command(uses_index=False),
+    "status": CommandRules(("--ignore-submodules=dirty",), uses_drivers=True, unsafe=r"-[a-z]*v|--v"),
+    "version": CommandRules(uses_index=False),
 }
 
 
 def refused_argument(name: str, arguments: Sequence[str]) -> str | None:
-    """The first argument that would undo a restraint. Paths after `--` and patterns are only text."""
-    if name not in COMMANDS:
+    """Returns the first argument that could run a program or write. Patterns, and paths after `--`, cannot."""
+    if name not in ALLOWED_COMMANDS:
         return name
     remaining = iter(arguments)
     for argument in remaining:
@@ -103,7 +104,7 @@ def refused_argument(name: str, arguments: Sequence[str]) -> str | None:
             break
         if argument in TAKES_TEXT and name in ("grep", "log", "rev-list"):
             next(remaining, None)
-        elif re.match(COMMANDS[name].unsafe, argument) or _is_unsafe_option(argument.partition("=")[0]):
+        elif re.match(ALLOWED_COMMANDS[name].unsafe, argument) or _is_unsafe_option(argument.partition("=")[0]):
             return argument
     return None
 
@@ -139,25 +140,25 @@ def global_options(top: Path, driver_keys: Iterable[str], cleanup: ExitStack) ->
         else:
             options += ["-c", f"{key}="]
     if sections:
-        file = _scratch_folder(cleanup) / "config"
+        file = _temporary_folder(cleanup) / "config"
         file.write_bytes(os.fsencode("".join(sections)))
         options += ["-c", f"include.path={file}"]
     return options
 
 
 def environment() -> dict[str, str]:
-    # Not `items`: this runs in threads, and that fails if another removes a variable meanwhile.
+    # `os.environ.items()` would fail if another thread removed a variable meanwhile.
     names = (name for name in os.environ if not name.startswith("GIT_") or name.startswith(KEPT_VARIABLES))
     inherited = {name: value for name in names if (value := os.environ.get(name)) is not None}
     return inherited | VARIABLES | {"PATH": os.pathsep.join(filter(os.path.isabs, os.get_exec_path()))}
 
 
 def index_variables(top: Path, cleanup: ExitStack) -> dict[str, str]:
-    """Variables that name the index, and that catch what Git writes as it reads a split or a sparse one."""
+    """Returns variables that name the index, and that redirect what Git writes as it reads a split or sparse one."""
     folder, variables = layout.git_folder(top), {"GIT_INDEX_FILE": os.path.abspath(layout.index_file(top))}
     if shared := list(folder.glob("sharedindex.*")):
         # Git touches the shared half of a split index, so it is given a copy, laid out as a linked worktree.
-        copy = _scratch_folder(cleanup)
+        copy = _temporary_folder(cleanup)
         (copy / "info").mkdir()
         (copy / "commondir").write_bytes(os.fsencode(layout.common_folder(top)))
         for name in ("HEAD", "config.worktree", "info/sparse-checkout", *(file.name for file in shared)):
@@ -169,23 +170,23 @@ def index_variables(top: Path, cleanup: ExitStack) -> dict[str, str]:
         variables["GIT_DIR"] = str(copy)
     if layout.has_sparse_index(top):
         # Some commands expand it, which stores trees.
-        objects = _scratch_folder(cleanup)
+        objects = _temporary_folder(cleanup)
         (objects / "info").mkdir()
         (objects / "info/alternates").write_bytes(os.fsencode(layout.common_folder(top) / "objects"))
         variables["GIT_OBJECT_DIRECTORY"] = str(objects)
     return variables
 
 
-def lend_index(content: bytes | bytearray, cleanup: ExitStack) -> dict[str, str]:
-    """Variables that make Git read this index, from a file that lasts as long as the command."""
+def temporary_index_variables(content: bytes | bytearray, cleanup: ExitStack) -> dict[str, str]:
+    """Returns variables that make Git read this index, from a file that lasts as long as the command."""
     if not content:
         return {"GIT_INDEX_FILE": ""}  # to Git, a missing index is an empty one
-    file = _scratch_folder(cleanup) / "index"
+    file = _temporary_folder(cleanup) / "index"
     file.write_bytes(content)
     return {"GIT_INDEX_FILE": str(file)}
 
 
-def _scratch_folder(cleanup: ExitStack) -> Path:
+def _temporary_folder(cleanup: ExitStack) -> Path:
     from tempfile import TemporaryDirectory  # slow to import, and most repositories never need it
 
     return Path(cleanup.enter_context(TemporaryDirectory(prefix="fff-tui-", ignore_cleanup_errors=True)))

@@ -1,4 +1,4 @@
-"""Finds out whether Linux has watches left. The engine does not say when it was refused one."""
+"""Calls into Linux's C library, for what Python does not offer. On other systems they do nothing."""
 
 import ctypes
 import errno
@@ -8,7 +8,14 @@ import sys
 IN_DELETE_SELF = 0x400
 
 
+def release_memory() -> None:
+    """Gives freed memory back to the system. Unless asked, glibc keeps more of it than a whole index takes."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
+
+
 def watch_fault() -> str:
+    """Says why no more files can be watched, or nothing if they can. FFF does not report a refused watch."""
     if sys.platform != "linux":
         return ""
     libc = ctypes.CDLL(None, use_errno=True)
