@@ -14,15 +14,14 @@ import pytest
 from fff_tui.match.rust_regex import escape
 from fff_tui.match.symbol_names import SymbolQuery
 from fff_tui.runtime.tasks import Tasks
-from fff_tui.syntax.cache import Cache
+from fff_tui.syntax.bindings import may_import
 from fff_tui.syntax.extraction import code_spans_of, outline_of
-from fff_tui.syntax.imports import may_import
-from fff_tui.syntax.languages import LANGUAGES, language_of
-from fff_tui.syntax.limits import MAX_BYTES, MAX_DEFINITIONS
-from fff_tui.syntax.names import names_in
+from fff_tui.syntax.languages import LANGUAGES, MAX_PARSED_BYTES, language_of, names_in
 from fff_tui.syntax.outline import CALLABLES, TYPES, Cause, Import, Unparsed
 from fff_tui.syntax.parsers import Parsers
-from fff_tui.syntax.shapes import may_define, shape_test
+from fff_tui.syntax.prefilter import may_define, shape_test
+from fff_tui.syntax.protocol import Cache
+from fff_tui.syntax.worker import MAX_DEFINITIONS
 
 # After each line's «, what it defines: a kind and a dotted name, with a ? for a declaration.
 SAMPLES = {
@@ -717,7 +716,7 @@ def test_the_cache_forgets_what_was_used_longest_ago():
 
 
 def test_the_app_imports_no_grammar():
-    script = "import sys, fff_tui.syntax.parsers, fff_tui.syntax.names; print(*sys.modules)"
+    script = "import sys, fff_tui.syntax.parsers, fff_tui.syntax.languages; print(*sys.modules)"
     assert b"tree_sitter" not in subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout
 
 
@@ -789,7 +788,7 @@ def test_each_refusal_has_its_cause(write, tmp_path):
         write("binary.py", b"\0"): Cause.NO_TEXT,
         tmp_path / "gone.py": Cause.NO_TEXT,
         tmp_path / "pipe.py": Cause.NO_TEXT,
-        write("long.py", "\n" * (MAX_BYTES + 1)): Cause.TOO_LARGE,
+        write("long.py", "\n" * (MAX_PARSED_BYTES + 1)): Cause.TOO_LARGE,
         write("many.h", "#define A\n" * (MAX_DEFINITIONS + 1)): Cause.TOO_LARGE,
     }
 

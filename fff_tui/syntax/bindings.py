@@ -1,13 +1,14 @@
-"""Finds where a function binds a name, by the look of its lines. What looks unusual is not found."""
+"""Guesses what a name refers to, by the look of the code: a variable of the function, or a file that is imported."""
 
+import posixpath
 import re
+from collections.abc import Iterable
 
-from fff_tui.syntax.languages import Language
-from fff_tui.syntax.outline import CALLABLES, CodeSpans, Definition, Kind, Outline
+from fff_tui.syntax.languages import Language, language_of
+from fff_tui.syntax.outline import CALLABLES, CodeSpans, Definition, Import, Outline, SymbolKind
 
 LONGEST_LINE = 300
 SIGNATURE_LINES = 40
-TYPE_FIRST = frozenset({"C", "C++", "Java", "C#", "PHP"})
 MEMBER_SIGNS = (".", "->", "::")
 SPREAD = "..."
 ASSIGNED = r"(?:, *\*?\w+)*\)? *(?::[^=]+)?=(?![=>~])"
@@ -20,19 +21,22 @@ DECLARED: list[Form] = [
 ]
 TYPED: Form = (r"(?:.*[(;])?\s*(?!return|else|case|goto|throw|delete)(?:[\w:.<>,\[\]]*[\w>\]] +)+[*&]*", r" *[=;](?!=)")
 STATEMENT: Form = (r"\s*\(?(?:\w+, *)*\*?", ASSIGNED + r"(?:\s|$)")  # a keyword argument has no space
-FORMS: dict[str, list[Form]] = {
-    "Python": [DECLARED[1], STATEMENT, (r".*\bas ", r"[:,)]"), (r".*", r" :=")],
-    "Ruby": [STATEMENT, (r".*(?:do|\{) \|(?:\w+, *)*", r"[,|]")],
-    "Go": [(r".*", r"(?:, *\w+)* :="), (r"\s*var (?:\w+, *)*", r"[ ,]")],
-    "PHP": [(r"\s*\$", r" *=(?![=>])"), (r".*\bas (?:\$\w+ => )?\$", "")],
-    "C": [TYPED],
-    "C++": [TYPED],
-    "Java": [TYPED],
-    "C#": [TYPED],
+FORMS: dict[str, list[Form]] = {  # by `Language.binding_style`
+    "let": DECLARED,
+    "typed": [TYPED],
+    "python": [DECLARED[1], STATEMENT, (r".*\bas ", r"[:,)]"), (r".*", r" :=")],
+    "ruby": [STATEMENT, (r".*(?:do|\{) \|(?:\w+, *)*", r"[,|]")],
+    "go": [(r".*", r"(?:, *\w+)* :="), (r"\s*var (?:\w+, *)*", r"[ ,]")],
+    "php": [(r"\s*\$", r" *=(?![=>])"), (r".*\bas (?:\$\w+ => )?\$", "")],
 }
 PARAMETER_START = re.compile(r"[(,]\s*(?:\*+|&|\.\.\.|mut |_ )?\Z")
 TYPE_END = re.compile(r"[\w>\].]\s*[\s*&$][*&$]*\Z|[(,]\s*\$\Z")
 PARAMETER_END = re.compile(r"\s*(?:[,)=\[]|$)")
+
+# Parts that a module's name or its file's path has, and the other lacks.
+IMPLIED_PARTS = frozenset({"src", "lib", "crate", "self", "super", "__init__", "index", "init", "mod"})
+PART = re.compile(r"[\w-]+")
+PYTHON_RELATIVE = re.compile(r"(\.+)([\w.]*)")
 
 
 def stands_alone(name: str, lines: list[str], line: int) -> bool:
@@ -47,16 +51,16 @@ def stands_alone(name: str, lines: list[str], line: int) -> bool:
 
 
 def is_plain_use(name: str, text: str) -> bool:
-    """Unlike in `Point(x=1)` and `Point{x: 1}`, where it names a field."""
+    """Whether the name is used as a value, and does not name a field as in `Point(x=1)` and `Point{x: 1}`."""
     return not any(re.match(r"=(?!=)|: ", text[start + len(name) :]) for start in _places(name, text))
 
 
 def binding_of(
     name: str, language: Language | None, line: int, lines: list[str], outline: Outline, spans: CodeSpans
 ) -> Definition | None:
-    """The first place, up to the line, in the innermost function that has one."""
-    forms = FORMS.get(language.name, DECLARED) if language else []
-    is_type_first = language is not None and language.name in TYPE_FIRST
+    """Finds the first place that binds the name, up to the line, in the innermost function that has one."""
+    style = language.binding_style if language else ""
+    forms = FORMS.get(style, [])
     for function in reversed([scope for scope in outline.scopes_at(line) if scope.kind in CALLABLES]):
         for number, text in enumerate(lines[function.line - 1 : line], function.line):
             for start in _places(name, text):
@@ -70,16 +74,18 @@ def binding_of(
                     return None
                 if (signature := _open_signature(function, lines, number, start)) is None:
                     is_bound = any(re.fullmatch(left, before) and re.match(right, after) for left, right in forms)
-                elif is_type_first:
+                elif style in ("typed", "php"):
                     is_bound = bool(TYPE_END.search(signature) and PARAMETER_END.match(after))
-                elif language and language.name == "Go":  # a type can stand there without a name
+                elif style == "go":  # a type can stand there without a name
                     is_bound = bool(PARAMETER_START.search(signature)) and after.startswith((" ", ","))
                 else:
                     is_bound = bool(PARAMETER_START.search(signature))
                 if is_bound:
                     container = f"{function.container}.{function.name}".lstrip(".")
                     end, depth = start + len(name), function.depth + 1
-                    return Definition(name, Kind.VARIABLE, container, number, start, end, number, depth, False, True)
+                    return Definition(
+                        name, SymbolKind.VARIABLE, container, number, start, end, number, depth, False, True
+                    )
     return None
 
 
@@ -108,3 +114,36 @@ def _open_signature(function: Definition, lines: list[str], line: int, start: in
         if depth <= 0:
             return None
     return text if depth == 1 else None
+
+
+def may_import(imports: Iterable[Import], from_path: str, target_path: str) -> bool:
+    """Whether an import names the target or its folder. Both paths are from the root, with slashes."""
+    targets = [_parts(target_path), _parts(posixpath.dirname(target_path))]
+    for entry in imports:
+        path = _relative_path(entry.module, from_path)
+        module = _parts(entry.module if path is None else path)
+        fits = _end_alike if path is None else list.__eq__
+        # The name that is taken from a package can itself be a module.
+        if any(fits(parts, target) for parts in (module, [*module, entry.name]) for target in targets):
+            return True
+    return False
+
+
+def _relative_path(module: str, from_path: str) -> str | None:
+    if dotted := PYTHON_RELATIVE.fullmatch(module):
+        module = "../" * (len(dotted[1]) - 1) + dotted[2].replace(".", "/")
+    elif not module.startswith(("./", "../")):
+        return None
+    return posixpath.normpath(posixpath.join(posixpath.dirname(from_path), module))
+
+
+def _parts(path: str) -> list[str]:
+    stem, suffix = posixpath.splitext(path)
+    is_file_name = language_of(path) and suffix.islower()  # unlike the class `a.b.C`
+    return [part for part in PART.findall(stem if is_file_name else path) if part not in IMPLIED_PARTS]
+
+
+def _end_alike(module: list[str], target: list[str]) -> bool:
+    """A module's name can start above the root, as in Go, or below it, as in Java."""
+    shared = min(len(module), len(target))
+    return shared > 0 and module[-shared:] == target[-shared:]

@@ -1,8 +1,8 @@
 """Parses a file's content and runs its language's query. Only the worker process imports this.
 
-A query file speaks through its captures:
+A query file uses these captures:
 
-    @name with @function, @class or another `Kind`    a definition; of two patterns for one name, the first wins
+    @name with @function, @class or another `SymbolKind`    a definition; of two patterns for one name, the first wins
     @container                                        beside those: a container that is written with the name
     @declarator                                       in place of @name: a C declarator that holds the name
     @owner with @name                                 the body of a C struct, and the typedef's name for it
@@ -11,12 +11,12 @@ A query file speaks through its captures:
     @import, with @imported and @alias                a module, a name taken from it, and what the file calls it
     @text, @code                                      a comment or string; code inside one
 
-and through `(#set! ...)`: `declaration`, `assignment` and `on_self` set those flags of `Found`; `after` leaves
-that prefix out of the name, and `until` ends it at that text; `level` makes a heading last until the next one of that
-level.
+and these settings, given by `(#set! ...)`: `declaration`, `assignment` and `on_self` set those flags of
+`RawDefinition`; `after` leaves that prefix out of the name, and `until` ends it at that text; `level` makes a heading
+last until the next one of that level.
 """
 
-import importlib
+import pkgutil
 import re
 import sys
 from functools import cache
@@ -26,15 +26,14 @@ from typing import NamedTuple
 import tree_sitter
 from tree_sitter import Node, Parser, Query, QueryCursor, Range
 
-from fff_tui.syntax import c_declarators, conflicts, repairs, rust_macros
-from fff_tui.syntax.c_skeleton import Skeleton
-from fff_tui.syntax.languages import CPP, PYTHON, RUST, C, Language
-from fff_tui.syntax.nesting import Block, Found, Places, decoded, nest
-from fff_tui.syntax.outline import CodeSpans, Definition, Import, Kind, Outline
+from fff_tui.syntax import c_family, repairs, rust_macros
+from fff_tui.syntax.languages import CPP, Language
+from fff_tui.syntax.nesting import LineIndex, RawDefinition, Region, decoded, nest
+from fff_tui.syntax.outline import CodeSpans, Definition, Import, Outline, SymbolKind
 from fff_tui.syntax.recovery import Recovery
 
 QUERIES = Path(__file__).with_name("queries")
-KINDS = {kind.value: kind for kind in Kind}
+KINDS = {kind.value: kind for kind in SymbolKind}
 SPAN_CAPTURE = re.compile(rb"@(?:text|code)\b")
 TYPE_ARGUMENTS = re.compile(r"[<\[].*", re.DOTALL)
 CONTAINER_PART = re.compile(r"[\w$]+")
@@ -42,19 +41,18 @@ CONTAINER_PART = re.compile(r"[\w$]+")
 NOT_CONTAINERS = frozenset({"prototype", "self", "this", "module", "exports"})
 
 Captures = dict[str, list[Node]]
-Settings = dict[str, str | None]
+QuerySettings = dict[str, str | None]
 
 
-class Match(NamedTuple):
-    settings: Settings
+class QueryMatch(NamedTuple):
+    settings: QuerySettings
     captures: Captures
     limit: int = sys.maxsize  # what it captured ends here at the latest
 
 
 class Grammar:
     def __init__(self, language: Language) -> None:
-        module = importlib.import_module(f"tree_sitter_{language.grammar}")
-        grammar = tree_sitter.Language(getattr(module, language.entry)())
+        grammar = tree_sitter.Language(pkgutil.resolve_name(language.grammar)())
         source = b"".join((QUERIES / f"{name}.scm").read_bytes() for name in language.queries.split())
         self._parser = Parser(grammar)
         self._language = language
@@ -65,8 +63,8 @@ class Grammar:
             pattern = source[self._spans.start_byte_for_pattern(index) : self._spans.end_byte_for_pattern(index)]
             (self._definitions if SPAN_CAPTURE.search(pattern) else self._spans).disable_pattern(index)
 
-    def definition_matches(self, source: bytes, content: bytes) -> list[Match]:
-        """The most trusted first. `source` is what the grammar is to read of `content`."""
+    def definition_matches(self, source: bytes, content: bytes) -> list[QueryMatch]:
+        """Runs the query on `source`, the repaired copy of `content`. The most trusted matches come first."""
         root = self._parse(source)
         matches = self._matches(root)
         if root.has_error:
@@ -74,23 +72,23 @@ class Grammar:
             recovery = Recovery(self._language, self._parser, root, texts, source, content)
             recovered = [match for piece in recovery.pieces() for match in self._matches(*piece)]
             matches = recovered + [match for match in matches if _still_holds(match.captures, recovery)]
-        return matches + self._macro_matches(matches, source) if self._language is RUST else matches
+        return matches + self._macro_matches(matches, source) if self._language.has_items_in_macros else matches
 
     def span_captures(self, content: bytes) -> Captures:
         return QueryCursor(self._spans).captures(self._parse(content))
 
     def _parse(self, source: bytes) -> Node:
-        if self._language is PYTHON:
+        if self._language.is_slow_on_comment_runs:
             source = repairs.with_comments_joined(source)
         return self._parser.parse(source).root_node
 
-    def _matches(self, root: Node, limit: int = sys.maxsize) -> list[Match]:
+    def _matches(self, root: Node, limit: int = sys.maxsize) -> list[QueryMatch]:
         matches = sorted(QueryCursor(self._definitions).matches(root), key=lambda match: match[0])
-        return [Match(self._settings[index], captures, limit) for index, captures in matches]
+        return [QueryMatch(self._settings[index], captures, limit) for index, captures in matches]
 
-    def _macro_matches(self, outer: list[Match], source: bytes) -> list[Match]:
-        """What the bodies of the macros among these matches hold, at any depth."""
-        matches: list[Match] = []
+    def _macro_matches(self, outer: list[QueryMatch], source: bytes) -> list[QueryMatch]:
+        """Runs the query on the bodies of the macros among these matches, at any depth."""
+        matches: list[QueryMatch] = []
         bodies, seen = _macro_bodies(outer), set()
         while bodies:
             if (body := bodies.pop()).start_byte in seen:
@@ -102,17 +100,17 @@ class Grammar:
                 bodies += _macro_bodies(parsed)
         return matches
 
-    def _item_matches(self, item: rust_macros.Item, source: bytes) -> list[Match]:
+    def _item_matches(self, item: rust_macros.Item, source: bytes) -> list[QueryMatch]:
         piece = Range((0, 0), (1, 0), item.first.start_byte, item.last.end_byte)  # only its bytes count
         root = Parser(self._parser.language, included_ranges=[piece]).parse(source).root_node
         matches = self._matches(root)
         if root.has_error and item.kind and item.name:
             # The macro has a syntax of its own, so the grammar is believed only about what the item's block holds.
-            settings: Settings = {"declaration": None} if item.kind is Kind.EXTENSION else {}
+            settings: QuerySettings = {"declaration": None} if item.kind is SymbolKind.EXTENSION else {}
             inside = [match for match in matches if _start(match.captures) >= item.last.start_byte]
-            matches = [Match(settings, {item.kind: [item.last], "name": [item.name]}), *inside]
+            matches = [QueryMatch(settings, {item.kind: [item.last], "name": [item.name]}), *inside]
         if root.has_error and item.last.type == "token_tree":
-            matches.append(Match({}, {"tokens": [item.last]}))
+            matches.append(QueryMatch({}, {"tokens": [item.last]}))
         return matches
 
 
@@ -120,7 +118,7 @@ def _start(captures: Captures) -> int:
     return min(nodes[0].start_byte for nodes in captures.values())
 
 
-def _macro_bodies(matches: list[Match]) -> list[Node]:
+def _macro_bodies(matches: list[QueryMatch]) -> list[Node]:
     return [match.captures["tokens"][0] for match in matches if "tokens" in match.captures]
 
 
@@ -135,26 +133,27 @@ grammar_of = cache(Grammar)
 
 
 def outline_of(content: bytes, language: Language) -> Outline:
-    """During a merge conflict, it has the definitions of both sides."""
-    outlines = [_outline_of_one_side(side, language) for side in conflicts.sides_of(content)]
+    """Lists a file's definitions and imports. During a merge conflict, it lists those of both sides."""
+    outlines = [_outline_of_one_side(side, language) for side in repairs.conflict_sides(content)]
     if len(outlines) == 1:
         return outlines[0]
+    ours, theirs = outlines
     longest: dict[tuple[int, int], Definition] = {}
-    for definition in sorted((each for one in outlines for each in one.definitions), key=lambda each: each.last_line):
+    for definition in sorted(ours.definitions + theirs.definitions, key=lambda each: each.last_line):
         longest[definition.line, definition.start] = definition
-    imports = dict.fromkeys(each for one in outlines for each in one.imports)
+    imports = dict.fromkeys(ours.imports + theirs.imports)
     return Outline(tuple(longest[place] for place in sorted(longest)), tuple(imports))
 
 
 def _outline_of_one_side(content: bytes, language: Language) -> Outline:
-    source = repairs.without_surplus(content, language)
-    blocks: list[Found] = []
-    named: dict[int, Found] = {}
+    source = repairs.with_blanks(content, language)
+    blocks: list[RawDefinition] = []
+    named: dict[int, RawDefinition] = {}
     imports: dict[tuple[int, str], Import] = {}
-    headings: list[tuple[Found, int]] = []
-    if language in (C, CPP):
-        skeleton = Skeleton(content, is_cpp=language is CPP)
-        source, language = skeleton.source, CPP if skeleton.is_cpp else C
+    headings: list[tuple[RawDefinition, int]] = []
+    if language.has_preprocessor:
+        skeleton = c_family.Skeleton(content, is_cpp=language is CPP)
+        source, language = skeleton.source, CPP if skeleton.is_cpp else language
         named = {found.start: found for found in skeleton.found}
         imports = {(position, ""): Import(path) for position, path in skeleton.includes}
 
@@ -164,32 +163,35 @@ def _outline_of_one_side(content: bytes, language: Language) -> Outline:
     for settings, captures, limit in grammar_of(language).definition_matches(source, content):
         if "local" in captures:
             body = captures["local"][0]
-            blocks.append(Found(Block.LOCAL, body.start_byte, body.start_byte, min(body.end_byte, limit)))
+            blocks.append(RawDefinition(Region.LOCAL, body.start_byte, body.start_byte, min(body.end_byte, limit)))
         elif "import" in captures:
             entry = Import(text(captures, "import").strip("\"'`"), text(captures, "imported"), text(captures, "alias"))
             imports.setdefault((captures["import"][0].start_byte, entry.name or entry.alias), entry)
         elif "owner" in captures:
             body = captures["owner"][0]
-            blocks.append(Found(Block.OWNER, body.start_byte, body.start_byte, body.end_byte, text(captures, "name")))
+            blocks.append(
+                RawDefinition(Region.OWNER, body.start_byte, body.start_byte, body.end_byte, text(captures, "name"))
+            )
         elif "tokens" in captures:
             continue
-        elif found := _found(settings, captures, _container(text(captures, "container")), content):
+        elif found := _raw_definition(settings, captures, _container(text(captures, "container")), content):
             found.end = min(found.end, limit)
             named.setdefault(found.start, found)
             if level := settings.get("level"):
                 headings.append((found, int(level)))
     _extend_headings(headings, content)
-    return Outline(
-        tuple(nest([*blocks, *named.values()], content)), tuple(dict.fromkeys(imports[key] for key in sorted(imports)))
-    )
+    distinct_imports = dict.fromkeys(imports[key] for key in sorted(imports))
+    return Outline(tuple(nest([*blocks, *named.values()], content)), tuple(distinct_imports))
 
 
-def _found(settings: Settings, captures: Captures, qualifier: str, content: bytes) -> Found | None:
+def _raw_definition(
+    settings: QuerySettings, captures: Captures, qualifier: str, content: bytes
+) -> RawDefinition | None:
     label = next(label for label in captures if label in KINDS)
     kind, whole = KINDS[label], captures[label][0]
     is_declaration = "declaration" in settings
     if "declarator" in captures:
-        return c_declarators.read(captures["declarator"][0], whole, kind, content, is_declaration=is_declaration)
+        return c_family.read_declarator(captures["declarator"][0], whole, kind, content, is_declaration=is_declaration)
     name = captures["name"][0]
     prefix = (settings.get("after") or "").encode()
     start = name.start_byte + len(prefix) if content.startswith(prefix, name.start_byte) else name.start_byte
@@ -198,7 +200,7 @@ def _found(settings: Settings, captures: Captures, qualifier: str, content: byte
         return None
     # The assignments of `a = b = 1` lie within each other, and end together.
     statement = -whole.end_byte if "assignment" in whole.type else whole.id
-    found = Found(kind, start, end, whole.end_byte, qualifier, statement, is_declaration)
+    found = RawDefinition(kind, start, end, whole.end_byte, qualifier, statement, is_declaration)
     found.is_assignment, found.is_on_self = "assignment" in settings, "on_self" in settings
     return found
 
@@ -208,8 +210,8 @@ def _container(written: str) -> str:
     return ".".join(part for part in parts if part not in NOT_CONTAINERS)
 
 
-def _extend_headings(headings: list[tuple[Found, int]], content: bytes) -> None:
-    unfinished: list[tuple[Found, int]] = []
+def _extend_headings(headings: list[tuple[RawDefinition, int]], content: bytes) -> None:
+    unfinished: list[tuple[RawDefinition, int]] = []
     for heading, level in sorted(headings, key=lambda pair: pair[0].start):
         while unfinished and unfinished[-1][1] >= level:
             unfinished.pop()[0].end = content.rfind(b"\n", 0, heading.start) + 1
@@ -218,13 +220,14 @@ def _extend_headings(headings: list[tuple[Found, int]], content: bytes) -> None:
 
 
 def code_spans_of(content: bytes, language: Language) -> CodeSpans:
+    """Finds where code gives way to comments and strings, and back. They can nest, as in an f-string."""
     captures = grammar_of(language).span_captures(content)
     stretches = sorted(
         (node.start_byte, -node.end_byte, label == "code") for label, nodes in captures.items() for node in nodes
     )
     edges: list[int] = []
 
-    def turn(position: int, to_code: bool) -> None:
+    def switch(position: int, to_code: bool) -> None:
         if to_code != (len(edges) % 2 == 0):
             edges.append(position)
 
@@ -232,7 +235,7 @@ def code_spans_of(content: bytes, language: Language) -> CodeSpans:
     enclosing = [(beyond + 1, True)]
     for start, negated_end, is_code in [*stretches, (beyond, -beyond, True)]:
         while enclosing[-1][0] <= start:
-            turn(enclosing.pop()[0], enclosing[-1][1])
-        turn(start, is_code)
+            switch(enclosing.pop()[0], enclosing[-1][1])
+        switch(start, is_code)
         enclosing.append((-negated_end, is_code))
-    return CodeSpans(tuple(map(Places(content).place, edges)))
+    return CodeSpans(tuple(map(LineIndex(content).place, edges)))

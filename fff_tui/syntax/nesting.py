@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
-from fff_tui.syntax.outline import CALLABLES, TYPES, Definition, Kind
+from fff_tui.syntax.outline import CALLABLES, TYPES, Definition, SymbolKind
 
 MAX_DEPTH = 40
 MAX_NAME_BYTES = 300
 NEWLINE = re.compile(b"\n")
-VALUES = frozenset({Kind.VARIABLE, Kind.CONSTANT, Kind.FIELD})
-AS_MEMBER = {Kind.FUNCTION: Kind.METHOD, Kind.VARIABLE: Kind.FIELD}
+VALUES = frozenset({SymbolKind.VARIABLE, SymbolKind.CONSTANT, SymbolKind.FIELD})
+AS_MEMBER = {SymbolKind.FUNCTION: SymbolKind.METHOD, SymbolKind.VARIABLE: SymbolKind.FIELD}
 
 
-class Block(Enum):
+class Region(Enum):
     """A stretch that is not listed, but bears on what is in it."""
 
     LOCAL = auto()  # the body of a function without a name
@@ -24,10 +24,10 @@ class Block(Enum):
 
 
 @dataclass(slots=True)
-class Found:
-    """Positions are in bytes. The stretch runs from the name to `end`."""
+class RawDefinition:
+    """A stretch of a file that a query found, from the name to `end`. Positions are in bytes."""
 
-    kind: Kind | Block
+    kind: SymbolKind | Region
     start: int
     name_end: int
     end: int
@@ -38,16 +38,16 @@ class Found:
     is_on_self: bool = False  # a field that a method sets
 
 
-class Scope(NamedTuple):
-    found: Found
+class OpenScope(NamedTuple):
+    found: RawDefinition
     container: str  # this and the rest hold for what is inside
     depth: int
     is_local: bool
     own_class: str
 
 
-class Places:
-    """Lines and columns of byte positions. Asking in file order takes linear time, however long a line is."""
+class LineIndex:
+    """Turns byte positions into lines and columns. Asking in file order takes linear time, however long a line is."""
 
     def __init__(self, content: bytes) -> None:
         self._content = content
@@ -74,20 +74,20 @@ def dotted(outer: str, inner: str) -> str:
     return f"{outer}.{inner}" if outer and inner else outer or inner
 
 
-def nest(stretches: Iterable[Found], content: bytes) -> list[Definition]:
-    places = Places(content)
+def nest(stretches: Iterable[RawDefinition], content: bytes) -> list[Definition]:
+    line_index = LineIndex(content)
     definitions = []
     assigned: set[tuple[str, str]] = set()
-    scopes = [Scope(Found(Block.OWNER, 0, 0, len(content) + 1), "", 0, is_local=False, own_class="")]
+    scopes = [OpenScope(RawDefinition(Region.OWNER, 0, 0, len(content) + 1), "", 0, is_local=False, own_class="")]
     for found in sorted(stretches, key=lambda found: (found.start, -found.end)):
         while found.start >= scopes[-1].found.end or (
             found.statement and found.statement == scopes[-1].found.statement
         ):
             scopes.pop()
         outer = scopes[-1]
-        if isinstance(found.kind, Block):
+        if isinstance(found.kind, Region):
             container = dotted(outer.container, found.qualifier)
-            scopes.append(Scope(found, container, outer.depth, found.kind is Block.LOCAL, outer.own_class))
+            scopes.append(OpenScope(found, container, outer.depth, found.kind is Region.LOCAL, outer.own_class))
             continue
 
         written = content[found.start : min(found.name_end, found.start + MAX_NAME_BYTES)]
@@ -95,38 +95,38 @@ def nest(stretches: Iterable[Found], content: bytes) -> list[Definition]:
         if not name or _is_local(found, outer) or outer.depth >= MAX_DEPTH:
             continue
         container = outer.own_class if found.is_on_self else dotted(outer.container, found.qualifier)
-        if found.kind is Kind.MACRO:  # it is not a member of the struct that it is written in
+        if found.kind is SymbolKind.MACRO:  # it is not a member of the struct that it is written in
             container = ""
         if found.is_assignment and (container, name) in assigned:
             continue
         assigned.add((container, name))
 
         kind = _kind_within(found.kind, name, container, outer.found.kind)
-        line, column = places.place(found.start)
-        last_line = max(line, places.line(found.end - 1))
+        line, column = line_index.place(found.start)
+        last_line = max(line, line_index.line(found.end - 1))
         end = column + len(name)
         is_local = outer.found.kind in CALLABLES and container == outer.container and not found.is_on_self
         definitions.append(
             Definition(name, kind, container, line, column, end, last_line, outer.depth, found.is_declaration, is_local)
         )
         inside = dotted(container, name)
-        own_class = inside if kind is Kind.CLASS else outer.own_class
-        scopes.append(Scope(found, inside, outer.depth + 1, kind in CALLABLES or kind in VALUES, own_class))
+        own_class = inside if kind is SymbolKind.CLASS else outer.own_class
+        scopes.append(OpenScope(found, inside, outer.depth + 1, kind in CALLABLES or kind in VALUES, own_class))
     return definitions
 
 
-def _is_local(found: Found, outer: Scope) -> bool:
+def _is_local(found: RawDefinition, outer: OpenScope) -> bool:
     if found.is_on_self:
         return not outer.own_class
     # In a C++ function, what reads as a prototype is a variable: `Lock lock(mutex);`.
-    return outer.is_local and (found.kind in VALUES or (found.kind is Kind.FUNCTION and found.is_declaration))
+    return outer.is_local and (found.kind in VALUES or (found.kind is SymbolKind.FUNCTION and found.is_declaration))
 
 
-def _kind_within(kind: Kind, name: str, container: str, outer: Kind | Block) -> Kind:
-    if kind is Kind.VARIABLE and name.isupper():
-        return Kind.CONSTANT
-    if outer in TYPES or outer is Kind.EXTENSION:
+def _kind_within(kind: SymbolKind, name: str, container: str, outer: SymbolKind | Region) -> SymbolKind:
+    if kind is SymbolKind.VARIABLE and name.isupper():
+        return SymbolKind.CONSTANT
+    if outer in TYPES or outer is SymbolKind.EXTENSION:
         kind = AS_MEMBER.get(kind, kind)
-    if kind is Kind.METHOD and name == container.rpartition(".")[2]:
-        return Kind.CONSTRUCTOR
+    if kind is SymbolKind.METHOD and name == container.rpartition(".")[2]:
+        return SymbolKind.CONSTRUCTOR
     return kind

@@ -5,7 +5,7 @@ from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 
-class Kind(StrEnum):
+class SymbolKind(StrEnum):
     FUNCTION = auto()
     METHOD = auto()
     CONSTRUCTOR = auto()  # only one that bears its class's name; `__init__` is a method
@@ -26,14 +26,25 @@ class Kind(StrEnum):
     HEADING = auto()
 
 
-CALLABLES = frozenset({Kind.FUNCTION, Kind.METHOD, Kind.CONSTRUCTOR})
-MEMBERS = frozenset({Kind.METHOD, Kind.FIELD})
-TYPES = frozenset({Kind.CLASS, Kind.STRUCT, Kind.UNION, Kind.INTERFACE, Kind.ENUM, Kind.TRAIT, Kind.TYPE})
+Kind = SymbolKind  # ALIAS
+CALLABLES = frozenset({SymbolKind.FUNCTION, SymbolKind.METHOD, SymbolKind.CONSTRUCTOR})
+MEMBERS = frozenset({SymbolKind.METHOD, SymbolKind.FIELD})
+TYPES = frozenset(
+    {
+        SymbolKind.CLASS,
+        SymbolKind.STRUCT,
+        SymbolKind.UNION,
+        SymbolKind.INTERFACE,
+        SymbolKind.ENUM,
+        SymbolKind.TRAIT,
+        SymbolKind.TYPE,
+    }
+)
 
 
 class Definition(NamedTuple):
     name: str
-    kind: Kind
+    kind: SymbolKind
     container: str  # dotted, outermost first; empty at the top
     line: int  # the line of the name
     start: int  # the name's span in that line
@@ -55,7 +66,7 @@ class Outline(NamedTuple):
     imports: tuple[Import, ...] = ()
 
     def scopes_at(self, line: int) -> list[Definition]:
-        """The functions and the definitions of several lines that the line is part of, outermost first."""
+        """Lists the functions and multi-line definitions around the line, outermost first."""
         scopes: list[Definition] = []
         for index in reversed(range(bisect_right(self.definitions, line, key=lambda found: found.line))):
             definition = self.definitions[index]
@@ -67,7 +78,7 @@ class Outline(NamedTuple):
         return scopes
 
     def imports_of(self, name: str) -> list[Import]:
-        """The imports that give the file this name."""
+        """Lists the imports that give the file this name."""
         return [entry for entry in self.imports if name == (entry.alias or entry.name)]
 
 
@@ -81,6 +92,8 @@ class CodeSpans(NamedTuple):
 
 
 class Cause(Enum):
+    """Why a file was not parsed."""
+
     NO_PARSER = auto()
     NO_TEXT = auto()  # gone, binary or not a regular file, so a list without it lacks nothing
     UNREADABLE = auto()

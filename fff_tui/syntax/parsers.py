@@ -12,17 +12,17 @@ from typing import TypeVar, cast
 from fff_tui.repo import disk
 from fff_tui.runtime.processes import end_service, start_service
 from fff_tui.runtime.tasks import Tasks
-from fff_tui.syntax.cache import Cache
 from fff_tui.syntax.languages import language_of
-from fff_tui.syntax.limits import HASTY_SECONDS, MAX_SECONDS
-from fff_tui.syntax.messages import LENGTH, Job, NameFilter, Request, framed
 from fff_tui.syntax.outline import Cause, CodeSpans, Definition, Outline, Unparsed
+from fff_tui.syntax.protocol import LENGTH, Cache, Job, NameFilter, ParseRequest, framed
 
 Value = TypeVar("Value", Outline, CodeSpans)
 
 CACHE_BYTES = 8 * disk.MIB
 FAILURES_BYTES = disk.MIB
 FILES_PER_REQUEST = 64
+TIMEOUT_SECONDS = 5.0  # for one file
+SHORT_TIMEOUT_SECONDS = 0.5  # a search leaves a slower file until it has shown what the others hold
 IDLE_SECONDS = 60.0  # the worker for searches then ends, which gives its memory back
 STUCK_SECONDS = 1.0  # a worker that has been at one request for so long is passed over for a spare
 SPARES = 2
@@ -34,33 +34,36 @@ NO_PARSER = pickle.dumps(Unparsed("No parser for this kind of file", Cause.NO_PA
 
 
 class Parsers:
-    """Outlines have a worker to themselves, so that the screen never waits for a search. Each starts when needed."""
+    """Parses files on request. Outlines have a worker to themselves, so that the screen never waits for a search."""
 
-    def __init__(self, tasks: Tasks, seconds: float = MAX_SECONDS, idle_seconds: float = IDLE_SECONDS) -> None:
+    def __init__(self, tasks: Tasks, seconds: float = TIMEOUT_SECONDS, idle_seconds: float = IDLE_SECONDS) -> None:
         self._cache = Cache(CACHE_BYTES)
         failures = Cache(FAILURES_BYTES)
         self._for_screen = Worker(tasks, seconds, failures)
         self._for_searches = Worker(tasks, seconds, failures, idle_seconds)
 
     async def outline(self, file: Path) -> Outline:
-        """Raises `Unparsed`."""
+        """Lists a file's definitions and imports. Raises `Unparsed`."""
         return await self._cached(Outline, Job.OUTLINE, file, self._for_screen)
 
     async def code_spans(self, file: Path) -> CodeSpans:
-        """Raises `Unparsed`."""
+        """Tells a file's code from its comments and strings. Raises `Unparsed`."""
         return await self._cached(CodeSpans, Job.CODE_SPANS, file, self._for_searches)
 
     async def definitions(
         self, files: Sequence[Path], query: NameFilter, *, is_hasty: bool = False
     ) -> list[list[Definition] | Unparsed]:
-        """For each file, the definitions that the query matches. What is too slow in haste can be asked for again."""
+        """Lists, for each file, the definitions that the query matches.
+
+        `is_hasty` sets a short timeout. A file that exceeds only that can be asked for again.
+        """
         found: list[list[Definition] | Unparsed] = []
         while waiting := files[len(found) : len(found) + FILES_PER_REQUEST]:
             found += map(pickle.loads, await self._for_searches.ask(Job.DEFINITIONS, waiting, query, is_hasty=is_hasty))
         return found
 
     async def close(self) -> None:
-        """Calls that still need a worker are cancelled."""
+        """Ends the workers, and cancels the calls that still need one."""
         await asyncio.gather(self._for_screen.close(), self._for_searches.close())
 
     async def _cached(self, expected: type[Value], job: Job, file: Path, worker: "Worker") -> Value:
@@ -95,7 +98,7 @@ class Worker:
     async def ask(
         self, job: Job, files: Sequence[Path], query: NameFilter | None = None, *, is_hasty: bool = False
     ) -> list[bytes]:
-        """The pickled answers for the first few files, at least one."""
+        """Returns the pickled answers for the first few files, at least one."""
         try:
             async with asyncio.timeout_at(self._stuck_at if self._spare else None):
                 await self._turn.acquire()
@@ -109,7 +112,7 @@ class Worker:
         if self._idling:
             self._idling.cancel()
         # The exchange outlives a caller that is cancelled, or its answers would be taken for the next one's.
-        seconds = min(self._seconds, HASTY_SECONDS) if is_hasty else self._seconds
+        seconds = min(self._seconds, SHORT_TIMEOUT_SECONDS) if is_hasty else self._seconds
         exchange = self._tasks.spawn(self._answers(job, list(map(os.path.abspath, files)), seconds, query))
         exchange.add_done_callback(self._end_turn)
         return await asyncio.shield(exchange)
@@ -135,7 +138,7 @@ class Worker:
     async def _answers(self, job: Job, files: list[str], seconds: float, query: NameFilter | None) -> list[bytes]:
         refusals = [self._refusal(job, file) for file in files]
         wanted = [file for file, refusal in zip(files, refusals, strict=True) if not refusal]
-        parsed = iter(await self._send(Request(job, wanted, seconds, query)) if wanted else [])
+        parsed = iter(await self._send(ParseRequest(job, wanted, seconds, query)) if wanted else [])
         answers = []
         for refusal in refusals:
             if not (answer := refusal or next(parsed, None)):
@@ -149,7 +152,7 @@ class Worker:
         key = _failure_key(job, file)
         return self._failures.get(key, disk.stamp(file)) if key in self._failures else None
 
-    async def _send(self, request: Request) -> list[bytes]:
+    async def _send(self, request: ParseRequest) -> list[bytes]:
         is_new = self._process is None
         if is_new:
             try:
@@ -192,5 +195,5 @@ def _failure_after(seconds: float, limit: float) -> Unparsed:
 
 
 def _failure_key(job: Job, file: str) -> tuple[bool, str]:
-    """C is parsed whole only for its code spans, so it can fail at those alone."""
+    """Keeps the failures of code spans apart: C is parsed whole only for those, so it can fail at those alone."""
     return job is Job.CODE_SPANS, file

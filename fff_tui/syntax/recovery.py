@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Parser, Range
 
-from fff_tui.syntax.languages import CPP, KOTLIN, PYTHON, RUST, C, Language
+from fff_tui.syntax.languages import Language
 from fff_tui.text import Span
 
 MAX_DEPTH = 12
@@ -20,8 +20,6 @@ INDENT = re.compile(rb"[ \t]*")
 BRACE = re.compile(rb"[{}]")
 BRACKET = re.compile(rb"[][(){}]")
 MACRO_HEAD = re.compile(rb"\s*(?:#\[.*\]\s*)*[\w:]+! ?[{(]\s*")
-# These may stand further left than their block.
-OUTDENTED = re.compile(rb'(?:private|protected|public)\s*$|"')
 SPACE_BEFORE_BRACE = re.compile(rb" \}")
 # After an error, a closing quote can be taken for an opening one. Such a "string" runs past the end of a function.
 RUNAWAY_STRING = re.compile(rb"""(?s)["'](?!["']).*?\n[ \t]*(?:\}|end)\r?\n""")
@@ -29,7 +27,6 @@ CONTINUATION = re.compile(
     rb'[\])}{.,:?=&|>"]|(?:end|else|elif|elseif|elsif|except|finally|catch|rescue|ensure|fi|done|esac|where)'
     rb"\b(?![:?(]\s*\w|[ \t]*=)"
 )
-RETURN_TYPE = re.compile(rb"[\w\s*&<>,:]*[\w*&>]\s*")  # as C writes it on a line of its own
 NAMED_HEAD = re.compile(
     rb"\b(?:(?:enum )?class|struct|interface|enum|object|trait|protocol|extension|actor|record|namespace|module"
     rb"|(?P<function>fun|func|fn|def|function))[ \t]+[\w$.:\x80-\xff]*[\w$\x80-\xff]"
@@ -56,12 +53,13 @@ class Piece(NamedTuple):
 
 
 class Recovery:
-    """`root` is the faulty tree of `source`, and `texts` are its comments and strings. `content` is the real file."""
+    """Parses `source` again. `root` is its faulty tree, `texts` its comments and strings, `content` the real file."""
 
     def __init__(
         self, language: Language, parser: Parser, root: Node, texts: list[Node], source: bytes, content: bytes
     ) -> None:
         self._language = language
+        self._unfinished_line = re.compile(language.unfinished_line) if language.unfinished_line else None
         self._parser = Parser(parser.language)
         self._root = root
         self._source = bytearray(source)
@@ -74,7 +72,7 @@ class Recovery:
                 code[slice(*node.byte_range)] = self._source[slice(*node.byte_range)] = b" " * _size(node.byte_range)
             else:
                 code[slice(*node.byte_range)] = b'"' * _size(node.byte_range)
-        if language is KOTLIN:  # its grammar needs a line's end after a class's last member
+        if language.needs_newline_before_brace:
             for space in SPACE_BEFORE_BRACE.finditer(code):
                 self._source[space.start()] = ord("\n")
         self._lines = [
@@ -89,13 +87,14 @@ class Recovery:
         self._suspects = [each for each in self._statements(range(len(self._lines))) if not sound.issuperset(each)]
 
     def pieces(self) -> Iterator[Piece]:
-        """Of those that hold a block's first line, the first reaches to the block's end."""
+        """Yields a tree for each suspect statement. A whole block comes before the statements inside it."""
         first = self._root.child(0)
         opening_tag = Context((first.byte_range,)) if first and first.type == "php_tag" else Context()
         for statement in self._suspects:
             yield from self._pieces_of(statement, opening_tag if statement.start else Context())
 
     def covers(self, position: int) -> bool:
+        """Whether the position is in a statement that is parsed again."""
         line = self._line_at(position)
         after = bisect_right(self._suspects, line, key=lambda statement: statement.start)
         return after > 0 and line in self._suspects[after - 1]
@@ -108,7 +107,8 @@ class Recovery:
         root = self._parse(context, (start, end))
         if root.has_error and len(context.before) < MAX_DEPTH and (body := self._body(statement)):
             head, tail = (start, self._lines[body.start - 1].end), (self._lines[body[-1]].end, end)
-            if self._language is RUST and MACRO_HEAD.fullmatch(self._code, *head):  # its items are read without it
+            if self._language.has_items_in_macros and MACRO_HEAD.fullmatch(self._code, *head):
+                # The items are read without the macro around them.
                 for inner in reversed(list(self._statements(body))):
                     yield from self._pieces_of(inner, context)
                 return
@@ -139,10 +139,10 @@ class Recovery:
         above, line = self._lines[number - 1], self._lines[number]
         if line.indent > indent or CONTINUATION.match(self._code, line.code_start):
             return False
-        return not (self._language in (C, CPP) and RETURN_TYPE.fullmatch(self._code, above.start, above.end))
+        return not (self._unfinished_line and self._unfinished_line.fullmatch(self._code, above.start, above.end))
 
     def _body(self, statement: range) -> range:
-        """The lines of its last block."""
+        """Returns the lines of the statement's last block."""
         last, indent = statement[-1], self._lines[statement.start].indent
         span = self._lines[statement.start].start, self._lines[last].end
         is_balanced = self._code.count(b"{", *span) == self._code.count(b"}", *span)
@@ -174,13 +174,14 @@ class Recovery:
         return self._parser.parse(self._source).root_node
 
     def _indent_outdented_lines(self) -> None:
-        """Where indentation alone tells the blocks, moves the lines that mean nothing by theirs to the right."""
+        """Treats a line whose indentation has no meaning as if it were indented like its block."""
         lines = self._lines
-        if self._language.name == "Ruby":
+        if self._language.outdented_line:
+            outdented = re.compile(self._language.outdented_line)
             for number in range(1, len(lines)):
-                if OUTDENTED.match(self._code, lines[number].code_start, lines[number].end):
+                if outdented.match(self._code, lines[number].code_start, lines[number].end):
                     lines[number] = lines[number]._replace(indent=max(lines[number].indent, lines[number - 1].indent))
-        elif self._language is PYTHON:
+        if self._language.ignores_indent_in_brackets:
             opened: list[int] = []
             for bracket in BRACKET.finditer(self._code):
                 number = self._line_at(bracket.start())

@@ -6,20 +6,20 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from fff_tui.syntax.outline import Kind
+from fff_tui.syntax.outline import SymbolKind
 
 KINDS = {
-    b"fn": Kind.FUNCTION,
-    b"struct": Kind.STRUCT,
-    b"union": Kind.UNION,
-    b"enum": Kind.ENUM,
-    b"trait": Kind.TRAIT,
-    b"type": Kind.TYPE,
-    b"const": Kind.CONSTANT,
-    b"static": Kind.VARIABLE,
-    b"mod": Kind.MODULE,
-    b"macro_rules": Kind.MACRO,
-    b"impl": Kind.EXTENSION,
+    b"fn": SymbolKind.FUNCTION,
+    b"struct": SymbolKind.STRUCT,
+    b"union": SymbolKind.UNION,
+    b"enum": SymbolKind.ENUM,
+    b"trait": SymbolKind.TRAIT,
+    b"type": SymbolKind.TYPE,
+    b"const": SymbolKind.CONSTANT,
+    b"static": SymbolKind.VARIABLE,
+    b"mod": SymbolKind.MODULE,
+    b"macro_rules": SymbolKind.MACRO,
+    b"impl": SymbolKind.EXTENSION,
     b"use": None,
 }
 KEYWORD = re.compile(rb"\b(?:%b)\b" % b"|".join(KINDS))
@@ -32,16 +32,16 @@ AFTER_CONST = frozenset({b"fn", b"unsafe", b"async", b"extern"})
 
 
 class Item(NamedTuple):
-    """Most can be parsed from `first` to `last`. The rest, such as `struct Flags: u32 { }`, have a kind and a name."""
+    """The tokens of one item. `kind` and `name` serve where they cannot be parsed, as in `struct Flags: u32 { }`."""
 
     first: Node
     last: Node  # its `;` or its block
-    kind: Kind | None
+    kind: SymbolKind | None
     name: Node | None
 
 
 def items_in(body: Node, source: bytes) -> Iterator[Item]:
-    """The outermost items, however deep in brackets they stand, as in `if #[cfg(unix)] { fn open() {} }`."""
+    """Yields the outermost items, however deep in brackets they stand, as in `if #[cfg(unix)] { fn open() {} }`."""
     groups = [body]
     while groups:
         group = groups.pop()

@@ -7,16 +7,16 @@ import time
 
 from fff_tui.repo import disk
 from fff_tui.runtime.libc import release_memory
-from fff_tui.syntax.cache import Cache
 from fff_tui.syntax.extraction import code_spans_of, grammar_of, outline_of
-from fff_tui.syntax.languages import Language, language_of
-from fff_tui.syntax.limits import MAX_BYTES, MAX_DEFINITIONS, MAX_WORKER_BYTES
-from fff_tui.syntax.messages import LENGTH, Job, Request, framed
+from fff_tui.syntax.languages import MAX_PARSED_BYTES, Language, language_of
 from fff_tui.syntax.outline import Cause, CodeSpans, Definition, Outline, Unparsed
+from fff_tui.syntax.protocol import LENGTH, Cache, Job, ParseRequest, framed
 
 NAME, CONTAINER = map(Definition._fields.index, ("name", "container"))
+MAX_DEFINITIONS = 30_000  # more would take the screen several frames to receive
+MAX_WORKER_BYTES = 160 * disk.MIB
 CACHE_BYTES = 12 * disk.MIB
-LARGE_FILE_SECONDS = 0.03  # a file that takes this long leaves megabytes of freed tree behind
+LARGE_FILE_SECONDS = 0.03  # a file that takes this long leaves megabytes of freed memory behind
 TURN_SECONDS = 0.02  # how long a request that was cancelled can hold up the next
 
 
@@ -25,7 +25,7 @@ def serve() -> None:
     cache = Cache(CACHE_BYTES)
     requests, answers = sys.stdin.buffer, open(sys.stdout.fileno(), "wb", closefd=False)  # noqa: SIM115
     while header := requests.read(LENGTH.size):
-        request: Request = pickle.loads(requests.read(*LENGTH.unpack(header)))
+        request: ParseRequest = pickle.loads(requests.read(*LENGTH.unpack(header)))
         turn_end = time.monotonic() + TURN_SECONDS
         for file in request.files:
             if language := language_of(file):
@@ -55,7 +55,7 @@ def _limit_resources() -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (min([MAX_WORKER_BYTES, *inherited]),) * 2)
 
 
-def _answer(request: Request, file: str, cache: Cache) -> Outline | CodeSpans | list[Definition] | Unparsed:
+def _answer(request: ParseRequest, file: str, cache: Cache) -> Outline | CodeSpans | list[Definition] | Unparsed:
     language = language_of(file)
     if not language:  # its first line has just changed
         return Unparsed("No parser for this kind of file", Cause.NO_PARSER)
@@ -85,9 +85,9 @@ def _outline(file: str, language: Language) -> Outline:
 
 def _read(file: str) -> bytes:
     try:
-        return disk.read_text(file, MAX_BYTES)
+        return disk.read_text(file, MAX_PARSED_BYTES)
     except disk.Skipped as error:
-        is_large = (stamp := disk.stamp(file)) and stamp.size > MAX_BYTES
+        is_large = (stamp := disk.stamp(file)) and stamp.size > MAX_PARSED_BYTES
         raise Unparsed(str(error), Cause.TOO_LARGE if is_large else Cause.UNREADABLE) from error
     except disk.NoText as error:
         raise Unparsed(str(error), Cause.NO_TEXT) from error

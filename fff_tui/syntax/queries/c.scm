@@ -1,4 +1,4 @@
-; Also for C++. Macros and includes come from c_skeleton.py, which removes them before the parse.
+; Also for C++. Macros and includes come from c_family.py, which removes them before the parse.
 
 (function_definition declarator: (_) @declarator) @function
 (struct_specifier name: (_) @declarator body: (_)) @struct

@@ -18,19 +18,18 @@
 (function_expression name: (_) @name) @function
 
 ; A function that a call wraps, as in `debounce(() => {})`. What `list.map(() => {})` returns is none.
-((pair key: [(property_identifier) @name (string (string_fragment) @name)]
+([(pair key: [(property_identifier) @name (string (string_fragment) @name)]
   value: (call_expression function: [(identifier) @callee (member_expression object: (identifier) property: (_) @callee)]
     arguments: [
       (arguments . [(arrow_function) (function_expression) (generator_function)
                     (call_expression function: (identifier) arguments: (arguments . [(arrow_function) (function_expression)]))])
       (arguments . (string) . [(arrow_function) (function_expression)])])) @method
-  (#not-match? @callee "^((flatM|m)ap|filter|reduce|find.*|some|every|sort|from|replace.*|then|catch|set[TI].*|request[AI].*|create.*Server|on|subscribe)$"))
-((assignment_expression left: (member_expression object: [(identifier) (member_expression)] @container property: (_) @name)
+  (assignment_expression left: (member_expression object: [(identifier) (member_expression)] @container property: (_) @name)
   right: (call_expression function: [(identifier) @callee (member_expression object: (identifier) property: (_) @callee)]
     arguments: [
       (arguments . [(arrow_function) (function_expression) (generator_function)
                     (call_expression function: (identifier) arguments: (arguments . [(arrow_function) (function_expression)]))])
-      (arguments . (string) . [(arrow_function) (function_expression)])])) @function
+      (arguments . (string) . [(arrow_function) (function_expression)])])) @function]
   (#not-match? @callee "^((flatM|m)ap|filter|reduce|find.*|some|every|sort|from|replace.*|then|catch|set[TI].*|request[AI].*|create.*Server|on|subscribe)$"))
 (pair key: (property_identifier) @name value: [
   (parenthesized_expression [(arrow_function) (function_expression)])

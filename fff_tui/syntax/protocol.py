@@ -1,15 +1,45 @@
-"""Keeps what was learnt from files until they change, or until the room is needed."""
+"""What the app and its workers share: their messages, each a pickle after its length, and a cache of such pickles."""
 
+import struct
 from collections import OrderedDict
 from collections.abc import Hashable
+from enum import Enum, auto
+from typing import NamedTuple, Protocol
 
 from fff_tui.repo.disk import Stamp
 
+LENGTH = struct.Struct("<I")
 ENTRY_BYTES = 700  # what a key, a stamp and their place in the table take
 
 
+class NameFilter(Protocol):
+    def score(self, name: str, container: str, path: str) -> float | None: ...
+
+
+class Job(Enum):
+    OUTLINE = auto()
+    DEFINITIONS = auto()
+    CODE_SPANS = auto()
+
+
+class ParseRequest(NamedTuple):
+    """Asks a worker about files. It answers for the first few, at least one, and then sends an empty message."""
+
+    job: Job
+    files: list[str]
+    seconds: float  # for each file; the worker then ends
+    query: NameFilter | None = None
+
+
+def framed(message: bytes) -> bytes:
+    return LENGTH.pack(len(message)) + message
+
+
 class Cache:
-    """Values are kept pickled, which takes a tenth of the memory and gives the garbage collector nothing to walk."""
+    """Keeps an answer until its file changes, or until the room is needed.
+
+    Answers stay pickled, which takes a tenth of the memory and gives the garbage collector nothing to walk.
+    """
 
     def __init__(self, capacity_bytes: int) -> None:
         self._room = capacity_bytes
