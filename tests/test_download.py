@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from fff_tui.engine import download, release, servers
-from fff_tui.engine.release import Release
+from fff_tui.engine import download, servers
+from fff_tui.engine.download import Release
 from fff_tui.engine.status import SessionError, State
 from fff_tui.ui import wording
 from tests.support.driving import Driver
@@ -72,7 +72,7 @@ def test_a_download_follows_redirects_reports_progress_and_is_reused(host):
     [("missing", "404"), ("tampered", "SHA-256"), ("long", "SHA-256"), ("cut", "failed"), ("slow", "more than")],
 )
 def test_a_failed_download_leaves_nothing(host, route, cause, monkeypatch):
-    monkeypatch.setattr(download, "DEADLINE_SECONDS", 0.5 if route == "slow" else 60)
+    monkeypatch.setattr(download, "TIMEOUT_SECONDS", 0.5 if route == "slow" else 60)
     with pytest.raises(SessionError, match=cause):
         provide(host(route))
     assert not list(host(route).file.parent.iterdir())
@@ -114,7 +114,7 @@ def test_a_corrupt_cached_file_is_named_and_left_alone(host):
 
 
 def test_the_first_search_downloads_with_a_bar_and_stop_cancels(host, project, monkeypatch):
-    monkeypatch.setattr(release, "pinned", lambda: host("slow"))
+    monkeypatch.setattr(download, "pinned_release", lambda: host("slow"))
     monkeypatch.setattr(servers, "_installed", tuple)
     with Driver(project, "official") as driver:
         driver.search("")

@@ -9,6 +9,7 @@ import pytest
 from fff_tui.engine import servers
 from fff_tui.engine.servers import choose_server
 from fff_tui.engine.status import SessionError
+from fff_tui.runtime import processes
 from tests.support.driving import Driver
 from tests.support.faulty_server import make_faulty_server
 
@@ -33,7 +34,7 @@ def test_a_python_that_needs_a_library_path_starts_the_server(project, tmp_path,
     python = tmp_path / "python"
     python.write_text(f'#!/bin/sh\n[ "$LD_LIBRARY_PATH" = "{tmp_path}" ] && exec "{sys.executable}" "$@"\n')
     python.chmod(0o755)
-    monkeypatch.setattr(servers, "BARE_PYTHON", (str(python), *servers.BARE_PYTHON[1:]))
+    monkeypatch.setattr(processes, "BARE_PYTHON", (str(python), *processes.BARE_PYTHON[1:]))
     monkeypatch.setenv("LD_LIBRARY_PATH", f"{tmp_path}::lib")  # only the first is outside the working directory
     with Driver(project, "bundled") as driver:
         assert driver.paths("fetch", "text") == ["web/app.js"]

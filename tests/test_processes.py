@@ -42,29 +42,29 @@ def test_cancelling_at_any_step_leaves_no_pipe_and_no_child(steps):
     asyncio.run(scenario())
 
 
-def test_closing_a_project_waits_for_the_server_and_the_survey(project, monkeypatch):
+def test_closing_a_project_waits_for_the_server_and_the_file_check(project, monkeypatch):
     started, start = [], asyncio.create_subprocess_exec
 
-    async def start_and_freeze_the_survey(*command, **options):
+    async def start_and_freeze_the_file_check(*command, **options):
         started.append(process := await start(*command, **options))
-        if "fff_tui.engine.survey" in " ".join(command):
+        if "fff_tui.engine.file_check" in " ".join(command):
             psutil.Process(process.pid).suspend()
         return process
 
-    async def follow(opened):
+    async def watch(opened):
         async for _ in opened.engine.changes():
             pass
 
     async def scenario():
         opened = Project(find_root(project, any_dir=False), "bundled", Tasks(), Clock(), lambda: None)
-        opened.tasks.spawn(follow(opened))
+        opened.tasks.spawn(watch(opened))
         opened.engine.session.start()
         while len(started) < 2:
             await asyncio.sleep(0.002)
         await opened.close()
         assert all(process.returncode is not None and process.stdout.at_eof() for process in started)
 
-    monkeypatch.setattr(asyncio, "create_subprocess_exec", start_and_freeze_the_survey)
+    monkeypatch.setattr(asyncio, "create_subprocess_exec", start_and_freeze_the_file_check)
     asyncio.run(scenario())
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from fff_tui.engine.replies import Page, Reply, parse_counts, parse_files
+from fff_tui.engine.replies import Reply, ReplyPage, parse_counts, parse_files
 from fff_tui.engine.status import ServerFault
 
 RECORDED = json.loads(Path(__file__).with_name("recorded_replies.json").read_text())
@@ -20,21 +20,21 @@ def modules(start, stop):
 
 
 EXPECTED = [
-    Page(PROFILES),
-    Page(["README.md"]),
-    Page(modules(0, 8), "2", 20),
-    Page(modules(8, 16), "3", 20),
-    Page(modules(16, 20)),
-    Page(modules(0, 8), "4", 20),
-    Page(list(FILES)),
-    Page([], None, 0),
-    Page(PROFILES),
-    Page(modules(0, 9), "5"),
-    Page(modules(9, 18), "6"),
-    Page(modules(18, 20)),
-    Page(["todo.txt"]),
-    Page(ODD),
-    *[Page([])] * 5,
+    ReplyPage(PROFILES),
+    ReplyPage(["README.md"]),
+    ReplyPage(modules(0, 8), "2", 20),
+    ReplyPage(modules(8, 16), "3", 20),
+    ReplyPage(modules(16, 20)),
+    ReplyPage(modules(0, 8), "4", 20),
+    ReplyPage(list(FILES)),
+    ReplyPage([], None, 0),
+    ReplyPage(PROFILES),
+    ReplyPage(modules(0, 9), "5"),
+    ReplyPage(modules(9, 18), "6"),
+    ReplyPage(modules(18, 20)),
+    ReplyPage(["todo.txt"]),
+    ReplyPage(ODD),
+    *[ReplyPage([])] * 5,
 ]
 
 
@@ -50,9 +50,9 @@ def test_recorded_reply(call, expected):
 
 def test_names_that_look_like_the_reply_itself():
     known = {"cursor", "0 matches.", "0 content matches. x", "a.py"}
-    assert parse_counts(Reply("a.py: 2\ncursor: 1"), known) == Page(["a.py", "cursor"])
-    assert parse_counts(Reply("0 matches.: 1"), known) == Page(["0 matches."])
-    assert parse_counts(Reply("0 content matches. x: 1"), known) == Page(["0 content matches. x"])
+    assert parse_counts(Reply("a.py: 2\ncursor: 1"), known) == ReplyPage(["a.py", "cursor"])
+    assert parse_counts(Reply("0 matches.: 1"), known) == ReplyPage(["0 matches."])
+    assert parse_counts(Reply("0 content matches. x: 1"), known) == ReplyPage(["0 content matches. x"])
 
 
 def test_heat_and_rows_without_a_git_status():
@@ -78,7 +78,7 @@ def test_rows_without_a_status_may_be_files_that_are_not_listed_yet():
         "Makefile",
     ]
     assert parse_files(Reply("a.py\nnew.py git:untracked"), {"a.py"}).paths == ["a.py", "new.py"]
-    assert parse_files(Reply("1/9 matches\nodd name\ncursor: 2"), ()) == Page([], "2", 9)
+    assert parse_files(Reply("1/9 matches\nodd name\ncursor: 2"), ()) == ReplyPage([], "2", 9)
 
 
 @pytest.mark.parametrize("parse", [parse_files, parse_counts])

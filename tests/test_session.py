@@ -55,7 +55,7 @@ def test_stop_ends_the_child_and_reconnect_brings_another(drive, project):
 
 
 def test_one_request_is_in_flight_and_only_the_newest_follows(drive, project, monkeypatch):
-    driver, sent, gate, real_call = drive(project), [], asyncio.Event(), client.Connection.call
+    driver, sent, gate, real_call = drive(project), [], asyncio.Event(), client.ServerConnection.call
 
     async def call(self, tool, arguments):
         if tool == "grep":
@@ -63,7 +63,7 @@ def test_one_request_is_in_flight_and_only_the_newest_follows(drive, project, mo
             await gate.wait()
         return await real_call(self, tool, arguments)
 
-    monkeypatch.setattr(client.Connection, "call", call)
+    monkeypatch.setattr(client.ServerConnection, "call", call)
     driver.begin("first", "text")
     driver.until(lambda: sent)
     for text in ("second", "third", "fetch"):
@@ -106,7 +106,7 @@ FAULTS = {
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_fault_is_reported_and_the_search_retried(faulty, fault, monkeypatch):
     if fault in ("hang", "mute"):
-        monkeypatch.setattr(session_module, "DEADLINE_SECONDS", 2)
+        monkeypatch.setattr(session_module, "TIMEOUT_SECONDS", 2)
     driver, program = faulty(fault)
     assert sorted(driver.paths("TODO", "text")) == TODO_FILES
     assert FAULTS[fault] in driver.session.status.cause
@@ -155,7 +155,7 @@ def test_paging_survives_any_number_of_forgotten_cursors(drive, repo):
         found, adapter = set(), await driver.engine.adapter()
         async for paths in driver.engine.candidates(build_matcher(Mode.TEXT, "needle", Options()).pattern, 50):
             for _ in range(0 if found.issuperset(paths) else 21):  # both servers keep 20
-                await adapter.find_files("", 1, None, names)
+                await adapter.find_files("", 1, names)
             found.update(paths)
         return found
 

@@ -766,7 +766,7 @@ def faulty(tmp_path, monkeypatch, request):
     return Faulty(tmp_path / "fifo")
 
 
-def test_answers_follow_the_disk(write):
+def test_answers_change_with_the_disk(write):
     async def scenario(parsers):
         assert workers() == []
         for name in ("first", "second_one"):

@@ -4,18 +4,17 @@ The SDK's own transport starts the process itself. This one lets the server scan
 being imported, and lets the session see the process die and kill it at once.
 """
 
-import asyncio
 import logging
+from asyncio.subprocess import Process
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
-from typing import Any
+from typing import Any, Self
 
 import anyio
 from mcp import Client, MCPError, types
 from mcp.shared.message import SessionMessage
 
 from fff_tui import __version__
-from fff_tui.engine.child import Child
 from fff_tui.engine.replies import Reply
 from fff_tui.engine.status import Refused, ServerFault
 
@@ -23,9 +22,31 @@ from fff_tui.engine.status import Refused, ServerFault
 logging.getLogger().addHandler(logging.NullHandler())
 
 
-class Connection:
+class ServerConnection:
     def __init__(self, client: Client) -> None:
         self._client = client
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, process: Process, on_notification: Callable[[str, Any], None]) -> AsyncIterator[Self]:
+        """Shakes hands with the server. A `ServerFault` interrupts the body as soon as the server breaks the protocol.
+
+        The SDK swallows what `on_notification` raises, so that should only put the message in a queue.
+        """
+
+        async def on_log(params: types.LoggingMessageNotificationParams) -> None:
+            on_notification(params.logger or "", params.data)
+
+        client = Client(
+            _pipes(process),
+            mode="legacy",  # the newer handshake kills fff-mcp
+            client_info=types.Implementation(name="fff-tui", version=__version__),
+            logging_callback=on_log,
+            validate_tool_results=False,
+        )
+        with _as_fault():
+            async with client:
+                yield cls(client)
 
     async def call(self, tool: str, arguments: dict[str, Any]) -> Reply:
         with _as_fault():
@@ -51,29 +72,7 @@ def _as_fault() -> Iterator[None]:
 
 
 @asynccontextmanager
-async def connect(child: Child, on_notification: Callable[[str, Any], None]) -> AsyncIterator[Connection]:
-    """The body is interrupted by a `ServerFault` as soon as the child stops making sense.
-
-    The SDK swallows what `on_notification` raises, so that should only put the message in a queue.
-    """
-
-    async def on_log(params: types.LoggingMessageNotificationParams) -> None:
-        on_notification(params.logger or "", params.data)
-
-    client = Client(
-        _pipes(child.process),
-        mode="legacy",  # the newer handshake kills fff-mcp
-        client_info=types.Implementation(name="fff-tui", version=__version__),
-        logging_callback=on_log,
-        validate_tool_results=False,
-    )
-    with _as_fault():
-        async with client:
-            yield Connection(client)
-
-
-@asynccontextmanager
-async def _pipes(process: asyncio.subprocess.Process) -> AsyncIterator[Any]:
+async def _pipes(process: Process) -> AsyncIterator[Any]:
     to_client, incoming = anyio.create_memory_object_stream[SessionMessage | Exception]()
     outgoing, from_client = anyio.create_memory_object_stream[SessionMessage]()
 

@@ -8,14 +8,11 @@ from collections.abc import AsyncGenerator, Callable, Collection, Container
 from contextlib import aclosing, suppress
 from typing import TYPE_CHECKING, NoReturn, Protocol
 
-from fff_tui.engine.adapter import Adapter
-from fff_tui.engine.blind_spots import BlindSpots
-from fff_tui.engine.bundled import BundledAdapter
-from fff_tui.engine.child import Child
+from fff_tui.engine.adapters import Adapter, BundledAdapter, OfficialAdapter
 from fff_tui.engine.git_grep import GrepPass
-from fff_tui.engine.head_start import Grep, start_grep
-from fff_tui.engine.official import OfficialAdapter
-from fff_tui.engine.servers import choose_server
+from fff_tui.engine.head_start import GrepProcess, start_grep
+from fff_tui.engine.missed_files import MissedFiles
+from fff_tui.engine.servers import Child, choose_server
 from fff_tui.engine.session import Session
 from fff_tui.engine.status import CursorLost, Refused, SessionError, Status
 from fff_tui.repo.disk import stamp
@@ -37,10 +34,10 @@ PATIENCE_WITH_GIT_SECONDS = 3
 COMMON_TEXT_FILES = 3000
 # The app reads changed files itself for every search. Past this many, a new index is cheaper.
 STALE_INDEX_FILES = 1000
-INDEX_MIN_AGE_SECONDS = 15
+MIN_INDEX_AGE_SECONDS = 15
 
 
-class Files(Protocol):
+class FileSource(Protocol):
     """What the engine needs to know of the workspace."""
 
     latest: Snapshot | None
@@ -53,19 +50,22 @@ class _HandOver(Exception):
 
 
 class Engine:
-    """With `server_only`, nothing but the server proposes files, and its failure is an error."""
+    """Proposes the files that may match: by `git grep`, by a server, or else by naming them all.
+
+    With `server_only`, Git is not asked, and a server's failure is an error.
+    """
 
     def __init__(
         self,
         root: Root,
         choice: str,
-        files: Files,
+        files: FileSource,
         tasks: Tasks,
         clock: Clock,
         on_status: Callable[[], None],
         *,
         server_only: bool = False,
-        head_start: Grep | None = None,
+        head_start: GrepProcess | None = None,
     ) -> None:
         self.session = Session(root, choice, tasks, on_status)
         self._root = root
@@ -75,10 +75,10 @@ class Engine:
         self._clock = clock
         self._server_only = server_only
         self._changes: asyncio.Queue[list[str]] = asyncio.Queue()
-        self._blind_spots = BlindSpots(root.path, self._tasks, self._changes.put_nowait)
+        self._missed_files = MissedFiles(root.path, self._tasks, self._changes.put_nowait)
         self._adapter: Adapter | None = None
-        self._examination: asyncio.Task[None] | None = None
-        self._examined_rules: object = None
+        self._finding_missed: asyncio.Task[None] | None = None
+        self._ignore_rules: object = None  # those that held when the missed files were found
         self._pass = GrepPass(head_start, root, files.whole, self._tasks) if head_start else None
 
     @property
@@ -88,30 +88,36 @@ class Engine:
     @property
     def is_warm(self) -> bool:
         """Whether a server can give a whole answer from its index."""
-        is_examined = self._examination is not None and self._examination.done()
-        return is_examined and self._adapter is not None and self._adapter.child is self.session.child
+        knows_missed_files = self._finding_missed is not None and self._finding_missed.done()
+        return knows_missed_files and self._adapter is not None and self._adapter.child is self.session.child
 
     @property
     def unwatched_files(self) -> set[str]:
-        return self._blind_spots.unwatched
+        return self._missed_files.unwatched
 
     @property
     def watches_folders(self) -> bool:
         return self.session.is_connected and not self.status.watch_fault
 
     async def candidates(
-        self, pattern: "Pattern", page_size: int, *, is_guess: bool = False
+        self,
+        pattern: "Pattern",
+        page_size: int,
+        *,
+        spares_server: bool = False,
+        is_guess: bool = False,  # ALIAS
     ) -> AsyncGenerator[list[str]]:
-        """Pages of paths, among which is every file that matches. A path may come twice, or not exist.
+        """Yields pages of paths, among which is every file that matches. A path may come twice, or not exist.
 
-        A guess is a search that the user did not ask for. A server cannot be interrupted, so Git answers those.
+        With `spares_server`, Git answers if it can. A server cannot be interrupted, and would delay the next search.
         """
+        spares_server = spares_server or is_guess  # ALIAS
         can_grep = self._root.is_git and bool(pattern.literals) and not self._server_only
         proposers = [self._from_server(pattern, page_size, hands_over=can_grep)]
         if can_grep:
             proposers.append(self._from_git(pattern, hands_over=False))
-        if can_grep and (is_guess or not self.is_warm):
-            proposers.insert(0, self._from_git(pattern, hands_over=not is_guess))
+        if can_grep and (spares_server or not self.is_warm):
+            proposers.insert(0, self._from_git(pattern, hands_over=not spares_server))
         for proposer in proposers:
             try:
                 async with aclosing(proposer):
@@ -126,35 +132,35 @@ class Engine:
         yield list((await self._files.whole()).files.paths)
 
     async def changes(self) -> AsyncGenerator[list[str]]:
-        """Paths that a server saw change, or none where it knows only that something may have.
+        """Yields paths that a server saw change, or none where it knows only that something may have.
 
         While this is being read, each new server is also made ready for searches in the background.
         """
-        tending = self._tasks.spawn(self._tend())
+        watching = self._tasks.spawn(self._watch_servers())
         try:
             while True:
                 yield await self._changes.get()
         finally:
-            tending.cancel()
+            watching.cancel()
 
     def note_changes(self, paths: Collection[str]) -> None:
         """Takes the changes that the workspace has confirmed, from whatever source."""
-        self._blind_spots.note_changes(paths)
+        self._missed_files.note_changes(paths)
         child, snapshot = self.session.child, self._files.latest
         if not (child and snapshot):
             return
-        rules_changed = self._examined_rules not in (None, snapshot.ignore_rules)
+        rules_changed = self._ignore_rules not in (None, snapshot.ignore_rules)
         suspects = paths if len(paths) <= STALE_INDEX_FILES else snapshot.stamps.keys() & paths
         has_fifo = any((found := stamp(self._root.path / path)) and stat.S_ISFIFO(found.mode) for path in suspects)
-        is_old = time.time_ns() - child.started_ns > INDEX_MIN_AGE_SECONDS * 1e9
-        is_stale = is_old and len(self._blind_spots.changed_since(child.started_ns)) > STALE_INDEX_FILES
-        # New ignore rules change the engine's set at a time of its own, and it hangs on a file turned FIFO.
+        is_old = time.time_ns() - child.started_ns > MIN_INDEX_AGE_SECONDS * 1e9
+        is_stale = is_old and len(self._missed_files.changed_since(child.started_ns)) > STALE_INDEX_FILES
+        # New ignore rules change FFF's files at an unknown time, and it hangs on a file that became a FIFO.
         if rules_changed or has_fifo or is_stale:
-            self._examined_rules = None
+            self._ignore_rules = None
             self.session.restart()
 
     async def all_files(self) -> set[str]:
-        """Every path in the server's index."""
+        """Returns every path in the server's index."""
         self.session.start()
         while True:
             with suppress(CursorLost):
@@ -165,7 +171,7 @@ class Engine:
                     raise SessionError(str(refusal)) from refusal
 
     async def check_choice(self) -> None:
-        """A program that is not there is a mistake in the command, even for a query that needs no server."""
+        """Raises `SessionError` if the server was named by a path that is no program, even if no query needs it."""
         if os.path.dirname(self._choice) and not find_program(self._choice):
             await asyncio.to_thread(choose_server, self._choice)
 
@@ -187,18 +193,18 @@ class Engine:
                 if hands_over and self._clock.now() - started > PATIENCE_WITH_GIT_SECONDS:
                     self.session.start()
         # Git reads neither untracked files nor those that it is told to assume unchanged.
-        yield [*(await self._files.whole()).stamps, *self._blind_spots.changed_since(grep_pass.started_ns)]
+        yield [*(await self._files.whole()).stamps, *self._missed_files.changed_since(grep_pass.started_ns)]
 
     async def _from_server(self, pattern: "Pattern", size: int, *, hands_over: bool) -> AsyncGenerator[list[str]]:
-        """One child must give the whole answer, because each has blind spots of its own."""
-        from fff_tui.engine.spelling import engine_query  # file queries never need it
+        """Asks the server, and starts over if it is replaced, since each child misses different files."""
+        from fff_tui.engine.fff_query import engine_query  # file queries never need it
 
         if (query := engine_query(pattern)) is None:
             raise Refused
         self.session.start()
         proposed: set[str] = set()
-        fruitless = 0
-        while fruitless < MAX_ATTEMPTS:
+        vain_attempts = 0
+        while vain_attempts < MAX_ATTEMPTS:
             before = len(proposed)
             with suppress(CursorLost):
                 adapter = await self.adapter()
@@ -207,10 +213,10 @@ class Engine:
                     yield paths
                     if hands_over and len(proposed) > COMMON_TEXT_FILES:
                         raise _HandOver
-                await self._examined(adapter)
-                yield self._blind_spots.may_hold(pattern.literals, adapter)
+                await self._wait_for_missed_files(adapter)
+                yield self._missed_files.candidates(pattern.literals, adapter)
                 return
-            fruitless = fruitless + 1 if len(proposed) == before else 0
+            vain_attempts = vain_attempts + 1 if len(proposed) == before else 0
         raise SessionError("The server keeps losing its place in the middle of the search.")
 
     def _known(self) -> Container[str]:
@@ -218,46 +224,46 @@ class Engine:
 
     def _adapter_for(self, child: Child) -> Adapter:
         if not self._adapter or self._adapter.child is not child:
-            self._examination = self._examined_rules = None
+            self._finding_missed = self._ignore_rules = None
             if child.server.is_bundled:
                 self._adapter = BundledAdapter(self.session, child)
             else:
                 self._adapter = OfficialAdapter(self.session, child, self._root, self._clock, self._known)
         return self._adapter
 
-    async def _examined(self, adapter: Adapter) -> None:
-        """Waits until the child's blind spots are known."""
+    async def _wait_for_missed_files(self, adapter: Adapter) -> None:
+        """Waits until it is known which files this child misses."""
         snapshot = await self._files.whole()
         if adapter is not self._adapter:
             raise CursorLost
-        if not (examination := self._examination):
-            self._examined_rules = snapshot.ignore_rules
-            self._examination = examination = self._tasks.share(self._blind_spots.examine(adapter, snapshot.files))
+        if not (finding := self._finding_missed):
+            self._ignore_rules = snapshot.ignore_rules
+            self._finding_missed = finding = self._tasks.share(self._missed_files.examine(adapter, snapshot.files))
         try:
-            await asyncio.shield(examination)
+            await asyncio.shield(finding)
         except (CursorLost, SessionError):
-            if self._examination is examination:
-                self._examination = None  # so that the next search asks again
+            if self._finding_missed is finding:
+                self._finding_missed = None  # so that the next search asks again
             raise
         if adapter.child is not self.session.child:
             raise CursorLost
 
-    async def _tend(self) -> NoReturn:
-        """Watches through each child in turn."""
-        tended, jobs = None, Tasks(self._tasks)
+    async def _watch_servers(self) -> NoReturn:
+        """Has each child in turn report changes, and prepares it for searches."""
+        watched, jobs = None, Tasks(self._tasks)
         try:
             while True:
-                if (child := self.session.child) is not tended:
+                if (child := self.session.child) is not watched:
                     jobs.cancel()
-                    if tended := child:
+                    if watched := child:
                         adapter = self._adapter_for(child)
                         jobs.spawn(adapter.watch(self._changes.put_nowait))
-                        jobs.share(self._examine_when_indexed(adapter))
+                        jobs.share(self._prepare_when_indexed(adapter))
                 await self.session.next_status()
         finally:
             jobs.cancel()
 
-    async def _examine_when_indexed(self, adapter: Adapter) -> None:
+    async def _prepare_when_indexed(self, adapter: Adapter) -> None:
         while not (self.session.is_connected and adapter.has_index):
             await self.session.next_status()
-        await self._examined(adapter)
+        await self._wait_for_missed_files(adapter)

@@ -7,7 +7,7 @@ import time
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
 
-from fff_tui.engine.head_start import Grep, start_grep
+from fff_tui.engine.head_start import GrepProcess, start_grep
 from fff_tui.repo.root import Root
 from fff_tui.repo.runner import GitError
 from fff_tui.repo.snapshot import Snapshot
@@ -16,7 +16,7 @@ from fff_tui.runtime.tasks import Tasks
 
 REUSE_SECONDS = 5
 # Past this many files, reading them all for a longer literal takes longer than asking Git again.
-MOST_REUSED = 2000
+MAX_REUSED_FILES = 2000
 TICK_SECONDS = 0.1
 UNREADABLE = re.compile(r"^error: failed to stat '(.*)': ", re.MULTILINE)
 
@@ -24,7 +24,7 @@ UNREADABLE = re.compile(r"^error: failed to stat '(.*)': ", re.MULTILINE)
 class GrepPass:
     """One pass over all worktrees. It outlives its query, because a longer literal can match only in its files."""
 
-    def __init__(self, first: Grep, root: Root, whole: Callable[[], Awaitable[Snapshot]], tasks: Tasks) -> None:
+    def __init__(self, first: GrepProcess, root: Root, whole: Callable[[], Awaitable[Snapshot]], tasks: Tasks) -> None:
         self.started_ns = first.started_ns
         self._first = first
         self._root = root
@@ -36,14 +36,15 @@ class GrepPass:
         self._task.add_done_callback(self._end)
 
     def can_serve(self, literals: tuple[str, ...], ignores_case: bool) -> bool:
+        """Whether a search for these literals can use this pass and need not start another."""
         if self._task.done() and (self._task.cancelled() or self._task.exception()):
             return False
         is_recent = time.time_ns() - self.started_ns < REUSE_SECONDS * 1e9
-        is_worth_it = len(self._paths) <= MOST_REUSED or literals == self._first.literals
+        is_worth_it = len(self._paths) <= MAX_REUSED_FILES or literals == self._first.literals
         return is_recent and is_worth_it and self._first.covers(literals, ignores_case)
 
     async def proposals(self) -> AsyncGenerator[list[str]]:
-        """Yields often, if only nothing, so that the caller can turn to a server. Raises `GitError`."""
+        """Yields the paths as they come, and an empty list at each tick, so that the caller can turn to a server."""
         sent = 0
         self._readers += 1
         try:
@@ -79,7 +80,7 @@ class GrepPass:
             grep = start_grep(self._root.path / prefix, self._first.literals, ignores_case=self._first.ignores_case)
             await self._collect(grep, prefix)
 
-    async def _collect(self, grep: Grep, prefix: str) -> None:
+    async def _collect(self, grep: GrepProcess, prefix: str) -> None:
         unfinished = b""
         async with aclosing(grep.process.chunks()) as chunks:
             async for chunk in chunks:

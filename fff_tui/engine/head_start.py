@@ -14,11 +14,13 @@ IN_UTF16_MARK = b"\xfe"
 LOOKALIKES = {"s": "\N{LATIN SMALL LETTER LONG S}".encode(), "k": "\N{KELVIN SIGN}".encode()}
 
 
-class Grep(NamedTuple):
+class GrepProcess(NamedTuple):
+    """A running `git grep`, and what it looks for."""
+
     literals: tuple[str, ...]
     ignores_case: bool
     started_ns: int
-    process: runner.Running
+    process: runner.RunningCommand
 
     def covers(self, literals: tuple[str, ...], ignores_case: bool) -> bool:
         """Whether every file that holds one of these literals is among its own."""
@@ -27,8 +29,11 @@ class Grep(NamedTuple):
         return not ignores_case and all(any(own in literal for own in self.literals) for literal in literals)
 
 
-def start_grep(top: Path, literals: tuple[str, ...], *, ignores_case: bool) -> Grep:
-    """The tracked files of one worktree that may hold one of the ASCII literals."""
+Grep = GrepProcess  # ALIAS
+
+
+def start_grep(top: Path, literals: tuple[str, ...], *, ignores_case: bool) -> GrepProcess:
+    """Starts listing the tracked files of one worktree that may hold one of the ASCII literals."""
     patterns = [*literals, os.fsdecode(IN_UTF16_MARK)]
     if ignores_case:
         letters = "".join(literals).lower()
@@ -38,4 +43,4 @@ def start_grep(top: Path, literals: tuple[str, ...], *, ignores_case: bool) -> G
     started_ns = time.time_ns()
     # Git holds each file in memory whole. With the limit it gives up on a huge one, and a server answers.
     process = runner.start(top, "grep", *arguments, fine=(0, 1), low_priority=True, max_bytes=MAX_SEARCH_BYTES)
-    return Grep(literals, ignores_case, started_ns, process)
+    return GrepProcess(literals, ignores_case, started_ns, process)

@@ -1,30 +1,34 @@
-"""Chooses the server and knows how to start it."""
+"""Chooses the server, and starts its process."""
 
+import asyncio
 import os
 import re
+import shutil
+import signal
 import subprocess
+import tempfile
+import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from fff_tui import __version__
-from fff_tui.engine import release
+from fff_tui.engine import download
 from fff_tui.engine.status import SERVERS, SessionError
 from fff_tui.repo.root import Root
-from fff_tui.runtime.processes import (
-    BARE_PYTHON,
-    find_program,
-    finish_command,
-    programs_in,
-    python_command,
-    start_command,
-)
+from fff_tui.runtime import locations, processes
 from fff_tui.server import BUILD_NOTE, ENGINE_VERSION, LIBRARY, SERVER_NAME
 
-UNDERSTOOD = (0, 10)
-PROBE_SECONDS = 5
+SUPPORTED_SERIES = (0, 10)
+PROBE_TIMEOUT_SECONDS = 5
+KEPT_LOGS = 20
+LOG_TAIL_BYTES = 600
+MAX_MESSAGE_BYTES = 256 * 1024 * 1024
+EXIT_TIMEOUT_SECONDS = 0.2  # a crashed server closes its pipes just before it ends
+ALLOW_ANY_DIR = {"FFF_ENABLE_HOME_SCAN": "1", "FFF_ENABLE_ROOT_SCAN": "1"}
 # Nothing else is passed on: the user's FFF_* variables would lift the server's own safety limits.
-INHERITED = (
+INHERITED_VARIABLES = (
     "HOME", "LANG", "LC_ALL", "LC_CTYPE", "LOGNAME", "TMPDIR", "USER", "XDG_CONFIG_HOME",
     "APPDATA", "LOCALAPPDATA", "SYSTEMROOT", "TEMP", "USERPROFILE",
 )  # fmt: skip
@@ -36,6 +40,8 @@ REINSTALL = "Reinstall fff-tui, with pip's --force-reinstall --no-cache-dir."
 
 @dataclass(frozen=True)
 class Server:
+    """A server that can be started, and the reason why it was chosen."""
+
     program: tuple[str, ...]
     label: str
     reason: str
@@ -51,23 +57,59 @@ class Server:
         if self.is_bundled:
             flags = ["--any-dir"] if root.any_dir else []
         else:
-            flags = [
-                "--no-update-check",
-                "--idle-timeout-secs",
-                "0",
-                "--log-file",
-                str(log_folder / "fff.log"),
-            ]
+            flags = ["--no-update-check", "--idle-timeout-secs", "0", "--log-file", str(log_folder / "fff.log")]
         return [*self.program, *flags, str(root.path)]
 
 
-def environment(root: Root) -> dict[str, str]:
-    lifted = {"FFF_ENABLE_HOME_SCAN": "1", "FFF_ENABLE_ROOT_SCAN": "1"} if root.any_dir else {}
-    return _inherited() | lifted
+@dataclass(eq=False)
+class Child:
+    """A server's running process."""
+
+    process: asyncio.subprocess.Process
+    server: Server
+    log: Path
+    started_ns: int
+
+    @classmethod
+    async def start(cls, server: Server, root: Root) -> "Child":
+        started_ns = time.time_ns()
+        variables = _environment() | (ALLOW_ANY_DIR if root.any_dir else {})
+        try:
+            log = _new_log_folder() / "stderr.log"
+            with log.open("wb") as stderr:
+                command = server.command(root, log.parent)
+                process = await processes.start_service(command, stderr=stderr, env=variables, limit=MAX_MESSAGE_BYTES)
+        except OSError as error:
+            raise SessionError(f"{server.program[0]} could not be started: {error}") from error
+        return cls(process, server, log, started_ns)
+
+    async def explain(self, symptom: str) -> str:
+        """Describes a fault: how the process ended, if it did, and the end of its log."""
+        with suppress(TimeoutError):
+            code = await asyncio.wait_for(self.process.wait(), EXIT_TIMEOUT_SECONDS)
+            ending = f"was killed ({signal.strsignal(-code)})" if code < 0 else f"exited with code {code}"
+            symptom = f"The server {ending}"
+        with suppress(OSError), self.log.open("rb") as log:
+            log.seek(max(0, self.log.stat().st_size - LOG_TAIL_BYTES))
+            if tail := log.read(LOG_TAIL_BYTES).decode(errors="replace").strip():
+                return f"{symptom}. Its log ends:\n{tail}"
+        return f"{symptom}."
 
 
-def _inherited() -> dict[str, str]:
-    variables = {name: os.environ[name] for name in INHERITED if name in os.environ}
+def _new_log_folder() -> Path:
+    parent, prefix = locations.log_folder(), time.strftime("server-%Y%m%d-%H%M%S-")
+    try:
+        parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        parent.mkdir(mode=0o700, exist_ok=True)
+        for old in sorted(parent.glob("server-*"))[:-KEPT_LOGS]:
+            shutil.rmtree(old, ignore_errors=True)
+        return Path(tempfile.mkdtemp(prefix=prefix, dir=parent))
+    except OSError:  # a read-only home is no reason not to search
+        return Path(tempfile.mkdtemp(prefix=f"fff-tui-{prefix}"))
+
+
+def _environment() -> dict[str, str]:
+    variables = {name: os.environ[name] for name in INHERITED_VARIABLES if name in os.environ}
     for name in SEARCH_PATHS:
         # A relative or empty entry would load code from the repository.
         if folders := list(filter(os.path.isabs, os.environ.get(name, "").split(os.pathsep))):
@@ -76,7 +118,7 @@ def _inherited() -> dict[str, str]:
 
 
 def choose_server(choice: str) -> Server:
-    """Starts no index and downloads nothing."""
+    """Decides which server the setting means. It starts no index and downloads nothing."""
     if choice not in SERVERS:
         return _named(choice)
     if choice == "bundled":
@@ -91,28 +133,28 @@ def choose_server(choice: str) -> Server:
             continue
         if name == SERVER_NAME:  # a link to it, under the official name
             continue
-        if _series(version) == UNDERSTOOD:
+        if _series(version) == SUPPORTED_SERIES:
             return Server((path,), f"{name} {version}", "it is installed, and its replies are understood")
         reason = f"{path} is version {version}, and only 0.10.x is taken unasked"
     if choice == "official":
-        return _download(reason)
+        return _to_download(reason)
     if not (problem := _library_problem()):
         return _bundled(reason)
     notice = f'{problem} Until then fff-mcp is downloaded and used; server = "official" ends this notice.'
     try:
-        return _download(f"{reason}, and the bundled server cannot run. {problem}", notice)
+        return _to_download(f"{reason}, and the bundled server cannot run. {problem}", notice)
     except SessionError as error:
         raise SessionError(f"{problem} {error}") from error
 
 
 def _library_problem() -> str:
-    """Why the bundled server cannot run, with the remedy. Empty if it can."""
+    """Says why the bundled server cannot run, with the remedy, or nothing if it can."""
     if not os.path.exists(LIBRARY):
         note = Path(BUILD_NOTE).read_text(encoding="utf-8") if os.path.exists(BUILD_NOTE) else REINSTALL
         return f"This install has no FFF library for the bundled server. {note}"
     # In a process of its own: a library cannot be unloaded, and a damaged one kills whatever loads it.
     try:
-        code, output = _run([*BARE_PYTHON, LOAD_LIBRARY, LIBRARY])
+        code, output = _run([*processes.BARE_PYTHON, LOAD_LIBRARY, LIBRARY])
     except SessionError as error:
         return f"{error}."
     if code == 0:
@@ -121,13 +163,13 @@ def _library_problem() -> str:
     return f"The bundled FFF library cannot be loaded: {cause}. {REINSTALL}"
 
 
-def _download(reason: str, notice: str = "") -> Server:
-    program = (str(release.pinned().file),)
-    return Server(program, f"fff-mcp {release.VERSION}", reason, is_download=True, notice=notice)
+def _to_download(reason: str, notice: str = "") -> Server:
+    program = (str(download.pinned_release().file),)
+    return Server(program, f"fff-mcp {download.VERSION}", reason, is_download=True, notice=notice)
 
 
 def _bundled(reason: str) -> Server:
-    program = tuple(python_command("fff_tui.server.main"))
+    program = tuple(processes.python_command("fff_tui.server.main"))
     return Server(program, f"bundled {__version__} (FFF {ENGINE_VERSION})", reason, is_bundled=True)
 
 
@@ -138,13 +180,13 @@ def _bundled_on_request() -> Server:
 
 
 def _named(choice: str) -> Server:
-    path = find_program(os.path.expanduser(choice))
+    path = processes.find_program(os.path.expanduser(choice))
     if path is None:
         raise SessionError(f"The server {choice} is not an executable file. Use {', '.join(SERVERS)} or a path.")
     name, version = _identify(path)
     if name == SERVER_NAME:  # that command needs an engine itself, and would start itself without end
         return _bundled_on_request()
-    if _series(version) < UNDERSTOOD:
+    if _series(version) < SUPPORTED_SERIES:
         raise SessionError(
             f"{path} is version {version}. Before 0.10.0 it answers with nothing while it is still scanning; "
             "upgrade it, or use --server bundled."
@@ -158,14 +200,14 @@ def _installed() -> Iterator[str]:
         "~/.local/bin", "~/.cargo/bin", "/opt/homebrew/bin", "/usr/local/bin",
         os.path.join(app_data, "fff"), os.path.join(app_data, "fff-mcp", "bin"), r"C:\Program Files\fff",
     ]  # fmt: skip
-    return programs_in(dict.fromkeys(map(os.path.expanduser, [*os.get_exec_path(), *usual])), "fff-mcp")
+    return processes.programs_in(dict.fromkeys(map(os.path.expanduser, [*os.get_exec_path(), *usual])), "fff-mcp")
 
 
 def _run(command: list[str]) -> tuple[int, str]:
-    """The exit code and all output of a short command, run in a server's environment."""
+    """Runs a short command in a server's environment, and returns its exit code and all its output."""
     try:
-        child = start_command(command, env=_inherited())
-        stdout, stderr = finish_command(child, PROBE_SECONDS)
+        child = processes.start_command(command, env=_environment())
+        stdout, stderr = processes.finish_command(child, PROBE_TIMEOUT_SECONDS)
     except (OSError, subprocess.TimeoutExpired) as error:
         raise SessionError(f"{command[0]} cannot be run: {error}") from error
     return child.returncode, (stdout + stderr).decode(errors="replace").strip()

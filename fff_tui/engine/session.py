@@ -7,20 +7,19 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from fff_tui.engine import release
-from fff_tui.engine.child import Child
-from fff_tui.engine.replies import Page, Reply
-from fff_tui.engine.servers import Server, choose_server
+from fff_tui.engine import download
+from fff_tui.engine.replies import Reply, ReplyPage
+from fff_tui.engine.servers import Child, Server, choose_server
 from fff_tui.engine.status import CursorLost, Refused, ServerFault, SessionError, State, Status
 from fff_tui.repo.root import Root
 from fff_tui.runtime.processes import end_service, kill_service
-from fff_tui.runtime.slicing import load_module
+from fff_tui.runtime.slicing import preload
 from fff_tui.runtime.tasks import Tasks
 
 if TYPE_CHECKING:
-    from fff_tui.engine.client import Connection
+    from fff_tui.engine.client import ServerConnection
 
-DEADLINE_SECONDS = 30.0
+TIMEOUT_SECONDS = 30.0
 MAX_FAILURES = 3
 HEALTHY_SECONDS = 10.0  # a child that lived this long was not in a crash loop
 
@@ -29,9 +28,9 @@ HEALTHY_SECONDS = 10.0  # a child that lived this long was not in a crash loop
 class Call:
     tool: str
     arguments: dict[str, Any]
-    parse: Callable[[Reply], Page]
+    parse: Callable[[Reply], ReplyPage]
     is_search: bool  # the others are housekeeping, and wait for searches
-    answer: asyncio.Future[Page] = field(default_factory=asyncio.Future)
+    answer: asyncio.Future[ReplyPage] = field(default_factory=asyncio.Future)
 
     def fail(self, error: Exception) -> None:
         if not self.answer.done():
@@ -39,7 +38,7 @@ class Call:
 
 
 class Session:
-    """A single task owns the child and works through the calls.
+    """Runs the server, and sends it one call at a time. A single task owns the child.
 
     A caller that is cancelled withdraws its call. So while the server is busy, superseded queries are
     never sent. Searches that run side by side take turns, page by page.
@@ -56,8 +55,8 @@ class Session:
         self._choice = choice
         self._tasks = tasks
         self._on_status = on_status
-        self._owner: asyncio.Task[None] | None = None
-        self._ending: asyncio.Task[None] | None = None
+        self._task: asyncio.Task[None] | None = None
+        self._cancelled_task: asyncio.Task[None] | None = None
         self._has_call = asyncio.Event()
         self._status_changed = asyncio.Event()
         self._failures = 0
@@ -67,24 +66,24 @@ class Session:
         return self.status.state is State.CONNECTED
 
     def start(self) -> None:
-        """Does nothing while a server runs, or after a failure until `restart` clears it."""
+        """Starts the server, unless one runs. After a failure, only `restart` starts it."""
         if self.status.state in (State.IDLE, State.STOPPED):
             self.restart()
 
     def restart(self) -> None:
-        self._dismiss_owner()
+        self._cancel_task()
         self._failures = 0
-        self._set(Status(State.STARTING, self.status.server))
-        self._owner = self._tasks.spawn(self._own(self._ending))
+        self._set_status(Status(State.STARTING, self.status.server))
+        self._task = self._tasks.spawn(self._run(self._cancelled_task))
 
     async def stop(self) -> None:
-        if self._owner:
-            self._dismiss_owner()
-            self._set(Status(State.STOPPED, self.status.server))
-        if ending := self._ending:
+        if self._task:
+            self._cancel_task()
+            self._set_status(Status(State.STOPPED, self.status.server))
+        if cancelled := self._cancelled_task:
             if self.child:
                 kill_service(self.child.process)
-            await asyncio.wait([ending])
+            await asyncio.wait([cancelled])
 
     async def connected(self) -> Child:
         """Waits for a child that can answer, for as long as one is on its way."""
@@ -97,8 +96,8 @@ class Session:
     async def next_status(self) -> None:
         await self._status_changed.wait()
 
-    async def ask(self, child: Child, call: Call) -> Page:
-        """Raises `CursorLost` if that child is gone, and `Refused`."""
+    async def ask(self, child: Child, call: Call) -> ReplyPage:
+        """Queues a call and returns its answer. Raises `Refused`, or `CursorLost` if that child is gone."""
         if child is not self.child:
             raise CursorLost
         self.calls.append(call)
@@ -109,21 +108,22 @@ class Session:
             self.calls.remove(call)
 
     def report(self, **facts: Any) -> None:
-        self._set(replace(self.status, **facts))
+        """Changes these fields of the status."""
+        self._set_status(replace(self.status, **facts))
 
-    def _set(self, status: Status) -> None:
+    def _set_status(self, status: Status) -> None:
         if status != self.status:
             self.status = status
             self._status_changed.set()
             self._status_changed = asyncio.Event()
             self._on_status()
 
-    def _dismiss_owner(self) -> None:
-        if self._owner:
-            self._ending, self._owner = self._owner, None
-            self._ending.cancel()
+    def _cancel_task(self) -> None:
+        if self._task:
+            self._cancelled_task, self._task = self._task, None
+            self._cancelled_task.cancel()
 
-    async def _own(self, previous: asyncio.Task[None] | None) -> None:
+    async def _run(self, previous: asyncio.Task[None] | None) -> None:
         if previous:
             await asyncio.wait([previous])
         try:
@@ -132,14 +132,13 @@ class Session:
             while await self._run_child(self.server):
                 pass
         except SessionError as error:
-            self._set(Status(State.FAILED, self.status.server, str(error)))
+            self._set_status(Status(State.FAILED, self.status.server, str(error)))
 
     async def _run_child(self, server: Server) -> bool:
-        """Returns whether another child should take its place."""
+        """Runs one child until it fails. Returns whether another should take its place."""
         if server.is_download:
-            download = await _load("fff_tui.engine.download")
-            await download.provide(release.pinned(), self._show_download)
-        self._set(Status(State.STARTING, server.label, self.status.cause))
+            await download.provide(download.pinned_release(), self._show_download)
+        self._set_status(Status(State.STARTING, server.label, self.status.cause))
         self.child = child = await Child.start(server, self._root)
         started = time.monotonic()
         try:
@@ -154,24 +153,28 @@ class Session:
                 call.fail(CursorLost())
             await end_service(child.process)  # it has nothing to save, and may be too hung to be asked
 
-        if asyncio.current_task() is not self._owner:  # a fault can swallow the cancellation that `stop` sent
+        if asyncio.current_task() is not self._task:  # a fault can swallow the cancellation that `stop` sent
             return False
         if was_idle and child.process.returncode == 0:
-            self._set(Status(State.STOPPED, server.label, "The server exited while idle."))
+            self._set_status(Status(State.STOPPED, server.label, "The server exited while idle."))
             return False
         was_healthy = was_idle and time.monotonic() - started > HEALTHY_SECONDS
         self._failures = 1 if was_healthy else self._failures + 1
         if self._failures >= MAX_FAILURES:
             raise SessionError(f"Gave up after {MAX_FAILURES} failures in a row. {cause}")
-        self._set(Status(State.STARTING, server.label, cause))
+        self._set_status(Status(State.STARTING, server.label, cause))
         return True
 
     async def _serve(self, child: Child) -> None:
-        sdk = await _load("fff_tui.engine.client")
+        try:
+            connection_type = await preload(_import_connection)
+        except Exception as error:  # a broken install can raise anything
+            raise SessionError(f"A library cannot be loaded ({error!r}). Install fff-tui again.") from error
+        gc.freeze()  # or every full collection would walk the SDK's models, and stall the screen
         try:
             async with (
-                asyncio.timeout(DEADLINE_SECONDS) as deadline,
-                sdk.connect(child, lambda *message: self.notifications.put_nowait(message)) as connection,
+                asyncio.timeout(TIMEOUT_SECONDS) as deadline,
+                connection_type.open(child.process, lambda *args: self.notifications.put_nowait(args)) as connection,
             ):
                 self.report(state=State.INDEXING)
                 await connection.call("find_files", {"query": "", "maxResults": 1})  # returns once the scan is done
@@ -179,10 +182,10 @@ class Session:
                 while True:
                     deadline.reschedule(None)
                     call = await self._next_call()
-                    deadline.reschedule(asyncio.get_running_loop().time() + DEADLINE_SECONDS)
+                    deadline.reschedule(asyncio.get_running_loop().time() + TIMEOUT_SECONDS)
                     await self._answer(connection, call)
         except TimeoutError:
-            raise ServerFault(f"The server gave no answer in {DEADLINE_SECONDS:g} s") from None
+            raise ServerFault(f"The server gave no answer in {TIMEOUT_SECONDS:g} s") from None
 
     async def _next_call(self) -> Call:
         while not (waiting := [call for call in self.calls if not call.answer.done()]):
@@ -190,7 +193,7 @@ class Session:
             await self._has_call.wait()
         return next((call for call in waiting if call.is_search), waiting[0])
 
-    async def _answer(self, connection: "Connection", call: Call) -> None:
+    async def _answer(self, connection: "ServerConnection", call: Call) -> None:
         try:
             page = call.parse(await connection.call(call.tool, call.arguments))
         except Refused as refusal:
@@ -205,10 +208,7 @@ class Session:
         self.report(state=State.DOWNLOADING, downloaded=round(fraction, 2))
 
 
-async def _load(module: str) -> Any:
-    try:
-        loaded = await load_module(module)
-    except Exception as error:  # a broken install can raise anything
-        raise SessionError(f"A library cannot be loaded ({error!r}). Install fff-tui again.") from error
-    gc.freeze()  # or every full collection would walk the SDK's models, and stall the screen
-    return loaded
+def _import_connection() -> "type[ServerConnection]":
+    from fff_tui.engine.client import ServerConnection
+
+    return ServerConnection

@@ -17,7 +17,7 @@ FALLBACKS = ("nvim", "vim", "nano", "vi", "hx", "micro", "code", "notepad")
 PLACEHOLDER = re.compile(r"\{(path|line|column|commit|root|query)\}")
 PICK_PLACEHOLDER = re.compile(r"\{(path|line|column|commit)\}")
 PROGRAM_SUFFIX = re.compile(r"(64)?(\.(exe|cmd|bat|sh|appimage))?$")
-QUICKFIX_TEXT = 300
+MAX_QUICKFIX_CHARACTERS = 300
 TAB_CELLS = 8
 
 
@@ -32,7 +32,7 @@ class Command(NamedTuple):
     inherited: tuple[int, ...] = ()  # file descriptors
 
 
-class Unit(Enum):
+class ColumnUnit(Enum):
     """What an editor's columns count."""
 
     BYTES = auto()
@@ -42,8 +42,10 @@ class Unit(Enum):
 
 
 class Dialect(NamedTuple):
+    """How one editor takes files and positions on its command line."""
+
     at_position: str  # the arguments for one file
-    unit: Unit = Unit.CHARACTERS
+    unit: ColumnUnit = ColumnUnit.CHARACTERS
     needs_terminal: bool = True
     repeats: bool = True  # whether every file can be given a position of its own
     before_positions: str = ""
@@ -52,8 +54,10 @@ class Dialect(NamedTuple):
     has_quickfix: bool = False
 
 
-VIM = Dialect("'+call cursor({line},{column})' -- {path}", Unit.BYTES, repeats=False, read_only="-R", has_quickfix=True)
-EMACS = Dialect("+{line}:{column} {path}", Unit.CELLS)
+VIM = Dialect(
+    "'+call cursor({line},{column})' -- {path}", ColumnUnit.BYTES, repeats=False, read_only="-R", has_quickfix=True
+)
+EMACS = Dialect("+{line}:{column} {path}", ColumnUnit.CELLS)
 # micro applies +LINE:COLUMN to every file, but its other way would cut the end off a name such as `a:1`.
 MICRO = Dialect("{path}:{line}:{column}", before_positions="-parsecursor=true", read_only="-readonly=true")
 MICRO_ONE_POSITION = MICRO._replace(at_position="+{line}:{column} {path}", before_positions="", repeats=False)
@@ -63,8 +67,8 @@ DIALECTS = {
     for names, dialect in {
         "vim nvim vimx lvim gvim gview mvim vim.basic vim.gtk vim.gtk3 vim.motif vim.nox": VIM,
         "vi view vim.tiny": Dialect("+{line} {path}", repeats=False, read_only="-R"),
-        "kak": Dialect("+{line}:{column} -- {path}", Unit.BYTES, repeats=False, read_only="-ro"),
-        "nano": Dialect("+{line},{column} {path}", Unit.CELLS, read_only="-v"),
+        "kak": Dialect("+{line}:{column} -- {path}", ColumnUnit.BYTES, repeats=False, read_only="-ro"),
+        "nano": Dialect("+{line},{column} {path}", ColumnUnit.CELLS, read_only="-v"),
         "emacs": EMACS._replace(read_only_after_file="--eval '(read-only-mode 1)'"),
         "emacsclient": EMACS,
         "micro": MICRO,
@@ -72,7 +76,7 @@ DIALECTS = {
         "code code-insiders codium cursor": Dialect("-g {path}:{line}:{column}", needs_terminal=False),
         "subl sublime_text zed zeditor": Dialect("{path}:{line}:{column}", needs_terminal=False),
         "idea pycharm webstorm goland clion rider rubymine phpstorm rustrover": Dialect(
-            "--line {line} --column {column} {path}", Unit.CHARACTERS_FROM_ZERO, needs_terminal=False
+            "--line {line} --column {column} {path}", ColumnUnit.CHARACTERS_FROM_ZERO, needs_terminal=False
         ),
         "notepad++": Dialect("-n{line} -c{column} {path}", needs_terminal=False, repeats=False, read_only="-ro"),
     }.items()
@@ -81,15 +85,11 @@ DIALECTS = {
 
 
 class Editor:
-    """Raises `UserError` if there is none that can be run."""
+    """The user's editor. Making one raises `UserError` if none can be run."""
 
     def __init__(self, setting: str) -> None:
-        named = [("the editor setting", setting), *((name, os.environ.get(name, "")) for name in ("VISUAL", "EDITOR"))]
         address = neovim.running_address()
-        found = iter([("NVIM", "nvim")] if address else (("PATH", name) for name in FALLBACKS if find_program(name)))
-        self.source, command = next(((s, c) for s, c in named if c.strip()), None) or next(found, ("", ""))
-        if not command:
-            raise UserError("No editor was found. Set EDITOR, or `editor` in the configuration.")
+        self.source, command = _choose_editor(setting, is_in_neovim=bool(address))
         try:
             words = split_command(command)
         except ValueError as error:
@@ -97,12 +97,12 @@ class Editor:
         names = _names_of(words[0])
         self._dialect = next((DIALECTS[name] for name in names if name in DIALECTS), Dialect("{path}"))
         self._is_template = any(map(PLACEHOLDER.search, words))
-        says_how = self._is_template or any(word.startswith(("--server", "--remote")) for word in words)
-        self._neovim = address if "nvim" in names and not says_how else ""
+        has_own_arguments = self._is_template or any(word.startswith(("--server", "--remote")) for word in words)
+        self._neovim = address if "nvim" in names and not has_own_arguments else ""
         self.words = words if self._neovim else _with_program(words, f"The editor from {self.source}")
 
     def open(self, root: Path, rows: Sequence[Row], *, read_only: bool = False) -> Command:
-        """An editor that has no flag for `read_only` opens the files as usual."""
+        """Builds the command that opens the rows. An editor with no flag for `read_only` opens them as usual."""
         dialect = self._dialect
         if dialect is MICRO and any(ENDS_LIKE_A_POSITION.search(row.path) for row in rows):
             dialect = MICRO_ONE_POSITION
@@ -143,7 +143,7 @@ def user_command(
     template: Sequence[str], root: Path, rows: Sequence[Row], *, needs_terminal: bool, query: str = ""
 ) -> Command:
     words = _with_program(list(template), "The action's command")
-    return Command(_fill_template(words, root, rows, Unit.BYTES, query), needs_terminal, folder=root)
+    return Command(_fill_template(words, root, rows, ColumnUnit.BYTES, query), needs_terminal, folder=root)
 
 
 def with_keys(command: Command, keys: str) -> Command:
@@ -151,8 +151,22 @@ def with_keys(command: Command, keys: str) -> Command:
     return command._replace(script=f"{command.script}call nvim_input({_vim_string(keys)})\n") if keys else command
 
 
+def _choose_editor(setting: str, *, is_in_neovim: bool) -> tuple[str, str]:
+    """Returns where the editor's command comes from, and the command."""
+    if setting.strip():
+        return "the editor setting", setting
+    for variable in ("VISUAL", "EDITOR"):
+        if os.environ.get(variable, "").strip():
+            return variable, os.environ[variable]
+    if is_in_neovim:
+        return "NVIM", "nvim"
+    if installed := next(filter(find_program, FALLBACKS), None):
+        return "PATH", installed
+    raise UserError("No editor was found. Set EDITOR, or `editor` in the configuration.")
+
+
 def _names_of(program: str) -> list[str]:
-    """The names of a program and of the links to it, its own first: `vi` often leads to something that can do more."""
+    """Lists the names of a program and of the links to it, its own first: `vi` often leads to a better editor."""
     paths = [Path(find_program(os.path.expanduser(program)) or program)]
     while paths[0].is_absolute() and paths[0].exists() and paths[0].is_symlink():
         paths.insert(0, paths[0].parent / paths[0].readlink())
@@ -160,10 +174,10 @@ def _names_of(program: str) -> list[str]:
 
 
 def _quickfix_script(root: Path, rows: Sequence[Row]) -> str:
-    """A script rather than an error file, whose format cannot hold every file name."""
+    """Writes a script that fills the quickfix list. An error file could not hold every file name."""
     entries = (
         f"call add(s:list, {{'filename': {_vim_string(str(root / row.path))}, 'lnum': {row.line or 1}, "
-        f"'col': {_column(row, Unit.BYTES)}, 'text': {_vim_string(row.text.strip()[:QUICKFIX_TEXT])}}})"
+        f"'col': {_column(row, ColumnUnit.BYTES)}, 'text': {_vim_string(row.text.strip()[:MAX_QUICKFIX_CHARACTERS])}}})"
         for row in rows
     )
     return "\n".join(["let s:list = []", *entries, "call setqflist(s:list)", "copen", "silent cfirst", ""])
@@ -175,7 +189,7 @@ def _buffers_script(root: Path, places: Sequence[Row], *, read_only: bool) -> st
     lines = [f"call setbufvar({buffer}, '&buflisted', 1)" for buffer in buffers]
     lines += [f"execute 'hide buffer' {buffers[0]}", "setlocal readonly" if read_only else ""]
     if places[0].line:
-        lines.append(f"call cursor({places[0].line}, {_column(places[0], Unit.BYTES)})")
+        lines.append(f"call cursor({places[0].line}, {_column(places[0], ColumnUnit.BYTES)})")
     return "\n".join([*lines, ""])
 
 
@@ -205,8 +219,8 @@ def _with_program(words: list[str], what: str) -> list[str]:
     return [program, *words[1:]]
 
 
-def _fill_template(words: list[str], root: Path, rows: Sequence[Row], unit: Unit, query: str = "") -> list[str]:
-    """The words from the first to the last that name a pick are repeated for each."""
+def _fill_template(words: list[str], root: Path, rows: Sequence[Row], unit: ColumnUnit, query: str = "") -> list[str]:
+    """Fills in the placeholders. The words from the first to the last that name a pick are repeated for each."""
     if not any("{path}" in word or "{commit}" in word for word in words):
         words = [*words, "{path}"]
     naming = [at for at, word in enumerate(words) if PICK_PLACEHOLDER.search(word)]
@@ -216,7 +230,7 @@ def _fill_template(words: list[str], root: Path, rows: Sequence[Row], unit: Unit
     return [*before, *(argument for group in groups for argument in group), *after]
 
 
-def _fill(words: Iterable[str], root: Path, row: Row, unit: Unit, query: str = "") -> list[str]:
+def _fill(words: Iterable[str], root: Path, row: Row, unit: ColumnUnit, query: str = "") -> list[str]:
     values = {
         "path": root / row.path,  # absolute, or a file named `+3` or `-x` would be read as an option
         "line": row.line or 1,
@@ -229,14 +243,14 @@ def _fill(words: Iterable[str], root: Path, row: Row, unit: Unit, query: str = "
     return [PLACEHOLDER.sub(lambda found: str(values[found[1]]), word) for word in kept]
 
 
-def _column(row: Row, unit: Unit) -> int:
+def _column(row: Row, unit: ColumnUnit) -> int:
     # Editors read a file that is not UTF-8 as Latin-1, and hold each odd byte as a two-byte letter.
     before = re.sub("[\udc80-\udcff]", "é", row.before_match)
-    if unit is Unit.BYTES:
+    if unit is ColumnUnit.BYTES:
         return len(before.encode()) + 1
-    if unit is Unit.CHARACTERS:
+    if unit is ColumnUnit.CHARACTERS:
         return len(before) + 1
-    if unit is Unit.CHARACTERS_FROM_ZERO:
+    if unit is ColumnUnit.CHARACTERS_FROM_ZERO:
         return len(before)
     from rich.cells import cell_len
 

@@ -1,4 +1,4 @@
-"""Runs an editor or a user's action as a process, never through a shell."""
+"""Runs an editor or a user's action, never through a shell. Unlike a background program, it may outlive the app."""
 
 import asyncio
 import re

@@ -31,7 +31,7 @@ KEY_NAMES = {"enter": "CR", "escape": "Esc", "backspace": "BS", "delete": "Del",
 
 
 def running_address() -> str:
-    """Empty if there is none. The variable can outlive its Neovim, as in tmux."""
+    """Returns Neovim's address if one listens there. The variable can outlive its Neovim, as in tmux."""
     if (address := os.environ.get("NVIM")) and sys.platform != "win32":
         with suppress(OSError, OverflowError), _connect(address):
             return address
@@ -53,7 +53,7 @@ def run_script(address: str, script: str) -> None:
 
 
 def key_notation(name: str) -> str:
-    """`ctrl+w` as `<C-w>`."""
+    """Writes a key as Vim does: `ctrl+w` becomes `<C-w>`."""
     return "<" + "-".join(KEY_NAMES.get(part, part) for part in name.split("+")) + ">"
 
 

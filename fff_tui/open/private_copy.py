@@ -12,18 +12,18 @@ from fff_tui.open.editor import Command
 from fff_tui.repo import disk, git, versions
 
 MAX_COPY_BYTES = 256 * disk.MIB
-LAST_FORK_SECONDS = 0.2  # a Git process that is just starting holds the pipe too
+PIPE_TIMEOUT_SECONDS = 0.2  # a Git process that is just starting holds the pipe too
 
 
 class PrivateCopies:
     def __init__(self) -> None:
         self._folders: list[tempfile.TemporaryDirectory[str]] = []
         self._pipe: tuple[int, int] | None = None
-        self._is_lent_for_good = False
+        self._must_keep = False
         self._copies: dict[tuple[Path, str, str], Path] = {}
 
     def copy(self, root: Path, revision: str, path: str) -> Path:
-        """The file as the commit left it, or as it was before if the commit deleted it. Raises `UserError`."""
+        """Copies the file as the commit left it, or as it was before if the commit deleted it. Raises `UserError`."""
         reader = git.Reader()
         top, inner = versions.owner_at(root, revision, path)
         details = versions.details(reader, top, revision)
@@ -42,8 +42,8 @@ class PrivateCopies:
 
     def lend(self, command: Command) -> Command:
         """Notes that the command opens copies. It inherits a pipe, which stays open while any fork of it lives."""
-        self._is_lent_for_good |= not command.needs_terminal  # such an editor passes files to a window that is open
-        if sys.platform == "win32" or self._is_lent_for_good:
+        self._must_keep |= not command.needs_terminal  # such an editor passes files to a window that is open
+        if sys.platform == "win32" or self._must_keep:
             return command
         self._pipe = self._pipe or os.pipe()
         return command._replace(inherited=self._pipe[1:])
@@ -53,13 +53,13 @@ class PrivateCopies:
         if self._pipe:
             (ours, theirs), self._pipe = self._pipe, None
             os.close(theirs)
-            self._is_lent_for_good |= not select.select([ours], [], [], LAST_FORK_SECONDS)[0]
+            self._must_keep |= not select.select([ours], [], [], PIPE_TIMEOUT_SECONDS)[0]
             os.close(ours)
-        while self._folders and not self._is_lent_for_good:
+        while self._folders and not self._must_keep:
             self._folders.pop().cleanup()
 
     def _new_folder(self, root: Path, short_hash: str) -> Path:
-        """Each copy is alone in its folder, so no path leads out, and no editor takes one for another's settings."""
+        """Makes a folder for one copy alone, so that no editor takes another copy for its settings."""
         if Path(tempfile.gettempdir()).resolve().is_relative_to(root):
             raise UserError("The folder for temporary files is inside the repository. Set TMPDIR to another.")
         self._folders.append(private := tempfile.TemporaryDirectory(prefix="fff-tui-", ignore_cleanup_errors=True))

@@ -1,19 +1,36 @@
-"""The two things that the app asks: which files there are, and which of them match."""
+"""Answers the two things that the app asks: which files there are, and which of them match.
+
+FFF pages by offset into lists that it reorders: ties among files are unstable, and grep's list changes with every save
+and when the content index becomes ready. The pages that are made here neither lose nor repeat a file.
+"""
 
 import itertools
-from collections.abc import Iterator
-from typing import Any
+import time
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
-from fff_tui.server.engine import Engine
-from fff_tui.server.monitor import Monitor
-from fff_tui.server.paging import Page, file_pages, matching_pages
+from fff_tui.server.index import FffIndex
+from fff_tui.server.monitor import IndexMonitor
 
 Json = dict[str, Any]
 
 TOOLS = ("find_files", "grep")
 SCAN_WAIT_SECONDS = 30
-MAX_QUERY_BYTES = 1000  # the engine panics on a few thousand
+MAX_QUERY_BYTES = 1000  # FFF panics on a few thousand
 KEPT_CURSORS = 20
+EVERYTHING = 2**31 - 1
+# A grep cannot be cancelled and holds its matches until it ends, so a slow one comes in short parts.
+PART_MS = 100
+CANDIDATES_PER_MS = 1000  # each part sorts all candidates anew, so with very many the parts are longer
+# The first match is sent once this time is up. A search of few files is always finished first.
+FIRST_PAGE_MS = 10
+FEW_CANDIDATES = 300
+
+
+class ResultPage(NamedTuple):
+    paths: list[str]
+    more: bool
+    total: int | None = None
 
 
 class ToolError(Exception):
@@ -21,10 +38,10 @@ class ToolError(Exception):
 
 
 class Tools:
-    def __init__(self, engine: Engine, monitor: Monitor) -> None:
-        self._engine = engine
+    def __init__(self, index: FffIndex, monitor: IndexMonitor) -> None:
+        self._index = index
         self._monitor = monitor
-        self._cursors: dict[str, Iterator[Page]] = {}
+        self._cursors: dict[str, Iterator[ResultPage]] = {}
         self._cursor_numbers = itertools.count(1)
 
     def call(self, name: str, arguments: Json) -> Json:
@@ -39,10 +56,10 @@ class Tools:
         if "\0" in query or len(query.encode()) > MAX_QUERY_BYTES:
             raise ToolError(f"A query holds at most {MAX_QUERY_BYTES} bytes, and no NUL.")
         if name == "find_files":
-            return self._reply(file_pages(self._engine, query, size))
-        return self._reply(matching_pages(self._engine, query, size, lambda: self._monitor.epoch))
+            return self._reply(_file_pages(self._index, query, size))
+        return self._reply(_grep_pages(self._index, query, size, lambda: self._monitor.epoch))
 
-    def _reply(self, pages: Iterator[Page]) -> Json:
+    def _reply(self, pages: Iterator[ResultPage]) -> Json:
         page, cursor = next(pages), None
         if page.more:
             cursor = str(next(self._cursor_numbers))
@@ -50,3 +67,43 @@ class Tools:
             if len(self._cursors) > KEPT_CURSORS:
                 del self._cursors[next(iter(self._cursors))]
         return {"content": [], "structuredContent": {"paths": page.paths, "cursor": cursor, "total": page.total}}
+
+
+def _file_pages(index: FffIndex, query: str, size: int) -> Iterator[ResultPage]:
+    first, total = index.find_files(query, size)
+    yield ResultPage(first, len(first) < total, total)
+    sent = set(first)
+    paths, total = index.find_files(query, total * 2)
+    # One string is a fraction of the size of a list of them, and a cursor may be kept for long.
+    rest = [path for path in paths if path not in sent]
+    pages = ["\0".join(rest[start : start + size]) for start in range(0, len(rest), size)] or [""]
+    del paths, rest, sent
+    while pages:
+        page = pages.pop(0)
+        yield ResultPage(page.split("\0") if page else [], bool(pages), total)
+
+
+def _grep_pages(index: FffIndex, query: str, size: int, epoch: Callable[[], int]) -> Iterator[ResultPage]:
+    """Yields the files that match. A page that ran out of time may be empty and still have a successor."""
+    sent: set[str] = set()
+    started = epoch()
+    due = time.monotonic() + FIRST_PAGE_MS / 1000
+    page = first = index.grep(query, 0, 1, PART_MS)
+    budget = max(PART_MS, first.candidates // CANDIDATES_PER_MS)
+    held: list[str] = []  # the first match waits for others, while there is time
+    while page.candidates == first.candidates and epoch() == started:
+        paths = held + [path for path in page.paths if path not in sent]
+        left_ms = budget if page.candidates < FEW_CANDIDATES else int((due - time.monotonic()) * 1000)
+        if paths and not (sent or held) and page.next_offset and len(paths) < size and left_ms > 0:
+            held = paths
+            page = index.grep(query, page.next_offset, size - len(held), left_ms)
+            continue
+        sent.update(paths)
+        held = []
+        yield ResultPage(paths, page.next_offset > 0)
+        page = index.grep(query, page.next_offset, size if sent else 1, budget)
+
+    # The offsets no longer mean what they did: take the rest from one uninterrupted search.
+    rest = [path for path in index.grep(query, 0, EVERYTHING, 0).paths if path not in sent]
+    for start in range(0, max(1, len(rest)), size):
+        yield ResultPage(rest[start : start + size], start + size < len(rest))

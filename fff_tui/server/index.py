@@ -4,18 +4,7 @@ import ctypes
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from ctypes import (
-    POINTER,
-    Structure,
-    c_bool,
-    c_char_p,
-    c_int32,
-    c_int64,
-    c_uint8,
-    c_uint32,
-    c_uint64,
-    c_void_p,
-)
+from ctypes import POINTER, Structure, c_bool, c_char_p, c_int32, c_int64, c_uint8, c_uint32, c_uint64, c_void_p
 from typing import Any, NamedTuple
 
 from fff_tui.server import LIBRARY
@@ -25,8 +14,8 @@ OPTIONS_VERSION = 2
 RESCAN_EVENT = 3
 
 
-class EngineError(Exception):
-    """The engine refused a call."""
+class FffError(Exception):
+    """FFF refused a call."""
 
 
 def _struct(**fields: Any) -> Any:
@@ -77,7 +66,7 @@ _SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
 }
 
 
-class Progress(NamedTuple):
+class ScanProgress(NamedTuple):
     files: int
     scanning: bool
     indexed: bool
@@ -94,8 +83,8 @@ def _text(raw: bytes) -> str:
     return raw.decode(errors="replace")
 
 
-class Engine:
-    """One index. It is never destroyed: that can deadlock, and the process ends with it anyway."""
+class FffIndex:
+    """The index of one folder. It is never destroyed: that can deadlock, and the process ends with it anyway."""
 
     def __init__(self, root: str, *, any_dir: bool) -> None:
         self._root = os.fsencode(root)
@@ -114,35 +103,35 @@ class Engine:
         )
         self._handle = self._unwrap(self._library.fff_create_instance_with(options))
 
-    def progress(self) -> Progress:
+    def progress(self) -> ScanProgress:
         with self._reply("get_scan_progress", "scan_progress", _Progress) as state:
-            return Progress(state.files, state.scanning, state.indexed, state.watching)
+            return ScanProgress(state.files, state.scanning, state.indexed, state.watching)
 
     def rescan(self) -> None:
         self._call("scan_files")
 
     def find_files(self, query: str, limit: int) -> tuple[list[str], int]:
-        """The best paths, and how many match."""
+        """Returns the best paths, and how many match."""
         arguments = (query.encode(), None, 0, 0, limit, 0, 0)
         with self._reply("search", "search_result", _Files, *arguments) as found:
             items = found.items
             return [_text(items[index].path) for index in range(found.count)], found.matched
 
     def grep(self, query: str, offset: int, limit: int, budget_ms: int) -> GrepPage:
-        """The files that match. The app sends a bare word, or a regex that starts with a backslash."""
+        """Returns a page of matching files. The query is a bare word, or a regex that starts with a backslash."""
         is_regex, lines_per_file, context = query.startswith("\\"), 1, 0
         arguments = (
             query.encode(), is_regex, MAX_FILE_BYTES, lines_per_file, True, offset, limit,
             budget_ms, True, context, context, False,
         )  # fmt: skip
         with self._reply("live_grep_ex", "grep_result", _Matches, *arguments) as found:
-            if found.regex_error:  # the engine would search for the pattern as a literal
-                raise EngineError(_text(found.regex_error))
+            if found.regex_error:  # FFF would search for the pattern as a literal
+                raise FffError(_text(found.regex_error))
             paths = [_text(match.path) for match in found.items[: found.count]]
             return GrepPage(paths, found.candidates, found.next_offset)
 
     def watch(self, on_events: Callable[[list[str], bool], None]) -> None:
-        """Reports changed paths, and whether events were lost, on the engine's own thread."""
+        """Reports changed paths, and whether events were lost, on FFF's own thread."""
         library = self._library
 
         def receive(_watch: int, batch: int, _data: int) -> None:
@@ -167,7 +156,7 @@ class Engine:
     def _unwrap(self, result: Any) -> int:
         try:
             if not result.contents.success:
-                raise EngineError(_text(result.contents.error or b"the engine gave no reason"))
+                raise FffError(_text(result.contents.error or b"FFF gave no reason"))
             return int(result.contents.handle or 0)
         finally:
             self._library.fff_free_result(result)
