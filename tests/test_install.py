@@ -32,7 +32,8 @@ def nothing_installed(monkeypatch):
 
 def test_a_python_that_needs_a_library_path_starts_the_server(project, tmp_path, monkeypatch):
     python = tmp_path / "python"
-    python.write_text(f'#!/bin/sh\n[ "$LD_LIBRARY_PATH" = "{tmp_path}" ] && exec "{sys.executable}" "$@"\n')
+    is_safe = f'[ "$LD_LIBRARY_PATH" = "{tmp_path}" ] || [ "$PWD" = / ]'  # in /, a relative entry does no harm
+    python.write_text(f'#!/bin/sh\n{is_safe} && exec "{sys.executable}" "$@"\n')
     python.chmod(0o755)
     monkeypatch.setattr(processes, "BARE_PYTHON", (str(python), *processes.BARE_PYTHON[1:]))
     monkeypatch.setenv("LD_LIBRARY_PATH", f"{tmp_path}::lib")  # only the first is outside the working directory

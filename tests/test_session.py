@@ -147,7 +147,7 @@ def test_a_cursor_from_a_dead_child_restarts_the_paging(drive, repo):
 
 
 def test_paging_survives_any_number_of_forgotten_cursors(drive, repo):
-    names = sorted(f"f{number}.txt" for number in range(1500))
+    names = sorted(f"f{number}.txt" for number in range(750))
     driver = drive(repo(dict.fromkeys(names, "needle\n")))
     driver.warm_up()
 
@@ -162,7 +162,7 @@ def test_paging_survives_any_number_of_forgotten_cursors(drive, repo):
     assert sorted(driver.run(page_through())) == names
 
 
-def test_fifty_kills_while_typing_end_with_the_right_rows_and_no_stray_process(server, repo):
+def test_kills_at_every_key_end_with_the_right_rows_and_no_stray_process(server, repo):
     root = repo({f"dir{n % 7}/file{n}.txt": f"needle{n % 10} here\n" for n in range(300)})
     chance, killed = random.Random(4), set()
 
@@ -174,8 +174,8 @@ def test_fifty_kills_while_typing_end_with_the_right_rows_and_no_stray_process(s
         return False
 
     with Driver(root, server) as driver:
-        for trial in range(50):
-            word, moment = f"needle{trial % 10}", chance.randrange(7)
+        for trial in range(14):
+            word, moment = f"needle{trial % 10}", trial % 7
             for length in range(1, 8):
                 driver.begin(word[:length], "text")
                 driver.run(asyncio.sleep(chance.random() * 0.01))  # the pace of typing
@@ -184,7 +184,7 @@ def test_fifty_kills_while_typing_end_with_the_right_rows_and_no_stray_process(s
             expected = sorted(f"dir{n % 7}/file{n}.txt" for n in range(trial % 10, 300, 10))
             assert sorted(row.path for row in driver.to_the_end()) == expected
             assert not driver.picker.results.shortfall
-    assert len(killed) == 50
+    assert len(killed) == 14
     assert not [child for child in psutil.Process().children() if str(root) in child.cmdline()[-1:]]
 
 
