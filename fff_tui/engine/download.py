@@ -1,7 +1,6 @@
 """Downloads the pinned release of the official server, and checks it before every use."""
 
 import asyncio
-import hashlib
 import os
 import platform
 import sys
@@ -109,6 +108,8 @@ def _import_http_client() -> "type[AsyncClient]":
 
 
 def _is_genuine(path: Path, release: Release) -> bool:
+    import hashlib  # slow to import, and every launch imports this module
+
     if path.stat().st_size != release.size:
         return False
     with path.open("rb") as file:

@@ -16,7 +16,7 @@ and these settings, given by `(#set! ...)`: `declaration`, `assignment` and `on_
 last until the next one of that level.
 """
 
-import pkgutil
+import importlib
 import re
 import sys
 from functools import cache
@@ -52,7 +52,8 @@ class QueryMatch(NamedTuple):
 
 class Grammar:
     def __init__(self, language: Language) -> None:
-        grammar = tree_sitter.Language(pkgutil.resolve_name(language.grammar)())
+        module, _, function = language.grammar.partition(":")
+        grammar = tree_sitter.Language(getattr(importlib.import_module(module), function)())
         source = b"".join((QUERIES / f"{name}.scm").read_bytes() for name in language.queries.split())
         self._parser = Parser(grammar)
         self._language = language
