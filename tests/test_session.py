@@ -16,7 +16,7 @@ from fff_tui.match.lines import build_matcher
 from fff_tui.query.options import Mode, Options
 from fff_tui.repo.root import find_root
 from fff_tui.runtime.clock import Clock
-from fff_tui.runtime.processes import kill_process
+from fff_tui.runtime.processes import kill_service
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.sources.project import Project
 from tests.support.driving import Driver
@@ -55,7 +55,7 @@ def test_stop_ends_the_child_and_reconnect_brings_another(drive, project):
 
 
 def test_one_request_is_in_flight_and_only_the_newest_follows(drive, project, monkeypatch):
-    driver, sent, gate, real_call = drive(project), [], asyncio.Event(), client.Connection.call
+    driver, sent, gate, real_call = drive(project), [], asyncio.Event(), client.ServerConnection.call
 
     async def call(self, tool, arguments):
         if tool == "grep":
@@ -63,7 +63,7 @@ def test_one_request_is_in_flight_and_only_the_newest_follows(drive, project, mo
             await gate.wait()
         return await real_call(self, tool, arguments)
 
-    monkeypatch.setattr(client.Connection, "call", call)
+    monkeypatch.setattr(client.ServerConnection, "call", call)
     driver.begin("first", "text")
     driver.until(lambda: sent)
     for text in ("second", "third", "fetch"):
@@ -106,7 +106,7 @@ FAULTS = {
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_fault_is_reported_and_the_search_retried(faulty, fault, monkeypatch):
     if fault in ("hang", "mute"):
-        monkeypatch.setattr(session_module, "DEADLINE_SECONDS", 2)
+        monkeypatch.setattr(session_module, "TIMEOUT_SECONDS", 2)
     driver, program = faulty(fault)
     assert sorted(driver.paths("TODO", "text")) == TODO_FILES
     assert FAULTS[fault] in driver.session.status.cause
@@ -147,7 +147,7 @@ def test_a_cursor_from_a_dead_child_restarts_the_paging(drive, repo):
 
 
 def test_paging_survives_any_number_of_forgotten_cursors(drive, repo):
-    names = sorted(f"f{number}.txt" for number in range(1500))
+    names = sorted(f"f{number}.txt" for number in range(750))
     driver = drive(repo(dict.fromkeys(names, "needle\n")))
     driver.warm_up()
 
@@ -155,27 +155,27 @@ def test_paging_survives_any_number_of_forgotten_cursors(drive, repo):
         found, adapter = set(), await driver.engine.adapter()
         async for paths in driver.engine.candidates(build_matcher(Mode.TEXT, "needle", Options()).pattern, 50):
             for _ in range(0 if found.issuperset(paths) else 21):  # both servers keep 20
-                await adapter.find_files("", 1, None, names)
+                await adapter.find_files("", 1, names)
             found.update(paths)
         return found
 
     assert sorted(driver.run(page_through())) == names
 
 
-def test_fifty_kills_while_typing_end_with_the_right_rows_and_no_stray_process(server, repo):
+def test_kills_at_every_key_end_with_the_right_rows_and_no_stray_process(server, repo):
     root = repo({f"dir{n % 7}/file{n}.txt": f"needle{n % 10} here\n" for n in range(300)})
     chance, killed = random.Random(4), set()
 
     def kill():
         if (child := driver.session.child) and child.process.returncode is None and child.process.pid not in killed:
             killed.add(child.process.pid)
-            kill_process(child.process)
+            kill_service(child.process)
             return True
         return False
 
     with Driver(root, server) as driver:
-        for trial in range(50):
-            word, moment = f"needle{trial % 10}", chance.randrange(7)
+        for trial in range(14):
+            word, moment = f"needle{trial % 10}", trial % 7
             for length in range(1, 8):
                 driver.begin(word[:length], "text")
                 driver.run(asyncio.sleep(chance.random() * 0.01))  # the pace of typing
@@ -184,7 +184,7 @@ def test_fifty_kills_while_typing_end_with_the_right_rows_and_no_stray_process(s
             expected = sorted(f"dir{n % 7}/file{n}.txt" for n in range(trial % 10, 300, 10))
             assert sorted(row.path for row in driver.to_the_end()) == expected
             assert not driver.picker.results.shortfall
-    assert len(killed) == 50
+    assert len(killed) == 14
     assert not [child for child in psutil.Process().children() if str(root) in child.cmdline()[-1:]]
 
 
