@@ -93,7 +93,7 @@ def open_column(name: str, root: Path, servers: dict[str, str]) -> Driver | Agen
         return Agent(root, os.environ | {"FFF_TUI_SERVER": "bundled"})
     if name == "no-server":  # Git proposes the files until the server is warm; with one that cannot start, always
         return Driver(root, "/nonexistent/fff-mcp")
-    return Driver(root, servers[name])
+    return Driver(root, servers[name], server_only=True)
 
 
 def main() -> None:

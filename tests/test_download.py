@@ -116,7 +116,7 @@ def test_a_corrupt_cached_file_is_named_and_left_alone(host):
 def test_the_first_search_downloads_with_a_bar_and_stop_cancels(host, project, monkeypatch):
     monkeypatch.setattr(download, "pinned_release", lambda: host("slow"))
     monkeypatch.setattr(servers, "_installed", tuple)
-    with Driver(project, "official") as driver:
+    with Driver(project, "official", server_only=True) as driver:
         driver.search("")
         assert not host.requests
         driver.begin("fetch", "text")

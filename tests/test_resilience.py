@@ -48,7 +48,7 @@ def test_an_sdk_that_cannot_be_imported_is_named_at_once(launch, project, tmp_pa
         ("engine.session", "Session._serve"),
         ("engine.blind_spots", "BlindSpots.examine"),
         ("model.marks", "Marks.note_change"),
-        ("sources.lines", "LineSearch.follow"),
+        ("sources.lines", "RankedLines.apply_changes"),
     ],
 )
 def test_an_exception_in_the_background_shows_its_cause_and_exits_2(launch, project, module, method):
@@ -63,7 +63,7 @@ def test_an_exception_in_the_background_shows_its_cause_and_exits_2(launch, proj
 
 def test_a_refused_query_is_answered_another_way_and_is_no_fault(project, tmp_path):
     program = make_faulty_server(tmp_path / "faulty", "refuse")
-    with Driver(project, program) as driver:
+    with Driver(project, program, server_only=True) as driver:
         for _ in range(4):
             assert sorted(driver.paths("TODO", "text")) == ["README.md", "src/profile_controller.py", "web/app.js"]
         assert (driver.session.status.state, driver.session.status.cause) == (State.CONNECTED, "")

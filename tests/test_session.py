@@ -29,7 +29,7 @@ TODO_FILES = ["README.md", "src/profile_controller.py", "web/app.js"]
 def faulty(project, tmp_path, cleanup):
     def start(*faults):
         program = make_faulty_server(tmp_path / "faulty", *faults)
-        return cleanup.enter_context(Driver(project, program)), program
+        return cleanup.enter_context(Driver(project, program, server_only=True)), program
 
     return start
 
@@ -39,12 +39,12 @@ def test_nothing_starts_before_the_first_search(drive, project):
     assert len(driver.paths("")) == 5
     assert (driver.session.status.state, driver.session.child) == (State.IDLE, None)
     assert sorted(driver.paths("TODO", "text")) == TODO_FILES
-    assert driver.session.status.state is State.CONNECTED
+    driver.until(lambda: driver.session.status.state is State.CONNECTED)
 
 
 def test_stop_ends_the_child_and_reconnect_brings_another(drive, project):
     driver = drive(project)
-    driver.search("TODO", "text")
+    driver.warm_up()
     first = driver.session.child.process.pid
     driver.run(driver.session.stop())
     assert driver.session.status.state is State.STOPPED
@@ -55,7 +55,7 @@ def test_stop_ends_the_child_and_reconnect_brings_another(drive, project):
 
 
 def test_one_request_is_in_flight_and_only_the_newest_follows(drive, project, monkeypatch):
-    driver, sent, gate, real_call = drive(project), [], asyncio.Event(), client.ServerConnection.call
+    driver, sent, gate, real_call = drive(project, server_only=True), [], asyncio.Event(), client.ServerConnection.call
 
     async def call(self, tool, arguments):
         if tool == "grep":
@@ -88,7 +88,7 @@ def test_the_child_gets_safe_flags_and_few_variables(faulty, project, monkeypatc
 def test_the_bundled_server_imports_nothing_from_the_repository(repo, monkeypatch):
     root = repo({"json.py": "raise SystemExit('needle')\n", "fff_tui/__init__.py": "raise SystemExit\n"})
     monkeypatch.chdir(root)
-    with Driver(root, "bundled") as driver:
+    with Driver(root, "bundled", server_only=True) as driver:
         assert driver.paths("needle", "text") == ["json.py"]
 
 
@@ -139,7 +139,7 @@ def test_a_server_that_exits_when_idle_is_started_again_by_the_next_search(fault
 
 
 def test_a_cursor_from_a_dead_child_restarts_the_paging(drive, repo):
-    driver = drive(repo({f"f{number}.txt": "needle\n" for number in range(600)}))
+    driver = drive(repo({f"f{number}.txt": "needle\n" for number in range(600)}), server_only=True)
     driver.first_rows("needle", "text", page_size=50)
     assert not driver.picker.results.done
     os.kill(driver.session.child.process.pid, signal.SIGKILL)
@@ -148,7 +148,7 @@ def test_a_cursor_from_a_dead_child_restarts_the_paging(drive, repo):
 
 def test_paging_survives_any_number_of_forgotten_cursors(drive, repo):
     names = sorted(f"f{number}.txt" for number in range(750))
-    driver = drive(repo(dict.fromkeys(names, "needle\n")))
+    driver = drive(repo(dict.fromkeys(names, "needle\n")), server_only=True)
     driver.warm_up()
 
     async def page_through():
@@ -173,7 +173,7 @@ def test_kills_at_every_key_end_with_the_right_rows_and_no_stray_process(server,
             return True
         return False
 
-    with Driver(root, server) as driver:
+    with Driver(root, server, server_only=True) as driver:
         for trial in range(14):
             word, moment = f"needle{trial % 10}", trial % 7
             for length in range(1, 8):

@@ -15,14 +15,14 @@ def test_a_new_file_appears_below_and_the_selection_stays(drive, repo):
     root = repo({"x.txt": "needle\n", "y.txt": "needle one\nneedle two\n"})
     driver = drive(root)
     driver.search("needle", "text")
-    driver.call(lambda: (driver.picker.select(2), driver.picker.toggle_mark()))
+    driver.call(lambda: (driver.picker.select(2), driver.picker.marks.toggle(driver.picker.row)))
     write(root, {"n/a.txt": "needle\n"})
     driver.until(lambda: len(driver.rows) == 4)
     assert [row.path for row in driver.rows] == ["x.txt", "y.txt", "y.txt", "n/a.txt"]
     write(root, {"y.txt": "needle zero\n\nneedle one\nneedle two\n"})
     driver.until(lambda: len(driver.rows) == 5)
     assert (driver.picker.row.line, driver.picker.row.text) == (4, "needle two")
-    assert [row.key for row in driver.picker.marks.rows] == [("y.txt", 4)]
+    assert [(row.path, row.line) for row in driver.picker.marks.rows] == [("y.txt", 4)]
     (root / "x.txt").unlink()
     driver.until(lambda: len(driver.rows) == 4)
     assert driver.picker.row.text == "needle two"
@@ -36,7 +36,7 @@ def test_the_selection_stays_among_identical_lines_and_under_a_flood_of_files(dr
     write(root, {"a.py": "\n\n" + "def a():\n  pass\n" * 3})
     driver.until(lambda: driver.rows[0].line == 4)
     assert driver.picker.row.line == 8
-    driver.first_rows("")
+    driver.search("")
     driver.call(lambda: driver.picker.select(101))
     write(root, {f"aa/f{n}": "" for n in range(2000)})
     driver.until(lambda: driver.picker.results.total == 2301)
@@ -52,11 +52,11 @@ def test_marks_move_with_their_lines_under_any_query_or_are_dropped_with_a_notic
     driver.search("other", "text")
     write(root, {"a.txt": "needle two\nneedle three, edited\n"})
     (root / "b.txt").unlink()
-    driver.until(lambda: [(row.key, row.text) for row in driver.picker.chosen] == [(("a.txt", 1), "needle two")])
+    driver.until(lambda: [(row.line, row.text) for row in driver.picker.chosen] == [(1, "needle two")])
     assert notices[0].startswith("Dropped ")
     git(root, "restore", ".")
     restored = [("a.txt", 1), ("a.txt", 2), ("a.txt", 3), ("b.txt", 1)]
-    driver.until(lambda: sorted(row.key for row in driver.picker.marks.rows) == restored)
+    driver.until(lambda: sorted((row.path, row.line) for row in driver.picker.marks.rows) == restored)
     assert notices[-1].startswith("Restored ")
 
 
