@@ -1,12 +1,15 @@
-"""Runs the app on a clone of this project and saves its screens: `python -m screenshots.make`."""
+"""Runs the app on a clone of this project and saves its screens: `python -m screenshots.make`. Needs DejaVu."""
 
 import os
 import sys
 import tempfile
+from functools import cache
 from pathlib import Path
 
+import pyte
+from PIL import Image, ImageDraw, ImageFont
+
 from benchmarks.stopwatch import wait_until_idle
-from screenshots.render import render
 from tests.support.repos import git, write
 from tests.support.terminal import Terminal, key
 
@@ -23,6 +26,46 @@ SHOTS = [
     ("help", (132, 50), [], "1 of", ["f1"], "Keys"),
     ("light", SMALL, ["--theme", "light", "--mode", "regex", r"def \w+_mark"], "connected", [], "1 of"),
 ]
+CELL = (12, 23)
+FONT_SIZE = 20
+MARGIN = 14
+PALETTE = {"brown": "#d7af5f", "blue": "#6c9ef0", "green": "#87c787", "red": "#f07178", "brightblack": "#666666"}
+
+
+@cache
+def font(bold: bool, italic: bool) -> ImageFont.FreeTypeFont:
+    style = "Bold" * bold + "Oblique" * italic
+    try:
+        return ImageFont.truetype(f"DejaVuSansMono{'-' * bool(style)}{style}.ttf", FONT_SIZE)
+    except OSError:
+        return font(bold, False) if italic else ImageFont.truetype("DejaVuSansMono.ttf", FONT_SIZE)
+
+
+def colour(name: str, default: str) -> str:
+    if name == "default":
+        return default
+    if all(digit in "0123456789abcdef" for digit in name):
+        return f"#{name}"
+    return PALETTE.get(name, name.removeprefix("bright"))
+
+
+def render(screen: pyte.Screen, file: Path) -> None:
+    """Draws an emulated terminal's screen as a PNG."""
+    width, height = CELL
+    size = (screen.columns * width + 2 * MARGIN, screen.lines * height + 2 * MARGIN)
+    image = Image.new("RGB", size, colour(screen.buffer[0][0].bg, "#000000"))
+    draw = ImageDraw.Draw(image)
+    for y in range(screen.lines):
+        for x in range(screen.columns):
+            cell, left, top = screen.buffer[y][x], MARGIN + x * width, MARGIN + y * height
+            foreground, background = colour(cell.fg, "#d0d0d0"), colour(cell.bg, "#000000")
+            if cell.reverse:
+                foreground, background = background, foreground
+            draw.rectangle((left, top, left + width - 1, top + height - 1), background)
+            draw.text((left, top - 1), cell.data, foreground, font(cell.bold, cell.italics))
+            if cell.underscore:
+                draw.line((left, top + height - 3, left + width, top + height - 3), foreground)
+    image.quantize(255).save(file, optimize=True)
 
 
 def demo_repository(home: Path) -> Path:

@@ -4,8 +4,7 @@ import asyncio
 from pathlib import Path
 
 from fff_tui.config.actions import Action
-from fff_tui.config.loading import SettingsLoader
-from fff_tui.config.settings import Settings
+from fff_tui.config.settings import Settings, SettingsLoader
 from fff_tui.model.history import History
 from fff_tui.model.visits import Visits
 from fff_tui.ui.app import PickerApp
@@ -19,7 +18,7 @@ def test_every_action_has_one_handler(project, tmp_path):
         visits = Visits(driver.picker, Settings(), SettingsLoader(), history, driver.tasks, print, print)
 
         async def handlers():
-            return PickerApp(driver.picker, visits, driver.tasks, print).handlers
+            return PickerApp(driver.picker, visits, driver.tasks).handlers
 
         assert sorted([*asyncio.run(handlers()), *EDITS]) == sorted(Action)
 

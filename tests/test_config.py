@@ -3,11 +3,10 @@
 import pytest
 from textual.theme import BUILTIN_THEMES
 
-from fff_tui.config.keys import parse_key
-from fff_tui.config.loading import SettingsLoader
-from fff_tui.config.settings import THEMES, UserAction
+from fff_tui.config.actions import parse_key
+from fff_tui.config.settings import THEMES, SettingsLoader, UserAction
 from fff_tui.errors import UserError
-from fff_tui.ui.themes import OWN_THEMES
+from fff_tui.ui.app import OWN_THEMES
 from tests.conftest import run
 from tests.support.repos import write
 

@@ -7,7 +7,7 @@ import pytest
 from textual.app import App
 from textual.strip import Strip
 
-from fff_tui.ui.dialogs import Dialog, Section, Sheet
+from fff_tui.ui.dialogs import Dialog, Sheet
 
 
 @pytest.fixture(autouse=True)
@@ -24,7 +24,7 @@ def strips_that_show(text):
 
 def with_sheet(check):
     async def run():
-        sheet = Sheet("", "", [Section("", [(f"label{number}", "text") for number in range(100)])])
+        sheet = Sheet("", "", {"": [(f"label{number}", "text") for number in range(100)]})
         sheet.styles.height = 10
         async with App().run_test() as pilot:
             await pilot.app.push_screen(Dialog(sheet))

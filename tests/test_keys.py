@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 from textual._xterm_parser import XTermParser
 from textual.events import Key, Paste
 
-from fff_tui.config.actions import Action
-from fff_tui.config.keys import Keymap
-from fff_tui.ui.key_decoding import KeyDecoder, Report
+from fff_tui.config.actions import Action, Keymap
+from fff_tui.ui.key_decoding import KeyDecoder, TerminalReport
 
 CHORDS = {
     "alt+up": ["\x1b[1;3A", "\x1b\x1b[A", "\x1b\x1bOA", "\x1b[1;3:1A"],
@@ -45,7 +44,7 @@ SPELLINGS = [(name, spelling) for name, spellings in CHORDS.items() for spelling
 def decode(*pieces):
     decoder = KeyDecoder(0.03)
     decoded = [item for piece in pieces for item in decoder.feed(piece)] + decoder.flush()
-    assert decoder.patience is None
+    assert decoder.timeout is None
     return decoded
 
 
@@ -131,7 +130,7 @@ def test_esc_is_known_by_what_follows():
     assert [key.key for key in decode("\x1b\x1b")] == ["escape", "escape"]
     assert [key.key for key in decode("\x1b\x1bx")] == ["escape", "alt+x"]
     assert [key.key for key in decode("\x1bO")] == ["alt+shift+o"]
-    assert described(decode("\x1b\x1b[<35;1;1M")) == [("escape", None), Report("\x1b[<35;1;1M")]
+    assert described(decode("\x1b\x1b[<35;1;1M")) == [("escape", None), TerminalReport("\x1b[<35;1;1M")]
 
 
 def test_a_paste_holds_no_keys():
@@ -156,7 +155,7 @@ SEQUENCES = st.builds(
 def test_no_input_breaks_the_decoder(pieces):
     reports = XTermParser()
     for item in decode(*pieces):
-        if isinstance(item, Report):
+        if isinstance(item, TerminalReport):
             assert not any(isinstance(message, Key) for message in reports.feed(item.sequence))
         elif isinstance(item, Key):
             assert item.key.encode()

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from fff_tui.ui.folder_label import kept_stretches
+from fff_tui.ui.row_painter import kept_folders
 from tests.conftest import run
 from tests.support.repos import write
 from tests.test_screen import select
@@ -152,7 +152,7 @@ def test_files_of_one_name_can_be_told_apart_at_80_columns(launch, repo):
 )
 def test_which_folders_are_kept(others, width, shown):
     folder = "one/two/three/four/"
-    assert [folder[start:end] for start, end in kept_stretches(folder, others, width)] == shown
+    assert [folder[start:end] for start, end in kept_folders(folder, others, width)] == shown
 
 
 def test_a_folder_on_the_command_line_is_where_to_search(launch, project, tmp_path):

@@ -41,13 +41,13 @@ def head(root):
     return git(root, "rev-parse", "HEAD").strip()
 
 
-def inked(app, ink):
+def drawn_as(app, class_name):
     """The pieces of text on screen with that class's background, each with its cell and row."""
-    ground, pieces = app.pane.overlay(ink).bgcolor, []
+    background, pieces = app.pane.partial_style(class_name).bgcolor, []
     for y in range(app.pane.size.height):
         x = 0
         for segment in app.pane.render_line(y):
-            if segment.style and segment.style.bgcolor == ground:
+            if segment.style and segment.style.bgcolor == background:
                 pieces.append((segment.text, x, y))
             x += segment.cell_length
     return pieces
@@ -61,7 +61,7 @@ def place_of(app, text):
 
 def label_of(app, text):
     x, y = place_of(app, text)
-    return next(label for label, left, row in inked(app, "label") if (left + 2, row + 1) == (x, y))
+    return next(label for label, left, row in drawn_as(app, "label") if (left + 2, row + 1) == (x, y))
 
 
 @on_screen
@@ -77,7 +77,7 @@ async def test_the_title_and_the_pinned_lines_say_where_we_are(repo):
         app.pane.scroll_lines(-50)
         assert "› Admin › first" in app.text
         app.pane.scroll_lines(-50)
-        assert not inked(app, "pinned")
+        assert not drawn_as(app, "pinned")
 
 
 @on_screen
@@ -97,7 +97,7 @@ async def test_a_definition_is_near_the_top_with_its_name_marked(repo):
         definition = Definition("second", Kind.METHOD, "Admin", 43, 8, 14, 83, 1, False)
         app.select(file(root, "a.py"), line=43, definition=definition)
         await app.see("› second")
-        assert [(text, y) for text, _, y in inked(app, "found")] == [("second", 4)]
+        assert [(text, y) for text, _, y in drawn_as(app, "found")] == [("second", 4)]
 
 
 @on_screen
@@ -109,11 +109,11 @@ async def test_a_commit_opens_at_what_was_sought_and_steps_on(repo):
         app.select(Subject(root, "", "", False, revision=head(root), sought="line 50"))
         await app.see("▸ 50- line 50", "2 files · +10 −11")
         assert app.rows[0].split() == ["a", "+10", "−10"]
-        assert {text for text, _, _ in inked(app, "found")} == {"line 50"}
+        assert {text for text, _, _ in drawn_as(app, "found")} == {"line 50"}
         places = []
         for _ in range(3):
             await app.pane.jump(1)
-            places.append((app.pane.current_path, app.pane.current_line))
+            places.append(app.pane.pointer[:2])
         assert places == [("a", 50), ("b", 0), ("a", 0)]
 
 
@@ -180,7 +180,7 @@ async def test_labels_choose_names_without_moving_the_code(repo):
         before = {name: place_of(app, name) for name in ("run", "load", "名前", "other", "comment")}
         assert app.pane.show_labels()
         assert {name: place_of(app, name) for name in before} == before
-        assert [label for label, _, _ in inked(app, "label")] == ["k", "f", "d", "j", "f", "j"]
+        assert [label for label, _, _ in drawn_as(app, "label")] == ["k", "f", "d", "j", "f", "j"]
         assert app.pane.type_label(label_of(app, "load")) == Name("self.load", "a.py", 3)
         assert not app.pane.has_labels
         app.pane.show_labels()
@@ -200,10 +200,10 @@ async def test_every_name_on_wrapped_rows_can_be_reached(repo):
         app.pane.toggle_wrap()
         app.pane.show_labels()
         reached = []
-        for letter in {label[0] for label, _, _ in inked(app, "label") + inked(app, "long-label")}:
+        for letter in {label[0] for label, _, _ in drawn_as(app, "label") + drawn_as(app, "long-label")}:
             app.pane.show_labels()
             reached += filter(None, [app.pane.type_label(letter)])
-            for second, _, _ in inked(app, "label"):
+            for second, _, _ in drawn_as(app, "label"):
                 app.pane.show_labels()
                 app.pane.type_label(letter)
                 reached.append(app.pane.type_label(second))
@@ -219,7 +219,7 @@ async def test_clicks_in_a_diff(repo):
         await app.see("名前")
         app.pane.toggle_wrap()
         await pilot.click(app.pane, place_of(app, "next"))
-        assert (app.pane.current_line, app.followed) == (2, [])
+        assert (app.pane.pointer.line, app.followed) == (2, [])
         for text in ("ext", "前", "= 1", "int"):
             await pilot.click(app.pane, place_of(app, text), times=2)
         assert app.followed == [Name("node.next", "a.c", 2), Name("名前", "a.c", 2)]
@@ -259,4 +259,4 @@ async def test_a_position_is_restored_once_its_row_is_back(repo):
         app.picker.phase = Phase.COMPLETE
         app.select(file(root, "a"), line=50)
         await app.until(lambda: app.text == screen)
-        assert app.pane.current_line == 70
+        assert app.pane.pointer.line == 70

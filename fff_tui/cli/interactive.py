@@ -3,8 +3,8 @@
 import asyncio
 import os
 import signal
-from contextlib import suppress
-from functools import cache, partial
+from contextlib import ExitStack, suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from fff_tui.cli import terminal
@@ -18,7 +18,7 @@ from fff_tui.model.jump_list import Bookmark
 from fff_tui.model.picker import Picker
 from fff_tui.model.resume import Resumable, decode
 from fff_tui.model.visits import Visits
-from fff_tui.open.editor import Editor
+from fff_tui.open.editor import Command, Editor
 from fff_tui.open.launch import run_command
 from fff_tui.query.options import Request
 from fff_tui.runtime.clock import Clock
@@ -27,7 +27,7 @@ from fff_tui.runtime.tasks import Tasks
 from fff_tui.sources.project import Project
 
 if TYPE_CHECKING:
-    from fff_tui.open.private_copy import PrivateCopies
+    from fff_tui.ui.app import PickerApp
 
 # Textual reads these when it is imported. Its defaults cost a frame on each key and 100 ms on Esc.
 TEXTUAL_TUNING = {"TEXTUAL_FPS": "500", "ESCDELAY": "30"}
@@ -50,39 +50,34 @@ async def pick(invocation: Invocation, tasks: Tasks, history: History, printer: 
     if invocation.ignores_input:
         events.post(Notice(terminal.PIPE_NOTICE))
 
-    @cache
-    def copies() -> "PrivateCopies":
-        from fff_tui.open.private_copy import PrivateCopies
-
-        return PrivateCopies()
-
     outcome = None
     if arguments.select_1:
         outcome = await tasks.supervise(_sole_match(picker, history, None if prints else settings.editor))
-    if outcome is None:
-        with terminal.attached():
-            unset = {name: value for name, value in TEXTUAL_TUNING.items() if name not in os.environ}
-            os.environ.update(unset)
-            from fff_tui.ui.app import PickerApp
-
-            for name in unset:  # the editor should not inherit them
-                del os.environ[name]
-            options_for = partial(options_of, arguments)
-            visits = Visits(picker, settings, invocation.loader, history, tasks, open_project, options_for)
-            app = PickerApp(picker, visits, tasks, copies, prints=prints, height=arguments.height)
-            outcome = await app.run_picker(start.bookmark.anchor)
-
-    await picker.close()
-    if outcome.message:
-        terminal.say(outcome.message)
-    printer.write(outcome.root, outcome.printed)
-    try:
+    with ExitStack() as cleanup:
+        if outcome is None:
+            with terminal.attached():
+                options_for = partial(options_of, arguments)
+                visits = Visits(picker, settings, invocation.loader, history, tasks, open_project, options_for)
+                app = _import_app()(picker, visits, tasks, prints=prints, height=arguments.height)
+                cleanup.callback(app.pick_actions.remove_copies)
+                outcome = await app.run_picker(start.bookmark.anchor)
+        await picker.close()
+        if outcome.message:
+            terminal.say(outcome.message)
+        printer.write(outcome.root, outcome.printed)
         if outcome.command:
-            await _run_last(outcome)
-    finally:
-        if copies.cache_info().currsize:
-            copies().close()
+            await _run_last(outcome.command)
     return outcome.code
+
+
+def _import_app() -> "type[PickerApp]":
+    unset = {name: value for name, value in TEXTUAL_TUNING.items() if name not in os.environ}
+    os.environ.update(unset)
+    from fff_tui.ui.app import PickerApp
+
+    for name in unset:  # the editor should not inherit them
+        del os.environ[name]
+    return PickerApp
 
 
 async def _sole_match(picker: Picker, history: History, editor: str | None) -> Outcome | None:
@@ -101,12 +96,12 @@ async def _sole_match(picker: Picker, history: History, editor: str | None) -> O
     return Outcome(PICKED, command=Editor(editor).open(root, [row]), message=history.warning)
 
 
-async def _run_last(outcome: Outcome) -> None:
-    assert outcome.command
+async def _run_last(command: Command) -> None:
+    """Runs the editor, now that the screen is gone."""
     # Ctrl+C now belongs to the editor. A handler, unlike SIG_IGN, is not inherited.
     signal.signal(signal.SIGINT, lambda number, frame: None)
     with terminal.attached():
-        running = asyncio.create_task(run_command(outcome.command))
-        await asyncio.wait([running], timeout=None if outcome.command.needs_terminal else 1)
+        running = asyncio.create_task(run_command(command))
+        await asyncio.wait([running], timeout=None if command.needs_terminal else 1)
     if running.done():
         running.result()

@@ -1,124 +1,92 @@
-"""Puts the parts of the screen together, passes events to them, and ends cleanly."""
+"""Puts the parts of the screen together, passes events and actions to them, and ends cleanly."""
 
 import asyncio
+import os
 import traceback
-from collections.abc import Callable
-from functools import cache
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from textual import events
 from textual.app import App, ComposeResult
+from textual.theme import BUILTIN_THEMES, Theme
 
-from fff_tui.config.actions import Action
+from fff_tui.config.actions import Action, OwnAction
 from fff_tui.errors import CANCELLED, ERROR
 from fff_tui.model.actions import ListActions, NavigationActions, QueryActions
 from fff_tui.model.events import FilesChanged, Notice, Outcome, Restored, Updated
 from fff_tui.model.picker import Picker
 from fff_tui.model.results import Anchor
 from fff_tui.model.visits import Visits
+from fff_tui.open.clipboard import copy_with_program
 from fff_tui.runtime.startup import end_startup, use_pause
 from fff_tui.runtime.tasks import Tasks
-from fff_tui.ui import wording
-from fff_tui.ui.banner import Banner
-from fff_tui.ui.handlers import build_handlers
 from fff_tui.ui.job_control import JobControl
-from fff_tui.ui.keyboard import Keyboard, Overlay, stroke_of
-from fff_tui.ui.leads import Leads
-from fff_tui.ui.panes import Panes, fit_inline
-from fff_tui.ui.picks import Picks
-from fff_tui.ui.preview_pane import PreviewPane
+from fff_tui.ui.keyboard import Handler, Handlers, Keyboard, Modal
+from fff_tui.ui.panes import Panes
 from fff_tui.ui.query_bar import QueryBar
-from fff_tui.ui.result_list import ResultList
-from fff_tui.ui.status_line import StatusLine
-from fff_tui.ui.strokes import Strokes, may_hand_over
+from fff_tui.ui.row_actions import PickActions, PointerActions
+from fff_tui.ui.status_line import Banner, StatusLine, key_hints
 from fff_tui.ui.textual_internals import BaseApp
-from fff_tui.ui.themes import OWN_THEMES, is_colourless, usable_theme
 
 if TYPE_CHECKING:
-    from fff_tui.open.private_copy import PrivateCopies
-    from fff_tui.ui.menus import Menus
+    from fff_tui.ui.dialogs import Menus
 
 PACKAGE = Path(__file__).parents[1]
 # A wheel has the styles inside the package, a checkout beside it.
 STYLES = next(folder for folder in (PACKAGE / "styles", PACKAGE.parent / "styles") if folder.is_dir())
-CLOCK_SECONDS = 5
-QUIET_SECONDS = 3
+CLOCK_SECONDS = 5  # how often "just now" in the status line is brought up to date
+QUIET_SECONDS = 3  # without a key, before garbage is collected
 BARS_HEIGHT = 3
 TINY_HEIGHT = 6
+LEAST_INLINE_HEIGHT = 3
+OWN_THEMES = (
+    Theme(
+        "dark", dark=True, background="#14171f", surface="#14171f", panel="#1e2330", foreground="#d5dae5",
+        primary="#7fb0f5", secondary="#c49cf2", accent="#ffc66d", success="#8fd19a", warning="#f0a868",
+        error="#f47f8a",
+    ),
+    Theme(
+        "light", dark=False, background="#fcfbf8", surface="#fcfbf8", panel="#eceae4", foreground="#272b35",
+        primary="#1f5fc4", secondary="#8440b8", accent="#b4490a", success="#24773a", warning="#94600a",
+        error="#c22f40",
+    ),
+    replace(BUILTIN_THEMES["ansi-dark"], name="terminal", secondary="ansi_magenta", accent="ansi_yellow"),
+)  # fmt: skip
 
 
 class PickerApp(BaseApp[Outcome], inherit_bindings=False):
-    CSS_PATH = [STYLES / "picker.tcss", STYLES / "preview.tcss"]  # noqa: RUF012
+    CSS_PATH = STYLES / "picker.tcss"
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
     AUTO_FOCUS = None
 
     def __init__(
-        self,
-        picker: Picker,
-        visits: Visits,
-        tasks: Tasks,
-        copies: "Callable[[], PrivateCopies]",
-        *,
-        prints: bool = False,
-        height: str | None = None,
+        self, picker: Picker, visits: Visits, tasks: Tasks, *, prints: bool = False, height: str | None = None
     ) -> None:
         """`height` is lines, or a percentage, for drawing below the prompt."""
-        super().__init__(ansi_color=True if is_colourless() else None)  # or NO_COLOR paints black on black
+        super().__init__(ansi_color=True if _is_colourless() else None)  # or NO_COLOR paints black on black
         self._picker = picker
         self._visits = visits
         self._all_tasks = tasks
+        self._own_tasks = Tasks(tasks)
         self._inline_height = height
         self._anchor: Anchor | None = None
-        self._key_map = keymap = visits.settings.keymap
-        self._own_tasks = Tasks(tasks)
-        self._strokes = strokes = Strokes(picker, self)
-        self._jobs = JobControl(self, picker, strokes, prints=prints)
-        self._remembering: asyncio.Future[None] | None = None
-        moving, query, navigation = ListActions(picker, strokes.wait), QueryActions(picker), NavigationActions(picker)
+        self._leaving: asyncio.Future[None] | None = None
 
-        self._query_bar = QueryBar(picker, query.set_tab)
-        results = ResultList(picker, keymap, picker.outline_of, lambda: strokes.send(Action.ACCEPT))
-        preview = PreviewPane(
-            picker,
-            wrap=visits.settings.wrap,
-            outline_of=picker.outline_of,
-            on_name=lambda name: navigation.follow(*name),
-        )
-        self._panes = Panes(results, preview, visits.settings.layout)
-        self._leads = Leads(picker, navigation, preview, strokes)
-        self._banner = Banner()
-        self._status_line = StatusLine(
-            picker, keymap, lambda: wording.Sight(results.marks_in_view, preview.has_labels, preview.shows_blame)
-        )
-
-        @cache
-        def menus() -> "Menus":
-            from fff_tui.ui.menus import Menus
-
-            return Menus(self, picker, visits, query, navigation, strokes, height)
-
-        picks = Picks(
-            picker,
-            visits,
-            tasks,
-            copies,
-            preview,
-            self._leads.open_row,
-            self._jobs,
-            strokes,
-            self.copy_to_clipboard,
-            prints=prints,
-            is_inline=bool(height),
-        )
-        self.handlers = build_handlers(
-            picker, moving, query, navigation, picks, self._leads, self._panes, self._jobs, menus
-        )
-        self._keyboard = Keyboard(picker, strokes, self.handlers, picks.run_own, self._overlay)
-        for theme in OWN_THEMES:
-            self.register_theme(theme)
-        self._start_with_theme(usable_theme(visits.settings.theme))
+        self._key_map = visits.settings.keymap
+        self._keyboard = Keyboard(self, picker, self._key_map)
+        self._jobs = JobControl(self, picker, self._keyboard, tasks, prints=prints, is_inline=bool(height))
+        self._query_actions = QueryActions(picker)
+        self._query_bar = QueryBar(self._query_actions.set_tab)
+        self._panes = Panes(picker, visits.settings, partial(self._keyboard.send, Action.ACCEPT))
+        self._banner = Banner(self._key_map)
+        self._status_line = StatusLine(self._key_map)
+        self._pointer_actions = PointerActions(picker, self._panes.preview, self._keyboard)
+        self.pick_actions = PickActions(picker, visits, self._panes.preview, self._jobs)
+        self.handlers = self._make_handlers(prints=prints)
+        self._set_up_styles(visits.settings.theme)
 
     async def run_picker(self, anchor: Anchor | None = None) -> Outcome:
         """Runs the screen. `anchor` is the selection to resume."""
@@ -128,7 +96,7 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
             outcome = await self.run_async(inline=self._inline_height is not None)
         finally:
             await self._picker.close()
-            await (self._remembering or self._visits.leave())
+            await (self._leaving or self._visits.leave())
         return outcome or Outcome(ERROR if self.return_code else CANCELLED)
 
     def compose(self) -> ComposeResult:
@@ -139,16 +107,15 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         asyncio.get_running_loop().set_task_factory(None)
 
     def on_mount(self) -> None:
-        fit_inline(self.screen, self._inline_height)
         self._panes.arrange_for(self.size.width, self.size.height - BARS_HEIGHT)
-        self._status_line.redraw()
+        self._redraw_bars()
 
     def on_ready(self) -> None:
-        """Everything that can wait for the first paint does."""
+        """Starts all that can wait until after the first paint."""
         end_startup()
         self._jobs.take_over_stop_signals()
-        details = self._panes.preview.previewer.run(), self._panes.results.details.run()
-        for job in (self._serve_events(), self._end_on_crash(), self._keyboard.serve(), *details):
+        keys = self._keyboard.serve(self.handlers, self._open_modal)
+        for job in (self._serve_events(), self._end_on_crash(), keys, *self._panes.background_jobs()):
             self._own_tasks.spawn(job)
         self.set_interval(CLOCK_SECONDS, self._tick)
         self._visits.arrive(self._picker.root)
@@ -159,32 +126,119 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         await self._picker.close()
 
     async def on_event(self, event: events.Event) -> None:
-        if not isinstance(event, events.Key | events.Paste):
+        if isinstance(event, events.Key | events.Paste):
+            self._keyboard.receive(event)
+        else:
             await super().on_event(event)
-        elif (stroke := stroke_of(event, self._key_map)) is not None:
-            self._strokes.send_typed(stroke)
 
     def pauses_after(self, key: events.Key) -> bool:
-        return may_hand_over(stroke_of(key, self._key_map))
+        return self._keyboard.pauses_after(key)
+
+    def validate_theme(self, name: str) -> str:
+        """Picks the terminal's own theme under NO_COLOR, since any other would still paint grey backgrounds."""
+        return "terminal" if _is_colourless() else name
 
     def on_resize(self, event: events.Resize) -> None:
         self._query_bar.set_class(event.size.height < TINY_HEIGHT, "-tiny")
+
+    def _make_handlers(self, *, prints: bool) -> Handlers:
+        """Says what each action does. Those that edit are in `keyboard.py`, since dialogs take them too."""
+        picker, results, preview = self._picker, self._panes.results, self._panes.preview
+        query, picks, pointer = self._query_actions, self.pick_actions, self._pointer_actions
+        moving, navigation = ListActions(picker, self._keyboard.wait), NavigationActions(picker)
+        handlers: dict[Action | OwnAction, Handler] = {
+            Action.ACCEPT: picks.print if prints else picks.open,
+            Action.OPEN_AND_QUIT: lambda: picks.open(then_quit=True),
+            Action.MARK: moving.mark,
+            Action.MARK_ALL: moving.mark_all,
+            Action.CLEAR_MARKS: lambda: picker.marks.keep_only([]),
+            Action.QUICKFIX: lambda: picks.quickfix(self._keyboard.wait),
+            Action.COPY: lambda: picks.copy(self._copy),
+            Action.QUIT: picks.quit,
+            Action.UP: lambda: moving.move(-1),
+            Action.DOWN: lambda: moving.move(1),
+            Action.PAGE_UP: lambda: moving.move(results.page(-1)),
+            Action.PAGE_DOWN: lambda: moving.move(results.page(1)),
+            Action.PREVIOUS_FILE: lambda: moving.move_by_file(-1),
+            Action.NEXT_FILE: lambda: moving.move_by_file(1),
+            Action.FIRST: lambda: picker.select(0),
+            Action.LAST: moving.last,
+            Action.BACK: navigation.back,
+            Action.FORWARD: navigation.forward,
+            Action.TOGGLE_MODE: query.toggle_mode,
+            Action.NEXT_MODE: lambda: query.next_tab(1),
+            Action.PREVIOUS_MODE: lambda: query.next_tab(-1),
+            Action.NEXT_MATCHING: query.next_matching,
+            Action.NARROW_TO_FILE: navigation.narrow_to_file,
+            Action.NARROW: lambda: picker.fields.toggle_narrow(),
+            Action.NARROW_TO_FOLDER: query.narrow_to_folder,
+            Action.NARROW_TO_CWD: query.narrow_to_cwd,
+            Action.TOGGLE_CASE: query.next_case,
+            Action.TOGGLE_WORD: query.toggle_word,
+            Action.TOGGLE_IGNORED: query.toggle_ignored,
+            Action.TOGGLE_VERBATIM: query.toggle_verbatim,
+            Action.NEXT_OUTPUT: query.next_output,
+            Action.CHOOSE_CONTEXT: lambda: self._menus.choose_context(),
+            Action.HISTORY: lambda: self._menus.history(),
+            Action.FOLLOW: pointer.follow,
+            Action.USES: pointer.uses,
+            Action.OUTLINE: pointer.outline,
+            Action.LOG: pointer.log,
+            Action.BLAME: preview.toggle_blame,
+            Action.PREVIEW_UP: lambda: preview.scroll_step(-1),
+            Action.PREVIEW_DOWN: lambda: preview.scroll_step(1),
+            Action.NEXT_MATCH: lambda: preview.jump(1),
+            Action.PREVIOUS_MATCH: lambda: preview.jump(-1),
+            Action.TOGGLE_DIFF: preview.toggle_diff,
+            Action.TOGGLE_WRAP: preview.toggle_wrap,
+            Action.TOGGLE_PREVIEW: self._panes.toggle_preview,
+            Action.HELP: lambda: self._menus.help(),
+            Action.PALETTE: lambda: self._menus.palette(),
+            Action.RECONNECT: self._reconnect,
+            Action.STATUS: lambda: self._menus.status(),
+            Action.STOP: picker.stop_server,
+            Action.RESCAN: self._reconnect,  # the official server has no other way, and a new child starts as quickly
+            Action.CHOOSE_REPOSITORY: lambda: self._menus.choose_repository(),
+            Action.CHOOSE_SERVER: lambda: self._menus.choose_server(),
+            Action.CHOOSE_THEME: lambda: self._menus.choose_theme(),
+            Action.CLEAR_HISTORY: lambda: self._menus.clear_history(),
+            Action.SUSPEND: self._jobs.suspend,
+        }
+        for name, action in self._visits.settings.actions.items():
+            handlers[OwnAction(name)] = partial(picks.run_command, action)
+        return handlers
+
+    @cached_property
+    def _menus(self) -> "Menus":
+        from fff_tui.ui.dialogs import Menus  # the first paint does not need it
+
+        return Menus(self, self._picker, self._visits, self._keyboard, self._query_actions)
+
+    def _open_modal(self) -> Modal | None:
+        if isinstance(self.screen, Modal):
+            return self.screen
+        return self._pointer_actions if self._panes.preview.has_labels else None
+
+    def _copy(self, text: str) -> None:
+        self.copy_to_clipboard(os.fsencode(text).decode(errors="replace"))
+        self._all_tasks.spawn(asyncio.to_thread(copy_with_program, text))
+
+    def _reconnect(self) -> None:
+        self._picker.reconnect()
+        self._panes.preview.previewer.reload()
 
     async def _serve_events(self) -> NoReturn:
         while True:
             match await self._picker.next_event():
                 case Updated():
                     self._redraw()
-                case Notice(text, is_error):
-                    self.set_timer(self._banner.flash(text, is_error=is_error), self._redraw)
+                case Notice() as notice:
+                    self._banner.flash(notice)
                     self._redraw()
-                case FilesChanged(paths, is_in_git):
-                    self._panes.preview.follow(paths, is_in_git=is_in_git)
-                    self._panes.results.details.forget(paths)
+                case FilesChanged() as change:
+                    self._panes.apply_changes(change)
                 case Restored(scroll):
-                    self._panes.results.restore(scroll)
-                    if scroll.preview:
-                        self._panes.preview.restore(scroll.preview)
+                    self._panes.restore(scroll)
                 case Outcome() as outcome:
                     await self._finish(outcome)
 
@@ -193,30 +247,41 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         await self._finish(Outcome(ERROR, message="an internal error:\n" + "".join(traceback.format_exception(error))))
 
     async def _finish(self, outcome: Outcome) -> None:
-        self._remembering = asyncio.ensure_future(self._visits.leave())  # while the terminal is restored
+        self._leaving = asyncio.ensure_future(self._visits.leave())  # while the terminal is restored
         await self._jobs.take_terminal_back()
         self.exit(outcome)
         self._own_tasks.cancel()
 
     def _redraw(self) -> None:
-        if not self._picker.is_ending:
-            for part in (self._query_bar, self._panes.results, self._panes.preview, self._status_line):
-                part.redraw()
-            self._banner.redraw(wording.problem(self._picker, self._key_map), self._strokes.progress)
+        picker = self._picker
+        if not picker.is_ending:
+            self._panes.results.redraw()
+            self._panes.preview.redraw()
+            self._redraw_bars()
+            self._banner.show(picker.problem or picker.results.shortfall, picker.health, self._keyboard.progress)
 
-    def _overlay(self) -> Overlay | None:
-        if isinstance(self.screen, Overlay):
-            return self.screen
-        return self._leads if self._panes.preview.has_labels else None
-
-    def _start_with_theme(self, name: str) -> None:
-        if name == "terminal":
-            self.theme = name
-        else:  # assigning would have every style sheet parsed twice before the first paint
-            self.set_reactive(App.theme, name)
-            self.stylesheet.set_variables(self.get_css_variables())
+    def _redraw_bars(self) -> None:
+        picker = self._picker
+        self._query_bar.show(picker.request, picker.fields, picker.listing)
+        self._status_line.show(picker.health, picker.root, key_hints(picker, self._key_map, self._panes))
 
     def _tick(self) -> None:
-        self._status_line.redraw()
+        self._redraw_bars()
         if self._picker.idle_seconds > QUIET_SECONDS:
             use_pause()
+
+    def _set_up_styles(self, theme: str) -> None:
+        for own in OWN_THEMES:
+            self.register_theme(own)
+        if self.validate_theme(theme) == "terminal":
+            self.theme = "terminal"
+        else:  # assigning would have every style sheet parsed twice before the first paint
+            self.set_reactive(App.theme, theme)
+            self.stylesheet.set_variables(self.get_css_variables())
+        if height := self._inline_height:
+            rules = f"height: {height.replace('%', 'vh')}; min-height: {LEAST_INLINE_HEIGHT};"
+            self.stylesheet.add_source(f"Screen {{ {rules} }}")
+
+
+def _is_colourless() -> bool:
+    return bool(os.environ.get("NO_COLOR"))

@@ -1,34 +1,67 @@
-"""What opens over the picker: a list to choose from, and a sheet to read."""
+"""What opens over the picker: the palette and other lists to choose from, and the help and other sheets to read."""
 
+import asyncio
+import os
 import textwrap
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from functools import partial
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rich.cells import cell_len
 from rich.segment import Segment
 from textual import events
-from textual.app import ComposeResult
+from textual.app import App, ComposeResult
 from textual.geometry import Region, Size
 from textual.screen import ModalScreen
 from textual.strip import Strip
 
-from fff_tui.config.actions import Action
+from fff_tui.config.actions import Action, Group, OwnAction
+from fff_tui.config.settings import THEMES
+from fff_tui.engine.status import SERVERS
+from fff_tui.model import resume
+from fff_tui.model.actions import NavigationActions, QueryActions
 from fff_tui.model.line_editor import LineEditor
+from fff_tui.model.picker import Picker
+from fff_tui.model.visits import Visits
+from fff_tui.query.options import MAX_CONTEXT
+from fff_tui.runtime import locations
+from fff_tui.sources.table import MODES
+from fff_tui.text import counted
 from fff_tui.ui.drawing import Canvas, shortened
-from fff_tui.ui.keyboard import Handler, edit, run
+from fff_tui.ui.keyboard import Handler, Keyboard, Keystroke, edit, run_handler
 from fff_tui.ui.query_bar import PROMPT, draw_field
-from fff_tui.ui.strokes import Stroke
 from fff_tui.ui.textual_internals import forget_closed_widgets
 
+MAX_COMPLETIONS = 200
 COLUMN_CELLS = 54
 ALL_THE_WAY = 1_000_000
-MOVES: dict[Stroke, int] = {
+MOVES: dict[Keystroke, int] = {
     Action.UP: -1, Action.PREVIEW_UP: -1, Action.PAGE_UP: -10, Action.FIRST: -ALL_THE_WAY,
     Action.DOWN: 1, Action.PREVIEW_DOWN: 1, Action.PAGE_DOWN: 10, Action.LAST: ALL_THE_WAY,
 }  # fmt: skip
-MOVES_WITHOUT_TEXT: dict[Stroke, int] = {Action.LINE_START: -ALL_THE_WAY, Action.LINE_END: ALL_THE_WAY}
+MOVES_WITHOUT_TEXT: dict[Keystroke, int] = {Action.LINE_START: -ALL_THE_WAY, Action.LINE_END: ALL_THE_WAY}
 CLOSING = (Action.QUIT, Action.ACCEPT, Action.HELP, Action.PALETTE)
+QUERY_HELP = {
+    "Queries": [
+        ("*.py  src/", "Only these files; in content, put first"),
+        ("!tests/  !*.md", "Not these files"),
+        ("git:modified", "Also staged, untracked and deleted"),
+        ("git:branch", "This branch's files; git:hunks, its lines"),
+        ("code:TEXT", "In commits: where it came or went"),
+        ("a.py@name", "That file's definitions"),
+        ("'a  ^a  a$  !a", "In files: exact, start, end, not"),
+        ("a | b  'word'", "In files: either; a whole word"),
+        ("a.py:12:4", "That place; paste any error or trace"),
+    ],
+    "Signs": [
+        ("M  S  A  ?  U", "Modified, staged, added, new, conflict"),
+        ("◆  ≈", "Defines the name; matches with a typo"),
+        ("+  ~  _", "Line added, changed, removed below"),
+    ],
+}
+
+Entries = list[tuple[str, str]]  # of a section of a sheet, each with a label and a text
 
 
 class Choice(NamedTuple):
@@ -38,12 +71,12 @@ class Choice(NamedTuple):
     completion: str = ""  # what Tab puts in the field
 
 
-class Section(NamedTuple):
-    heading: str
-    entries: list[tuple[str, str]]
+ChoicesFor = Callable[[str], Iterable[Choice]]
 
 
 class Panel(Canvas):
+    """The content of a dialog."""
+
     def move(self, count: int) -> None:
         raise NotImplementedError
 
@@ -62,7 +95,7 @@ class Dialog(ModalScreen[None]):
     def compose(self) -> ComposeResult:
         yield self.panel
 
-    async def take(self, stroke: Stroke) -> None:
+    async def take(self, stroke: Keystroke) -> None:
         panel = self.panel
         text = panel.field.text if isinstance(panel, Chooser) else ""
         moves = MOVES if text else MOVES | MOVES_WITHOUT_TEXT
@@ -71,28 +104,18 @@ class Dialog(ModalScreen[None]):
         elif stroke in CLOSING:
             await self.app.pop_screen()
             if stroke is Action.ACCEPT and isinstance(panel, Chooser) and panel.choice:
-                await run(panel.choice.run)
-        elif isinstance(panel, Chooser) and edit(panel.field, stroke):
-            if panel.field.text != text:
-                panel.apply_field()
-            panel.refresh()
-        elif isinstance(panel, Chooser) and stroke is Action.MARK:
-            panel.complete()
+                await run_handler(panel.choice.run)
+        elif isinstance(panel, Chooser):
+            panel.edit_field(stroke)
 
     def on_unmount(self) -> None:
         forget_closed_widgets()
 
 
 class Chooser(Panel):
-    """`typed` offers further choices made from the text itself, such as the folders that complete a path."""
+    """A list that typing narrows. `typed` makes further choices from the text, such as the completions of a path."""
 
-    def __init__(
-        self,
-        title: str,
-        choices: list[Choice],
-        on_pick: Callable[[], None],
-        typed: Callable[[str], Iterable[Choice]] = lambda text: (),
-    ) -> None:
+    def __init__(self, title: str, choices: list[Choice], on_pick: Callable[[], None], typed: ChoicesFor) -> None:
         super().__init__()
         self.field = LineEditor()
         self._choices = self._shown = choices
@@ -105,16 +128,16 @@ class Chooser(Panel):
     def choice(self) -> Choice | None:
         return self._shown[self._selected] if self._shown else None
 
-    def apply_field(self) -> None:
-        text = self.field.text
-        self._shown = [*self._typed(text), *_matching(self._choices, text)]
-        self._selected = 0
-        self.move(0)
-
-    def complete(self) -> None:
-        if self.choice and self.choice.completion:
-            self.field.set(self.choice.completion)
-            self.apply_field()
+    def edit_field(self, stroke: Keystroke) -> None:
+        before = self.field.text
+        if completion := stroke is Action.MARK and self.choice and self.choice.completion:
+            self.field.set(completion)
+        else:
+            edit(self.field, stroke)
+        if completion or self.field.text != before:
+            self._shown = [*self._typed(self.field.text), *_matching(self._choices, self.field.text)]
+            self._selected = 0
+        self.refresh()
 
     def move(self, count: int) -> None:
         self._selected = max(0, min(self._selected + count, len(self._shown) - 1))
@@ -132,14 +155,14 @@ class Chooser(Panel):
         number = self._top + y - 1
         if number >= len(self._shown):
             return self.line([self.text("   Nothing here.", "muted")] if number == 0 else [])
-        choice, ground = self._shown[number], "selected" if number == self._selected else ""
+        choice, background = self._shown[number], "selected" if number == self._selected else ""
         label = shortened(choice.label[:1000], self.size.width - cell_len(choice.detail) - 5)
-        left = [self.text("▌  " if ground else "   ", ground, "pointer"), self.text(label, ground)]
-        return self.line(left, [self.text(f" {choice.detail} ", ground, "muted")], ground)
+        left = [self.text("▌  " if background else "   ", background, "pointer"), self.text(label, background)]
+        return self.line(left, [self.text(f" {choice.detail} ", background, "muted")], background)
 
 
 def _matching(choices: list[Choice], text: str) -> list[Choice]:
-    """Those that hold the words keep their order, and come before those that only resemble them."""
+    """Returns the choices that hold the words, in their order, and then those that only resemble them."""
     from fff_tui.match.paths import FileMatcher
 
     words = text.lower().split()
@@ -153,9 +176,9 @@ def _matching(choices: list[Choice], text: str) -> list[Choice]:
 class Sheet(Panel):
     """Sections of labelled lines, in two columns where asked for and where there is room."""
 
-    def __init__(self, title: str, footer: str, sections: list[Section], *, in_columns: bool = False) -> None:
+    def __init__(self, title: str, footer: str, sections: dict[str, Entries], *, in_columns: bool = False) -> None:
         super().__init__()
-        self._sections = sections
+        self._sections = list(sections.items())
         self._in_columns = in_columns
         self._frame: list[list[Segment]] = []
         self._top = 0
@@ -178,14 +201,14 @@ class Sheet(Panel):
     def _layout(self, width: int) -> list[list[Segment]]:
         if not self._in_columns or width < 2 * COLUMN_CELLS:
             return self._column(self._sections, width)
-        heights = [len(section.entries) + 2 for section in self._sections]
+        heights = [len(entries) + 2 for _, entries in self._sections]
         split = min(range(len(heights)), key=lambda at: abs(sum(heights[:at]) - sum(heights[at:])))
         left, right = (self._column(half, width // 2) for half in (self._sections[:split], self._sections[split:]))
         pairs = zip_longest(left, right, fillvalue=list[Segment]())
-        return [[*Strip(one).adjust_cell_length(width // 2, self.ink()), *other] for one, other in pairs]
+        return [[*Strip(one).adjust_cell_length(width // 2, self.style_of()), *other] for one, other in pairs]
 
-    def _column(self, sections: list[Section], width: int) -> list[list[Segment]]:
-        labels = max((cell_len(label) for section in sections for label, _ in section.entries), default=0) + 2
+    def _column(self, sections: list[tuple[str, Entries]], width: int) -> list[list[Segment]]:
+        labels = max((cell_len(label) for _, entries in sections for label, _ in entries), default=0) + 2
         lines: list[list[Segment]] = []
         for heading, entries in sections:
             lines += [[], [self.text(heading, "heading")]] if heading else [[]]
@@ -194,3 +217,119 @@ class Sheet(Panel):
                 for number, part in enumerate(parts):
                     lines.append([self.text(("" if number else label).ljust(labels), "key"), self.text(part)])
         return lines[1:]
+
+
+class Menus:
+    """Fills each dialog and opens it."""
+
+    def __init__(self, app: App[Any], picker: Picker, visits: Visits, keyboard: Keyboard, query: QueryActions) -> None:
+        self._app = app
+        self._picker = picker
+        self._visits = visits
+        self._keymap = visits.settings.keymap
+        self._query = query
+        self._keyboard = keyboard
+
+    async def help(self) -> None:
+        sections: dict[str, Entries] = {}
+        for heading, action, caption in self._actions():
+            if keys := self._keymap.labels(action):
+                sections.setdefault(heading, []).append((" ".join(keys), caption))
+        await self._open_sheet("Keys", sections | QUERY_HELP, in_columns=True)
+
+    async def status(self) -> None:
+        entries = [(finding.topic, finding.sentence) for finding in await self._visits.describe()]
+        await self._open_sheet("Status", {"": entries})
+
+    async def palette(self) -> None:
+        choices = [
+            Choice(caption, partial(self._keyboard.send_next, action), " ".join(self._keymap.labels(action)))
+            for heading, action, caption in self._actions()
+            if heading != Group.EDIT and action is not Action.PALETTE
+        ]
+        choices.sort(key=lambda choice: bool(choice.detail))  # what has no key is what people come here for
+        modes = [Choice(f"Mode: {mode}", partial(self._query.set_mode, mode)) for mode in MODES]
+        await self._choose("Commands", choices + modes)
+
+    async def history(self) -> None:
+        history, root, navigation = self._visits.history, self._picker.root, NavigationActions(self._picker)
+        await self._visits.save_queries()
+        queries = await asyncio.to_thread(history.queries, root)
+        choices = [
+            Choice(text, partial(navigation.recall, mode, text), mode) for mode, text in queries if mode in MODES
+        ]
+        if saved := resume.decode(await asyncio.to_thread(history.last_list, root), self._picker.options):
+            request, marks = saved.bookmark.request, [counted(len(saved.marks), "mark")] if saved.marks else []
+            detail = " · ".join(["resume", request.options.mode, *marks])
+            others = [each for each in choices if (each.label, each.detail) != (request.text, request.options.mode)]
+            choices = [Choice(request.text, partial(navigation.resume, saved), detail), *others]
+        await self._choose("Earlier queries", choices)
+
+    async def choose_context(self) -> None:
+        choices = [Choice(str(lines), partial(self._picker.change, context=lines)) for lines in range(MAX_CONTEXT + 1)]
+        await self._choose("Context lines", choices)
+
+    async def choose_theme(self) -> None:
+        def use(name: str) -> None:
+            self._app.theme = name
+
+        await self._choose("Theme", _one_of(THEMES, self._app.theme, use))
+
+    async def choose_server(self) -> None:
+        switch = self._visits.switch_server
+
+        def typed(text: str) -> Iterator[Choice]:
+            for path in _completions(text, lambda path: os.access(path, os.X_OK)):
+                yield Choice(path, partial(switch, path), "", path)
+
+        known = _one_of(SERVERS, self._visits.settings.server, switch)
+        await self._choose("Server: choose, or type a path", known, typed)
+
+    async def choose_repository(self) -> None:
+        def offer(path: str, detail: str) -> Choice:
+            return Choice(path, partial(self._visits.switch_repository, path), detail, os.path.join(path, ""))
+
+        def typed(text: str) -> Iterator[Choice]:
+            for path in _completions(text, os.path.isdir):
+                yield offer(path, "git" if os.path.exists(os.path.expanduser(f"{path}/.git")) else "")
+
+        roots = await asyncio.to_thread(self._visits.history.roots)
+        others = [root for root in roots if root != self._picker.root and os.path.isdir(root)]
+        recent = [offer(locations.abbreviate(root), "recent") for root in others]
+        await self._choose("Repository: choose, or type a path; Tab completes", recent, typed)
+
+    async def clear_history(self) -> None:
+        forget = Choice("Forget all picks, queries and repositories", self._visits.forget_history)
+        await self._choose("Clear history", [Choice("Keep the history", lambda: None), forget])
+
+    def _actions(self) -> Iterator[tuple[str, Action | OwnAction, str]]:
+        """Yields each action between its heading and its caption."""
+        yield from ((action.group, action, action.caption) for action in Action)
+        yield from (("Your actions", OwnAction(name), name) for name in self._visits.settings.actions)
+
+    async def _open_sheet(self, title: str, sections: dict[str, Entries], *, in_columns: bool = False) -> None:
+        label = self._keymap.label
+        footer = f"{label(Action.UP)} {label(Action.DOWN)} scroll · {label(Action.QUIT)} closes"
+        await self._app.push_screen(Dialog(Sheet(title, footer, sections, in_columns=in_columns)))
+
+    async def _choose(self, title: str, choices: list[Choice], typed: ChoicesFor = lambda text: ()) -> None:
+        accept = partial(self._keyboard.send, Action.ACCEPT)
+        await self._app.push_screen(Dialog(Chooser(title, choices, accept, typed)))
+
+
+def _one_of(names: Iterable[str], current: str, use: Callable[[str], Awaitable[None] | None]) -> list[Choice]:
+    return [Choice(name, partial(use, name), "in use" if name == current else "") for name in names]
+
+
+def _completions(text: str, is_wanted: Callable[[str], bool]) -> list[str]:
+    """Returns the typed path itself, then the entries that start with it, spelled as the user began them."""
+    if not text.startswith(("/", "~", ".")) and "/" not in text and not os.path.isdir(text):
+        return []
+    folder, start = os.path.split(text)
+    try:
+        names = sorted(os.listdir(os.path.expanduser(folder) or "."))
+    except (OSError, ValueError):
+        return [text]
+    paths = [os.path.join(folder, name) for name in names if name.startswith(start) and (start or name[0] != ".")]
+    wanted = [path for path in dict.fromkeys([text, *paths]) if is_wanted(os.path.expanduser(path))]
+    return wanted[:MAX_COMPLETIONS] or [text]

@@ -1,4 +1,4 @@
-"""Turns outside text into styled cells. Everything on screen goes through `paint` or `Canvas.text`."""
+"""Turns outside text into styled cells. Everything on screen goes through `Canvas.text` or `Canvas.paint`."""
 
 from collections.abc import Iterable
 from itertools import groupby
@@ -11,11 +11,11 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from fff_tui.text import visible
+from fff_tui.text import Span, visible
 from fff_tui.ui.textual_internals import release_strips, styled_node
 
 ELLIPSIS = "…"
-Layer = tuple[int, int, Style]
+Highlight = tuple[int, int, str]  # a span of text and its class
 
 
 class Canvas(Widget):
@@ -25,7 +25,7 @@ class Canvas(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._inks: dict[tuple[str, ...], Style] = {}
+        self._class_styles: dict[tuple[str, ...], Style] = {}
         self._titles = ("", "")
         self._painted: list[Strip] = []
         self.width = 0
@@ -33,7 +33,7 @@ class Canvas(Widget):
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
-        self._inks = {}
+        self._class_styles = {}
 
     def render_lines(self, crop: Region) -> list[Strip]:
         self.width = self.size.width  # asking for the size on every line takes a tenth of a frame
@@ -41,31 +41,56 @@ class Canvas(Widget):
         self._painted = super().render_lines(crop)
         return self._painted
 
-    def ink(self, *names: str) -> Style:
-        """The widget's own style with these classes laid over it."""
-        if (style := self._inks.get(names)) is None:
-            style = self._inks[names] = sum(map(self.overlay, filter(None, names)), self.rich_style)
+    def style_of(self, *classes: str) -> Style:
+        """Returns the widget's own style with these classes laid over it. Empty names are skipped."""
+        if (style := self._class_styles.get(classes)) is None:
+            style = self._class_styles[classes] = sum(map(self.partial_style, filter(None, classes)), self.rich_style)
         return style
 
-    def overlay(self, name: str) -> Style:
-        """Only what the class sets, so that it can lie over any other."""
-        if (style := self._inks.get(("+", name))) is None:
+    def partial_style(self, name: str) -> Style:
+        """Returns only what the class sets, so that it can lie over any other."""
+        if (style := self._class_styles.get(("+", name))) is None:
             node = styled_node(self, name)
             rules, blended = node.styles, node.rich_style
-            style = self._inks["+", name] = rules.text_style + Style(
+            style = self._class_styles["+", name] = rules.text_style + Style(
                 color=blended.color if rules.has_rule("color") else None,
                 bgcolor=blended.bgcolor if rules.has_rule("background") else None,
             )
         return style
 
-    def text(self, text: str, *inks: str) -> Segment:
-        return Segment(visible(text).replace("\t", " "), self.ink(*inks))
+    def text(self, text: str, *classes: str) -> Segment:
+        return Segment(visible(text).replace("\t", " "), self.style_of(*classes))
 
-    def line(self, left: Iterable[Segment], right: Iterable[Segment] = (), *inks: str) -> Strip:
-        """A full line; the right part wins where there is no room for both."""
+    def paint(
+        self, text: str, base: Style, highlights: Iterable[Highlight], offset: int = 0, tab_cells: int = 1
+    ) -> list[Segment]:
+        """Styles a text that begins at `offset` in the one that the highlights refer to. Later ones lie on top."""
+        text = visible(text)
+        styles = [base] * len(text)
+        for start, end, class_name in highlights:
+            style = self.partial_style(class_name)
+            on_base = base + style
+            for at in range(max(0, start - offset), min(end - offset, len(text))):
+                styles[at] = on_base if styles[at] is base else styles[at] + style
+        segments, start, column = [], 0, 0
+        has_tabs = "\t" in text
+        for _, run in groupby(styles, key=id):
+            end = start + len(list(run))
+            piece = text[start:end]
+            if has_tabs:
+                piece, *after_tabs = piece.split("\t")
+                for part in after_tabs:  # `expandtabs` would count a wide character as one cell
+                    piece += " " * (tab_cells - (column + cell_len(piece)) % tab_cells) + part
+                column = (column + cell_len(piece)) % tab_cells
+            segments.append(Segment(piece, styles[start]))
+            start = end
+        return segments
+
+    def line(self, left: Iterable[Segment], right: Iterable[Segment] = (), *classes: str) -> Strip:
+        """Returns a full line. The right part wins where there is no room for both."""
         tail = list(right)
         room = max(0, self.width - Segment.get_line_length(tail))
-        head = Segment.adjust_line_length(list(left), room, self.ink(*inks))
+        head = Segment.adjust_line_length(list(left), room, self.style_of(*classes))
         return Strip(Segment.adjust_line_length(head + tail, self.width) if tail else head, self.width)
 
     def set_titles(self, title: str, subtitle: str = "") -> None:
@@ -77,31 +102,17 @@ class Canvas(Widget):
             )
 
 
-def paint(text: str, base: Style, layers: Iterable[Layer] = (), *, tab_cells: int = 1) -> list[Segment]:
-    """Layers may reach past either end of the text; later ones lie over earlier ones."""
-    text = visible(text)
-    styles = [base] * len(text)
-    for start, end, style in layers:
-        on_base = base + style
-        for at in range(max(0, start), min(end, len(text))):
-            styles[at] = on_base if styles[at] is base else styles[at] + style
-    segments, start, column = [], 0, 0
-    has_tabs = "\t" in text
-    for _, run in groupby(styles, key=id):
-        end = start + len(list(run))
-        piece = text[start:end]
-        if has_tabs:
-            piece, *after_tabs = piece.split("\t")
-            for part in after_tabs:  # `expandtabs` would count a wide character as one cell
-                piece += " " * (tab_cells - (column + cell_len(piece)) % tab_cells) + part
-            column = (column + cell_len(piece)) % tab_cells
-        segments.append(Segment(piece, styles[start]))
-        start = end
-    return segments
+def highlights_of(spans: Iterable[Span], class_name: str) -> list[Highlight]:
+    return [(start, end, class_name) for start, end in spans]
 
 
-def cut_middle(path: str, width: int) -> tuple[int, int]:
-    """The stretch of a path to replace with an ellipsis so that it fits. The file name goes last."""
+def shortened(path: str, width: int) -> str:
+    """Fits a path to the width with an ellipsis in its middle. The file name is the last to be cut."""
+    start, end = _span_to_cut(path, width)
+    return path[:start] + ELLIPSIS + path[end:] if end > start + 1 else path
+
+
+def _span_to_cut(path: str, width: int) -> Span:
     excess = cell_len(path) - width
     if excess <= 0:
         return 0, 0
@@ -116,13 +127,8 @@ def cut_middle(path: str, width: int) -> tuple[int, int]:
     return 0, name_at - 1
 
 
-def shortened(path: str, width: int) -> str:
-    start, end = cut_middle(path, width)
-    return path[:start] + ELLIPSIS + path[end:] if end > start + 1 else path
-
-
-def window_start(text: str, match: tuple[int, int], width: int, origin: int = 0) -> int:
-    """Where to start showing a line so that its match is in view."""
+def window_start(text: str, match: Span, width: int, origin: int = 0) -> int:
+    """Returns where to start showing a line so that its match is in view."""
     start, end = match
     if end - origin <= width and cell_len(text[origin:end].expandtabs(4)) <= width:
         return origin

@@ -21,13 +21,13 @@ STALL_SECONDS = 2.0
 LONG_PASTE = 1000
 
 
-class Report(NamedTuple):
+class TerminalReport(NamedTuple):
     """A well-formed message about the mouse, the focus or the cursor."""
 
     sequence: str
 
 
-Decoded = Key | Paste | Report
+Decoded = Key | Paste | TerminalReport
 
 
 class Modifier(IntFlag):
@@ -96,14 +96,14 @@ SAME_AS = {"shift+backspace": "backspace", "ctrl+left_square_bracket": "escape"}
 
 
 class KeyDecoder:
-    """Input may be cut anywhere. Call `flush` when nothing has come for `patience` seconds."""
+    """Decodes input that may be cut anywhere. Call `flush` when nothing has come for `timeout` seconds."""
 
     def __init__(self, escape_seconds: float) -> None:
         self._escape_seconds = escape_seconds
         self._pending = ""
 
     @property
-    def patience(self) -> float | None:
+    def timeout(self) -> float | None:
         if not self._pending:
             return None
         could_be_typed = self._pending.lstrip(ESC) in ("", "[", "O")
@@ -146,7 +146,7 @@ class KeyDecoder:
 def _read_token(token: re.Match[str]) -> Iterator[Decoded]:
     held = Modifier.ALT if token["alt"] or token["rxvt_alt"] else Modifier.NONE
     if token["report"]:
-        yield Report(token[0])
+        yield TerminalReport(token[0])
     elif token["sequence"]:
         yield from _read_sequence(token["sequence"], held)
     elif not (token["ignored"] or token["broken"]):
@@ -199,13 +199,13 @@ def _read_kitty_key(codes: list[int], held: Modifier, text_codes: list[int]) -> 
 
 
 def _character(code: int) -> str:
-    """Empty for a number that is no character."""
+    """Returns the character with this code, or nothing if there is none."""
     is_valid = 0 < code <= sys.maxunicode and unicodedata.category(chr(code)) != "Cs"
     return chr(code) if is_valid else ""
 
 
 def _press(key: str, held: Modifier) -> Iterator[Key]:
-    """`key` is a character or a key's name, or empty for a key that is not known."""
+    """Yields the events for a character or a key's name. An unknown key is given as empty, and yields none."""
     key = CONTROL_KEYS.get(key, key)
     if len(key) == 1:
         if key < " ":

@@ -1,26 +1,40 @@
-"""Carries out keys strictly in the order they were typed.
+"""Queues keys, and carries them out strictly in the order they were typed.
 
 Textual would give each key to a different handler, and a burst such as `x` + Enter would be reordered.
 """
 
+import asyncio
 import time
+from collections import deque
 from collections.abc import Awaitable, Callable, Mapping
-from typing import NoReturn, Protocol, runtime_checkable
+from contextlib import suppress
+from typing import Any, NamedTuple, NoReturn, Protocol, runtime_checkable
 
-from textual import events
+from textual.events import Key, Paste
 
-from fff_tui.config.actions import Action, Waits
-from fff_tui.config.keys import Keymap, OwnAction
+from fff_tui.config.actions import Action, Keymap, OwnAction, Waits
 from fff_tui.errors import UserError
 from fff_tui.model.answer import Phase
 from fff_tui.model.line_editor import LineEditor
 from fff_tui.model.picker import Picker
+from fff_tui.open.neovim import key_notation
 from fff_tui.runtime import delays
-from fff_tui.ui.strokes import Stroke, Strokes, Typed, waits_of
+from fff_tui.ui.textual_internals import BaseApp
 
-MOVE_PATIENCE_SECONDS = 0.6
+MOVE_PATIENCE_SECONDS = 0.6  # a move waits this long for the final order
+PATIENCE_SECONDS = 1.0  # after this long, typing takes over from an action that is still waiting for its rows
+BURST_PATIENCE_SECONDS = 5.0  # the same for keys that came with Enter, which were meant for the editor
+CHECK_SECONDS = 0.05  # keys that wait in a paused terminal raise no event
 
+
+class TypedText(NamedTuple):
+    text: str
+    is_paste: bool = False
+
+
+Keystroke = TypedText | Action | OwnAction
 Handler = Callable[[], Awaitable[None] | None]
+Handlers = Mapping[Action | OwnAction, Handler]
 EDITS: dict[Action, Callable[[LineEditor], None]] = {
     Action.CURSOR_LEFT: LineEditor.cursor_left,
     Action.CURSOR_RIGHT: LineEditor.cursor_right,
@@ -36,15 +50,15 @@ EDITS: dict[Action, Callable[[LineEditor], None]] = {
 
 
 @runtime_checkable
-class Overlay(Protocol):
+class Modal(Protocol):
     """Something that takes all keys while it is open."""
 
-    async def take(self, stroke: Stroke) -> None: ...
+    async def take(self, stroke: Keystroke) -> None: ...
 
 
-def edit(field: LineEditor, stroke: Stroke) -> bool:
-    """False if the stroke is no edit."""
-    if isinstance(stroke, Typed):
+def edit(field: LineEditor, stroke: Keystroke) -> bool:
+    """Applies the keystroke to the field, and says whether it was an edit."""
+    if isinstance(stroke, TypedText):
         (field.paste if stroke.is_paste else field.insert)(stroke.text)
     elif isinstance(stroke, Action) and stroke in EDITS:
         EDITS[stroke](field)
@@ -53,63 +67,112 @@ def edit(field: LineEditor, stroke: Stroke) -> bool:
     return True
 
 
-async def run(handler: Handler) -> None:
+async def run_handler(handler: Handler) -> None:
     if (pending := handler()) is not None:
         await pending
 
 
-def stroke_of(event: events.Key | events.Paste, keymap: Keymap) -> Stroke | None:
-    if isinstance(event, events.Paste):
-        return Typed(event.text, is_paste=True)
-    if action := keymap.action_for(event.key):
-        return action
-    if event.is_printable and event.character and not event.key.startswith(("alt+", "ctrl+", "super+")):
-        return Typed(event.character)
-    return None
-
-
 class Keyboard:
-    def __init__(
-        self,
-        picker: Picker,
-        strokes: Strokes,
-        handlers: Mapping[Action, Handler],
-        run_own: Callable[[str], Awaitable[None]],
-        overlay: Callable[[], Overlay | None],
-    ) -> None:
+    def __init__(self, app: BaseApp[Any], picker: Picker, keymap: Keymap) -> None:
+        self.progress = ""  # of the action that holds up the queue
+        self._app = app
         self._picker = picker
-        self._strokes = strokes
-        self._handlers = handlers
-        self._run_own = run_own
-        self._overlay = overlay
+        self._keymap = keymap
+        self._queue: deque[Keystroke] = deque()
+        self._arrived = asyncio.Event()
+        self._is_paused = False  # the terminal is read no further until the queue is empty
 
-    async def serve(self) -> NoReturn:
+    def receive(self, event: Key | Paste) -> None:
+        if (stroke := self._keystroke_of(event)) is not None:
+            self._is_paused |= _may_hand_over(stroke)
+            self.send(stroke)
+
+    def pauses_after(self, key: Key) -> bool:
+        return _may_hand_over(self._keystroke_of(key))
+
+    def send(self, stroke: Keystroke) -> None:
+        self._queue.append(stroke)
+        self._arrived.set()
+
+    def send_next(self, stroke: Keystroke) -> None:
+        """Queues a keystroke ahead of what was typed after the key that led to it."""
+        self._queue.appendleft(stroke)
+
+    async def serve(self, handlers: Handlers, open_modal: Callable[[], Modal | None]) -> NoReturn:
         picker = self._picker
         while True:
-            await self._strokes.arrival()
+            await self._arrived.wait()
+            self._arrived.clear()
             picker.note_key()
-            while not picker.is_ending and (stroke := self._strokes.take()) is not None:
+            while self._queue and not picker.is_ending:
                 try:
-                    await self._handle(stroke)
+                    await self._handle(self._queue.popleft(), handlers, open_modal())
                 except UserError as error:
                     picker.notify(str(error), is_error=True)
+            if not picker.is_ending:
+                self._resume_input()
             picker.change()
             picker.update()
 
-    async def _handle(self, stroke: Stroke) -> None:
-        if overlay := self._overlay():
-            await overlay.take(stroke)
-        elif not edit(self._picker.fields.current, stroke):
+    def take_for_neovim(self) -> str:
+        """Takes the keys that were left in the terminal, where a Neovim that runs outside it cannot read them."""
+        keys = []
+        for item in self._app.take_unread():
+            if isinstance(item, Paste):
+                keys.append(item.text.replace("<", "<lt>"))
+            elif isinstance(item, Key):
+                keys.append(item.character.replace("<", "<lt>") if item.character else key_notation(item.key))
+        return "".join(keys)
+
+    async def wait(self, condition: Callable[[], object], progress: Callable[[], str]) -> bool:
+        """Holds up the queue until the condition is met. Returns False if the user moves on first."""
+        started, burst = time.monotonic(), self._app.unread
+        try:
+            while not condition():
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(CHECK_SECONDS):
+                        await self._picker.until(condition)
+                    return True
+                waited = time.monotonic() - started
+                unread = self._app.unread
+                if unread and waited > (PATIENCE_SECONDS if unread > burst else BURST_PATIENCE_SECONDS):
+                    self._resume_input()
+                others = deque(stroke for stroke in self._queue if _waits_of(stroke) is Waits.NOT)
+                if Action.QUIT in others or (others and waited > PATIENCE_SECONDS):
+                    self._queue = others
+                    return False
+                self.progress = progress() if waited > delays.GLANCE else ""
+                self._picker.update()
+            return True
+        finally:
+            self.progress = ""
+
+    def _resume_input(self) -> None:
+        if self._is_paused:
+            self._is_paused = False
+            self._app.resume_input()
+
+    def _keystroke_of(self, event: Key | Paste) -> Keystroke | None:
+        if isinstance(event, Paste):
+            return TypedText(event.text, is_paste=True)
+        if action := self._keymap.action_for(event.key):
+            return action
+        if event.is_printable and event.character and not event.key.startswith(("alt+", "ctrl+", "super+")):
+            return TypedText(event.character)
+        return None
+
+    async def _handle(self, stroke: Keystroke, handlers: Handlers, modal: Modal | None) -> None:
+        fields = self._picker.fields
+        if modal:
+            await modal.take(stroke)
+        elif not edit(fields.current, stroke):
+            assert not isinstance(stroke, TypedText)
             self._picker.change()
-            if not await self._wait_for_rows(waits_of(stroke)):
-                return
-            if isinstance(stroke, OwnAction):
-                await self._run_own(stroke.name)
-            elif isinstance(stroke, Action):
-                await run(self._handlers[stroke])
+            if await self._wait_for_rows(_waits_of(stroke)):
+                await run_handler(handlers[stroke])
 
     async def _wait_for_rows(self, waits: Waits) -> bool:
-        """A key acts on the rows that the user has seen. Typed ahead of them, it waits until they have settled."""
+        """Holds up a key that was typed ahead of the rows until they settle. Rows that were seen need no wait."""
         picker, started = self._picker, time.monotonic()
         has_seen = picker.phase is Phase.SETTLING and (picker.seconds_shown > delays.GLANCE or picker.is_held)
         if waits is Waits.NOT or has_seen:
@@ -119,4 +182,15 @@ class Keyboard:
             is_late = waits is Waits.FOR_ROWS and time.monotonic() - started > MOVE_PATIENCE_SECONDS
             return picker.is_top_final or (is_late and picker.phase is Phase.SETTLING)
 
-        return await self._strokes.wait(is_ready, lambda: "Waiting for the search to end…")
+        return await self.wait(is_ready, lambda: "Waiting for the search to end…")
+
+
+def _waits_of(stroke: Keystroke) -> Waits:
+    if isinstance(stroke, Action):
+        return stroke.waits
+    return Waits.FOR_ORDER if isinstance(stroke, OwnAction) else Waits.NOT
+
+
+def _may_hand_over(stroke: Keystroke | None) -> bool:
+    """Says whether the terminal may go to another program, along with the keys that follow."""
+    return isinstance(stroke, OwnAction) or stroke in (Action.ACCEPT, Action.OPEN_AND_QUIT, Action.QUICKFIX)

@@ -1,10 +1,15 @@
-"""Arranges the list and the preview for the room there is."""
+"""Holds the list and the preview, and arranges them for the room there is."""
 
+from collections.abc import Callable, Coroutine
 from typing import Any
 
-from textual.screen import Screen
 from textual.widget import Widget
 
+from fff_tui.config.settings import Settings
+from fff_tui.model.actions import NavigationActions
+from fff_tui.model.events import FilesChanged
+from fff_tui.model.jump_list import Scroll
+from fff_tui.model.picker import Picker
 from fff_tui.ui.preview_pane import PreviewPane
 from fff_tui.ui.result_list import ResultList
 
@@ -13,23 +18,28 @@ LEAST_COLUMNS_BESIDE = 72
 STACKED_LINES = 18
 LEAST_COLUMNS = 30
 LEAST_LINES = 5
-LEAST_INLINE_HEIGHT = 3
-
-
-def fit_inline(screen: Screen[Any], height: str | None) -> None:
-    """Gives a screen below the prompt the height that was asked for."""
-    if height:
-        screen.styles.height = height.replace("%", "vh") if "%" in height else int(height)
-        screen.styles.min_height = LEAST_INLINE_HEIGHT
 
 
 class Panes(Widget):
-    def __init__(self, results: ResultList, preview: PreviewPane, arrangement: str) -> None:
-        super().__init__(results, preview)
-        self.results = results
-        self.preview = preview
-        self._arrangement = "auto" if arrangement == "hidden" else arrangement
-        self._is_preview_wanted = arrangement != "hidden"
+    def __init__(self, picker: Picker, settings: Settings, on_accept: Callable[[], None]) -> None:
+        self.results = ResultList(picker, settings.keymap, on_accept, self._note_scroll)
+        self.preview = PreviewPane(picker, NavigationActions(picker).follow, self._note_scroll, wrap=settings.wrap)
+        super().__init__(self.results, self.preview)
+        self._picker = picker
+        self._arrangement = "auto" if settings.layout == "hidden" else settings.layout
+        self._is_preview_wanted = settings.layout != "hidden"
+
+    def background_jobs(self) -> list[Coroutine[Any, Any, None]]:
+        return [self.preview.previewer.run(), self.results.details.run()]
+
+    def apply_changes(self, change: FilesChanged) -> None:
+        self.preview.apply_changes(change)
+        self.results.details.forget(change.paths)
+
+    def restore(self, scroll: Scroll) -> None:
+        self.results.restore(scroll.selected_line)
+        if scroll.preview:
+            self.preview.restore(scroll.preview)
 
     def toggle_preview(self) -> None:
         self._is_preview_wanted = not self._is_preview_wanted
@@ -48,3 +58,6 @@ class Panes(Widget):
 
     def on_resize(self) -> None:
         self.arrange_for(*self.outer_size)
+
+    def _note_scroll(self) -> None:
+        self._picker.scroll = Scroll(self.results.selected_line, self.preview.position)

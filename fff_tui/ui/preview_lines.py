@@ -14,7 +14,7 @@ from fff_tui.preview.loading import ADDED, CHANGED, REMOVED, Preview
 from fff_tui.preview.previewer import Previewer
 from fff_tui.sources.rows import Row
 from fff_tui.text import Span, visible
-from fff_tui.ui.drawing import ELLIPSIS, Canvas, Layer, paint, shortened, window_start
+from fff_tui.ui.drawing import ELLIPSIS, Canvas, Highlight, highlights_of, shortened, window_start
 
 if TYPE_CHECKING:
     from fff_tui.match.lines import Matcher
@@ -27,29 +27,31 @@ AGE_CELLS = 5
 AUTHOR_CELLS = 12
 NARROW_AUTHOR_CELLS = 6
 NARROW_PANE_CELLS = 56
-SIGN_INKS = {ADDED: "added", CHANGED: "changed", REMOVED: "removed"}
+SIGN_CLASSES = {ADDED: "added", CHANGED: "changed", REMOVED: "removed"}
 DIFF_SIGNS = {Part.ADDED: ("+", "added-gutter"), Part.REMOVED: ("-", "removed-gutter")}
 TINTS = {Part.ADDED: "added-line", Part.REMOVED: "removed-line"}
-PROSE_INKS = {Part.SUBJECT: "commit-subject", Part.FACT: "muted", Part.MESSAGE: "", Part.NOTE: "changed"}
+PROSE_CLASSES = {Part.SUBJECT: "commit-subject", Part.FACT: "muted", Part.MESSAGE: "", Part.NOTE: "changed"}
 
 
-class Look(NamedTuple):
-    """How a line's place on screen changes its drawing."""
+class LineState(NamedTuple):
+    """What a line's place on screen changes in its drawing."""
 
     is_current: bool = False
     is_first: bool = False  # in view, so its blame is spelled out even if it repeats that of the line before
-    pin: str = ""  # the ink of a pinned line
+    pin: str = ""  # the class of a pinned line
     is_faded: bool = False  # behind labels
 
 
-class Drawn(NamedTuple):
+class DrawnLine(NamedTuple):
+    """The rows that a line takes on screen."""
+
     rows: list[Strip]
     indent: int = 0  # cells before the text
     start: int = 0  # the first character shown
     match: int = 0  # the first character of the first match
 
     def cells(self, text: str) -> dict[int, tuple[int, int]]:
-        """The row and the cell of each character that is shown, spaces aside. Only tabs change in number."""
+        """Returns the row and the cell of each character that is shown, spaces aside. Only tabs change in number."""
         places = []
         for row, strip in enumerate(self.rows):
             shown = strip.crop(self.indent).text
@@ -58,7 +60,7 @@ class Drawn(NamedTuple):
         return dict(zip(columns, places, strict=False))
 
     def column_at(self, text: str, row: int, x: int) -> int:
-        """The character in a cell, or -1."""
+        """Returns the index of the character in a cell, or -1."""
         places = self.cells(text).items()
         return next((at for at, (y, left) in places if y == row and 0 <= x - left < cell_len(text[at])), -1)
 
@@ -78,91 +80,86 @@ class LinePainter:
         highest = self._diff.highest_number if self._diff else self._document.line_count
         self._digits = max(LEAST_DIGITS, len(str(highest)))
 
+    def describe(self, number: int) -> DiffLine:
+        """Says what a line of the document is. Outside a diff, every line counts as context."""
+        return self._diff.line(number) if self._diff and number else DiffLine(Part.CONTEXT, number=number)
+
     def file_line(self, number: int) -> int:
-        """The line of the file that a line of the document shows, or 0."""
-        if not self._diff or not number:
-            return number
-        line = self._diff.line(number)
+        """Returns the line of the file that a line of the document shows, or 0."""
+        line = self.describe(number)
         return 0 if line.part is Part.REMOVED else line.number
 
-    def is_prose(self, number: int) -> bool:
-        return self._diff is not None and self._diff.line(number).part in PROSE
-
-    def is_code(self, number: int) -> bool:
-        return not self._diff or self._diff.line(number).part in CODE
-
-    def draw(self, number: int, look: Look, *, wrap: bool) -> Drawn:
-        line = self._diff.line(number) if self._diff else DiffLine(Part.CONTEXT, number=number)
-        text = self._document.line(number)
+    def draw(self, number: int, state: LineState, *, wrap: bool) -> DrawnLine:
+        line, text = self.describe(number), self._document.line(number)
         if line.part in CODE:
-            return self._code(number, line, text, look, wrap)
+            return self._code(number, line, text, state, wrap)
         if line.part in PROSE:
-            return self._prose(line.part, text, look.pin)
+            return self._prose(line.part, text, state.pin)
         assert line.section
         if line.part is Part.FILE:
-            return Drawn([self._file_header(line.section)])
-        return Drawn([self._aside(line.part, text)])
+            return DrawnLine([self._file_header(line.section)])
+        return DrawnLine([self._remark_or_hunk(line.part, text)])
 
-    def _code(self, number: int, line: DiffLine, text: str, look: Look, wrap: bool) -> Drawn:
+    def _code(self, number: int, line: DiffLine, text: str, state: LineState, wrap: bool) -> DrawnLine:
         canvas = self._canvas
-        ground = look.pin or TINTS.get(line.part, "current" if look.is_current else "")
-        blame = self._blame(number, look, ground)
-        gutter = self._gutter(number, line, look, ground)
+        background = state.pin or TINTS.get(line.part, "current" if state.is_current else "")
+        blame = self._blame(number, state, background)
+        gutter = self._gutter(number, line, state, background)
         indent = Segment.get_line_length([*blame, *gutter]) + 1
         width = max(2, canvas.width - indent)
         length = WRAPPED_CHARACTERS if wrap else width
 
         spans = self._spans(number, line, text, length)
         # A match just off the edge is left there, unless it is the one selected: shifted code is hard to read.
-        follows_match = spans and (look.is_current or len(text) > 3 * length)
+        follows_match = spans and (state.is_current or len(text) > 3 * length)
         start = window_start(text, spans[0], length) if follows_match else 0
-        layers: list[Layer] = []
-        if not look.is_faded:
-            layers += [(a - start, b - start, canvas.overlay(role)) for a, b, role in self._previewer.colours(number)]
-            layers += [(0, length, canvas.overlay("removed-text"))] if line.part is Part.REMOVED else []
-            layers += [(a - start, b - start, canvas.overlay("found")) for a, b in spans]
-        ink = canvas.ink(ground, "faded" if look.is_faded else "")
-        body = paint(text[start : start + length], ink, layers, tab_cells=TAB_CELLS)
-        head = [*blame, *gutter, canvas.text(ELLIPSIS if start else " ", ground, "muted")]
+        highlights: list[Highlight] = []
+        if not state.is_faded:
+            highlights += self._previewer.colours(number)
+            highlights += [(start, start + length, "removed-text")] if line.part is Part.REMOVED else []
+            highlights += highlights_of(spans, "found")
+        base = canvas.style_of(background, "faded" if state.is_faded else "")
+        body = canvas.paint(text[start : start + length], base, highlights, start, TAB_CELLS)
+        head = [*blame, *gutter, canvas.text(ELLIPSIS if start else " ", background, "muted")]
         if wrap:
             whole = Strip(body)
             first, *rest = _split(whole, chop_cells(whole.text, width))
-            blank = canvas.text("↪ ".rjust(indent), ground, "muted")
+            blank = canvas.text("↪ ".rjust(indent), background, "muted")
             rows = [[*head, *first], *([blank, *row] for row in rest)]
         else:
             rows = [[*head, *body]]
-        return Drawn([canvas.line(row, [], ground) for row in rows], indent, start, spans[0][0] if spans else 0)
+        return DrawnLine([canvas.line(row, [], background) for row in rows], indent, start, spans[0][0] if spans else 0)
 
-    def _gutter(self, number: int, line: DiffLine, look: Look, ground: str) -> list[Segment]:
+    def _gutter(self, number: int, line: DiffLine, state: LineState, background: str) -> list[Segment]:
         shown = line.old_number if line.part is Part.REMOVED else line.number
         if line.part in CHANGES:
-            sign, ink = DIFF_SIGNS[line.part]
-            sign_ink = ink
+            sign, class_name = DIFF_SIGNS[line.part]
+            sign_class = class_name
         else:
-            sign, ink = self._previewer.signs.get(number, " "), "muted"
-            sign_ink = SIGN_INKS.get(sign, "")
+            sign, class_name = self._previewer.signs.get(number, " "), "muted"
+            sign_class = SIGN_CLASSES.get(sign, "")
         text = self._canvas.text
         return [
-            text("▸" if look.is_current else " ", ground, "pointer"),
-            text(f"{shown:>{self._digits}}", ground, "pointer" if look.is_current else ink),
-            text(sign, ground, sign_ink),
+            text("▸" if state.is_current else " ", background, "pointer"),
+            text(f"{shown:>{self._digits}}", background, "pointer" if state.is_current else class_name),
+            text(sign, background, sign_class),
         ]
 
-    def _blame(self, number: int, look: Look, ground: str) -> list[Segment]:
-        """Its room is kept while Git works, so that the code moves only once."""
+    def _blame(self, number: int, state: LineState, background: str) -> list[Segment]:
+        """Draws who last changed a line. Its room is kept while Git works, so that the code moves only once."""
         text, blame = self._canvas.text, self._previewer.blame
         if not (self._previewer.wants_blame and self._has_path):
             return []
         author_cells = AUTHOR_CELLS if self._canvas.width >= NARROW_PANE_CELLS else NARROW_AUTHOR_CELLS
         cells, place = AGE_CELLS + 1 + author_cells + 1, self.file_line(number)
         if not blame or not 0 < place <= len(blame):
-            return [text(" " * (cells + 1), ground)]
+            return [text(" " * (cells + 1), background)]
         origin = blame[place - 1]
-        label, ink = _blame_label(origin, author_cells)
+        label, class_name = _blame_label(origin, author_cells)
         is_repeat = place > 1 and number > 1 and self.file_line(number - 1) and blame[place - 2] == origin
-        if is_repeat and not (look.is_current or look.is_first):
+        if is_repeat and not (state.is_current or state.is_first):
             label = ""
-        return [text(set_cell_size(label, cells), ground, ink), text("│", ground, ink)]
+        return [text(set_cell_size(label, cells), background, class_name), text("│", background, class_name)]
 
     def _spans(self, number: int, line: DiffLine, text: str, length: int) -> list[Span]:
         row, matcher, place = self._row, self._matcher, self.file_line(number)
@@ -178,11 +175,11 @@ class LinePainter:
             return [(row.start, row.end), *matcher.spans(text, row.start, row.start + length)]
         return matcher.spans(text, 0, WRAPPED_CHARACTERS)
 
-    def _prose(self, part: Part, text: str, ground: str) -> Drawn:
+    def _prose(self, part: Part, text: str, background: str) -> DrawnLine:
         canvas, text = self._canvas, text[:WRAPPED_CHARACTERS]
         spans = self._matcher.spans(text, 0, len(text)) if self._matcher else []
-        layers = [(start, end, canvas.overlay("found")) for start, end in spans]
-        whole = Strip(paint(text, canvas.ink(ground, PROSE_INKS[part]), layers, tab_cells=TAB_CELLS))
+        base = canvas.style_of(background, PROSE_CLASSES[part])
+        whole = Strip(canvas.paint(text, base, highlights_of(spans, "found"), tab_cells=TAB_CELLS))
         width = canvas.width - 2
         pieces, rest = [], whole.text
         # The space at a break stays at the end of its row, where it may be cut off.
@@ -190,27 +187,27 @@ class LinePainter:
             end = len(rest) - len(rest[rest.index(wrapped) + len(wrapped) :].lstrip(" "))
             pieces += [rest[:end]] if cell_len(wrapped) <= width else chop_cells(rest[:end], max(2, width))
             rest = rest[end:]
-        rows = [canvas.line([canvas.text(" ", ground), *row], [], ground) for row in _split(whole, pieces)]
-        return Drawn(rows, indent=1)
+        rows = [canvas.line([canvas.text(" ", background), *row], [], background) for row in _split(whole, pieces)]
+        return DrawnLine(rows, indent=1)
 
     def _file_header(self, section: Section) -> Strip:
-        canvas, file, ground = self._canvas, section.file, "file-header"
+        canvas, file, background = self._canvas, section.file, "file-header"
         state = "new" if file.is_new else "deleted" if file.is_deleted else "renamed" if file.old_path else ""
-        tail = [canvas.text(f" {state}", ground, "muted")] if state else []
-        tail += [canvas.text(f" +{section.added:,}", ground, "added")] if section.added else []
-        tail += [canvas.text(f" −{section.removed:,}", ground, "removed")] if section.removed else []
-        tail.append(canvas.text(" ", ground))
+        tail = [canvas.text(f" {state}", background, "muted")] if state else []
+        tail += [canvas.text(f" +{section.added:,}", background, "added")] if section.added else []
+        tail += [canvas.text(f" −{section.removed:,}", background, "removed")] if section.removed else []
+        tail.append(canvas.text(" ", background))
         room = canvas.width - Segment.get_line_length(tail) - 1
-        head = [canvas.text(" ", ground)]
+        head = [canvas.text(" ", background)]
         if file.old_path:
             old = shortened(file.old_path, max(room // 2, room - cell_len(file.path)) - len(" → ")) + " → "
-            head.append(canvas.text(old, ground, "muted"))
+            head.append(canvas.text(old, background, "muted"))
             room -= cell_len(old)
         folder, slash, name = shortened(file.path, room).rpartition("/")
-        head += [canvas.text(folder + slash, ground), canvas.text(name, ground, "file-name")]
-        return canvas.line(head, tail, ground)
+        head += [canvas.text(folder + slash, background), canvas.text(name, background, "file-name")]
+        return canvas.line(head, tail, background)
 
-    def _aside(self, part: Part, text: str) -> Strip:
+    def _remark_or_hunk(self, part: Part, text: str) -> Strip:
         canvas = self._canvas
         if part is Part.REMARK:
             return canvas.line([canvas.text(" " * (self._digits + 3) + text, "comment")])
@@ -220,7 +217,7 @@ class LinePainter:
 
 
 def _blame_label(origin: "Origin | None", author_cells: int) -> tuple[str, str]:
-    """The text and its ink."""
+    """Returns the age and the author, and the class to draw them in."""
     if not origin:
         return " uncommitted", "uncommitted"
     age = age_of(time.time() - origin.commit.time)

@@ -1,29 +1,43 @@
 """One loaded text on screen: the rows in view, the pinned lines, the pointer and the labels."""
 
+import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from rich.cells import cell_len
 from textual.strip import Strip
 
-from fff_tui.preview.diff import BRIEF_HEADING, Part
-from fff_tui.preview.labels import Labels, Name, Target
+from fff_tui.preview.diff import BRIEF_HEADING, CODE, PROSE, Part
+from fff_tui.preview.labels import Labels, Name, Target, dotted_name
 from fff_tui.preview.loading import Preview
 from fff_tui.preview.previewer import Previewer
 from fff_tui.preview.viewport import PINNED_SHARE, Spot, Viewport, opening_lines, pinned_lines
 from fff_tui.sources.rows import FileRow, PlaceRow, Row
-from fff_tui.ui import preview_titles
+from fff_tui.syntax.names import names_in
+from fff_tui.text import Span
 from fff_tui.ui.drawing import Canvas
-from fff_tui.ui.preview_labels import Found, names_drawn, with_labels
-from fff_tui.ui.preview_lines import Drawn, LinePainter, Look
+from fff_tui.ui.preview_lines import DrawnLine, LinePainter, LineState
 
 if TYPE_CHECKING:
     from fff_tui.match.lines import Matcher
 
 KEPT_LINES = 150
 ROWS_ABOVE_DEFINITION = 3  # for its decorators or comment, besides the pinned lines
+ENDS_IN_TWO_FREE_CELLS = re.compile(r"\W\W\Z")
+LOOKAROUND_COLUMNS = 200  # a name that the edge cuts off is still followed whole
 
 
-class View:
+class VisibleName(NamedTuple):
+    name: Name
+    span: Span  # in its line
+    row: int  # among the rows of its line
+    x: int
+    room: int  # how many cells before it a label may cover
+
+
+class TextView:
+    """Shows a document, whose line numbers in a diff are not those of the file."""
+
     def __init__(
         self,
         canvas: Canvas,
@@ -35,49 +49,59 @@ class View:
         wrap: bool,
     ) -> None:
         assert preview.document
-        self.current = 0  # the line of the document that the pointer is on
+        self.current = 0  # the line that the pointer is on
         self.labels: Labels | None = None
-        self.wrap = wrap
+        self.row = row
+        self.matcher = matcher
         self.viewport = Viewport(preview.document.line_count, canvas.size.height, self._rows_of)
         self._canvas = canvas
         self._previewer = previewer
         self._preview = preview
         self._document = preview.document
-        self._row = row
-        self._matcher = matcher
+        self._wrap = wrap
         self._painter = LinePainter(canvas, previewer, preview, row, matcher)
-        self._drawn: dict[tuple[int, Look], Drawn] = {}
+        self._drawn: dict[tuple[int, LineState], DrawnLine] = {}
         self._spots: list[Spot] = []  # of each row, the pinned ones first
         self._pinned_count = 0
         self._size = canvas.size
 
     @property
-    def current_line(self) -> int:
-        return self._painter.file_line(self.current)
+    def pointer(self) -> tuple[str, int, int]:
+        """The fields of `PreviewPane.pointer`."""
+        at = self.current
+        return self._path_at(at), self._painter.file_line(at), self._painter.describe(at).number
 
     @property
-    def nearest_line(self) -> int:
-        return self._place_of(self.current)
-
-    @property
-    def current_path(self) -> str:
-        return self._path_at(self.current)
+    def heading(self) -> tuple[str, list[str]]:
+        """The file and the scopes that hold the pointer, or the top line if the pointer is out of view."""
+        lines, outline = self._scrolling_lines(), self._previewer.outline
+        line = self.current if self.current in lines or not lines else lines[0]
+        scopes = outline.scopes_at(self._painter.describe(line).number) if outline else []
+        return self._path_at(line), [scope.name for scope in scopes]
 
     def row_at_pointer(self, row: Row) -> Row:
-        """The row, moved to the line that the pointer is on."""
+        """Returns the row, moved to the line that the pointer is on."""
         line, text = self._pointed_line()
         if line in (0, row.line) or (row.line and self.current == self._line_of_row()):
             return row
         if isinstance(row, FileRow) and self.current != self._line_of_row():  # only then is a script told the line
             row = row.as_kind(PlaceRow)
-        return row.moved_to(line, text, next(iter(self._matcher.spans(text) if self._matcher else ()), (0, 0)))
+        return row.moved_to(line, text, next(iter(self.matcher.spans(text) if self.matcher else ()), (0, 0)))
 
     def forget_drawing(self) -> None:
         self._drawn = {}
 
-    def go_to_row(self) -> None:
-        row, line = self._row, self._line_of_row()
-        if row and row.definition:
+    def set_wrap(self, wrap: bool) -> None:
+        self._wrap, self._drawn, self.labels = wrap, {}, None
+        self.go_to(self.current)
+
+    def start(self, last: "TextView | None") -> None:
+        """Goes to the row's line, or stays where the last view was if that showed the same place."""
+        row, line = self.row, self._line_of_row()
+        if last and last._place() == self._place():
+            self.return_to(last.current, last.viewport.top)
+            self.labels = last.labels if last._document.content == self._document.content else None
+        elif row and row.definition:
             self.go_to(line, min(row.definition.depth + ROWS_ABOVE_DEFINITION, self.viewport.height // PINNED_SHARE))
         else:
             self.go_to(line)
@@ -85,12 +109,12 @@ class View:
     def go_to(self, line: int, rows_above: int | None = None) -> None:
         self.current = line = min(line, self._document.line_count)
         row = 0
-        if line and self.wrap:  # a wrapped line can be taller than the pane
-            drawn = self._draw(line, Look(is_current=True))
+        if line and self._wrap:  # a wrapped line can be taller than the pane
+            drawn = self._draw(line, LineState(is_current=True))
             row = drawn.cells(self._document.line(line)).get(drawn.match, (0, 0))[0] if drawn.match else 0
-        self.viewport.show(
-            Spot(max(1, line), row), (self.viewport.height - 1) // 2 if rows_above is None else rows_above
-        )
+        if rows_above is None:
+            rows_above = (self.viewport.height - 1) // 2
+        self.viewport.show(Spot(max(1, line), row), rows_above)
 
     def fit(self) -> None:
         """Follows a change of size. A pointer that the reader has scrolled away from is left alone."""
@@ -110,13 +134,12 @@ class View:
         self.viewport.show(Spot(*top), 0)
 
     def point_at(self, y: int) -> None:
-        if y < len(self._spots) and self._painter.is_code(self._spots[y].line):
+        if y < len(self._spots) and self._painter.describe(self._spots[y].line).part in CODE:
             self.current = self._spots[y].line
 
     def point_into_view(self) -> None:
         """Puts the pointer on the first line of the file that is in view, unless it is in view already."""
-        lines = [spot.line for spot in self._spots[self._pinned_count :]]
-        if self.current not in lines:
+        if self.current not in (lines := self._scrolling_lines()):
             self.current = next(filter(self._painter.file_line, lines), self.current)
 
     def arrange(self) -> None:
@@ -129,42 +152,40 @@ class View:
         self._spots, self._pinned_count = [*map(Spot, pinned), *spots[len(pinned) :]], len(pinned)
         self._previewer.look_at(self.viewport.top.line, self.viewport.top.line + self.viewport.height, pinned)
 
-    def titles(self) -> tuple[str, str]:
-        preview, previewer = self._preview, self._previewer
-        lines = [spot.line for spot in self._spots[self._pinned_count :]]
-        line = self.current if self.current in lines or not lines else lines[0]
-        place = self._place_of(line)
-        scopes = [scope.name for scope in previewer.outline.scopes_at(place)] if previewer.outline else []
-        shows_blame = previewer.wants_blame and preview.subject.path
-        blame = preview_titles.blame_subtitle(previewer, self.current_line) if shows_blame else ""
-        title = preview_titles.title(preview, self._path_at(line), scopes, self._canvas.width)
-        return title, blame or preview_titles.subtitle(preview)
-
     def frame(self) -> list[Strip]:
         self.fit()  # a paint can come before the news of a new size
         rows = [self._strip(y) for y in range(len(self._spots))]
-        return with_labels(self._canvas, rows, self.labels) if self.labels else rows
+        for target, label in self.labels.shown() if self.labels else ():
+            rows[target.y] = self._with_label(rows[target.y], target, label)
+        return rows
 
     def show_labels(self) -> None:
         targets = []
-        for line, y, found in self._names():
-            colours = self._previewer.colours(line)
-            if not any(start <= found.span[0] < end and role in ("comment", "string") for start, end, role in colours):
-                targets.append(Target(self._name(line, found), found.x, y, found.room))
+        names: dict[int, list[VisibleName]] = {}
+        for y, (line, row) in enumerate(self._spots):
+            if line not in names:
+                names[line] = [each for each in self._names_at(y) if not self._is_quoted(line, each.span[0])]
+            targets += [Target(each.name, each.x, y, each.room) for each in names[line] if each.row == row]
         near_y = next((y for y, spot in enumerate(self._spots) if spot.line == self.current), self._pinned_count)
         self.labels = Labels(targets, near_y)
 
     def name_at(self, x: int, y: int) -> Name | None:
-        if y >= len(self._spots) or not self._painter.is_code((spot := self._spots[y]).line):
+        if y >= len(self._spots):
             return None
-        drawn, text = self._draw(spot.line, self._look(y)), self._document.line(spot.line)
-        column = drawn.column_at(text, spot.row, x)
-        names = names_drawn(drawn, text, self._file_at(spot.line))
-        return next((self._name(spot.line, each) for each in names if column in range(*each.span)), None)
+        line, row = self._spots[y]
+        column = self._draw(line, self._state_at(y)).column_at(self._document.line(line), row, x)
+        return next((each.name for each in self._names_at(y) if column in range(*each.span)), None)
+
+    def _place(self) -> object:
+        subject, line = self._preview.subject, self.row and self.row.line
+        return subject.path, subject.revision, subject.as_diff, subject.sought, subject.line, line
+
+    def _scrolling_lines(self) -> list[int]:
+        return [spot.line for spot in self._spots[self._pinned_count :]]
 
     def _line_of_row(self) -> int:
-        """The line of the document on which the pointer starts."""
-        diff, line = self._preview.diff, self._row.line if self._row else 0
+        """Returns the line of the document on which the pointer starts."""
+        diff, line = self._preview.diff, self.row.line if self.row else 0
         if in_commit := self._preview.subject.line:
             line = diff.line_nearest(in_commit) if diff else in_commit
         elif diff:
@@ -172,16 +193,14 @@ class View:
         return min(line, self._document.line_count)
 
     def _pointed_line(self) -> tuple[int, str]:
-        """The number and text of the pointer's line in the file that an editor would get, or 0."""
+        """Returns the number and text of the pointer's line in the file that an editor would get, or 0."""
         diff, at = self._preview.diff, self.current
-        if not at or not self._painter.is_code(at):
+        line = self._painter.describe(at)
+        if not at or line.part not in CODE:
             return 0, ""
-        if not diff:
-            return at, self._document.line(at)
-        line = diff.line(at)
         if line.section and line.section.file.is_deleted:
             return line.old_number, self._document.line(at)
-        if line.part is not Part.REMOVED:
+        if not diff or line.part is not Part.REMOVED:
             return line.number, self._document.line(at)
         # The line that took its place, or at the end of the file the one before.
         at = diff.line_showing(line.number) or diff.line_showing(line.number - 1)
@@ -189,37 +208,49 @@ class View:
 
     def _strip(self, y: int) -> Strip:
         line, row = self._spots[y]
-        rows = self._draw(line, self._look(y)).rows
-        # A joined emoji is measured by its parts where a style changes inside it, so a look can cost or save a row.
+        rows = self._draw(line, self._state_at(y)).rows
+        # A joined emoji is measured by its parts where a style changes inside it, so a line can gain or lose a row.
         return rows[row] if row < len(rows) else self._canvas.line([])
 
-    def _names(self) -> Iterator[tuple[int, int, Found]]:
-        """Each name in view, with its line and its row of the pane."""
-        found: dict[int, list[Found]] = {}
-        for y, (line, row) in enumerate(self._spots):
-            if self._painter.is_code(line):
-                if line not in found:
-                    drawn = self._draw(line, self._look(y))
-                    found[line] = list(names_drawn(drawn, self._document.line(line), self._file_at(line)))
-                yield from ((line, y, each) for each in found[line] if each.row == row)
+    def _names_at(self, y: int) -> Iterator[VisibleName]:
+        """Yields the names that begin in view, on any row of the line that this row of the pane shows."""
+        number = self._spots[y].line
+        line, path = self._painter.describe(number), self._path_at(number)
+        if line.part not in CODE:
+            return
+        drawn, text = self._draw(number, self._state_at(y)), self._document.line(number)
+        cells, offset = drawn.cells(text), max(0, drawn.start - LOOKAROUND_COLUMNS)
+        text = text[offset : max(cells, default=0) + LOOKAROUND_COLUMNS]
+        # The path is absolute, so that a script's language can be told from its first line.
+        for start, end in names_in(text, str(self._preview.subject.root / path)):
+            if place := cells.get(start + offset):
+                row, x = place
+                room = 2 if ENDS_IN_TWO_FREE_CELLS.search(drawn.rows[row].crop(0, x).text) else 1
+                name = Name(dotted_name(text, (start, end)), path, line.number)
+                yield VisibleName(name, (start + offset, end + offset), row, x, room)
 
-    def _name(self, line: int, found: Found) -> Name:
-        return Name(found.text, self._path_at(line), self._place_of(line))
+    def _is_quoted(self, line: int, column: int) -> bool:
+        """Says whether a character is in a comment or a string."""
+        colours = self._previewer.colours(line)
+        return any(start <= column < end and role in ("comment", "string") for start, end, role in colours)
 
-    def _place_of(self, line: int) -> int:
-        diff = self._preview.diff
-        return diff.line(line).number if diff and line else line
-
-    def _file_at(self, line: int) -> str:
-        """The absolute path, by which a script's language can be told from its first line."""
-        return str(self._preview.subject.root / self._path_at(line))
+    def _with_label(self, strip: Strip, target: Target, label: str) -> Strip:
+        """Lays a label over what comes before its name. Where it has no room, its next letter stands alone."""
+        shown, style = label[: target.room], self._canvas.style_of("labelled")
+        start, end = target.x - len(shown), target.x + cell_len(target.name.text.rpartition(".")[2])
+        letters = self._canvas.text(shown, "label" if len(label) == 1 else "long-label")
+        name = [
+            segment._replace(style=style + segment.style.background_style if segment.style else None)
+            for segment in strip.crop(target.x, end)
+        ]
+        return Strip([*strip.crop(0, start), letters, *name, *strip.crop(end)], strip.cell_length)
 
     def _path_at(self, line: int) -> str:
-        diff, path = self._preview.diff, self._preview.subject.path
-        section = diff.line(line).section if diff and line and not path else None
-        return section.file.path if section else path
+        section = self._painter.describe(line).section
+        return self._preview.subject.path or (section.file.path if section else "")
 
     def _openers(self, line: int) -> list[int]:
+        """Returns the lines that open what a line is part of, outermost first."""
         if diff := self._preview.diff:
             if self._preview.commit and self._preview.subject.path:
                 return list(BRIEF_HEADING)
@@ -227,20 +258,20 @@ class View:
             return [section.first_line] if section and not self._preview.subject.path else []
         return opening_lines(self._previewer.outline, line) if self._previewer.outline else []
 
-    def _look(self, y: int) -> Look:
+    def _state_at(self, y: int) -> LineState:
         is_current, is_faded = self._spots[y].line == self.current, bool(self.labels)
         if y < self._pinned_count:
-            return Look(False, True, "last-pinned" if y == self._pinned_count - 1 else "pinned", is_faded)
-        return Look(is_current, y == self._pinned_count and self._previewer.wants_blame, "", is_faded)
+            return LineState(False, True, "last-pinned" if y == self._pinned_count - 1 else "pinned", is_faded)
+        return LineState(is_current, y == self._pinned_count and self._previewer.wants_blame, "", is_faded)
 
     def _rows_of(self, line: int) -> int:
-        if self.wrap or self._painter.is_prose(line):
-            return len(self._draw(line, Look(is_current=line == self.current)).rows)
+        if self._wrap or self._painter.describe(line).part in PROSE:
+            return len(self._draw(line, LineState(is_current=line == self.current)).rows)
         return 1
 
-    def _draw(self, line: int, look: Look) -> Drawn:
-        if (line, look) not in self._drawn:
+    def _draw(self, line: int, state: LineState) -> DrawnLine:
+        if (line, state) not in self._drawn:
             if len(self._drawn) > KEPT_LINES:
                 self._drawn = {}
-            self._drawn[line, look] = self._painter.draw(line, look, wrap=self.wrap and not look.pin)
-        return self._drawn[line, look]
+            self._drawn[line, state] = self._painter.draw(line, state, wrap=self._wrap and not state.pin)
+        return self._drawn[line, state]

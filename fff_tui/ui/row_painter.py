@@ -1,183 +1,319 @@
-"""How each kind of row looks."""
+"""Draws one line of the list, in the way of its kind of row."""
 
+import asyncio
 import unicodedata
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate, takewhile
+from pathlib import Path
+from posixpath import basename
+from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 from rich.cells import cell_len
 from rich.segment import Segment
+from rich.style import Style
+from textual.strip import Strip
 
 from fff_tui.model.results import Results
+from fff_tui.preview.previewer import OutlineOf
+from fff_tui.repo.git import ONLY_UNCOMPARED, UNCOMPARED, UNTRACKED
+from fff_tui.runtime import delays
+from fff_tui.runtime.clock import wait_at_most
+from fff_tui.runtime.slicing import preload
 from fff_tui.sources.rows import ContextRow, FileRow, MatchRow, PlaceRow, Row, SymbolRow
-from fff_tui.syntax import outline
+from fff_tui.syntax.outline import CALLABLES, TYPES
 from fff_tui.text import Span
-from fff_tui.ui.drawing import ELLIPSIS, Canvas, Layer, paint, window_start
-from fff_tui.ui.folder_label import kept_stretches
-from fff_tui.ui.row_details import RowDetails
+from fff_tui.ui.drawing import ELLIPSIS, Canvas, highlights_of, window_start
 
-GUTTER = 4
+if TYPE_CHECKING:
+    from fff_tui.preview.colours import Colours
+
+GUTTER_CELLS = 4
 NEIGHBOURS = 200  # rows on either side among which files of the same name are told apart
 LEAST_DIGITS = 3
 TAB_CELLS = 2
 CELLS_AFTER_MATCH = 6
 KIND_CELLS = 7
+FOLDER_GAP = f"{ELLIPSIS}/"
 SHORT_KINDS = {
     "function": "func", "constructor": "ctor", "interface": "iface", "extension": "impl", "constant": "const",
     "variable": "var", "enumerator": "member", "heading": "#",
 }  # fmt: skip
-KIND_INKS = dict.fromkeys(outline.TYPES, "type") | dict.fromkeys(outline.CALLABLES, "function")
+KIND_CLASSES = dict.fromkeys(TYPES, "type") | dict.fromkeys(CALLABLES, "function")
+AFTER_GAP = "⋮"
+SIGN_CLASSES = {
+    "M": "changed", "S": "added", "A": "added", "?": "new", "U": "removed", "D": "removed", "R": "new", "~": "muted",
+    "◆": "new", AFTER_GAP: "number",
+}  # fmt: skip
+COLOURS_DELAY_SECONDS = 0.03  # while the user types or scrolls, rows are gone before their details could be seen
+KEPT_DETAILS = 2000
+LONGEST_DETAILED_LINE = 1000
 
 Parts = tuple[list[Segment], list[Segment]]  # the left and the right of a line
+_cells = Segment.get_line_length
 
 
-class Slot(NamedTuple):
-    """One row, and the room that it is drawn in."""
+class ListLine(NamedTuple):
+    """A row, or the header above it, with the state that decides how it looks."""
 
-    results: Results
-    position: int  # in `results.rows`
-    width: int
-    ground: str
-    has_context: bool  # the list has context lines
-
-    @property
-    def row(self) -> Row:
-        return self.results.rows[self.position]
+    position: int  # in `Results.rows`
+    row: Row
+    sign: str
+    is_dimmed: bool
+    is_header: bool = False
+    line_count: int | None = None  # of a header's file
+    is_selected: bool = False
+    is_marked: bool = False
+    digits: int = 0  # of the list's highest line number
+    has_context: bool = False  # the list has context lines
 
 
 class RowPainter:
-    def __init__(self, canvas: Canvas, details: RowDetails) -> None:
+    def __init__(self, canvas: Canvas, results: Results, details: "RowDetails", line: ListLine) -> None:
         self._canvas = canvas
+        self._results = results
+        self._listing = results.listing
         self._details = details
+        self._line = line
+        self._row = line.row
+        self._path = unicodedata.normalize("NFC", line.row.path)
+        self._background = "selected" if line.is_selected else ""
+        self._width = canvas.width - GUTTER_CELLS
 
-    def row(self, slot: Slot) -> Parts:
-        match slot.row:
+    def draw(self) -> Strip:
+        line = self._line
+        gutter = [
+            self._text("▌" if line.is_selected else " ", "pointer"),
+            self._text("●" if line.is_marked else " ", "pointer"),
+            self._text(f"{line.sign:1} ", SIGN_CLASSES.get(line.sign, "")),
+        ]
+        left, right = self._header() if line.is_header else self._body()
+        strip = self._canvas.line(gutter + left, right, self._background)
+        if line.is_dimmed:
+            return Strip(Segment.apply_style(strip, post_style=self._canvas.partial_style("muted") + Style(dim=True)))
+        return strip
+
+    def _header(self) -> Parts:
+        right = [self._text(f" {self._line.line_count:,} ", "muted")] if self._line.line_count else []
+        return self._name_and_folder(self._width - _cells(right), [], class_name="file"), right
+
+    def _body(self) -> Parts:
+        match self._row:
             case FileRow():
-                left, right = self._file(slot)
+                left, right = self._file()
             case PlaceRow():
-                left, right = self._place(slot)
+                left, right = self._place()
             case MatchRow() | ContextRow():
-                left, right = self._line(slot)
+                left, right = self._numbered_line()
             case SymbolRow():
-                left, right = self._symbol(slot)
+                left, right = self._symbol()
             case _:
-                left, right = self._columns(slot)
-        is_code = isinstance(slot.row, MatchRow | ContextRow | PlaceRow)  # which is expected to run on past the edge
-        if (right or not is_code) and _cells(left) > (room := slot.width - _cells(right)) > 0:
-            left = [*Segment.adjust_line_length(left, room - 1), self._canvas.text(ELLIPSIS, slot.ground, "muted")]
+                left, right = self._columns()
+        is_code = isinstance(self._row, MatchRow | ContextRow | PlaceRow)  # which is expected to run on past the edge
+        if (right or not is_code) and _cells(left) > (room := self._width - _cells(right)) > 0:
+            left = [*Segment.adjust_line_length(left, room - 1), self._text(ELLIPSIS, "muted")]
         return left, right
 
-    def header(self, slot: Slot, count: int | None) -> Parts:
-        right = [self._canvas.text(f" {count:,} ", "muted")] if count else []
-        return self._name_and_folder(slot, slot.width - _cells(right), (), ink="file"), right
+    def _file(self) -> Parts:
+        row, change = self._row, self._row.change
+        after_name = [self._text(f" ×{row.matches:,}", "number")] if row.matches else []
+        right = []
+        if change:
+            right += [self._text(f" +{change.added:,}", "added")] if change.added else []
+            right += [self._text(f" −{change.removed:,}", "removed")] if change.removed else []
+            right += [self._text(" ")] if right else []
+        if change and change.old_path:
+            is_moved = basename(row.path) == basename(change.old_path)
+            after_name.append(self._text(f" ← {change.old_path if is_moved else basename(change.old_path)}", "muted"))
+        return self._name_and_folder(self._width - _cells(right), self._listing.path_spans(row), after_name), right
 
-    def _file(self, slot: Slot) -> Parts:
-        row = slot.row
-        count = [self._canvas.text(f" ×{row.matches:,}", slot.ground, "number")] if row.matches else []
-        right = self._line_counts(slot)
-        if row.change and row.change.old_path:
-            old_name = row.change.old_path.rpartition("/")[2]
-            is_moved = row.path.rpartition("/")[2] == old_name
-            count.append(self._canvas.text(f" ← {row.change.old_path if is_moved else old_name}", slot.ground, "muted"))
-        return self._name_and_folder(
-            slot, slot.width - _cells(right), slot.results.listing.path_spans(row), count
-        ), right
+    def _place(self) -> Parts:
+        number = [self._text(f":{self._row.line}", "number")]
+        left = self._name_and_folder(self._width * 2 // 3, self._listing.path_spans(self._row), number)
+        return [*left, self._text(" "), *self._code(self._width - _cells(left) - 1)], []
 
-    def _line_counts(self, slot: Slot) -> list[Segment]:
-        text, change = self._canvas.text, slot.row.change
-        counts = ((change.added, "+", "added"), (change.removed, "−", "removed")) if change else ()
-        segments = [text(f" {sign}{lines:,}", slot.ground, ink) for lines, sign, ink in counts if lines]
-        return [*segments, text(" ", slot.ground)] if segments else []
-
-    def _symbol(self, slot: Slot) -> Parts:
-        """In an outline it stands in a tree, and elsewhere with its container and its place."""
-        canvas, row, listing = self._canvas, slot.row, slot.results.listing
-        definition = row.definition
-        assert definition
-        ink = KIND_INKS.get(definition.kind, "") if row.is_pickable else "muted"
-        spans = listing.text_spans(row, 0, row.end)
-        layers = [(a - row.start, b - row.start, canvas.overlay("match")) for a, b in spans]
-        name = paint(definition.name[: slot.width], canvas.ink(slot.ground, ink), layers)
-        kind = canvas.text(SHORT_KINDS.get(definition.kind, definition.kind).ljust(KIND_CELLS), slot.ground, "muted")
-        if listing.is_outline:
-            indent = canvas.text("  " * definition.depth, slot.ground)
-            return [kind, indent, *name], [canvas.text(f" {row.line} ", slot.ground, "muted")]
-        container = canvas.text(f"  {definition.container}" if definition.container else "", slot.ground, "scope")
-        left = [kind, *name, canvas.text(" (declared)" if definition.is_declaration else "", slot.ground, "muted")]
-        file = f"{row.path.rpartition('/')[2]}:{row.line} "
-        room = slot.width - _cells(left) - cell_len(file) - 2
-        place = [*self._folder(slot, room - min(container.cell_length, room // 2), ()), canvas.text(file, slot.ground)]
-        return [*left, container], [canvas.text("  ", slot.ground), *place] if room >= 0 else []
-
-    def _columns(self, slot: Slot) -> Parts:
-        canvas, row = self._canvas, slot.row
-        (label, detail), text = row.columns(slot.width), row.text[: slot.width]
-        layers = [(a, b, canvas.overlay("match")) for a, b in slot.results.listing.text_spans(row, 0, len(text))]
-        left = [canvas.text(label and f"{label} ", slot.ground, "constant")]
-        right = [canvas.text(f" {detail} ", slot.ground, "muted")] if detail else []
-        return [*left, *paint(text, canvas.ink(slot.ground), layers)], right
-
-    def _place(self, slot: Slot) -> Parts:
-        row, text = slot.row, self._canvas.text
-        number = [text(f":{row.line}", slot.ground, "number")]
-        left = self._name_and_folder(slot, slot.width * 2 // 3, slot.results.listing.path_spans(row), number)
-        return [*left, text(" ", slot.ground), *self._code(slot, slot.width - _cells(left) - 1)], []
-
-    def _line(self, slot: Slot) -> Parts:
-        digits = max(LEAST_DIGITS, len(str(slot.results.highest_line)))
-        number = self._canvas.text(f"{slot.row.line:>{digits}} ", slot.ground, "pointer" if slot.ground else "muted")
-        room, function = slot.width - digits - 1, self._details.function(slot.row)
-        right = [self._canvas.text(f"  {function} ", slot.ground, "scope")] if function else []
+    def _numbered_line(self) -> Parts:
+        row, digits = self._row, max(LEAST_DIGITS, self._line.digits)
+        number = self._text(f"{row.line:>{digits}} ", "pointer" if self._line.is_selected else "muted")
+        room, function = self._width - digits - 1, self._details.function(row)
+        right = [self._text(f"  {function} ", "scope")] if function else []
         # The end of a line gives way to its function's name, as long as the match and what leads to it stay.
-        needed = slot.row.end - (len(slot.row.text) - len(slot.row.text.lstrip())) + CELLS_AFTER_MATCH
-        return [number, *self._code(slot, room)], right if needed + _cells(right) <= room else []
+        needed = row.end - (len(row.text) - len(row.text.lstrip())) + CELLS_AFTER_MATCH
+        return [number, *self._code(room)], right if needed + _cells(right) <= room else []
 
-    def _code(self, slot: Slot, width: int) -> list[Segment]:
-        """The stretch of the row's text around its match. Indentation stays only among context lines."""
-        canvas, row, listing = self._canvas, slot.row, slot.results.listing
-        room, is_context = max(1, width - 1), not row.is_pickable
+    def _symbol(self) -> Parts:
+        """Draws a definition: in an outline as part of a tree, and elsewhere with its container and its place."""
+        row, definition = self._row, self._row.definition
+        assert definition
+        kind = self._text(SHORT_KINDS.get(definition.kind, definition.kind).ljust(KIND_CELLS), "muted")
+        class_name = KIND_CLASSES.get(definition.kind, "") if row.is_pickable else "muted"
+        spans = self._listing.text_spans(row, 0, row.end)
+        name = self._matched(definition.name[: self._width], spans, class_name, row.start)
+        if self._listing.is_outline:
+            return [kind, self._text("  " * definition.depth), *name], [self._text(f" {row.line} ", "muted")]
+        container = self._text(f"  {definition.container}" if definition.container else "", "scope")
+        left = [kind, *name, self._text(" (declared)" if definition.is_declaration else "", "muted")]
+        file = f"{basename(row.path)}:{row.line} "
+        room = self._width - _cells(left) - cell_len(file) - 2
+        folder = self._folder(room - min(container.cell_length, room // 2), [])
+        return [*left, container], [self._text("  "), *folder, self._text(file)] if room >= 0 else []
+
+    def _columns(self) -> Parts:
+        (label, detail), text = self._row.columns(self._width), self._row.text[: self._width]
+        left = self._matched(text, self._listing.text_spans(self._row, 0, len(text)))
+        right = [self._text(f" {detail} ", "muted")] if detail else []
+        return [self._text(label and f"{label} ", "constant"), *left], right
+
+    def _code(self, width: int) -> list[Segment]:
+        """Draws the part of the row's text around its match. Indentation stays only among context lines."""
+        row, room = self._row, max(1, width - 1)
         head = row.text[: min(row.start, room * 4) if row.end > row.start else room * 4]
-        indent = 0 if slot.has_context else len(head) - len(head.lstrip())
+        indent = 0 if self._line.has_context else len(head) - len(head.lstrip())
         start = window_start(row.text, (row.start, row.end), room, indent)
-        spans = [] if is_context else listing.text_spans(row, row.start, start + room)
-        layers = [(a - start, b - start, canvas.overlay(role)) for a, b, role in self._details.colours(row)]
-        layers += [(a - start, b - start, canvas.overlay("match")) for a, b in [(row.start, row.end), *spans]]
-        base = canvas.ink(slot.ground, "muted" if is_context else "")
-        lead = canvas.text(ELLIPSIS if start > indent else " ", slot.ground, "muted")
-        return [lead, *paint(row.text[start : start + room], base, layers, tab_cells=TAB_CELLS)]
+        spans = self._listing.text_spans(row, row.start, start + room) if row.is_pickable else []
+        highlights = [*self._details.colours(row), *highlights_of([(row.start, row.end), *spans], "match")]
+        base = self._canvas.style_of(self._background, "" if row.is_pickable else "muted")
+        code = self._canvas.paint(row.text[start : start + room], base, highlights, start, TAB_CELLS)
+        return [self._text(ELLIPSIS if start > indent else " ", "muted"), *code]
 
     def _name_and_folder(
-        self, slot: Slot, width: int, spans: Iterable[Span], after_name: Iterable[Segment] = (), ink: str = ""
+        self, width: int, spans: list[Span], after_name: Iterable[Segment] = (), class_name: str = ""
     ) -> list[Segment]:
-        path = unicodedata.normalize("NFC", slot.row.path)
-        segments = [*self._stretch(slot, (path.rfind("/") + 1, len(path)), spans, ink), *after_name]
-        folder = self._folder(slot, width - _cells(segments) - 2, spans)
-        return [*segments, self._canvas.text("  ", slot.ground), *folder] if folder else segments
+        start = self._path.rfind("/") + 1
+        name = [*self._matched(self._path[start:], spans, class_name, start), *after_name]
+        folder = self._folder(width - _cells(name) - 2, spans)
+        return [*name, self._text("  "), *folder] if folder else name
 
-    def _folder(self, slot: Slot, width: int, spans: Iterable[Span]) -> list[Segment]:
-        path = unicodedata.normalize("NFC", slot.row.path)
-        folder, gap = path[: path.rfind("/") + 1], self._canvas.text(f"{ELLIPSIS}/", slot.ground, "muted")
+    def _folder(self, width: int, spans: list[Span]) -> list[Segment]:
+        folder, gap = self._path[: self._path.rfind("/") + 1], self._text(FOLDER_GAP, "muted")
         segments: list[Segment] = []
         shown_until = 0
-        for start, end in kept_stretches(folder, _namesakes(slot), width):
+        for start, end in kept_folders(folder, namesakes(self._results, self._line.position), width):
             segments += [gap] if start > shown_until else []
-            segments += self._stretch(slot, (start, end), spans, "muted")
+            segments += self._matched(folder[start:end], spans, "muted", start)
             shown_until = end
         return [*segments, gap] if segments and shown_until < len(folder) else segments
 
-    def _stretch(self, slot: Slot, stretch: Span, spans: Iterable[Span], ink: str) -> list[Segment]:
-        """Of the row's path."""
-        canvas, (start, end) = self._canvas, stretch
-        layers: list[Layer] = [(a - start, b - start, canvas.overlay("match")) for a, b in spans]
-        return paint(unicodedata.normalize("NFC", slot.row.path)[start:end], canvas.ink(slot.ground, ink), layers)
+    def _text(self, text: str, class_name: str = "") -> Segment:
+        return self._canvas.text(text, self._background, class_name)
+
+    def _matched(self, text: str, spans: list[Span], class_name: str = "", offset: int = 0) -> list[Segment]:
+        base = self._canvas.style_of(self._background, class_name)
+        return self._canvas.paint(text, base, highlights_of(spans, "match"), offset)
 
 
-def _namesakes(slot: Slot) -> Iterable[str]:
-    """The folders of the files nearby in the list that have the row's name."""
-    name = slot.row.path.rpartition("/")[2]
-    for row in slot.results.files_around(slot.position, NEIGHBOURS):
+class RowDetails:
+    """Finds what is added to rows once they are on screen: syntax colours, and the function that each lies in."""
+
+    def __init__(self, outline_of: OutlineOf, on_added: Callable[[], None]) -> None:
+        self._outline_of = outline_of
+        self._on_added = on_added
+        self._root = Path()
+        self._rows: list[Row] = []
+        self._colours: dict[tuple[str, int, str], Colours] = {}
+        self._functions: dict[tuple[str, int, str], str] = {}
+        self._moved = asyncio.Event()
+
+    def colours(self, row: Row) -> "Colours":
+        return self._colours.get(_line_of(row), [])
+
+    def function(self, row: Row) -> str:
+        return self._functions.get(_line_of(row), "")
+
+    def look_at(self, root: Path, rows: list[Row]) -> None:
+        rows = [row for row in rows if isinstance(row, MatchRow | PlaceRow) and len(row.text) <= LONGEST_DETAILED_LINE]
+        if rows != self._rows:
+            self._root, self._rows = root, rows
+            self._moved.set()
+
+    def forget(self, paths: set[str]) -> None:
+        if any(path in paths for path, _, _ in self._functions):
+            self._functions = {line: name for line, name in self._functions.items() if line[0] not in paths}
+            self._moved.set()
+
+    async def run(self) -> NoReturn:
+        while True:
+            await self._moved.wait()
+            self._moved.clear()
+            if len(self._colours) > KEPT_DETAILS:
+                self._colours, self._functions = {}, {}
+            await asyncio.sleep(COLOURS_DELAY_SECONDS)
+            await self._add_colours([row for row in self._rows if _line_of(row) not in self._colours])
+            if not self._moved.is_set():
+                await wait_at_most(self._moved, delays.BETWEEN_KEYS)
+                await self._add_functions([row for row in self._rows if _line_of(row) not in self._functions])
+
+    async def _add_colours(self, rows: list[Row]) -> None:
+        if rows:
+            colours = await preload(_import_line_colours)
+            self._colours |= await asyncio.to_thread(
+                lambda: {_line_of(row): colours(row.path, row.text) for row in rows}
+            )
+            self._on_added()
+
+    async def _add_functions(self, rows: list[Row]) -> None:
+        for path in dict.fromkeys(row.path for row in rows):
+            if self._moved.is_set():
+                return
+            outline = await self._outline_of(self._root / path)
+            for row in (row for row in rows if row.path == path):
+                scopes = [scope for scope in outline.scopes_at(row.line) if scope.line != row.line] if outline else []
+                names = [scope.name for scope in scopes if scope.kind in CALLABLES] or [scope.name for scope in scopes]
+                self._functions[_line_of(row)] = names[-1] if names else ""
+        if rows:
+            self._on_added()
+
+
+def describe_git_state(state: str) -> tuple[str, str]:
+    """Returns a letter and a word for Git's two-letter status."""
+    if state == UNTRACKED:
+        return "?", "untracked"
+    if state == "UU":
+        return "U", "in conflict"
+    if state[0] == "A" or state[1] == "A":
+        return "A", "added"
+    if state == ONLY_UNCOMPARED:
+        return UNCOMPARED, "touched, and cannot be compared"
+    return ("S", "staged") if state[1] in (".", UNCOMPARED) else ("M", "modified")
+
+
+def namesakes(results: Results, position: int) -> Iterator[str]:
+    """Yields the folders of the files nearby in the list that have the same name as this row's."""
+    name = basename(results.rows[position].path)
+    for row in results.files_around(position, NEIGHBOURS):
         if row.path.endswith(f"/{name}"):
             yield row.path.removesuffix(name)
 
 
-def _cells(segments: Iterable[Segment]) -> int:
-    return sum(segment.cell_length for segment in segments)
+def kept_folders(folder: str, others: Iterable[str], width: int) -> list[Span]:
+    """Returns the spans of `a/b/c/` to show, in whole names. Those that tell it from the others are kept first."""
+    if cell_len(folder) <= max(0, width):
+        return [(0, len(folder))]
+    names = [f"{name}/" for name in folder.split("/")[:-1]]
+    forks = {_shared_names(folder, other) for other in others if other != folder}
+    telling = sorted((fork for fork in forks if fork < len(names)), reverse=True)
+    kept: set[int] = set()
+    for index in (*telling, len(names) - 1, 0, *range(len(names) - 2, 0, -1)):
+        if _kept_cells(names, kept | {index}) <= width:
+            kept.add(index)
+    starts = [0, *accumulate(map(len, names))]
+    return [(starts[index], starts[index + 1]) for index in sorted(kept)]
+
+
+def _shared_names(one: str, other: str) -> int:
+    pairs = zip(one.split("/"), other.split("/"), strict=False)
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+
+
+def _kept_cells(names: list[str], kept: set[int]) -> int:
+    gaps = sum(index not in kept and (index == 0 or index - 1 in kept) for index in range(len(names)))
+    return sum(cell_len(names[index]) for index in kept) + len(FOLDER_GAP) * gaps
+
+
+def _line_of(row: Row) -> tuple[str, int, str]:
+    return row.path, row.line, row.text
+
+
+def _import_line_colours() -> "Callable[[str, str], Colours]":
+    from fff_tui.preview.colours import line_colours
+
+    return line_colours

@@ -7,33 +7,32 @@ from types import SimpleNamespace
 from textual.app import App
 
 from fff_tui.model.answer import Phase
-from fff_tui.model.jump_list import Scroll
+from fff_tui.model.results import Results
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.sources.listing import Listing
 from fff_tui.sources.rows import Row
 from fff_tui.syntax.outline import Unparsed
 from fff_tui.syntax.parsers import Parsers
-from fff_tui.ui.app import STYLES
+from fff_tui.ui.app import OWN_THEMES, PickerApp
 from fff_tui.ui.preview_pane import PreviewPane
-from fff_tui.ui.themes import OWN_THEMES, is_colourless
 
 PATIENCE_SECONDS = 30
 
 
 class PaneApp(App):
-    CSS_PATH = [STYLES / "picker.tcss", STYLES / "preview.tcss"]  # noqa: RUF012
+    CSS_PATH = PickerApp.CSS_PATH
 
-    def __init__(self, theme="dark"):
-        super().__init__(ansi_color=True if is_colourless() else None)
+    def __init__(self):
+        super().__init__()
         self.followed = []
         self.parsers = Parsers(Tasks())
         self.picker = SimpleNamespace(
-            row=None, listing=Listing(), phase=Phase.COMPLETE, is_loaded=True, scroll=Scroll()
+            row=None, results=Results(Listing()), phase=Phase.COMPLETE, is_loaded=True, outline_of=self.outline_of
         )
-        self.pane = PreviewPane(self.picker, wrap=False, outline_of=self.outline_of, on_name=self.followed.append)
+        self.pane = PreviewPane(self.picker, lambda *name: self.followed.append(name), lambda: None, wrap=False)
         for own in OWN_THEMES:
             self.register_theme(own)
-        self.theme = theme
+        self.theme = "dark"
 
     def compose(self):
         yield self.pane
@@ -52,9 +51,10 @@ class PaneApp(App):
 
     def select(self, subject, matcher=None, **row):
         self.picker.row = Row(subject.path, revision=subject.revision, **row)
-        self.picker.listing = Listing(
+        listing = Listing(
             subject=lambda _, as_diff: subject._replace(as_diff=subject.as_diff or as_diff), matcher=matcher
         )
+        self.picker.results = Results(listing)
         self.pane.redraw()
 
     @property

@@ -15,15 +15,15 @@ from textual.widget import Widget
 from fff_tui.ui.key_decoding import Decoded
 
 if TYPE_CHECKING:
-    from fff_tui.ui.textual_internals.posix_drivers import OwnInput
+    from fff_tui.ui.textual_internals.posix_drivers import PausingDriver
 
 Result = TypeVar("Result")
 
 
 class BaseApp(App[Result], inherit_bindings=False):
-    """On POSIX, reading pauses after some keys, so that an editor can read those that follow."""
+    """An app that on POSIX stops reading after some keys, so that an editor can read those that follow."""
 
-    _input: "OwnInput | None" = None
+    _input: "PausingDriver | None" = None
 
     def pauses_after(self, key: Key) -> bool:
         raise NotImplementedError
@@ -50,7 +50,7 @@ class BaseApp(App[Result], inherit_bindings=False):
 
 
 def styled_node(widget: Widget, class_name: str) -> DOMNode:
-    """Textual's component classes work like this too, but all of them before the first paint."""
+    """Returns a node with a class's styles. Textual's component classes would all be made before the first paint."""
     node = DOMNode(classes=class_name)
     node._attach(widget)
     widget.app.stylesheet.apply(node, animate=False)
@@ -58,11 +58,11 @@ def styled_node(widget: Widget, class_name: str) -> DOMNode:
 
 
 def release_strips(strips: Iterable[Strip]) -> None:
-    """Textual keeps a painted strip in its own cache, a cycle that only a full garbage collection would free."""
+    """Breaks the cycle between a painted strip and its own cache, which only a full garbage collection would free."""
     for strip in strips:
         strip._divide_cache.clear()
 
 
 def forget_closed_widgets() -> None:
-    """Textual's cache would keep the last frame of each."""
+    """Clears the cache in which Textual would keep the last frame of each."""
     StylesCache.get_inner_outer.cache_clear()

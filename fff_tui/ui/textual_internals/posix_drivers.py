@@ -32,7 +32,7 @@ from textual.message import Message
 from textual.messages import TerminalSupportsSynchronizedOutput
 
 from fff_tui.errors import ERROR
-from fff_tui.ui.key_decoding import Decoded, KeyDecoder, Report
+from fff_tui.ui.key_decoding import Decoded, KeyDecoder, TerminalReport
 
 POSITION_SECONDS = 0.25
 POLL_SECONDS = 0.003
@@ -68,14 +68,14 @@ def build_driver(
     mouse: bool,
     size: tuple[int, int] | None,
     pauses_after: Callable[[events.Key], bool] = lambda key: False,
-) -> "OwnInput":
+) -> "PausingDriver":
     driver = (InlineDriver if inline else FullScreenDriver)(app, mouse=mouse, size=size)
     driver.exit_event, driver.pauses_after = _ExitEvent(), pauses_after
     return driver
 
 
-class OwnInput(Driver):
-    """What both drivers do with input."""
+class PausingDriver(Driver):
+    """The input loop that both drivers share."""
 
     fileno: int
     exit_event: threading.Event
@@ -131,7 +131,7 @@ class OwnInput(Driver):
         assert isinstance(ending, _ExitEvent)
         while not ending.is_set():
             watched = [ending.readable] if self._is_paused else [ending.readable, self.fileno]
-            ready = select.select(watched, [], [], None if self._is_paused else keys.patience)[0]
+            ready = select.select(watched, [], [], None if self._is_paused else keys.timeout)[0]
             if ending.readable in ready:
                 os.read(ending.readable, 1)
                 continue
@@ -144,11 +144,11 @@ class OwnInput(Driver):
                 self._is_paused = True
                 self._loop.call_soon_threadsafe(self._ask_for_plain_keys)
             for item in decoded:
-                for message in reports.feed(item.sequence) if isinstance(item, Report) else [item]:
+                for message in reports.feed(item.sequence) if isinstance(item, TerminalReport) else [item]:
                     self.process_message(message)
 
     def _read_burst(self, keys: KeyDecoder, decode: Callable[[bytes], str]) -> list[Decoded]:
-        """What has arrived, up to a key that pauses."""
+        """Reads what has arrived, up to a key that pauses."""
         decoded: list[Decoded] = []
         left = self.unread or 1
         while left > 0:
@@ -164,21 +164,21 @@ class OwnInput(Driver):
         return any(isinstance(item, events.Key) and self.pauses_after(item) for item in decoded)
 
     def _ask_for_plain_keys(self) -> None:
-        """An editor would take a report about the mouse for typing."""
+        """Turns off the reports and the key protocol, which an editor would take for typing."""
         if self._is_paused:
             self.write(KITTY_OFF + FOCUS_OFF)
             self._disable_mouse_support()
 
 
 def _read(terminal: int, size: int) -> bytes:
-    """Empty once the terminal is gone."""
+    """Reads bytes, or none once the terminal is gone."""
     with suppress(OSError):
         return os.read(terminal, size)
     return b""
 
 
-class FullScreenDriver(OwnInput, LinuxDriver):
-    """It asks the terminal nothing, since the answer could come among the keys for an editor."""
+class FullScreenDriver(PausingDriver, LinuxDriver):
+    """Asks the terminal nothing, since the answer could come among the keys for an editor."""
 
     def write(self, data: str) -> None:
         super().write(KITTY_REQUEST.sub(OUR_KITTY_REQUEST, data))
@@ -193,8 +193,8 @@ class FullScreenDriver(OwnInput, LinuxDriver):
         pass
 
 
-class InlineDriver(OwnInput, LinuxInlineDriver):
-    """Textual asks for the cursor's position on every frame, and a late answer would land on the shell's prompt."""
+class InlineDriver(PausingDriver, LinuxInlineDriver):
+    """Asks for the cursor's position only when it may have moved, since a late answer lands on the shell's prompt."""
 
     _needs_position = True
     _unanswered = 0

@@ -1,0 +1,200 @@
+"""The actions that start from the chosen rows, or from the name or the line that the preview points at."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from fff_tui.config.actions import Action
+from fff_tui.config.settings import UserAction
+from fff_tui.errors import CANCELLED, NO_MATCH, PICKED, UserError
+from fff_tui.model.actions import NavigationActions
+from fff_tui.model.events import Outcome
+from fff_tui.model.picker import Picker, Wait
+from fff_tui.model.visits import Visits
+from fff_tui.open.editor import Command, Editor, user_command
+from fff_tui.query.options import FilesOf, LogOf
+from fff_tui.runtime.locations import from_working_directory
+from fff_tui.sources.rows import Row
+from fff_tui.text import counted
+from fff_tui.ui.job_control import JobControl
+from fff_tui.ui.keyboard import Keyboard, Keystroke, TypedText
+from fff_tui.ui.preview_pane import PreviewPane
+
+if TYPE_CHECKING:
+    from fff_tui.open.private_copy import PrivateCopies
+    from fff_tui.preview.labels import Name
+
+
+class PickActions:
+    """Open, print or copy the chosen rows, or give them to a command of the user's."""
+
+    def __init__(self, picker: Picker, visits: Visits, preview: PreviewPane, jobs: JobControl) -> None:
+        self._picker = picker
+        self._visits = visits
+        self._preview = preview
+        self._jobs = jobs
+        self._copies: PrivateCopies | None = None
+
+    def quit(self) -> None:
+        if (fields := self._picker.fields).narrow:
+            fields.toggle_narrow()
+        else:
+            self._picker.post(Outcome(PICKED if self._jobs.has_launched else CANCELLED))
+
+    async def print(self) -> None:
+        picker = self._picker
+        if rows := await self._at_pointer(picker.chosen):
+            await self._visits.record_picks(rows)
+            picker.post(Outcome(PICKED, picker.root, rows))
+        elif picker.results.total == 0 and not (picker.problem or picker.listing.prompt):
+            picker.post(Outcome(NO_MATCH))
+
+    async def open(self, *, then_quit: bool = False) -> None:
+        rows = self._picker.chosen
+        if rows and all(row.opens for row in rows):
+            self._open_list(rows)
+        elif rows:
+            await self._open_in_editor(rows, then_quit=then_quit)
+
+    async def quickfix(self, wait: Wait) -> None:
+        picker, editor = self._picker, Editor(self._visits.settings.editor)
+        if rows := picker.marks.rows or await picker.load_all(wait):
+            await self._visits.record_picks(picker.marks.rows)
+            files = await self._as_files(await self._at_pointer(rows))
+            command = await asyncio.to_thread(editor.quickfix, picker.root, files)
+            await self._jobs.launch(self._lending_copies(command, rows))
+
+    async def run_command(self, action: UserAction) -> None:
+        root, query = self._picker.root, self._picker.request.text
+        if rows := await self._at_pointer(self._picker.chosen):
+            command = user_command(action.command, root, rows, needs_terminal=action.terminal, query=query)
+            await self._jobs.launch(command._replace(waits=action.wait))
+
+    async def copy(self, set_clipboard: Callable[[str], None]) -> None:
+        root = self._picker.root
+        if rows := await self._at_pointer(self._picker.chosen):
+            text = "\n".join(row.as_place(row.path and from_working_directory(root, row.path)) for row in rows)
+            set_clipboard(text)
+            self._picker.notify(f"Copied {text if len(rows) == 1 else counted(len(rows), 'place')}")
+
+    def remove_copies(self) -> None:
+        if self._copies:
+            self._copies.close()
+
+    async def _at_pointer(self, rows: list[Row]) -> list[Row]:
+        """Returns the rows, with the selected one moved to the line that the preview points at."""
+        selected, preview = self._picker.row, self._preview
+        if rows and selected and await preview.catch_up() and (moved := preview.at_pointer(selected)) != selected:
+            return [moved if row.key == selected.key else row for row in rows]
+        return rows
+
+    def _open_list(self, rows: list[Row]) -> None:
+        """Goes to the list that a row opens. A commit's files open at the place that the preview shows."""
+        if len(rows) > 1:
+            raise UserError("Commits open one at a time. Several marks are for printing, copying and your actions.")
+        picker, row = self._picker, rows[0]
+        question, subject = row.opens, picker.listing.subject(row, False)
+        assert question
+        if isinstance(question, FilesOf) and subject:
+            question = replace(question, line=subject.line, sought=subject.sought)
+            if self._preview.shows(row):
+                path, _, line = self._preview.pointer
+                question = replace(question, file=question.file or path, line=line or question.line)
+        NavigationActions(picker).ask(question)
+        picker.marks.keep_only([])  # or Enter on one of its files would open the commit again
+
+    async def _open_in_editor(self, rows: list[Row], *, then_quit: bool) -> None:
+        marks, editor = self._picker.marks, Editor(self._visits.settings.editor)
+        moved, is_old = await self._at_pointer(rows), not any(row.is_on_disk for row in rows)
+        marked_as = dict(zip(moved, rows, strict=True))
+        command = editor.open(self._picker.root, await self._as_files(moved), read_only=is_old)
+        unreached = marks.on_rows(marked_as.get(row, row) for row in command.unreached)
+        await self._visits.record_picks(rows)
+        if await self._jobs.launch(self._lending_copies(command, rows), then_quit=then_quit):
+            marks.keep_only(unreached)  # or the next Enter would open them again, whatever is selected
+            if marks:
+                self._picker.notify(f"The editor takes one place in a file: {counted(len(marks), 'mark')} left.")
+
+    async def _as_files(self, rows: Sequence[Row]) -> list[Row]:
+        """Returns the rows that are files. A version that is not on disk gets the path of a private copy."""
+        if not (files := [row for row in rows if row.path and not row.opens]):
+            raise UserError("A commit is no file. Enter lists its files.")
+        root, listing = self._picker.root, self._picker.listing
+
+        def as_file(row: Row) -> Row:
+            if row.is_on_disk:
+                return row
+            revision = row.revision or ((subject := listing.subject(row, False)) and subject.base) or "HEAD"
+            return replace(row, path=str(self._private_copies().copy(root, revision, row.path)))
+
+        return await asyncio.to_thread(list, map(as_file, files))
+
+    def _lending_copies(self, command: Command, rows: Sequence[Row]) -> Command:
+        return command if all(row.is_on_disk for row in rows) else self._private_copies().lend(command)
+
+    def _private_copies(self) -> "PrivateCopies":
+        from fff_tui.open.private_copy import PrivateCopies  # the first paint does not need it
+
+        self._copies = self._copies or PrivateCopies()
+        return self._copies
+
+
+class PointerActions:
+    """Lead from a name, a line or a file in the preview to another list. While names have labels, it takes all keys."""
+
+    def __init__(self, picker: Picker, preview: PreviewPane, keyboard: Keyboard) -> None:
+        self._picker = picker
+        self._navigation = NavigationActions(picker)
+        self._preview = preview
+        self._keyboard = keyboard
+        self._on_label: Callable[[Name], None] = lambda name: None
+
+    async def outline(self) -> None:
+        self._navigation.outline(*await self._place())
+
+    async def follow(self) -> None:
+        await self._ask_for_name(lambda name: self._navigation.follow(*name))
+
+    async def uses(self) -> None:
+        """Lists the uses of the row's own name if it is a definition, or else of one that the user picks."""
+        if (row := self._picker.row) and row.definition:
+            self._navigation.uses(row.definition.name, row.path)
+        else:
+            await self._ask_for_name(lambda name: self._navigation.uses(name.text, name.path))
+
+    async def log(self) -> None:
+        """Lists the commits of the line or the file. From blame, it goes to the commit that is blamed."""
+        path, line = await self._place()
+        row, request = self._picker.row, self._picker.request
+        is_on_disk = not (row and row.revision)
+        widens = row and isinstance(request.question, LogOf) and request.question.line
+        blamed = await self._preview.blamed_commit() if self._preview.shows_blame and not widens else None
+        if blamed and not is_on_disk:
+            self._navigation.ask(FilesOf(blamed[0].hash, blamed[1]))
+        else:  # a line's number in an old version means nothing today
+            self._navigation.log(path, line if is_on_disk else 0, blamed[0] if blamed else None)
+
+    async def take(self, stroke: Keystroke) -> None:
+        if isinstance(stroke, TypedText) and not stroke.is_paste:
+            if name := self._preview.type_label(stroke.text.lower()):
+                self._on_label(name)
+            return
+        self._preview.hide_labels()
+        if stroke not in (Action.QUIT, Action.FOLLOW, Action.DELETE_LEFT):
+            self._keyboard.send_next(stroke)
+
+    async def _ask_for_name(self, on_label: Callable[["Name"], None]) -> None:
+        await self._place()
+        if not self._preview.size.height:
+            raise UserError("Names are picked in the preview, which is hidden.")
+        if not self._preview.show_labels():
+            raise UserError("There is no name in the preview.")
+        self._on_label = on_label
+
+    async def _place(self) -> tuple[str, int]:
+        """Returns the file and the line that the user is looking at."""
+        preview, row = self._preview, self._picker.row
+        if await preview.catch_up() and (pointer := preview.pointer).path:
+            return pointer.path, pointer.line
+        return (row.path, row.line) if row else ("", 0)
