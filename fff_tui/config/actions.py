@@ -27,7 +27,9 @@ _SENT_AS = {
 _LABELS = {"escape": "Esc", "pageup": "PgUp", "pagedown": "PgDn", "up": "↑", "down": "↓", "left": "←", "right": "→"}
 
 
-class Group(StrEnum):
+class Topic(StrEnum):
+    """A heading in the help."""
+
     PICK = "Pick"
     MOVE = "Move"
     SEARCH = "Search"
@@ -48,89 +50,89 @@ class Waits(Enum):
 class Action(StrEnum):
     """Something that a key can do. `ui/app.py` has a handler for each."""
 
-    group: Group
+    topic: Topic
     caption: str
     keys: tuple[str, ...]
     waits: Waits
 
-    def __new__(cls, name: str, group: Group, caption: str, keys: str = "", waits: Waits = Waits.NOT) -> "Action":
+    def __new__(cls, name: str, topic: Topic, caption: str, keys: str = "", waits: Waits = Waits.NOT) -> "Action":
         action = str.__new__(cls, name)
         action._value_ = name
-        action.group, action.caption, action.keys, action.waits = group, caption, tuple(keys.split()), waits
+        action.topic, action.caption, action.keys, action.waits = topic, caption, tuple(keys.split()), waits
         return action
 
-    ACCEPT = "accept", Group.PICK, "Open, or print", "enter", Waits.FOR_ORDER
-    OPEN_AND_QUIT = "open_and_quit", Group.PICK, "Open and quit", "ctrl+o", Waits.FOR_ORDER
-    MARK = "mark", Group.PICK, "Mark and move down", "tab", Waits.FOR_ORDER
-    MARK_ALL = "mark_all", Group.PICK, "Mark every row, or unmark", "alt+a", Waits.FOR_ORDER
-    CLEAR_MARKS = "clear_marks", Group.PICK, "Clear the marks"
-    QUICKFIX = "quickfix", Group.PICK, "Send marks or all rows to quickfix", "ctrl+q", Waits.FOR_ORDER
-    COPY = "copy", Group.PICK, "Copy path:line", "ctrl+y", Waits.FOR_ORDER
-    QUIT = "quit", Group.PICK, "Close the second query, or quit", "escape ctrl+c"
+    ACCEPT = "accept", Topic.PICK, "Open, or print", "enter", Waits.FOR_ORDER
+    OPEN_AND_QUIT = "open_and_quit", Topic.PICK, "Open and quit", "ctrl+o", Waits.FOR_ORDER
+    MARK = "mark", Topic.PICK, "Mark and move down", "tab", Waits.FOR_ORDER
+    MARK_ALL = "mark_all", Topic.PICK, "Mark every row, or unmark", "alt+a", Waits.FOR_ORDER
+    CLEAR_MARKS = "clear_marks", Topic.PICK, "Clear the marks"
+    QUICKFIX = "quickfix", Topic.PICK, "Send marks or all rows to quickfix", "ctrl+q", Waits.FOR_ORDER
+    COPY = "copy", Topic.PICK, "Copy path:line", "ctrl+y", Waits.FOR_ORDER
+    QUIT = "quit", Topic.PICK, "Close the second query, or quit", "escape ctrl+c"
 
-    UP = "up", Group.MOVE, "Previous row", "up ctrl+p ctrl+k", Waits.FOR_ROWS
-    DOWN = "down", Group.MOVE, "Next row", "down ctrl+n ctrl+j", Waits.FOR_ROWS
-    PAGE_UP = "page_up", Group.MOVE, "Previous page", "pageup", Waits.FOR_ROWS
-    PAGE_DOWN = "page_down", Group.MOVE, "Next page", "pagedown", Waits.FOR_ROWS
-    PREVIOUS_FILE = "previous_file", Group.MOVE, "Previous file", "alt+up", Waits.FOR_ROWS
-    NEXT_FILE = "next_file", Group.MOVE, "Next file", "alt+down", Waits.FOR_ROWS
-    FIRST = "first", Group.MOVE, "First row", "ctrl+home", Waits.FOR_ROWS
-    LAST = "last", Group.MOVE, "Last row", "ctrl+end", Waits.FOR_ROWS
-    BACK = "back", Group.MOVE, "Back to the earlier list", "alt+,"
-    FORWARD = "forward", Group.MOVE, "Forward to the later list", "alt+."
+    UP = "up", Topic.MOVE, "Previous row", "up ctrl+p ctrl+k", Waits.FOR_ROWS
+    DOWN = "down", Topic.MOVE, "Next row", "down ctrl+n ctrl+j", Waits.FOR_ROWS
+    PAGE_UP = "page_up", Topic.MOVE, "Previous page", "pageup", Waits.FOR_ROWS
+    PAGE_DOWN = "page_down", Topic.MOVE, "Next page", "pagedown", Waits.FOR_ROWS
+    PREVIOUS_FILE = "previous_file", Topic.MOVE, "Previous file", "alt+up", Waits.FOR_ROWS
+    NEXT_FILE = "next_file", Topic.MOVE, "Next file", "alt+down", Waits.FOR_ROWS
+    FIRST = "first", Topic.MOVE, "First row", "ctrl+home", Waits.FOR_ROWS
+    LAST = "last", Topic.MOVE, "Last row", "ctrl+end", Waits.FOR_ROWS
+    BACK = "back", Topic.MOVE, "Back to the earlier list", "alt+,"
+    FORWARD = "forward", Topic.MOVE, "Forward to the later list", "alt+."
 
-    TOGGLE_MODE = "toggle_mode", Group.SEARCH, "Switch between files and content", "ctrl+t"
-    NEXT_MODE = "next_mode", Group.SEARCH, "Next tab", "shift+tab"
-    PREVIOUS_MODE = "previous_mode", Group.SEARCH, "Previous tab"
-    NEXT_MATCHING = "next_matching", Group.SEARCH, "Match: literal, regex, any, fuzzy", "alt+r"
-    NARROW = "narrow", Group.SEARCH, "Narrow the rows with a second query", "ctrl+f"
-    NARROW_TO_FILE = "narrow_to_file", Group.SEARCH, "Search only the row's file, or undo", "alt+s", Waits.FOR_ORDER
-    NARROW_TO_FOLDER = "narrow_to_folder", Group.SEARCH, "Narrow to the row's folder, or undo", "alt+d", Waits.FOR_ORDER
-    NARROW_TO_CWD = "narrow_to_cwd", Group.SEARCH, "Narrow to the working directory, or undo"
-    TOGGLE_CASE = "toggle_case", Group.SEARCH, "Case: smart, sensitive, ignore", "alt+c"
-    TOGGLE_WORD = "toggle_word", Group.SEARCH, "Whole words", "alt+w"
-    TOGGLE_IGNORED = "toggle_ignored", Group.SEARCH, "Include ignored files", "alt+i"
-    TOGGLE_VERBATIM = "toggle_verbatim", Group.SEARCH, "Verbatim: read no filters in the query"
-    NEXT_OUTPUT = "next_output", Group.SEARCH, "Rows: lines, files, counts"
-    CHOOSE_CONTEXT = "choose_context", Group.SEARCH, "Context lines…"
-    HISTORY = "history", Group.SEARCH, "Earlier queries", "ctrl+r"
+    TOGGLE_MODE = "toggle_mode", Topic.SEARCH, "Switch between files and content", "ctrl+t"
+    NEXT_MODE = "next_mode", Topic.SEARCH, "Next tab", "shift+tab"
+    PREVIOUS_MODE = "previous_mode", Topic.SEARCH, "Previous tab"
+    NEXT_MATCHING = "next_matching", Topic.SEARCH, "Match: literal, regex, any, fuzzy", "alt+r"
+    NARROW = "narrow", Topic.SEARCH, "Narrow the rows with a second query", "ctrl+f"
+    NARROW_TO_FILE = "narrow_to_file", Topic.SEARCH, "Search only the row's file, or undo", "alt+s", Waits.FOR_ORDER
+    NARROW_TO_FOLDER = "narrow_to_folder", Topic.SEARCH, "Narrow to the row's folder, or undo", "alt+d", Waits.FOR_ORDER
+    NARROW_TO_CWD = "narrow_to_cwd", Topic.SEARCH, "Narrow to the working directory, or undo"
+    TOGGLE_CASE = "toggle_case", Topic.SEARCH, "Case: smart, sensitive, ignore", "alt+c"
+    TOGGLE_WORD = "toggle_word", Topic.SEARCH, "Whole words", "alt+w"
+    TOGGLE_IGNORED = "toggle_ignored", Topic.SEARCH, "Include ignored files", "alt+i"
+    TOGGLE_VERBATIM = "toggle_verbatim", Topic.SEARCH, "Verbatim: read no filters in the query"
+    NEXT_OUTPUT = "next_output", Topic.SEARCH, "Rows: lines, files, counts"
+    CHOOSE_CONTEXT = "choose_context", Topic.SEARCH, "Context lines…"
+    HISTORY = "history", Topic.SEARCH, "Earlier queries", "ctrl+r"
 
-    FOLLOW = "follow", Group.EXPLORE, "Go to a name's definition", "ctrl+]", Waits.FOR_ORDER
-    USES = "uses", Group.EXPLORE, "List a name's uses", "alt+u", Waits.FOR_ORDER
-    OUTLINE = "outline", Group.EXPLORE, "List the file's definitions", "alt+o", Waits.FOR_ORDER
-    LOG = "log", Group.EXPLORE, "List the line's or file's commits", "alt+l", Waits.FOR_ORDER
-    BLAME = "blame", Group.EXPLORE, "Who changed each line", "alt+g", Waits.FOR_ROWS
+    FOLLOW = "follow", Topic.EXPLORE, "Go to a name's definition", "ctrl+]", Waits.FOR_ORDER
+    USES = "uses", Topic.EXPLORE, "List a name's uses", "alt+u", Waits.FOR_ORDER
+    OUTLINE = "outline", Topic.EXPLORE, "List the file's definitions", "alt+o", Waits.FOR_ORDER
+    LOG = "log", Topic.EXPLORE, "List the line's or file's commits", "alt+l", Waits.FOR_ORDER
+    BLAME = "blame", Topic.EXPLORE, "Who changed each line", "alt+g", Waits.FOR_ROWS
 
-    PREVIEW_UP = "preview_up", Group.PREVIEW, "Scroll the preview up", "shift+up"
-    PREVIEW_DOWN = "preview_down", Group.PREVIEW, "Scroll the preview down", "shift+down"
-    NEXT_MATCH = "next_match", Group.PREVIEW, "Next match or change", "alt+n", Waits.FOR_ROWS
-    PREVIOUS_MATCH = "previous_match", Group.PREVIEW, "Previous match or change", "alt+p", Waits.FOR_ROWS
-    TOGGLE_DIFF = "toggle_diff", Group.PREVIEW, "Git diff", "ctrl+g"
-    TOGGLE_WRAP = "toggle_wrap", Group.PREVIEW, "Wrap long lines", "alt+z"
-    TOGGLE_PREVIEW = "toggle_preview", Group.PREVIEW, "Hide or show the preview", "ctrl+/"
+    PREVIEW_UP = "preview_up", Topic.PREVIEW, "Scroll the preview up", "shift+up"
+    PREVIEW_DOWN = "preview_down", Topic.PREVIEW, "Scroll the preview down", "shift+down"
+    NEXT_MATCH = "next_match", Topic.PREVIEW, "Next match or change", "alt+n", Waits.FOR_ROWS
+    PREVIOUS_MATCH = "previous_match", Topic.PREVIEW, "Previous match or change", "alt+p", Waits.FOR_ROWS
+    TOGGLE_DIFF = "toggle_diff", Topic.PREVIEW, "Git diff", "ctrl+g"
+    TOGGLE_WRAP = "toggle_wrap", Topic.PREVIEW, "Wrap long lines", "alt+z"
+    TOGGLE_PREVIEW = "toggle_preview", Topic.PREVIEW, "Hide or show the preview", "ctrl+/"
 
-    HELP = "help", Group.APP, "Help", "f1"
-    PALETTE = "palette", Group.APP, "Command palette", "ctrl+x f2"
-    RECONNECT = "reconnect", Group.APP, "Reconnect and refresh", "ctrl+l"
-    STATUS = "status", Group.APP, "Status"
-    STOP = "stop", Group.APP, "Stop the server"
-    RESCAN = "rescan", Group.APP, "Rescan the repository"
-    CHOOSE_REPOSITORY = "choose_repository", Group.APP, "Switch repository…"
-    CHOOSE_SERVER = "choose_server", Group.APP, "Switch server…"
-    CHOOSE_THEME = "choose_theme", Group.APP, "Theme…"
-    CLEAR_HISTORY = "clear_history", Group.APP, "Clear history…"
-    SUSPEND = "suspend", Group.APP, "Suspend to the shell", "ctrl+z"
+    HELP = "help", Topic.APP, "Help", "f1"
+    PALETTE = "palette", Topic.APP, "Command palette", "ctrl+x f2"
+    RECONNECT = "reconnect", Topic.APP, "Reconnect and refresh", "ctrl+l"
+    STATUS = "status", Topic.APP, "Status"
+    STOP = "stop", Topic.APP, "Stop the server"
+    RESCAN = "rescan", Topic.APP, "Rescan the repository"
+    CHOOSE_REPOSITORY = "choose_repository", Topic.APP, "Switch repository…"
+    CHOOSE_SERVER = "choose_server", Topic.APP, "Switch server…"
+    CHOOSE_THEME = "choose_theme", Topic.APP, "Theme…"
+    CLEAR_HISTORY = "clear_history", Topic.APP, "Clear history…"
+    SUSPEND = "suspend", Topic.APP, "Suspend to the shell", "ctrl+z"
 
-    CURSOR_LEFT = "cursor_left", Group.EDIT, "Character left", "left ctrl+b"
-    CURSOR_RIGHT = "cursor_right", Group.EDIT, "Character right", "right"
-    WORD_LEFT = "word_left", Group.EDIT, "Word left", "ctrl+left alt+b"
-    WORD_RIGHT = "word_right", Group.EDIT, "Word right", "ctrl+right alt+f"
-    LINE_START = "line_start", Group.EDIT, "Start of the line", "ctrl+a home"
-    LINE_END = "line_end", Group.EDIT, "End of the line", "ctrl+e end"
-    DELETE_LEFT = "delete_left", Group.EDIT, "Delete left", "backspace"
-    DELETE_RIGHT = "delete_right", Group.EDIT, "Delete right", "delete ctrl+d"
-    DELETE_WORD = "delete_word", Group.EDIT, "Delete the word before", "ctrl+w alt+backspace ctrl+backspace"
-    DELETE_TO_START = "delete_to_start", Group.EDIT, "Delete to the start", "ctrl+u"
+    CURSOR_LEFT = "cursor_left", Topic.EDIT, "Character left", "left ctrl+b"
+    CURSOR_RIGHT = "cursor_right", Topic.EDIT, "Character right", "right"
+    WORD_LEFT = "word_left", Topic.EDIT, "Word left", "ctrl+left alt+b"
+    WORD_RIGHT = "word_right", Topic.EDIT, "Word right", "ctrl+right alt+f"
+    LINE_START = "line_start", Topic.EDIT, "Start of the line", "ctrl+a home"
+    LINE_END = "line_end", Topic.EDIT, "End of the line", "ctrl+e end"
+    DELETE_LEFT = "delete_left", Topic.EDIT, "Delete left", "backspace"
+    DELETE_RIGHT = "delete_right", Topic.EDIT, "Delete right", "delete ctrl+d"
+    DELETE_WORD = "delete_word", Topic.EDIT, "Delete the word before", "ctrl+w alt+backspace ctrl+backspace"
+    DELETE_TO_START = "delete_to_start", Topic.EDIT, "Delete to the start", "ctrl+u"
 
 
 class OwnAction(NamedTuple):

@@ -77,6 +77,7 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
 
         self._key_map = visits.settings.keymap
         self._keyboard = Keyboard(self, picker, self._key_map)
+        self.pauses_after = self._keyboard.pauses_after
         self._jobs = JobControl(self, picker, self._keyboard, tasks, prints=prints, is_inline=bool(height))
         self._query_actions = QueryActions(picker)
         self._query_bar = QueryBar(self._query_actions.set_tab)
@@ -114,7 +115,7 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         """Starts all that can wait until after the first paint."""
         end_startup()
         self._jobs.take_over_stop_signals()
-        keys = self._keyboard.serve(self.handlers, self._open_modal)
+        keys = self._keyboard.serve(self.handlers, self._current_modal)
         for job in (self._serve_events(), self._end_on_crash(), keys, *self._panes.background_jobs()):
             self._own_tasks.spawn(job)
         self.set_interval(CLOCK_SECONDS, self._tick)
@@ -130,9 +131,6 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
             self._keyboard.receive(event)
         else:
             await super().on_event(event)
-
-    def pauses_after(self, key: events.Key) -> bool:
-        return self._keyboard.pauses_after(key)
 
     def validate_theme(self, name: str) -> str:
         """Picks the terminal's own theme under NO_COLOR, since any other would still paint grey backgrounds."""
@@ -214,7 +212,7 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
 
         return Menus(self, self._picker, self._visits, self._keyboard, self._query_actions)
 
-    def _open_modal(self) -> Modal | None:
+    def _current_modal(self) -> Modal | None:
         if isinstance(self.screen, Modal):
             return self.screen
         return self._pointer_actions if self._panes.preview.has_labels else None

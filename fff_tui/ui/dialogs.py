@@ -16,7 +16,7 @@ from textual.geometry import Region, Size
 from textual.screen import ModalScreen
 from textual.strip import Strip
 
-from fff_tui.config.actions import Action, Group, OwnAction
+from fff_tui.config.actions import Action, OwnAction, Topic
 from fff_tui.config.settings import THEMES
 from fff_tui.engine.status import SERVERS
 from fff_tui.model import resume
@@ -64,14 +64,14 @@ QUERY_HELP = {
 Entries = list[tuple[str, str]]  # of a section of a sheet, each with a label and a text
 
 
-class Choice(NamedTuple):
+class MenuItem(NamedTuple):
     label: str
     run: Handler
     detail: str = ""
     completion: str = ""  # what Tab puts in the field
 
 
-ChoicesFor = Callable[[str], Iterable[Choice]]
+ItemsFor = Callable[[str], Iterable[MenuItem]]
 
 
 class Panel(Canvas):
@@ -103,8 +103,8 @@ class Dialog(ModalScreen[None]):
             panel.move(moves[stroke])
         elif stroke in CLOSING:
             await self.app.pop_screen()
-            if stroke is Action.ACCEPT and isinstance(panel, Chooser) and panel.choice:
-                await run_handler(panel.choice.run)
+            if stroke is Action.ACCEPT and isinstance(panel, Chooser) and panel.item:
+                await run_handler(panel.item.run)
         elif isinstance(panel, Chooser):
             panel.edit_field(stroke)
 
@@ -113,29 +113,29 @@ class Dialog(ModalScreen[None]):
 
 
 class Chooser(Panel):
-    """A list that typing narrows. `typed` makes further choices from the text, such as the completions of a path."""
+    """A list that typing narrows. `typed` makes further items from the text, such as the completions of a path."""
 
-    def __init__(self, title: str, choices: list[Choice], on_pick: Callable[[], None], typed: ChoicesFor) -> None:
+    def __init__(self, title: str, items: list[MenuItem], on_pick: Callable[[], None], typed: ItemsFor) -> None:
         super().__init__()
         self.field = LineEditor()
-        self._choices = self._shown = choices
+        self._items = self._shown = items
         self._typed = typed
         self._on_pick = on_pick
         self._selected = self._top = 0
         self.set_titles(title)
 
     @property
-    def choice(self) -> Choice | None:
+    def item(self) -> MenuItem | None:
         return self._shown[self._selected] if self._shown else None
 
     def edit_field(self, stroke: Keystroke) -> None:
         before = self.field.text
-        if completion := stroke is Action.MARK and self.choice and self.choice.completion:
+        if completion := stroke is Action.MARK and self.item and self.item.completion:
             self.field.set(completion)
         else:
             edit(self.field, stroke)
         if completion or self.field.text != before:
-            self._shown = [*self._typed(self.field.text), *_matching(self._choices, self.field.text)]
+            self._shown = [*self._typed(self.field.text), *_matching(self._items, self.field.text)]
             self._selected = 0
         self.refresh()
 
@@ -155,21 +155,21 @@ class Chooser(Panel):
         number = self._top + y - 1
         if number >= len(self._shown):
             return self.line([self.text("   Nothing here.", "muted")] if number == 0 else [])
-        choice, background = self._shown[number], "selected" if number == self._selected else ""
-        label = shortened(choice.label[:1000], self.size.width - cell_len(choice.detail) - 5)
+        item, background = self._shown[number], "selected" if number == self._selected else ""
+        label = shortened(item.label[:1000], self.size.width - cell_len(item.detail) - 5)
         left = [self.text("▌  " if background else "   ", background, "pointer"), self.text(label, background)]
-        return self.line(left, [self.text(f" {choice.detail} ", background, "muted")], background)
+        return self.line(left, [self.text(f" {item.detail} ", background, "muted")], background)
 
 
-def _matching(choices: list[Choice], text: str) -> list[Choice]:
-    """Returns the choices that hold the words, in their order, and then those that only resemble them."""
+def _matching(items: list[MenuItem], text: str) -> list[MenuItem]:
+    """Returns the items that hold the words, in their order, and then those that only resemble them."""
     from fff_tui.match.paths import FileMatcher
 
     words = text.lower().split()
-    exact = [choice for choice in choices if all(word in choice.label.lower() for word in words)]
-    by_label = {choice.label[:200]: choice for choice in choices if choice not in exact}
+    exact = [item for item in items if all(word in item.label.lower() for word in words)]
+    by_label = {item.label[:200]: item for item in items if item not in exact}
     ranked = sorted(FileMatcher(text[:200], operators=False).rank(by_label, {}))
-    exact.sort(key=lambda choice: not choice.label.lower().startswith(text.lower()))
+    exact.sort(key=lambda item: not item.label.lower().startswith(text.lower()))
     return exact + [by_label[label] for *_, label in ranked]
 
 
@@ -242,32 +242,32 @@ class Menus:
         await self._open_sheet("Status", {"": entries})
 
     async def palette(self) -> None:
-        choices = [
-            Choice(caption, partial(self._keyboard.send_next, action), " ".join(self._keymap.labels(action)))
+        items = [
+            MenuItem(caption, partial(self._keyboard.send_next, action), " ".join(self._keymap.labels(action)))
             for heading, action, caption in self._actions()
-            if heading != Group.EDIT and action is not Action.PALETTE
+            if heading != Topic.EDIT and action is not Action.PALETTE
         ]
-        choices.sort(key=lambda choice: bool(choice.detail))  # what has no key is what people come here for
-        modes = [Choice(f"Mode: {mode}", partial(self._query.set_mode, mode)) for mode in MODES]
-        await self._choose("Commands", choices + modes)
+        items.sort(key=lambda item: bool(item.detail))  # what has no key is what people come here for
+        modes = [MenuItem(f"Mode: {mode}", partial(self._query.set_mode, mode)) for mode in MODES]
+        await self._choose("Commands", items + modes)
 
     async def history(self) -> None:
         history, root, navigation = self._visits.history, self._picker.root, NavigationActions(self._picker)
         await self._visits.save_queries()
         queries = await asyncio.to_thread(history.queries, root)
-        choices = [
-            Choice(text, partial(navigation.recall, mode, text), mode) for mode, text in queries if mode in MODES
+        items = [
+            MenuItem(text, partial(navigation.recall, mode, text), mode) for mode, text in queries if mode in MODES
         ]
         if saved := resume.decode(await asyncio.to_thread(history.last_list, root), self._picker.options):
             request, marks = saved.bookmark.request, [counted(len(saved.marks), "mark")] if saved.marks else []
             detail = " · ".join(["resume", request.options.mode, *marks])
-            others = [each for each in choices if (each.label, each.detail) != (request.text, request.options.mode)]
-            choices = [Choice(request.text, partial(navigation.resume, saved), detail), *others]
-        await self._choose("Earlier queries", choices)
+            others = [each for each in items if (each.label, each.detail) != (request.text, request.options.mode)]
+            items = [MenuItem(request.text, partial(navigation.resume, saved), detail), *others]
+        await self._choose("Earlier queries", items)
 
     async def choose_context(self) -> None:
-        choices = [Choice(str(lines), partial(self._picker.change, context=lines)) for lines in range(MAX_CONTEXT + 1)]
-        await self._choose("Context lines", choices)
+        items = [MenuItem(str(lines), partial(self._picker.change, context=lines)) for lines in range(MAX_CONTEXT + 1)]
+        await self._choose("Context lines", items)
 
     async def choose_theme(self) -> None:
         def use(name: str) -> None:
@@ -278,18 +278,18 @@ class Menus:
     async def choose_server(self) -> None:
         switch = self._visits.switch_server
 
-        def typed(text: str) -> Iterator[Choice]:
+        def typed(text: str) -> Iterator[MenuItem]:
             for path in _completions(text, lambda path: os.access(path, os.X_OK)):
-                yield Choice(path, partial(switch, path), "", path)
+                yield MenuItem(path, partial(switch, path), "", path)
 
         known = _one_of(SERVERS, self._visits.settings.server, switch)
         await self._choose("Server: choose, or type a path", known, typed)
 
     async def choose_repository(self) -> None:
-        def offer(path: str, detail: str) -> Choice:
-            return Choice(path, partial(self._visits.switch_repository, path), detail, os.path.join(path, ""))
+        def offer(path: str, detail: str) -> MenuItem:
+            return MenuItem(path, partial(self._visits.switch_repository, path), detail, os.path.join(path, ""))
 
-        def typed(text: str) -> Iterator[Choice]:
+        def typed(text: str) -> Iterator[MenuItem]:
             for path in _completions(text, os.path.isdir):
                 yield offer(path, "git" if os.path.exists(os.path.expanduser(f"{path}/.git")) else "")
 
@@ -299,12 +299,12 @@ class Menus:
         await self._choose("Repository: choose, or type a path; Tab completes", recent, typed)
 
     async def clear_history(self) -> None:
-        forget = Choice("Forget all picks, queries and repositories", self._visits.forget_history)
-        await self._choose("Clear history", [Choice("Keep the history", lambda: None), forget])
+        forget = MenuItem("Forget all picks, queries and repositories", self._visits.forget_history)
+        await self._choose("Clear history", [MenuItem("Keep the history", lambda: None), forget])
 
     def _actions(self) -> Iterator[tuple[str, Action | OwnAction, str]]:
         """Yields each action between its heading and its caption."""
-        yield from ((action.group, action, action.caption) for action in Action)
+        yield from ((action.topic, action, action.caption) for action in Action)
         yield from (("Your actions", OwnAction(name), name) for name in self._visits.settings.actions)
 
     async def _open_sheet(self, title: str, sections: dict[str, Entries], *, in_columns: bool = False) -> None:
@@ -312,13 +312,13 @@ class Menus:
         footer = f"{label(Action.UP)} {label(Action.DOWN)} scroll · {label(Action.QUIT)} closes"
         await self._app.push_screen(Dialog(Sheet(title, footer, sections, in_columns=in_columns)))
 
-    async def _choose(self, title: str, choices: list[Choice], typed: ChoicesFor = lambda text: ()) -> None:
+    async def _choose(self, title: str, items: list[MenuItem], typed: ItemsFor = lambda text: ()) -> None:
         accept = partial(self._keyboard.send, Action.ACCEPT)
-        await self._app.push_screen(Dialog(Chooser(title, choices, accept, typed)))
+        await self._app.push_screen(Dialog(Chooser(title, items, accept, typed)))
 
 
-def _one_of(names: Iterable[str], current: str, use: Callable[[str], Awaitable[None] | None]) -> list[Choice]:
-    return [Choice(name, partial(use, name), "in use" if name == current else "") for name in names]
+def _one_of(names: Iterable[str], current: str, use: Callable[[str], Awaitable[None] | None]) -> list[MenuItem]:
+    return [MenuItem(name, partial(use, name), "in use" if name == current else "") for name in names]
 
 
 def _completions(text: str, is_wanted: Callable[[str], bool]) -> list[str]:

@@ -98,7 +98,7 @@ class Keyboard:
         """Queues a keystroke ahead of what was typed after the key that led to it."""
         self._queue.appendleft(stroke)
 
-    async def serve(self, handlers: Handlers, open_modal: Callable[[], Modal | None]) -> NoReturn:
+    async def serve(self, handlers: Handlers, current_modal: Callable[[], Modal | None]) -> NoReturn:
         picker = self._picker
         while True:
             await self._arrived.wait()
@@ -106,7 +106,7 @@ class Keyboard:
             picker.note_key()
             while self._queue and not picker.is_ending:
                 try:
-                    await self._handle(self._queue.popleft(), handlers, open_modal())
+                    await self._handle(self._queue.popleft(), handlers, current_modal())
                 except UserError as error:
                     picker.notify(str(error), is_error=True)
             if not picker.is_ending:

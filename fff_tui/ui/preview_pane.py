@@ -19,7 +19,7 @@ from fff_tui.preview.loading import Preview
 from fff_tui.preview.previewer import Position, Previewer
 from fff_tui.repo.disk import human_size
 from fff_tui.repo.records import Commit
-from fff_tui.sources.rows import Row
+from fff_tui.sources.rows import Row, RowKey
 from fff_tui.text import counted
 from fff_tui.ui.drawing import ELLIPSIS, Canvas, shortened
 from fff_tui.ui.row_painter import describe_git_state
@@ -95,12 +95,11 @@ class PreviewPane(Canvas):
     def shows(self, row: Row) -> bool:
         """Says whether the text of this row is in the pane, or can be without waiting."""
         self.redraw()
-        return bool(self.previewer.is_current and self._view and self._view.row and self._view.row.key == row.key)
+        return self.previewer.is_current and self._row_key == row.key
 
     def at_pointer(self, row: Row) -> Row:
         """Returns the row, moved to the pointer's line if the preview is of that row."""
-        view = self._view
-        return view.row_at_pointer(row) if row.path and view and view.row and view.row.key == row.key else row
+        return self._view.row_at_pointer(row) if self._view and row.path and self._row_key == row.key else row
 
     def restore(self, position: Position) -> None:
         """Restores the toggles now, and the rest once the row is selected again and its preview has loaded."""
@@ -229,6 +228,10 @@ class PreviewPane(Canvas):
         if self._frame is None:
             self._frame = self._compose_frame()
         return self._frame[y] if y < len(self._frame) else self.line([])
+
+    @property
+    def _row_key(self) -> RowKey | None:
+        return self._view.row.key if self._view and self._view.row else None
 
     def _show(self, preview: Preview | None, row: Row | None, matcher: "Matcher | None") -> None:
         last, self._view, self._preview = self._view, None, preview

@@ -67,7 +67,7 @@ class TextView:
 
     @property
     def pointer(self) -> tuple[str, int, int]:
-        """The fields of `PreviewPane.pointer`."""
+        """The pointer's path, its line in that file or 0, and the nearest line that the file has."""
         at = self.current
         return self._path_at(at), self._painter.file_line(at), self._painter.describe(at).number
 
@@ -117,7 +117,7 @@ class TextView:
         self.viewport.show(Spot(max(1, line), row), rows_above)
 
     def fit(self) -> None:
-        """Follows a change of size. A pointer that the reader has scrolled away from is left alone."""
+        """Adapts to a change of size. A pointer that the reader has scrolled away from is left alone."""
         if self._size == self._canvas.size:
             return
         self._size, self._drawn, self.labels = self._canvas.size, {}, None

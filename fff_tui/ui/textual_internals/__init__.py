@@ -1,7 +1,7 @@
 """Everything that touches Textual's private parts. The drivers stand apart only because Windows cannot import them."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, TypeVar
 
 from textual._styles_cache import StylesCache
@@ -23,10 +23,8 @@ Result = TypeVar("Result")
 class BaseApp(App[Result], inherit_bindings=False):
     """An app that on POSIX stops reading after some keys, so that an editor can read those that follow."""
 
+    pauses_after: Callable[[Key], bool]
     _input: "PausingDriver | None" = None
-
-    def pauses_after(self, key: Key) -> bool:
-        raise NotImplementedError
 
     @property
     def unread(self) -> int:
