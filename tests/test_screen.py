@@ -362,20 +362,27 @@ def test_any_size_and_any_input(launch, project):
     select(app, "README.md")
 
 
-def test_five_hundred_queries_leave_memory_flat(launch, repo):
-    app = launch(
-        repo({f"f{n}.txt": f"word{n}x\n" * 20 + "common\n" * 50 for n in range(500)}), "--mode", "text", size=(60, 12)
-    )
-    app.see("Type to search")
+def test_many_queries_leave_memory_flat(launch, repo):
+    root = repo({f"f{n}.txt": f"word{n}x\n" * 20 + "common\n" * 50 for n in range(120)})
+    app = launch(root, "--mode", "text", "common", size=(60, 12))
+    app.see("● connected")  # the server starts at the first pause, and its client alone takes 45 MB
 
     def memory_after(numbers):
         for number in numbers:
-            app.send(f"\x15word{number}x")
+            app.send(f"\x15\x1b[200~word{number}x\x1b[201~")
             app.see(f"f{number}.txt  ")
         return psutil.Process(app.process.pid).memory_info().rss
 
-    early = memory_after(range(150))
-    assert memory_after(range(150, 500)) - early < 15 * 1024 * 1024
+    early = memory_after(range(20))
+    assert memory_after(range(20, 120)) - early < 4 * 1024 * 1024
+
+
+def test_highlights_follow_the_query_while_the_rows_stay_the_same(launch, project):
+    app = launch(project, "--layout", "hidden", "readm")
+    app.see("1 of 1", "README.md")
+    assert not cell_at(app, "E.md").underscore
+    app.send("e")
+    app.until(lambda: cell_at(app, "E.md").underscore, "the last letter's highlight")
 
 
 def test_a_tab_after_wide_characters_reaches_the_next_stop(launch, repo):
