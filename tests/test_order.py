@@ -2,6 +2,8 @@
 
 import os
 
+import pytest
+
 from fff_tui.model.answer import Phase
 from tests.support.histories import printed
 from tests.support.repos import git, write
@@ -73,3 +75,18 @@ def test_an_outline_takes_a_new_definition_in_its_place(drive, repo):
     driver.until(lambda: len(driver.rows) == 3)
     assert [row.definition.name for row in driver.rows] == ["first", "middle", "last"]
     assert driver.picker.row.definition.name == "last"
+
+
+@pytest.mark.parametrize(
+    ("text", "mode"), [("confg", "files"), ("save", "text"), ("save", "symbols"), ("save", "smart")]
+)
+def test_a_long_list_comes_back_as_it_was(drive, repo, text, mode):
+    content = "class Model:\n    def save(self): ...\n" + "# filler\n" * 2000
+    driver = drive(repo({f"part{number % 7}/{'x' * (number % 5)}config{number}.py": content for number in range(300)}))
+    before = driver.search(text, mode)
+    driver.call(lambda: (driver.picker.select(3), driver.navigation.outline(before[0].path, 1)))
+    driver.to_the_end()
+    driver.picker.frecency = {before[-1].path: 10}  # as after a pick, which would move that file to the top
+    driver.call(driver.navigation.back)
+    assert driver.to_the_end() == before
+    assert driver.picker.number == 3

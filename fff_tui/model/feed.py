@@ -1,9 +1,9 @@
 """Puts one search's listings on the screen: as they come, as the user scrolls, and as the disk changes."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import aclosing
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from fff_tui.model.results import Anchor, Results, Selection
 from fff_tui.runtime import delays
@@ -51,7 +51,7 @@ class Feed:
 
     async def settle(self) -> None:
         """Shows rows as they are found, and returns when the list is final. One with no rows is not shown."""
-        handled = self.listing
+        handled = None if self._order_to_restore else self.listing
         receiving = self._project.tasks.share(self._receive())
         receiving.add_done_callback(lambda _: self.wake())
         try:
@@ -90,6 +90,10 @@ class Feed:
     def _keeps_order(self) -> bool:
         return self.is_shown and (self._selection.is_held or self.is_settled)
 
+    @property
+    def _order_to_restore(self) -> Sequence[Any]:
+        return self._anchor.order if self._anchor else ()
+
     async def _receive(self) -> None:
         async with aclosing(driver.listings(self._search, delays.REORDER)) as listings:
             async for listing in listings:
@@ -112,9 +116,11 @@ class Feed:
         return True
 
     async def _show_next(self, listing: Listing) -> None:
-        if self._keeps_order and self._selection.results.go_on_with(listing):
+        results = self._selection.results
+        lacks_earlier_rows = not set(self._order_to_restore) <= set(results.order)
+        if self._keeps_order and not lacks_earlier_rows and results.go_on_with(listing):
             self._on_rows()
-        elif listing.is_final or not self._keeps_order:
+        else:
             await self._relist(listing)
 
     async def _load_more(self) -> bool:
@@ -127,7 +133,7 @@ class Feed:
         """Replaces the rows on screen, once the new ones are there, so that the list never flickers."""
         selection, was_shown, keeps_order = self._selection, self.is_shown, self._keeps_order
         anchor = selection.anchor() if keeps_order else self._anchor
-        results = Results(listing, anchor.order if anchor else (), self._reading)
+        results = Results(listing, [*self._order_to_restore, *(anchor.order if anchor else ())], self._reading)
         while len(results) < (selection.wanted if was_shown else 1) and await results.load_more():
             pass
         if anchor and not await results.load_as_far_as(anchor) and not (listing.is_final or was_shown):

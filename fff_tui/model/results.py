@@ -62,7 +62,8 @@ class Results:
         self._waiting = listing.keys
         if order and not listing.has_own_order:
             listed = set(listing.keys)
-            self._waiting = list(dict.fromkeys([*(key for key in order if key in listed), *listing.keys]))
+            kept = (key for key in order if key in listed or (not listing.is_final and listing.can_read(key)))
+            self._waiting = list(dict.fromkeys([*kept, *listing.keys]))
         self._stream: RowStream | None = None
         self._taken = 0  # of the waiting entries
 
@@ -139,7 +140,7 @@ class Results:
         loaded = set(self.order)
         waiting = [key for key in listing.keys if key not in loaded]
         has_lost_some = len(waiting) + len(loaded) != len(listing.keys)
-        if has_lost_some or (listing.is_final and listing.selected != self._selected):
+        if listing.is_final and (has_lost_some or listing.selected != self._selected):
             return False
         self.listing, self._waiting, self._taken = listing, waiting, 0
         return True

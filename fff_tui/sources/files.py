@@ -135,6 +135,7 @@ class FileSearch(Search):
             self._blank,
             keys=keys,
             read=made_by(row_of),
+            can_read=lambda key: isinstance(key, str) and self._holds(key),
             settled=len(keys) if self._is_whole else 0,
             has_likely_top=self._has_likely_top and bool(keys),
             total=len(keys) if self._is_whole else None,

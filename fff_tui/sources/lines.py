@@ -153,6 +153,7 @@ class RankedLines(LineSearch):
             super().listing(),
             keys=paths,
             read=lambda paths: in_thread(rows for path in paths for rows in self._read(path)),
+            can_read=self._scope.holds,
             selected=leading.as_kind(FileRow) if leading and is_summed else leading,
             total=total if self._is_counted else None,
             file_count=None if is_summed else len(paths),

@@ -83,6 +83,8 @@ class Listing:
 
     keys: Sequence[Any] = ()  # best first. An entry has the same key in every listing of a request
     read: Callable[[Sequence[Any]], RowStream] = _no_rows
+    # Whether `read` takes a key that is not listed yet. With that, a list that the user returns to is back at once.
+    can_read: Callable[[Any], bool] = lambda key: False
     settled: int = 0  # this many entries at the top will stay there, whatever is still found
     has_likely_top: bool = False  # the first is unlikely to be beaten
     has_own_order: bool = False  # it takes its order from the disk, as an outline does, even while the user is in it

@@ -141,6 +141,7 @@ class InHunks(Wrapper):
             inner,
             keys=list(kept),
             read=read,
+            can_read=lambda key: False,
             settled=0,
             has_likely_top=False,
             selected=inner.selected if is_selected_kept else None,

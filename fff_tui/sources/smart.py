@@ -93,6 +93,7 @@ class FilesAndLines(Search):
             lines,
             keys=[SmartKey(is_lines, key) for is_lines, keys in parts for key in keys],
             read=read,
+            can_read=lambda each: (lines if each.is_lines else files).can_read(each.key),
             selected=selected,
             settled=len(first) + len(others) if has_all_files and lines.settled else 0,
             total=len(first) + (lines.total or 0) + len(last) if has_total else None,
