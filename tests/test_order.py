@@ -88,5 +88,5 @@ def test_a_long_list_comes_back_as_it_was(drive, repo, text, mode):
     driver.to_the_end()
     driver.picker.frecency = {before[-1].path: 10}  # as after a pick, which would move that file to the top
     driver.call(driver.navigation.back)
-    assert driver.to_the_end() == before
+    assert [row.key for row in driver.to_the_end()] == [row.key for row in before]
     assert driver.picker.number == 3
