@@ -13,11 +13,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fff_tui.engine.spelling import MAX_QUERY_BYTES, engine_query
-from fff_tui.match import automaton
 from fff_tui.match.lines import build_matcher
-from fff_tui.match.pattern import shortest_match
-from fff_tui.match.rust_regex import compile_test
-from fff_tui.query.options import Case, Mode, Options, QueryError
+from fff_tui.match.regex import automaton, compile_test
+from fff_tui.match.regex.pattern import shortest_match
+from fff_tui.query.options import Case, Options, QueryError
 from fff_tui.repo import disk
 from fff_tui.sources.content.scan import Tally, scan_files, tally_file
 from tests.conftest import needs
@@ -32,7 +31,7 @@ MIXED_LINES = b"\n".join([*generating.mixed_lines(400), b""])
 
 
 def matcher_for(text, mode="regex", **options):
-    return build_matcher(Mode(mode), text, Options(**options))
+    return build_matcher(mode, text, Options(**options))
 
 
 def hits(root, matcher, name="a"):
@@ -180,7 +179,7 @@ def test_hard_patterns(tmp_path, source, content):
 def test_columns_are_the_same_from_a_backward_reading_with_little_memory(source):
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
         patch.setattr(automaton, "SPARE_CHARACTERS", -1000)
-        patch.setattr(automaton, "MAX_REMEMBERED", 1000)
+        patch.setattr(automaton, "MAX_CACHED_STEPS", 1000)
         assert_as_ripgrep(Path(folder), MIXED_LINES, Query("regex", [source], "smart", word=False))
 
 
@@ -246,10 +245,10 @@ def test_tally(tmp_path):
 def in_fresh_python(root, program):
     prelude = (
         "import sys, tracemalloc, pathlib\n"
-        "from fff_tui.match.lines import build_matcher, Mode, Options\n"
+        "from fff_tui.match.lines import build_matcher, Options\n"
         "from fff_tui.sources.content.scan import scan_files, tally_file\n"
         "def search(mode, text, **options):\n"
-        "    root, matcher = pathlib.Path(sys.argv[1]), build_matcher(Mode(mode), text, Options(**options))\n"
+        "    root, matcher = pathlib.Path(sys.argv[1]), build_matcher(mode, text, Options(**options))\n"
         "    list(tally_file(root, 'a', matcher))\n"
         "    return sum(map(len, scan_files(root, ['a'], matcher, Options(), {})))\n"
     )

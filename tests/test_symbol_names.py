@@ -6,36 +6,36 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fff_tui.match.rust_regex import compile_test
-from fff_tui.match.symbol_names import SymbolQuery, Tier
+from fff_tui.match.regex import compile_test
+from fff_tui.match.symbol_names import NameTier, SymbolQuery
 
 
 def tier(text, name, container="", **options):
     score = SymbolQuery(text, **options).score(name, container)
-    return score and Tier.of(score)
+    return score and NameTier.of(score)
 
 
 @pytest.mark.parametrize(
     ("text", "name", "expected", "marked"),
     [
-        ("get_queryset", "get_queryset", Tier.EXACT, "get_queryset"),
-        ("validationerror", "ValidationError", Tier.ANY_CASE, "ValidationError"),
-        ("getqueryset", "get_queryset", Tier.JOINED, "get_queryset"),
-        ("get_query_set", "getQuerySet", Tier.JOINED, "getQuerySet"),
-        ("get queryset", "get_queryset", Tier.JOINED, "get_queryset"),
-        ("get_q", "get_queryset", Tier.START, "get_q"),
-        ("kmall", "__kmalloc", Tier.START, "kmall"),
-        ("set", "reset_set", Tier.WORD, "set"),
-        ("response", "HTTPResponse", Tier.WORD, "Response"),
-        ("ueryse", "get_queryset", Tier.INSIDE, "ueryse"),
-        ("getquery", "do_get_queryset", Tier.JOINED_PART, "get_query"),
-        ("get_qeuryset", "get_queryset", Tier.TYPO, "get_queryset"),
-        ("log::info", "log::info", Tier.EXACT, "log::info"),
-        ("getting st", "Getting started", Tier.START, "Getting st"),
-        ("#count", "#count", Tier.EXACT, "#count"),
-        ("empty?", "empty?", Tier.EXACT, "empty?"),
-        ("größe", "Größe", Tier.ANY_CASE, "Größe"),
-        ("Page.", "Page", Tier.EXACT, "Page"),
+        ("get_queryset", "get_queryset", NameTier.EXACT, "get_queryset"),
+        ("validationerror", "ValidationError", NameTier.ANY_CASE, "ValidationError"),
+        ("getqueryset", "get_queryset", NameTier.JOINED, "get_queryset"),
+        ("get_query_set", "getQuerySet", NameTier.JOINED, "getQuerySet"),
+        ("get queryset", "get_queryset", NameTier.JOINED, "get_queryset"),
+        ("get_q", "get_queryset", NameTier.START, "get_q"),
+        ("kmall", "__kmalloc", NameTier.START, "kmall"),
+        ("set", "reset_set", NameTier.WORD, "set"),
+        ("response", "HTTPResponse", NameTier.WORD, "Response"),
+        ("ueryse", "get_queryset", NameTier.INSIDE, "ueryse"),
+        ("getquery", "do_get_queryset", NameTier.JOINED_PART, "get_query"),
+        ("get_qeuryset", "get_queryset", NameTier.TYPO, "get_queryset"),
+        ("log::info", "log::info", NameTier.EXACT, "log::info"),
+        ("getting st", "Getting started", NameTier.START, "Getting st"),
+        ("#count", "#count", NameTier.EXACT, "#count"),
+        ("empty?", "empty?", NameTier.EXACT, "empty?"),
+        ("größe", "Größe", NameTier.ANY_CASE, "Größe"),
+        ("Page.", "Page", NameTier.EXACT, "Page"),
     ],
 )
 def test_each_way_of_naming_has_its_tier_and_highlight(text, name, expected, marked):
@@ -69,23 +69,23 @@ def test_closer_names_score_higher(text, best_first):
 
 @pytest.mark.parametrize("text", ["Admin.save", "Admin::save", "Admin save", "admin#save", "Admin->save"])
 def test_a_container_can_come_before_the_name(text):
-    assert tier(text, "save", "site.Admin") is Tier.EXACT
-    assert tier(text, "save", "AdminSite") is Tier.START
-    assert tier(text, "save", "ModelAdmin") is Tier.INSIDE
+    assert tier(text, "save", "site.Admin") is NameTier.EXACT
+    assert tier(text, "save", "AdminSite") is NameTier.START
+    assert tier(text, "save", "ModelAdmin") is NameTier.INSIDE
     assert tier(text, "save", "Model") is None
     assert tier(text, "save") is None
     assert SymbolQuery(text).spans("save_model") == [(0, 4)]
 
 
 def test_containers_must_come_in_order():
-    assert tier("a::b::run", "run", "a.x.b") is Tier.EXACT
+    assert tier("a::b::run", "run", "a.x.b") is NameTier.EXACT
     assert tier("b::a::run", "run", "a.x.b") is None
 
 
 def test_case_can_be_kept():
-    assert tier("Page", "Page", keep_case=True) is Tier.EXACT
+    assert tier("Page", "Page", keep_case=True) is NameTier.EXACT
     assert tier("Url", "url", keep_case=True) is None
-    assert not compile_test(SymbolQuery("Url", keep_case=True).text_of(Tier.INSIDE))("url")
+    assert not compile_test(SymbolQuery("Url", keep_case=True).text_of(NameTier.INSIDE))("url")
 
 
 def test_a_query_can_be_sent_to_another_process():
@@ -94,19 +94,22 @@ def test_a_query_can_be_sent_to_another_process():
 
 def test_the_text_of_a_lower_tier_lets_more_through():
     names = ["get_rows", "forget_rows", "getrows", "get_rwos", "other"]
-    tests = [compile_test(SymbolQuery("get_rows").text_of(tier)) for tier in (Tier.INSIDE, Tier.JOINED, Tier.TYPO)]
+    tests = [
+        compile_test(SymbolQuery("get_rows").text_of(tier))
+        for tier in (NameTier.INSIDE, NameTier.JOINED, NameTier.TYPO)
+    ]
     assert [sum(map(test, names)) for test in tests] == [2, 3, 4]
 
 
 def test_the_text_of_a_long_name_fits_the_engine():
     name = "very_long_name" * 40
-    for text in map(SymbolQuery(name).text_of, Tier):
+    for text in map(SymbolQuery(name).text_of, NameTier):
         assert len(text) < 900
         assert compile_test(text)(name)
 
 
 def test_no_match_is_worse_than_the_least():
-    query = SymbolQuery("A.rows", least=Tier.ANY_CASE)
+    query = SymbolQuery("A.rows", least=NameTier.ANY_CASE)
     assert [bool(query.score(name, "A")) for name in ("Rows", "rows_of", "rwos")] == [True, False, False]
 
 
@@ -118,6 +121,6 @@ def test_a_name_holds_the_text_of_its_tier_or_a_better_one(name, data):
     for text in (edited, name[start:end], name.swapcase(), name.replace("_", "")):
         query = SymbolQuery(text)
         if score := query.score(name, "a.b"):
-            tiers = [tier for tier in Tier if tier >= Tier.of(score)]
+            tiers = [tier for tier in NameTier if tier >= NameTier.of(score)]
             assert any(compile_test(query.text_of(tier))(name.lower()) for tier in tiers)
             assert all(0 <= start < end <= len(name) for start, end in query.spans(name))

@@ -8,7 +8,7 @@ CACHED_FOLDERS = 4096
 
 
 class Role(IntEnum):
-    """In order of use to a reader. Where a folder and a name disagree, the later role holds."""
+    """What a file is for, the most useful to a reader first. Where a folder and a name disagree, the later holds."""
 
     SOURCE = 0
     TEST = 1
@@ -86,10 +86,10 @@ def role_of(path: str) -> Role:
 @lru_cache(CACHED_FOLDERS)
 def _role_of_folder(folder: str) -> Role:
     names = folder.split("/")
-    return max(_role_of_last(names[:depth]) for depth in range(1, len(names) + 1))
+    return max(_role_of_innermost(names[:depth]) for depth in range(1, len(names) + 1))
 
 
-def _role_of_last(names: list[str]) -> Role:
+def _role_of_innermost(names: list[str]) -> Role:
     *above, name = names
     word = name.lower()
     if "main" in above and {"java", "kotlin", "scala"} & set(above):  # these folders spell a package's name

@@ -7,12 +7,21 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import accumulate, islice, pairwise
 
-from fff_tui.match import edges, typos
-from fff_tui.match.automaton import Automaton
-from fff_tui.match.pattern import Character, Choice, Node, Pattern, as_word, walk
-from fff_tui.match.regex_syntax import parse_literals, parse_regex
-from fff_tui.match.required import required_literals
-from fff_tui.match.sieve import Sieve
+from fff_tui.match import typos
+from fff_tui.match.regex.automaton import Automaton
+from fff_tui.match.regex.parser import parse_literals, parse_regex
+from fff_tui.match.regex.pattern import (
+    LONGEST_CHARACTER_BYTES,
+    Alternation,
+    Character,
+    Node,
+    Pattern,
+    as_word,
+    is_invalid,
+    is_whole_word,
+    walk,
+)
+from fff_tui.match.regex.prefilter import LinePrefilter, required_literals
 from fff_tui.query.options import MAX_QUERY_CHARACTERS, Case, Mode, Options, QueryError
 from fff_tui.query.parsing import split_literals
 from fff_tui.repo import disk
@@ -24,7 +33,7 @@ SAMPLE_LINES = ("", *string.printable[:95], string.printable[:95], "zq  é\t日 
 OTHER_CASES = {"s": "\u017f", "k": "\u212a"}
 LONG_BLOCK_BYTES = 4 * disk.BLOCK_BYTES  # only a very long line makes a block this large
 LINES_AT_ONCE = 32
-WORD_OVERLAP = 2 * edges.LONGEST_CHARACTER_BYTES * MAX_QUERY_CHARACTERS  # room for any word with its typos
+WORD_OVERLAP = 2 * LONGEST_CHARACTER_BYTES * MAX_QUERY_CHARACTERS  # room for any word with its typos
 
 
 class Matcher(ABC):
@@ -49,8 +58,8 @@ class Matcher(ABC):
     def _candidates(self, block: bytes) -> Iterator[tuple[int, bytes, bool]]:
         """The index and text of each line that may match, and whether it is certain to."""
 
-    @abstractmethod
-    def _first_span(self, line: str) -> Span | None: ...
+    def _first_span(self, line: str) -> Span | None:
+        return next(iter(self.spans(line)), None)
 
     @property
     def matches_every_line(self) -> bool:
@@ -64,48 +73,51 @@ class Matcher(ABC):
                 yield index, text, span
 
     def count_lines(self, block: bytes) -> int:
-        return sum(self._verdicts(block))
+        return sum(self._confirmed(block))
 
-    def _verdicts(self, block: bytes) -> Iterator[bool]:
+    def _confirmed(self, block: bytes) -> Iterator[bool]:
         for _, line, is_certain in self._candidates(block):
             yield is_certain or self._first_span(_decoded(line)) is not None
 
 
 class RegexMatcher(Matcher):
-    """Any pattern. Rust's engine sifts the lines; the automaton finds the columns and settles what Rust cannot."""
+    """Matches any pattern. Rust picks out the lines; the automaton finds the columns and decides what Rust cannot."""
 
     def __init__(self, pattern: Pattern) -> None:
         self.pattern = pattern
         tree = as_word(pattern.tree) if pattern.is_word else pattern.tree
-        self._sieve = Sieve(tree)
+        self._prefilter = LinePrefilter(tree)
         self._automaton = Automaton(tree)
 
     def may_match(self, block: bytes) -> bool:
-        return self._sieve.may_match(block)
+        return self._prefilter.may_match(block)
 
     def spans(self, line: str, start: int = 0, end: int | None = None) -> list[Span]:
         return self._automaton.spans(line, start, len(line) + 1 if end is None else end)
 
     def has_whole_word(self, block: bytes) -> bool:
         if self.pattern.is_word:
-            return any(self._verdicts(block))
+            return any(self._confirmed(block))
         # Unicode word edges slow Rust down, so they are tried only on lines that may match.
         lines = (line + b"\r\n" for _, line, _ in self._candidates(block))
-        return any(map(self._as_word.has_whole_word, iter(lambda: b"".join(islice(lines, LINES_AT_ONCE)), b"")))
+        while some_lines := b"".join(islice(lines, LINES_AT_ONCE)):
+            if self._as_word.has_whole_word(some_lines):
+                return True
+        return False
 
     @cached_property
     def _as_word(self) -> "RegexMatcher":
         return RegexMatcher(_pattern(self.pattern.tree, is_word=True))
 
     def _candidates(self, block: bytes) -> Iterator[tuple[int, bytes, bool]]:
-        return self._sieve.lines(block)
+        return self._prefilter.lines(block)
 
     def _first_span(self, line: str) -> Span | None:
-        return self._automaton.first(line)
+        return self._automaton.first_span(line)
 
 
 class LiteralMatcher(Matcher):
-    """A pattern that is nothing but its literals. This is the usual query, and it needs no regex engine."""
+    """Matches a pattern that is nothing but its literals. This is the usual query, and it needs no regex engine."""
 
     def __init__(self, pattern: Pattern) -> None:
         self.pattern = pattern
@@ -115,17 +127,17 @@ class LiteralMatcher(Matcher):
         self._other_cases = {
             other.encode(): letter.encode() for letter, other in other_cases.items() if letter in "".join(literals)
         }
-        self._spellings = [
+        self._regexes = [
             "".join(f"(?:{c}|{other_cases[c]})" if c in other_cases else re.escape(c) for c in literal)
             for literal in literals
         ]
         self._flags = re.ASCII | re.IGNORECASE if pattern.ignores_case else re.ASCII
-        self._any_literal = re.compile("|".join(self._spellings), self._flags)
+        self._any_literal = re.compile("|".join(self._regexes), self._flags)
 
     def may_match(self, block: bytes) -> bool:
         if len(block) <= LONG_BLOCK_BYTES:
             return any(map(self._folded(block).__contains__, self._needles))
-        overlap = edges.LONGEST_CHARACTER_BYTES * max(map(len, self._needles))
+        overlap = LONGEST_CHARACTER_BYTES * max(map(len, self._needles))
         return any(map(self.may_match, disk.chunks(block, overlap)))  # folding it whole would double the memory
 
     def spans(self, line: str, start: int = 0, end: int | None = None) -> list[Span]:
@@ -190,15 +202,15 @@ class LiteralMatcher(Matcher):
 
     def _word_at(self, line: str, start: int) -> Span | None:
         matches = (literal.match(line, start) for literal in self._each_literal)
-        return next((found.span() for found in matches if found and edges.is_whole_word(line, *found.span())), None)
+        return next((found.span() for found in matches if found and is_whole_word(line, *found.span())), None)
 
     @cached_property
     def _each_literal(self) -> list[re.Pattern[str]]:
-        return [re.compile(spelling, self._flags) for spelling in self._spellings]
+        return [re.compile(regex, self._flags) for regex in self._regexes]
 
 
 class WholeNameMatcher(Matcher):
-    """Another's matches, except those that are part of a longer name. `start` and `end` must match at their edges."""
+    """Drops the matches that are part of a longer name. The regexes `start` and `end` must hold at a match's ends."""
 
     def __init__(self, words: Matcher, start: str, end: str) -> None:
         self.pattern = words.pattern
@@ -213,17 +225,14 @@ class WholeNameMatcher(Matcher):
         return [span for span in spans if self._start.match(line, span[0]) and self._end.match(line, span[1])]
 
     def has_whole_word(self, block: bytes) -> bool:
-        return any(self._verdicts(block))
+        return any(self._confirmed(block))
 
     def _candidates(self, block: bytes) -> Iterator[tuple[int, bytes, bool]]:
         return ((index, line, False) for index, line, _ in self._words._candidates(block))
 
-    def _first_span(self, line: str) -> Span | None:
-        return next(iter(self.spans(line)), None)
-
 
 class ApproximateMatcher(Matcher):
-    """Lines that hold every word, each with a few typos at most."""
+    """Matches the lines that hold every word, each with a few typos at most."""
 
     is_approximate = True
 
@@ -231,15 +240,15 @@ class ApproximateMatcher(Matcher):
         self._fold = str if case is Case.SENSITIVE else _lower_but_dotted_i
         self._words = self._fold(text).split()
         longest = max(self._words, key=len)
-        tree = parse_regex(typos.sketch(longest), Case.IGNORE)
+        tree = parse_regex(typos.prefilter_regex(longest), Case.IGNORE)
         pieces = [max(PRINTABLE_ASCII.findall(piece), key=len, default="") for _, piece in typos.pieces(longest)]
         literals = tuple(dict.fromkeys(pieces)) if all(pieces) else ()
         self.pattern = Pattern(tree, is_word=False, ignores_case=True, literals=literals)
-        self._sieve = Sieve(tree)
+        self._prefilter = LinePrefilter(tree)
 
     def may_match(self, block: bytes) -> bool:
         if len(block) <= LONG_BLOCK_BYTES:
-            return self._sieve.may_match(block)
+            return self._prefilter.may_match(block)
         # A very long line is decoded whole only if it has all the words.
         return all(
             any(typos.locate(word, self._fold(_decoded(chunk))) for chunk in disk.chunks(block, WORD_OVERLAP))
@@ -263,33 +272,31 @@ class ApproximateMatcher(Matcher):
 
     def has_whole_word(self, block: bytes) -> bool:
         lines = (_decoded(line) for _, line, _ in self._candidates(block))
-        return any(edges.is_whole_word(line, *span) for line in lines for span in self.spans(line))
+        return any(is_whole_word(line, *span) for line in lines for span in self.spans(line))
 
     def _candidates(self, block: bytes) -> Iterator[tuple[int, bytes, bool]]:
         if len(block) <= LONG_BLOCK_BYTES or self.may_match(block):
-            yield from ((index, line, False) for index, line, _ in self._sieve.lines(block))
-
-    def _first_span(self, line: str) -> Span | None:
-        return next(iter(self.spans(line)), None)
+            yield from ((index, line, False) for index, line, _ in self._prefilter.lines(block))
 
 
 def build_matcher(mode: Mode, text: str, options: Options) -> Matcher | None:
-    """None if there is nothing to search for."""
-    if any(map(edges.is_invalid, text)):
+    """Builds the matcher for a query, or returns None if there is nothing to search for."""
+    if any(map(is_invalid, text)):
         raise QueryError("The query is not valid UTF-8.")
     if not text or (mode in (Mode.ANY, Mode.FUZZY) and not text.strip()):
         return None
-    if mode is Mode.FUZZY:
+    if mode == Mode.FUZZY:
         return ApproximateMatcher(text, options.case)
-    if mode is Mode.REGEX:
+    if mode == Mode.REGEX:
         return RegexMatcher(_pattern(parse_regex(text, options.case), is_word=options.word))
-    literals = split_literals(text) if mode is Mode.ANY else [text]
+    literals = split_literals(text) if mode == Mode.ANY else [text]
     pattern = _pattern(parse_literals(literals, options.case), is_word=options.word)
     return LiteralMatcher(pattern) if all(map(PRINTABLE_ASCII.fullmatch, literals)) else RegexMatcher(pattern)
 
 
 def either(one: Matcher, other: Matcher) -> Matcher:
-    return RegexMatcher(_pattern(Choice((one.pattern.tree, other.pattern.tree)), is_word=one.pattern.is_word))
+    """Builds a matcher for the lines that one or the other matches."""
+    return RegexMatcher(_pattern(Alternation((one.pattern.tree, other.pattern.tree)), is_word=one.pattern.is_word))
 
 
 def _pattern(tree: Node, *, is_word: bool) -> Pattern:
@@ -299,11 +306,11 @@ def _pattern(tree: Node, *, is_word: bool) -> Pattern:
 
 def _find_word(block: bytes, needle: bytes, start: int) -> int:
     """Like `bytes.find`, for the needle as a whole word."""
-    reach = edges.LONGEST_CHARACTER_BYTES
+    reach = LONGEST_CHARACTER_BYTES
     while (start := block.find(needle, start)) >= 0 and (found := _between_ascii_edges(needle).search(block, start)):
         start, end = found.span()
         before = _decoded(block[max(0, start - reach) : start].rpartition(b"\n")[2])
-        if edges.is_whole_word(before + _decoded(block[end : end + reach]), len(before), len(before)):
+        if is_whole_word(before + _decoded(block[end : end + reach]), len(before), len(before)):
             return start
         start += 1
     return -1
@@ -320,5 +327,5 @@ def _decoded(line: bytes) -> str:
 
 
 def _lower_but_dotted_i(text: str) -> str:
-    """To regexes and to Git, İ is no case of i, and its own lower case is two characters long."""
+    """Lowers all but İ: to regexes and to Git it is no case of i, and its own lower case is two characters long."""
     return "İ".join(part.lower() for part in text.split("İ"))

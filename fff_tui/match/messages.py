@@ -12,16 +12,16 @@ from fff_tui.text import Span
 
 HASH_START = re.compile(r"[0-9a-fA-F]{4,64}")
 WORD = re.compile(r"[^\W\d_]+")
-FEW_SPELLINGS = 5  # so few are looked for sooner than a text is split into words
-# Makes ASCII letters small, and a space of all else in ASCII but the NUL between two commits.
+FEW_SPELLINGS = 5  # up to this many, looking for each is quicker than splitting a text into words
+# Lowers ASCII letters, and turns the rest of ASCII into spaces, except for the NUL between two commits.
 WORDS_ONLY = bytes(
     code if code == 0 or code > 0x7F else ord(chr(code).lower()) if chr(code).isalpha() else ord(" ")
     for code in range(256)
 )
 
 
-class Block:
-    """Some hundred commits in a few objects, which are small and quick to search."""
+class CommitBlock:
+    """Holds a few hundred commits as joined bytes, which are small and quick to search."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.size = len(entries)
@@ -39,21 +39,21 @@ class Block:
 
 
 class MessageMatcher:
-    """Each word or quoted phrase must be in the message or the author's name, or be the start of the hash."""
+    """Matches the commits that have each word or quoted phrase in their message or author, or as their hash's start."""
 
     def __init__(self, text: str, *, keep_case: bool) -> None:
         self._keep_case = keep_case
-        self._words = [_Word(word if keep_case else typos.lower(word)) for word in split_literals(text)]
+        self._words = [_QueryWord(word if keep_case else typos.lower(word)) for word in split_literals(text)]
         self.allows_typos = any(word.allowed_typos for word in self._words)
 
-    def exact(self, block: Block) -> list[int]:
-        return self._holders(block, [[] for _ in self._words])
+    def exact(self, block: CommitBlock) -> list[int]:
+        return self._matching(block, [[] for _ in self._words])
 
-    def approximate(self, block: Block) -> list[int]:
+    def approximate(self, block: CommitBlock) -> list[int]:
         """The commits that match only with a typo."""
         vocabulary = _decoded(_lowered(block.vocabulary)).split(" ")
         spellings = [word.spellings_among(vocabulary) for word in self._words]
-        near = self._holders(block, spellings) if any(spellings) else []
+        near = self._matching(block, spellings) if any(spellings) else []
         return sorted(set(near).difference(self.exact(block))) if near else []
 
     def spans(self, subject: str) -> list[Span]:
@@ -64,32 +64,34 @@ class MessageMatcher:
             spans += exact or [found.span() for found in WORD.finditer(text) if word.is_near(typos.lower(found[0]))]
         return sorted(spans)
 
-    def _holders(self, block: Block, spellings: list[list[str]]) -> list[int]:
+    def _matching(self, block: CommitBlock, spellings: list[list[str]]) -> list[int]:
         """The indexes of the commits that hold each word, or as a whole word one of its other spellings."""
         wanted = [*(word.text for word in self._words), *chain(*spellings)]
-        small = block.texts.lower() if all(map(str.isascii, wanted)) else _lowered(block.texts)
-        searched = block.texts if self._keep_case else small
-        indexes, texts, words = list(range(block.size)), list[bytes](), list[bytes]()
+        lowered = block.texts.lower() if all(map(str.isascii, wanted)) else _lowered(block.texts)
+        searched = block.texts if self._keep_case else lowered
+        indexes = list(range(block.size))
+        texts: list[bytes] = []  # both are split only if needed
+        words: list[bytes] = []
         for word, others in zip(self._words, spellings, strict=True):
             needle, found = _encoded(word.text), _with_hash(block, word.text)
             if indexes and needle in searched:
                 texts = texts or searched.split(b"\0")
                 found.update(index for index in indexes if texts[index].find(needle) >= 0)
             if indexes and others:
-                words = words or small.translate(WORDS_ONLY).split(b"\0")
+                words = words or lowered.translate(WORDS_ONLY).split(b"\0")
                 found.update(_with_any(words, [index for index in indexes if index not in found], others))
             indexes = sorted(found.intersection(indexes))
         return indexes
 
 
-class _Word:
-    """Only a word of letters may have typos: a number that is nearly right is another number."""
+class _QueryWord:
+    """A word of the query. Only letters may have typos: a number that is nearly right is another number."""
 
     def __init__(self, text: str) -> None:
         self.text = text
         self.allowed_typos = typos.allowed_typos(text) if text.isalpha() else 0
-        self._small = typos.lower(text)
-        self._verdicts: dict[str, bool] = {}
+        self._lowered = typos.lower(text)
+        self._is_near_cache: dict[str, bool] = {}
 
     def spellings_among(self, vocabulary: list[str]) -> list[str]:
         if not self.allowed_typos:
@@ -98,7 +100,7 @@ class _Word:
 
         least = len(self.text) - self.allowed_typos
         alike = process.extract(
-            self._small, vocabulary, scorer=distance.LCSseq.similarity, score_cutoff=least, limit=None
+            self._lowered, vocabulary, scorer=distance.LCSseq.similarity, score_cutoff=least, limit=None
         )
         return [other for other, *_ in alike if self.text not in other and self.is_near(other)]
 
@@ -106,12 +108,14 @@ class _Word:
         """Whether it is a misspelling of the other word, or of its start."""
         if not self.allowed_typos:
             return False
-        if other not in self._verdicts:
+        if other not in self._is_near_cache:
             from rapidfuzz.distance import OSA
 
             starts = (other[: len(self.text) + extra] for extra in range(self.allowed_typos + 1))
-            self._verdicts[other] = any(OSA.distance(self._small, start) <= self.allowed_typos for start in starts)
-        return self._verdicts[other]
+            self._is_near_cache[other] = any(
+                OSA.distance(self._lowered, start) <= self.allowed_typos for start in starts
+            )
+        return self._is_near_cache[other]
 
 
 def _with_any(texts: list[bytes], indexes: list[int], words: list[str]) -> list[int]:
@@ -123,7 +127,7 @@ def _with_any(texts: list[bytes], indexes: list[int], words: list[str]) -> list[
     return [index for needle in needles for index in indexes if texts[index].find(needle) >= 0]
 
 
-def _with_hash(block: Block, word: str) -> set[int]:
+def _with_hash(block: CommitBlock, word: str) -> set[int]:
     if not HASH_START.fullmatch(word) or (start := b"\n" + word.lower().encode()) not in block.ids:
         return set()
     return {index for index, ids in enumerate(block.ids.split(b"\0")) if ids.startswith(start)}
@@ -139,3 +143,6 @@ def _decoded(text: bytes) -> str:
 
 def _encoded(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
+
+
+Block = CommitBlock  # ALIAS

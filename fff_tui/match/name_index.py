@@ -13,7 +13,7 @@ from rapidfuzz.distance import OSA
 from fff_tui.match import typos
 from fff_tui.match.path_scoring import SEPARATORS, Term, unaccented
 from fff_tui.match.paths import Choice, FileMatcher, folders_down_to
-from fff_tui.match.rust_regex import compile_test, escape
+from fff_tui.match.regex import compile_test, escape
 
 SHARD_PATHS = 256
 HITS_PER_WAY = 40
@@ -280,7 +280,7 @@ def _as_initials(word: str) -> str:
 
 def _with_typos(term: Term) -> str:
     word = _as_needle(term)
-    return escape(word[:SWEPT_LETTERS]) if term.is_exact else typos.sketch(word)
+    return escape(word[:SWEPT_LETTERS]) if term.is_exact else typos.prefilter_regex(word)
 
 
 def _in_any_way(term: Term) -> str:

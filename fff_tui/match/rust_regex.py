@@ -1,45 +1,5 @@
-"""Rust's `regex` crate, the engine inside ripgrep, reached through pydantic-core's pattern check.
+from fff_tui.match.regex import RegexTest  # ALIAS
+from fff_tui.match.regex import compile_test as compile_test  # ALIAS
+from fff_tui.match.regex import escape as escape  # ALIAS
 
-It runs in linear time and reads exactly ripgrep's syntax, but says only whether a text matches.
-"""
-
-from collections.abc import Callable
-from functools import lru_cache
-
-from fff_tui.query.options import QueryError
-
-Test = Callable[[str | bytes], bool]
-
-
-class TooLarge(QueryError):
-    """The pattern is valid, but compiles to more than the crate's default of 10 MiB. ripgrep allows ten times that."""
-
-
-def compile_test(pattern: str) -> Test:
-    """The test reads bytes in place, and fails if they are not UTF-8."""
-    from pydantic_core import SchemaError, SchemaValidator, core_schema  # most queries never need it
-
-    try:
-        schema = core_schema.str_schema(pattern=pattern, regex_engine="rust-regex")
-        return SchemaValidator(schema, {"cache_strings": False}).isinstance_python
-    except SchemaError as error:
-        cause = str(error).splitlines()[-1].strip().removeprefix("error: ").removeprefix("SchemaError: ")
-        kind = TooLarge if "exceeds size limit" in cause else QueryError
-        raise kind(f"Invalid regex: {cause}") from error
-
-
-@lru_cache(maxsize=2048)
-def class_test(source: str) -> Test:
-    """For a pattern of one character. These are small, and recur from one query to the next."""
-    return compile_test(source)
-
-
-def escape(text: str) -> str:
-    """Spells text as a regex of letters, digits and numeric escapes, which Rust and Python read alike."""
-    return "".join(map(_escape_character, text))
-
-
-def _escape_character(character: str) -> str:
-    if not character.isascii():
-        return rf"\U{ord(character):08x}"
-    return character if character.isalnum() or character == "_" else rf"\x{ord(character):02x}"
+Test = RegexTest  # ALIAS

@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from fff_tui.match import typos
-from fff_tui.match.rust_regex import escape
+from fff_tui.match.regex import escape
 from fff_tui.text import Span
 
 QUALIFIER_END = re.compile(r"(?:\s|\.|:|->|\\|(?<=\w)#)+")
@@ -16,9 +16,9 @@ WRITTEN_NAME = re.compile(
     rf"(?:(?P<keyword>{KEYWORD}) +)*(?:\$?(?:self|this|cls)(?:\.|->|::))?(?P<name>.+?)(?:(?<=[\w?!]) ?[({{].*)?",
     re.DOTALL,
 )
-SEPARATORS = "_-"
-WITHOUT_SEPARATORS = str.maketrans("", "", SEPARATORS)
-STAGE_LETTERS = 48  # a longer name is asked for by its start, to keep a request within the engine's limit
+NAME_SEPARATORS = "_-"
+WITHOUT_SEPARATORS = str.maketrans("", "", NAME_SEPARATORS)
+MAX_REQUEST_LETTERS = 48  # a longer name is asked for by its start, to keep a request within the engine's limit
 
 # Within a tier. Together they stay below 1.
 COVERAGE_WEIGHT = 0.4
@@ -27,7 +27,7 @@ WHOLE_CONTAINER_BONUS = 0.05
 ONE_TYPO_BONUS = 0.4
 
 
-class Tier(IntEnum):
+class NameTier(IntEnum):
     """How a name matches, worst first. A score's whole part is its tier."""
 
     TYPO = 1  # get_qeuryset
@@ -40,23 +40,23 @@ class Tier(IntEnum):
     EXACT = 8  # get_queryset
 
     @classmethod
-    def of(cls, score: float) -> "Tier":
+    def of(cls, score: float) -> "NameTier":
         return cls(int(score))
 
 
-class Hit(NamedTuple):
-    tier: Tier
+class _NameHit(NamedTuple):
+    tier: NameTier
     span: Span
     typo_count: int = 0
 
 
 class SymbolQuery:
-    """`name` is the text without any `Class.` before it. An empty text matches every definition.
+    """Matches definitions by name, down to the tier `least`. An empty text matches them all.
 
-    No match is worse than `least`.
+    `name` is the text without qualifiers such as `Class.`.
     """
 
-    def __init__(self, text: str, keep_case: bool = False, least: Tier = Tier.TYPO) -> None:
+    def __init__(self, text: str, keep_case: bool = False, least: NameTier = NameTier.TYPO) -> None:
         self._least = least
         self._fold = str if keep_case else typos.lower
         written = WRITTEN_NAME.fullmatch(text.strip())
@@ -71,13 +71,13 @@ class SymbolQuery:
         self._all_joined = self._fold("".join(_parts(text)) or self.name).translate(WITHOUT_SEPARATORS)
 
     def score(self, name: str, container: str, path: str = "") -> float | None:
-        """At least 1 for a match; higher is better. With a path, its folders and stem count as containers."""
+        """Scores a match from 1 upward. With a path, its folders and stem count as containers."""
         if self._text == self.name:
             return self._score(self._hit(name), name)
         as_member = None
         if (hit := self._hit(name)) and (fit := self._container_fit(container, path)):
             as_member = self._score(hit._replace(tier=min(hit.tier, fit)), name)
-            if as_member and fit is Tier.EXACT:
+            if as_member and fit is NameTier.EXACT:
                 as_member += WHOLE_CONTAINER_BONUS
         return max(as_member or 0, self._score(self._unqualified_hit(name), name) or 0) or None
 
@@ -91,15 +91,15 @@ class SymbolQuery:
         named = list(takewhile(lambda qualifier: qualifier in remaining, self._qualifiers_as_typed))
         return self.qualifiers[len(named) :]
 
-    def text_of(self, tier: Tier) -> str:
+    def text_of(self, tier: NameTier) -> str:
         """A regex for the text that a name of this tier holds, in the case in which names are compared."""
-        if tier is Tier.TYPO:
-            return typos.sketch(self._folded)
-        if tier in (Tier.JOINED, Tier.JOINED_PART) and self._joined:
-            return "[_-]*".join(map(escape, self._joined[:STAGE_LETTERS]))
-        return escape(self._folded[:STAGE_LETTERS])
+        if tier is NameTier.TYPO:
+            return typos.prefilter_regex(self._folded)
+        if tier in (NameTier.JOINED, NameTier.JOINED_PART) and self._joined:
+            return "[_-]*".join(map(escape, self._joined[:MAX_REQUEST_LETTERS]))
+        return escape(self._folded[:MAX_REQUEST_LETTERS])
 
-    def _score(self, hit: Hit | None, name: str) -> float | None:
+    def _score(self, hit: _NameHit | None, name: str) -> float | None:
         if hit is None or hit.tier < self._least:
             return None
         start, end = hit.span
@@ -110,38 +110,42 @@ class SymbolQuery:
             score += ONE_TYPO_BONUS
         return score
 
-    def _hit(self, name: str) -> Hit | None:
+    def _hit(self, name: str) -> _NameHit | None:
         folded = self._fold(name)
         if folded == self._folded:
-            return Hit(Tier.EXACT if name == self.name else Tier.ANY_CASE, (0, len(name)))
+            return _NameHit(NameTier.EXACT if name == self.name else NameTier.ANY_CASE, (0, len(name)))
         joined = folded.translate(WITHOUT_SEPARATORS)
         if self._joined and joined == self._joined:
-            return Hit(Tier.JOINED, (0, len(name)))
+            return _NameHit(NameTier.JOINED, (0, len(name)))
         if self._folded in folded:
             return _best_occurrence(self._folded, folded, name)
         if self._joined and self._joined in joined:
-            return Hit(Tier.JOINED_PART, _span_of_joined(self._joined, joined, name))
-        if self._least is Tier.TYPO and (located := typos.locate(self._folded, folded)):
-            return Hit(Tier.TYPO, located[1:], located[0])
+            return _NameHit(NameTier.JOINED_PART, _span_of_joined(self._joined, joined, name))
+        if self._least is NameTier.TYPO and (located := typos.locate(self._folded, folded)):
+            return _NameHit(NameTier.TYPO, located[1:], located[0])
         return None
 
-    def _unqualified_hit(self, name: str) -> Hit | None:
-        """What looks like `Class method` can also be one name: `get queryset`, `log::info` or a heading."""
+    def _unqualified_hit(self, name: str) -> _NameHit | None:
+        """Matches the whole text as one name, since `get queryset` or `log::info` only looks like `Class method`."""
         folded, text = self._fold(name), self._fold(self._text)
         if folded == text:
-            return Hit(Tier.EXACT if name == self._text else Tier.ANY_CASE, (0, len(name)))
+            return _NameHit(NameTier.EXACT if name == self._text else NameTier.ANY_CASE, (0, len(name)))
         if text in folded:
             return _best_occurrence(text, folded, name)
         joined = folded.translate(WITHOUT_SEPARATORS)
         if self._joined and self._all_joined in joined:
-            tier = Tier.JOINED if joined == self._all_joined else Tier.JOINED_PART
-            return Hit(tier, _span_of_joined(self._all_joined, joined, name))
+            tier = NameTier.JOINED if joined == self._all_joined else NameTier.JOINED_PART
+            return _NameHit(tier, _span_of_joined(self._all_joined, joined, name))
         return None
 
-    def _container_fit(self, container: str, path: str) -> Tier | None:
+    def _container_fit(self, container: str, path: str) -> NameTier | None:
         """The best tier that a member of this container can have."""
         parts, qualifiers = self._fold(container).split("."), self.beyond(path)
-        for tier, fits in ((Tier.EXACT, str.__eq__), (Tier.START, str.startswith), (Tier.INSIDE, str.__contains__)):
+        for tier, fits in (
+            (NameTier.EXACT, str.__eq__),
+            (NameTier.START, str.startswith),
+            (NameTier.INSIDE, str.__contains__),
+        ):
             remaining = iter(parts)  # shared, so that the qualifiers must come in order
             if all(any(fits(part, qualifier) for part in remaining) for qualifier in qualifiers):
                 return tier
@@ -152,14 +156,14 @@ def _parts(text: str) -> list[str]:
     return [part for part in QUALIFIER_END.split(text) if part]
 
 
-def _best_occurrence(text: str, folded: str, name: str) -> Hit:
+def _best_occurrence(text: str, folded: str, name: str) -> _NameHit:
     first = start = folded.find(text)
     while start >= 0:
         if _starts_word(name, start):
             is_first_word = not name[:start].strip("_#$")
-            return Hit(Tier.START if is_first_word else Tier.WORD, (start, start + len(text)))
+            return _NameHit(NameTier.START if is_first_word else NameTier.WORD, (start, start + len(text)))
         start = folded.find(text, start + 1)
-    return Hit(Tier.INSIDE, (first, first + len(text)))
+    return _NameHit(NameTier.INSIDE, (first, first + len(text)))
 
 
 def _starts_word(name: str, at: int) -> bool:
@@ -170,6 +174,10 @@ def _starts_word(name: str, at: int) -> bool:
 
 
 def _span_of_joined(text: str, joined: str, name: str) -> Span:
-    positions = [index for index, character in enumerate(name) if character not in SEPARATORS]
+    positions = [index for index, character in enumerate(name) if character not in NAME_SEPARATORS]
     start = joined.find(text)
     return positions[start], positions[start + len(text) - 1] + 1
+
+
+Tier = NameTier  # ALIAS
+STAGE_LETTERS = MAX_REQUEST_LETTERS  # ALIAS

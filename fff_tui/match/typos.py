@@ -5,10 +5,10 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from types import ModuleType
 
-from fff_tui.match.rust_regex import escape
+from fff_tui.match.regex import escape
 
-SKETCH_LETTERS = 9
-MAX_TRIES = 200
+PREFILTER_LETTERS = 9
+MAX_ANCHORS = 200
 
 
 def allowed_typos(word: str) -> int:
@@ -24,7 +24,7 @@ def composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def sketch(word: str) -> str:
+def prefilter_regex(word: str) -> str:
     """A regex that matches at least every text in which `locate` finds the word."""
     typos = allowed_typos(word)
     if not typos:
@@ -32,7 +32,7 @@ def sketch(word: str) -> str:
     # Of two typos, one half of the word has at most one; and so has any stretch of that half.
     halves = [word] if typos == 1 else [word[: len(word) // 2], word[len(word) // 2 + 1 :]]
     variants = []
-    for half in (half[:SKETCH_LETTERS] for half in halves):
+    for half in (half[:PREFILTER_LETTERS] for half in halves):
         variants += [escape(half[1:]), escape(half[:-1])]
         variants += [f"{escape(half[:at])}.?.?{escape(half[at + 1 :])}" for at in range(1, len(half) - 1)]
         variants += [escape(half[:at] + half[at + 1] + half[at] + half[at + 2 :]) for at in range(len(half) - 1)]
@@ -80,7 +80,7 @@ def _anchors(word: str, text: str, typos: int) -> set[int]:
             window = text[max(0, at - offset - typos) : at - offset + len(word) + typos]
             if _distances().LCSseq.similarity(word, window) >= len(word) - typos:
                 anchors.add(at - offset)
-                if len(anchors) > MAX_TRIES:
+                if len(anchors) > MAX_ANCHORS:
                     return anchors
             at = text.find(piece, at + 1)
     return anchors

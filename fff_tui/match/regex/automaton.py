@@ -1,4 +1,4 @@
-"""Finds where a pattern matches in a line, in linear time. It asks Rust which characters a class holds.
+"""Finds where a pattern matches in a line, in linear time, with a lazy DFA. Rust says what a class holds.
 
 The pattern becomes a graph of steps. The steps that are in play after some text make up a state, and each state
 remembers where a character leads, so that most characters cost one look-up. Both are built only as they are reached.
@@ -11,13 +11,27 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from fff_tui.match.edges import Side, holds, is_invalid, mark_stray_bytes, side_after, side_before
-from fff_tui.match.pattern import Assertion, Chain, Character, Choice, Node, Repeat, shortest_match, walk
-from fff_tui.match.rust_regex import class_test
+from fff_tui.match.regex import class_test
+from fff_tui.match.regex.pattern import (
+    Alternation,
+    Assertion,
+    Character,
+    Concatenation,
+    Node,
+    Repeat,
+    Side,
+    edge_holds,
+    is_invalid,
+    mark_stray_bytes,
+    shortest_match,
+    side_after,
+    side_before,
+    walk,
+)
 from fff_tui.text import Span
 
 END_OF_LINE = ""
-MAX_REMEMBERED = 2_000_000  # steps, over all states; each takes a pointer
+MAX_CACHED_STEPS = 2_000_000  # steps, over all states; each takes a pointer
 STATE_OVERHEAD = 50  # a state's own memory, in steps
 SPARE_CHARACTERS = 1000
 LONG_RUN = 3
@@ -30,14 +44,14 @@ class Automaton:
         self._shortest = shortest_match(tree)
         self._has_edges = any(isinstance(node, Assertion) for node in walk(tree))
         self._classes = {node.source for node in walk(tree) if isinstance(node, Character)}
-        self._forward = _Machine(tree, is_backward=False)
-        self._backward = _Machine(tree, is_backward=True)
+        self._forward = _LazyDfa(tree, is_backward=False)
+        self._backward = _LazyDfa(tree, is_backward=True)
 
-    def first(self, line: str) -> Span | None:
+    def first_span(self, line: str) -> Span | None:
         """The match that ripgrep reports first."""
         line = mark_stray_bytes(line) if self._has_edges else line
-        # Trying each start in turn is quickest, but quadratic at worst, so it has an allowance.
-        allowance = 2 * len(line) + SPARE_CHARACTERS
+        # Trying each start in turn is quickest, but quadratic at worst, so it has a budget.
+        budget = 2 * len(line) + SPARE_CHARACTERS
         ruled_out = 0
         for start in self._possible_starts(line, 0, len(line)):
             if start < ruled_out:
@@ -47,8 +61,8 @@ class Automaton:
                 return start, end
             if LONG_RUN < read <= self._shortest and not self._can_hold(line[start + read - 1]):
                 ruled_out = start + read  # as with 1,999 digits for `\d{2000}`: a later start has even less room
-            allowance -= read
-            if allowance < 0:
+            budget -= read
+            if budget < 0:
                 return self._first_by_reading_backward(line)
         return None
 
@@ -86,38 +100,38 @@ class Automaton:
         """Skips the ASCII characters with which no match begins."""
         steps = {step for before in Side for after in Side for step in self._forward.first_steps(before, after)}
         tests = [class_test(node.source) for node in {step.node for step in steps} if isinstance(node, Character)]
-        hopeless = [chr(code) for code in range(128) if not any(test(chr(code)) for test in tests)]
-        return re.compile(f"[^{re.escape(''.join(hopeless))}]")
+        skipped = [chr(code) for code in range(128) if not any(test(chr(code)) for test in tests)]
+        return re.compile(f"[^{re.escape(''.join(skipped))}]")
 
     def _match_at(self, line: str, start: int, stop: int, deadline: float = math.inf) -> tuple[int | None, int]:
         """The end of the preferred match that begins here, and how many characters were read to tell."""
-        machine = self._forward
-        state = machine.start(side_before(line[start - 1 : start]))
+        dfa = self._forward
+        state = dfa.start(side_before(line[start - 1 : start]))
         end = None
         for at in range(start, stop):
-            following = state.leads_to.get(line[at])
+            following = state.transitions.get(line[at])
             if following is None:
                 if time.thread_time() > deadline:
                     return None, at - start
-                following = machine.advance(state, line[at])
+                following = dfa.advance(state, line[at])
             state = following
             if state.follows_match:
                 end = at
             if not state.steps:
                 return end, at - start + 1
-        if machine.advance(state, line[stop : stop + 1]).follows_match:
+        if dfa.advance(state, line[stop : stop + 1]).follows_match:
             end = stop
         return end, stop - start
 
     def _first_by_reading_backward(self, line: str) -> Span | None:
-        machine = self._backward
-        state = machine.start(Side.NOTHING)
+        dfa = self._backward
+        state = dfa.start(Side.NOTHING)
         start = None
         for at in range(len(line), 0, -1):
-            state = state.leads_to.get(line[at - 1]) or machine.advance(state, line[at - 1])
+            state = state.transitions.get(line[at - 1]) or dfa.advance(state, line[at - 1])
             if state.follows_match:
                 start = at
-        if machine.advance(state, END_OF_LINE).follows_match:
+        if dfa.advance(state, END_OF_LINE).follows_match:
             start = 0
         if start is None:
             return None
@@ -127,7 +141,7 @@ class Automaton:
 
 
 class _Step:
-    """Match `node`, and go on with `then`. The step without a node is a finished match."""
+    """Matches `node`, and goes on with `then`. The step without a node is a finished match."""
 
     __slots__ = ("node", "options", "then")
 
@@ -138,40 +152,40 @@ class _Step:
 
 
 class _State:
-    __slots__ = ("behind", "follows_match", "leads_to", "steps")
+    __slots__ = ("behind", "follows_match", "steps", "transitions")
 
     def __init__(self, steps: tuple[_Step, ...], behind: Side, follows_match: bool) -> None:
         self.steps = steps
         self.behind = behind  # the character that was read last
         self.follows_match = follows_match  # a match finished just ahead of that character
-        self.leads_to: dict[str, _State] = {}
+        self.transitions: dict[str, _State] = {}
 
 
-class _Machine:
-    """Forward, it follows the matches from one start. Backward, it follows those from every end."""
+class _LazyDfa:
+    """Follows the matches from one start or, reading backward, those from every end."""
 
     def __init__(self, tree: Node, *, is_backward: bool) -> None:
         self._is_backward = is_backward
         self._finished = _Step(None, None)
         self._first = _Step(tree, self._finished)
         self._states: dict[tuple[tuple[_Step, ...], Side, bool], _State] = {}
-        self._remembered = 0
+        self._cached_steps = 0
 
     def start(self, behind: Side) -> _State:
         return self._state((self._first,), behind, False)
 
     def first_steps(self, behind: Side, ahead: Side) -> Iterator[_Step]:
-        return self._ready((self._first,), behind, ahead)
+        return self._closure((self._first,), behind, ahead)
 
     def advance(self, state: _State, character: str) -> _State:
-        if known := state.leads_to.get(character):
+        if known := state.transitions.get(character):
             return known
         ahead, behind = side_after(character), side_before(character)
         if self._is_backward:
             ahead, behind = behind, ahead
         steps, is_match = [], False
         accepted: dict[str, bool] = {}
-        for step in self._ready(state.steps, state.behind, ahead):
+        for step in self._closure(state.steps, state.behind, ahead):
             if isinstance(node := step.node, Character):
                 if node.source not in accepted:
                     accepted[node.source] = not is_invalid(character) and class_test(node.source)(character)
@@ -183,21 +197,21 @@ class _Machine:
                     break  # this match is preferred to whatever the remaining steps would find
         if self._is_backward:
             steps.append(self._first)
-        following = state.leads_to[character] = self._state(tuple(steps), behind, is_match)
+        following = state.transitions[character] = self._state(tuple(steps), behind, is_match)
         return following
 
     def _state(self, steps: tuple[_Step, ...], behind: Side, follows_match: bool) -> _State:
         key = steps, behind, follows_match
         if known := self._states.get(key):
             return known
-        self._remembered += len(steps) + STATE_OVERHEAD
-        if self._remembered > MAX_REMEMBERED:
-            forgotten, self._states, self._remembered = list(self._states.values()), {}, 0
+        self._cached_steps += len(steps) + STATE_OVERHEAD
+        if self._cached_steps > MAX_CACHED_STEPS:
+            forgotten, self._states, self._cached_steps = list(self._states.values()), {}, 0
             for state in forgotten:
-                state.leads_to.clear()
+                state.transitions.clear()
         return self._states.setdefault(key, _State(*key))
 
-    def _ready(self, steps: tuple[_Step, ...], behind: Side, ahead: Side) -> Iterator[_Step]:
+    def _closure(self, steps: tuple[_Step, ...], behind: Side, ahead: Side) -> Iterator[_Step]:
         """The steps that read a character or finish a match at this place, in order of preference."""
         sides = (ahead, behind) if self._is_backward else (behind, ahead)
         waiting, seen = list(reversed(steps)), set()
@@ -209,17 +223,17 @@ class _Machine:
             if node is None or isinstance(node, Character):
                 yield step
             elif isinstance(node, Assertion):
-                if holds(node.edge, *sides, is_unicode=node.is_unicode):
+                if edge_holds(node.edge, *sides, is_unicode=node.is_unicode):
                     waiting.append(step.then)
             else:
                 step.options = step.options or self._options(step, node)
                 waiting += reversed(step.options)
 
-    def _options(self, step: _Step, node: Chain | Choice | Repeat) -> tuple[_Step, ...]:
+    def _options(self, step: _Step, node: Concatenation | Alternation | Repeat) -> tuple[_Step, ...]:
         then = step.then
-        if isinstance(node, Choice):
+        if isinstance(node, Alternation):
             return tuple(_Step(branch, then) for branch in node.branches)
-        if isinstance(node, Chain):
+        if isinstance(node, Concatenation):
             for part in node.parts if self._is_backward else reversed(node.parts):
                 then = _Step(part, then)
             return (then,)

@@ -3,22 +3,22 @@
 import re
 from contextlib import suppress
 
-from fff_tui.match.edges import Edge
-from fff_tui.match.pattern import (
+from fff_tui.match.regex import RegexTooLarge, compile_test, escape
+from fff_tui.match.regex.pattern import (
     ANY_CHARACTER,
     EMPTY,
+    Alternation,
     Assertion,
-    Chain,
     Character,
-    Choice,
+    Concatenation,
+    Edge,
     Node,
     Repeat,
     children,
+    expanded_size,
     shortest_match,
     walk,
-    written_out,
 )
-from fff_tui.match.rust_regex import TooLarge, compile_test, escape
 from fff_tui.query.options import Case, QueryError
 
 CONTROLS = {"a": "\a", "f": "\f", "t": "\t", "n": "\n", "r": "\r", "v": "\v"}
@@ -26,19 +26,19 @@ SHORT_COUNTS = {"*": "0,", "+": "1,", "?": "0,1"}
 SHORT_EDGES = {r"\<": Edge.WORD_START, r"\>": Edge.WORD_END}
 POSIX_CLASS = r"\[:\^?(?:al(?:num|pha)|ascii|blank|cntrl|x?digit|graph|(?:low|upp)er|print|punct|space|word):\]"
 MAX_DEPTH = 100
-MAX_WRITTEN_OUT = 4_000_000  # a little more than ripgrep takes
-MAX_OPTIONAL_WRITTEN_OUT = 10_000  # of a part that can match nothing, all copies are in play at each character
+MAX_EXPANDED_SIZE = 4_000_000  # a little more than ripgrep takes
+MAX_OPTIONAL_EXPANDED_SIZE = 10_000  # of a part that can match nothing, all copies are in play at each character
 TOO_DEEP = "Invalid regex: its groups are nested too deeply"
 TOO_LARGE = "Invalid regex: its repetitions are too large"
 
 
 def parse_regex(source: str, case: Case) -> Node:
-    with suppress(TooLarge):
+    with suppress(RegexTooLarge):
         compile_test(source)  # Rust words the errors, and the parser relies on a valid pattern
     try:
-        parser = _Parser(source, ignore_case=False)
+        parser = _RegexParser(source, ignore_case=False)
         if _ignores_case(parser.letters, case):
-            parser = _Parser(source, ignore_case=True)
+            parser = _RegexParser(source, ignore_case=True)
         if _depth(parser.tree) > MAX_DEPTH:
             raise QueryError(TOO_DEEP)
     except RecursionError:
@@ -48,7 +48,7 @@ def parse_regex(source: str, case: Case) -> Node:
 
 def parse_literals(literals: list[str], case: Case) -> Node:
     ignore_case = _ignores_case("".join(literals), case)
-    return _choice([[_literal(character, ignore_case) for character in literal] for literal in literals])
+    return _alternation([[_literal(character, ignore_case) for character in literal] for literal in literals])
 
 
 def _ignores_case(letters: str, case: Case) -> bool:
@@ -57,7 +57,7 @@ def _ignores_case(letters: str, case: Case) -> bool:
     return case is Case.IGNORE
 
 
-class _Parser:
+class _RegexParser:
     def __init__(self, source: str, *, ignore_case: bool) -> None:
         self.letters = ""  # the literal characters, which decide smart case
         self._flags = set("umRi" if ignore_case else "umR")
@@ -66,19 +66,21 @@ class _Parser:
         self.tree = self._alternatives()
 
     def _take(self, expression: str) -> re.Match[str] | None:
+        """Consumes the expression if it comes next."""
         found = re.compile(expression, re.DOTALL).match(self._source, self._position)
         if found:
             self._position = found.end()
         return found
 
-    def _next(self, expression: str) -> re.Match[str] | None:
+    def _take_token(self, expression: str) -> re.Match[str] | None:
+        """Like `_take`, but first skips the spaces and comments that the `x` flag allows."""
         if "x" in self._flags:
             self._take(r"(?:\s|#[^\n]*)*")
         return self._take(expression)
 
     def _alternatives(self) -> Node:
         branches: list[list[Node]] = [[]]
-        while not self._next(r"\)|\Z"):
+        while not self._take_token(r"\)|\Z"):
             if self._take(r"\|"):
                 branches.append([])
             elif found := self._take(r"\(\?([a-zA-Z-]+)\)"):
@@ -88,7 +90,7 @@ class _Parser:
                 branches[-1].append(_repeat(branches[-1].pop(), found[1], is_lazy))
             else:
                 branches[-1].append(self._atom())
-        return _choice(branches)
+        return _alternation(branches)
 
     def _set_flags(self, change: str) -> None:
         on, _, off = change.partition("-")
@@ -121,23 +123,23 @@ class _Parser:
     def _bracket(self) -> str:
         if not self._take(r"\["):
             return ""
-        members = "[^" if self._next(r"\^") else "["
-        if found := self._next(r"-+|\]"):  # at the start these are literals
+        members = "[^" if self._take_token(r"\^") else "["
+        if found := self._take_token(r"-+|\]"):  # at the start these are literals
             self.letters += found[0]
             members += escape(found[0])
-        while not self._next(r"\]"):
+        while not self._take_token(r"\]"):
             if found := self._take(f"{POSIX_CLASS}|&&|--|~~"):
                 members += found[0]
             elif nested := self._bracket() or self._named_class():
                 members += nested
             else:
                 members += escape(self._character())
-                if self._next(r"-(?![\]-])"):
+                if self._take_token(r"-(?![\]-])"):
                     members += "-" + escape(self._character())
         return members + "]"
 
     def _character(self) -> str:
-        if found := self._next(r"\\[xuU]\{([^}]*)\}|\\x(..)|\\u(.{4})|\\U(.{8})"):
+        if found := self._take_token(r"\\[xuU]\{([^}]*)\}|\\x(..)|\\u(.{4})|\\U(.{8})"):
             character = chr(int("".join(digits or "" for digits in found.groups()).replace(" ", ""), 16))
         else:
             found = self._take(r"\\(.)|(.)")
@@ -158,9 +160,9 @@ def _flagged(source: str, ignore_case: bool, is_unicode: bool) -> str:
     return f"(?{flags[ignore_case, is_unicode]}:{source})"
 
 
-def _choice(branches: list[list[Node]]) -> Node:
-    chains = [parts[0] if len(parts) == 1 else Chain(tuple(parts)) for parts in branches]
-    return chains[0] if len(chains) == 1 else Choice(tuple(chains))
+def _alternation(branches: list[list[Node]]) -> Node:
+    nodes = [parts[0] if len(parts) == 1 else Concatenation(tuple(parts)) for parts in branches]
+    return nodes[0] if len(nodes) == 1 else Alternation(tuple(nodes))
 
 
 def _repeat(body: Node, count: str, is_lazy: bool) -> Node:
@@ -173,7 +175,7 @@ def _repeat(body: Node, count: str, is_lazy: bool) -> Node:
         return body if least else EMPTY  # what takes up no room holds any number of times, or never
     repeat = Repeat(body, least, most, is_lazy)
     is_counted_and_optional = repeat.copies > 1 and not shortest_match(body)
-    if written_out(repeat) > (MAX_OPTIONAL_WRITTEN_OUT if is_counted_and_optional else MAX_WRITTEN_OUT):
+    if expanded_size(repeat) > (MAX_OPTIONAL_EXPANDED_SIZE if is_counted_and_optional else MAX_EXPANDED_SIZE):
         raise QueryError(TOO_LARGE)
     return repeat
 
