@@ -7,8 +7,9 @@ import string
 import subprocess
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import NamedTuple
 
 from rapidfuzz import process
@@ -16,15 +17,14 @@ from rapidfuzz.distance import OSA
 
 from benchmarks.common import milliseconds, parser_for, print_table
 from benchmarks.queries import tracked_files
-from fff_tui.match.name_index import NameIndex
-from fff_tui.match.path_search import ranked_pages
-from fff_tui.match.paths import FileMatcher
+from fff_tui.match.path_search import PathIndex, ranked_pages
+from fff_tui.match.paths import FileMatcher, Scored
 
 PEERS = {"fzf": ["fzf", "--filter"], "sk --typos": ["sk", "--typos", "--filter"]}
 PEER_SECONDS = 3
 
 
-def bare(text: str) -> str:
+def squashed(text: str) -> str:
     return re.sub(r"[\W_]", "", text).lower()
 
 
@@ -43,57 +43,61 @@ class File(NamedTuple):
         return cls(path, folders[-1] if folders else "", name, stem, [word.lower() for word in words])
 
 
-class Tree:
+class Corpus:
     """Says whether a query singles out one file. It shares no code with the app's ranking."""
 
     def __init__(self, paths: list[str]) -> None:
         self.files = [File.at(path) for path in paths]
-        self._names = Counter(form for f in self.files for form in {bare(f.name), bare(f.stem)})
-        self._tails = Counter(bare(f.folder + f.stem) for f in self.files)
+        self._names = Counter(form for f in self.files for form in {squashed(f.name), squashed(f.stem)})
+        self._tails = Counter(squashed(f.folder + f.stem) for f in self.files)
         self._initials = Counter("".join(word[0] for word in f.words) for f in self.files)
-        self._all_names = "".join(f"\n{bare(f.name)}" for f in self.files)
-        self._all_words = "\n" + "\n".join({w for f in self.files for w in (*f.words, *map(bare, f.path.split("/")))})
-        self._stems = [bare(f.stem) for f in self.files]
+        self._all_names = "".join(f"\n{squashed(f.name)}" for f in self.files)
+        self._all_words = "\n" + "\n".join(
+            {w for f in self.files for w in (*f.words, *map(squashed, f.path.split("/")))}
+        )
+        self._stems = [squashed(f.stem) for f in self.files]
 
     def is_one_name(self, query: str) -> bool:
-        return self._names[bare(query)] == 1
+        return self._names[squashed(query)] == 1
 
-    def is_one_tail(self, query: str) -> bool:
-        return self._tails[bare(query)] == 1 and not self._names[bare(query)]
+    def is_one_folder_and_stem(self, query: str) -> bool:
+        return self._tails[squashed(query)] == 1 and not self._names[squashed(query)]
 
     def is_one_prefix(self, query: str) -> bool:
-        return self._all_names.count(f"\n{bare(query)}") == 1
+        return self._all_names.count(f"\n{squashed(query)}") == 1
 
     def is_one_typo(self, query: str, file: File) -> bool:
-        near = process.extract(bare(query), self._stems, scorer=OSA.distance, score_cutoff=1, limit=2)
-        starting = self._all_names.count(f"\n{bare(query)}") - bare(file.name).startswith(bare(query))
+        near = process.extract(squashed(query), self._stems, scorer=OSA.distance, score_cutoff=1, limit=2)
+        starting = self._all_names.count(f"\n{squashed(query)}") - squashed(file.name).startswith(squashed(query))
         return len(near) == 1 and not starting
 
     def is_one_abbreviation(self, query: str) -> bool:
         return self._initials[query] == 1 and f"\n{query}" not in self._all_words
 
 
-def generators(tree: Tree, chance: random.Random) -> dict[str, Callable[[File], str | None]]:
+def generators(corpus: Corpus, chance: random.Random) -> dict[str, Callable[[File], str | None]]:
     def when(query: str, singles_out: Callable[[str], bool]) -> str | None:
         return query if query and singles_out(query) else None
 
     def typo(change: Callable[[str, int], str]) -> Callable[[File], str | None]:
         def generate(file: File) -> str | None:
             stem = file.stem.lower()
-            query = change(stem, chance.randrange(len(stem) - 1)) if len(bare(stem)) >= 5 else stem
-            return query if query != stem and tree.is_one_typo(query, file) else None
+            query = change(stem, chance.randrange(len(stem) - 1)) if len(squashed(stem)) >= 5 else stem
+            return query if query != stem and corpus.is_one_typo(query, file) else None
 
         return generate
 
     return {
-        "name": lambda f: when(f.name.lower(), tree.is_one_name),
-        "name without separators": lambda f: when(bare(f.stem) * (len(f.words) > 1), tree.is_one_name),
+        "name": lambda f: when(f.name.lower(), corpus.is_one_name),
+        "name without separators": lambda f: when(squashed(f.stem) * (len(f.words) > 1), corpus.is_one_name),
         "dropped letter": typo(lambda s, at: s[:at] + s[at + 1 :]),
         "swapped letters": typo(lambda s, at: s[:at] + s[at + 1] + s[at] + s[at + 2 :]),
         "wrong letter": typo(lambda s, at: s[:at] + chance.choice(string.ascii_lowercase) + s[at + 1 :]),
-        "folder and name": lambda f: when(f.folder and f"{f.folder}{chance.choice(' /')}{f.stem}", tree.is_one_tail),
-        "prefix": lambda f: when(f.stem[: max(4, len(f.stem) * 2 // 3)].lower(), tree.is_one_prefix),
-        "initials": lambda f: when("".join(w[0] for w in f.words) * (len(f.words) > 2), tree.is_one_abbreviation),
+        "folder and name": lambda f: when(
+            f.folder and f"{f.folder}{chance.choice(' /')}{f.stem}", corpus.is_one_folder_and_stem
+        ),
+        "prefix": lambda f: when(f.stem[: max(4, len(f.stem) * 2 // 3)].lower(), corpus.is_one_prefix),
+        "initials": lambda f: when("".join(w[0] for w in f.words) * (len(f.words) > 2), corpus.is_one_abbreviation),
         "full path": lambda f: f.path,
     }
 
@@ -105,16 +109,19 @@ def top_row(command: list[str], listing: str) -> str:
     return ""
 
 
-def first_row(query: str, index: NameIndex) -> tuple[str, float]:
+def pages_for(query: str, index: PathIndex) -> Iterator[list[Scored]]:
+    return filter(None, ranked_pages(FileMatcher(query), [index], passes=lambda path: True, boosts={}))
+
+
+def first_row(query: str, index: PathIndex) -> tuple[str, float]:
     """The top row of the first page, and the CPU time that the page took."""
     started = time.process_time()
-    page = next(filter(None, ranked_pages(FileMatcher(query), [index], passes=lambda path: True, boosts={})), None)
-    return page[0][2] if page else "", time.process_time() - started
+    page = next(pages_for(query, index), None)
+    return page[0][-1] if page else "", time.process_time() - started
 
 
-def best_of_all(query: str, index: NameIndex) -> str:
-    pages = filter(None, ranked_pages(FileMatcher(query), [index], passes=lambda path: True, boosts={}))
-    return min((page[0] for page in pages), default=(0, 0, ""))[2]
+def best_of_all(query: str, index: PathIndex) -> str:
+    return min(chain.from_iterable(pages_for(query, index)), default=(0, 0, ""))[-1]
 
 
 def main() -> None:
@@ -124,14 +131,14 @@ def main() -> None:
     parser.add_argument("--no-peers", action="store_true")
     arguments = parser.parse_args()
     paths, chance = tracked_files(arguments.corpus), random.Random(arguments.seed)
-    tree = Tree(paths)
+    corpus = Corpus(paths)
     cases: list[tuple[str, str, str]] = []
-    for kind, generate in generators(tree, chance).items():
-        made = ((generate(file), file.path) for file in chance.sample(tree.files, len(paths)))
+    for kind, generate in generators(corpus, chance).items():
+        made = ((generate(file), file.path) for file in chance.sample(corpus.files, len(paths)))
         usable = ((kind, query, path) for query, path in made if query)
         cases += [case for _, case in zip(range(arguments.queries), usable, strict=False)]
 
-    index = NameIndex(paths)
+    index = PathIndex(paths)
     firsts = [first_row(query, index) for _, query, _ in cases]
     tops = {"first page": [path for path, _ in firsts]}
     if arguments.all_pages:

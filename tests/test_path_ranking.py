@@ -1,8 +1,6 @@
 """Which paths a file query finds, and in what order, without the app."""
 
 import itertools
-import subprocess
-import sys
 import unicodedata
 
 import pytest
@@ -10,20 +8,21 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fff_tui.match import path_search
-from fff_tui.match.name_index import NameIndex
+from fff_tui.match.path_search import PathIndex, ranked_pages
 from fff_tui.match.paths import FileMatcher, boosts
 
-# More short and poor matches than any probe's quota or any page holds.
+# More short and poor matches than are scored for a first page.
 CROWD = [f"{folder}{number}/{name}" for folder in "ab" for number in range(900) for name in ("score.c", "uxaxs.c")]
 
 
 def pages(typed, paths, boosted=None, near="", passes=lambda path: True, **options):
-    found = path_search.ranked_pages(FileMatcher(typed, **options), [NameIndex(paths)], passes, boosted or {}, near)
+    found = ranked_pages(FileMatcher(typed, **options), [PathIndex(paths)], passes, boosted or {}, near)
     return [page for page in found if page is not None]
 
 
 def listed(typed, paths, *arguments, **options):
-    return [path for page in pages(typed, paths, *arguments, **options) for *_, path in page]
+    """The paths of the first page."""
+    return [path for page in pages(typed, paths, *arguments, **options)[:1] for *_, path in page]
 
 
 @pytest.mark.parametrize(
@@ -41,6 +40,7 @@ def listed(typed, paths, *arguments, **options):
         ("sorc", "sroc.c"),
         ("folderuxas", "uxsa.c"),
         ("folder core", "core.c"),
+        ("scoree", "sco_ree.c"),
     ],
 )
 def test_the_best_match_leads_however_many_shorter_paths_match(typed, name):
@@ -48,19 +48,27 @@ def test_the_best_match_leads_however_many_shorter_paths_match(typed, name):
     assert listed(typed, [*CROWD, wanted])[0] == wanted
 
 
-def test_pages_are_sorted_and_do_not_depend_on_the_pauses(monkeypatch):
+def test_the_first_page_is_the_start_of_the_whole_order_whatever_the_pauses(monkeypatch):
     monkeypatch.setattr(path_search, "PAUSE_AFTER_SECONDS", 0)
-    found = pages("sc", CROWD)
+    first, *others = pages("sc", CROWD)
     monkeypatch.setattr(path_search, "PAUSE_AFTER_SECONDS", 1000)
-    assert pages("sc", CROWD) == found
-    assert len(found) > 2
-    assert all(page and page == sorted(page) for page in found)
-    assert sorted(path for page in found for *_, path in page) == sorted(CROWD)
+    assert pages("sc", CROWD[::-1]) == [first, *others]
+    everything = sorted(FileMatcher("sc").rank(CROWD, {}))
+    assert first == everything[: path_search.FIRST_PAGE_ROWS]
+    assert sorted(itertools.chain(first, *others)) == everything
+
+
+def test_the_same_rows_are_found_where_frizbee_is_not_installed(monkeypatch):
+    queries = ["sc", "scroe", "a7 core", "uxs", "7/score.c$"]
+    expected = [listed(typed, CROWD) for typed in queries]
+    monkeypatch.setattr(path_search, "HAS_FRIZBEE", False)
+    monkeypatch.delattr(path_search, "frizbee")
+    assert [listed(typed, CROWD) for typed in queries] == expected
 
 
 def test_a_search_that_finds_nothing_still_pauses(monkeypatch):
     monkeypatch.setattr(path_search, "PAUSE_AFTER_SECONDS", 0)
-    assert set(path_search.ranked_pages(FileMatcher("qqzz"), [NameIndex(CROWD)], bool, {})) == {None}
+    assert set(ranked_pages(FileMatcher("qqzz"), [PathIndex(CROWD)], bool, {})) == {None}
 
 
 def test_a_picked_file_leads_unless_it_is_gone_or_filtered_out():
@@ -70,15 +78,16 @@ def test_a_picked_file_leads_unless_it_is_gone_or_filtered_out():
 
 
 def test_a_path_in_several_indexes_is_listed_once():
-    indexes = [NameIndex(["a.c", "ab.c"], NameIndex(["a.c", "abc.c"])), NameIndex(["ab.c"]), NameIndex([])]
-    found = filter(None, path_search.ranked_pages(FileMatcher("a"), indexes, bool, {}))
+    indexes = [PathIndex(["a.c", "ab.c"]), PathIndex(["ab.c", "abc.c"]), PathIndex([])]
+    found = filter(None, ranked_pages(FileMatcher("a"), indexes, bool, {}))
     assert [path for *_, path in itertools.chain(*found)] == ["a.c", "ab.c", "abc.c"]
 
 
+odd_paths = st.lists(st.sampled_from("abcAéÉ\u0301ßж\udce9_./\n"), min_size=1, max_size=18).map("".join)
+
+
 @settings(max_examples=300, derandomize=True, database=None, deadline=None)
-@given(
-    st.lists(st.text("abcAéÉ\u0301ß_./\n", min_size=1, max_size=18), min_size=1, max_size=30, unique=True), st.data()
-)
+@given(st.lists(odd_paths, min_size=1, max_size=30, unique=True), st.data())
 def test_the_pages_hold_every_match_once(paths, data):
     letters = list(data.draw(st.sampled_from(paths)))
     for _ in range(data.draw(st.integers(0, 2))):
@@ -88,17 +97,6 @@ def test_the_pages_hold_every_match_once(paths, data):
     typed, keep_case = "".join(letters), data.draw(st.booleans())
     expected = FileMatcher(typed, keep_case=keep_case).rank(paths, {})
     assert sorted(itertools.chain(*pages(typed, paths, keep_case=keep_case))) == sorted(expected)
-
-
-@pytest.mark.parametrize("typed", ["fair.c", "fai", "sched fair"])
-def test_a_name_or_prefix_is_found_without_loading_the_regex_engine(typed):
-    program = f"""
-import sys
-from fff_tui.match.path_search import FileMatcher, NameIndex, ranked_pages
-page = next(filter(None, ranked_pages(FileMatcher({typed!r}), [NameIndex(["sched/fair.c"])], bool, {{}})))
-print(page[0][2], "pydantic_core" in sys.modules)
-"""
-    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "sched/fair.c False\n"
 
 
 def highlighted(typed, path):
@@ -142,7 +140,7 @@ def test_the_start_of_a_folder_beats_the_inside_of_a_name_and_a_typo():
     paths = ["src/export.js", "src/sort.js", "src/portal/index.js", "src/port/index.js", "src/portable.js"]
     expected = ["src/portable.js", "src/port/index.js", "src/portal/index.js", "src/sort.js", "src/export.js"]
     assert listed("port", paths)[:3] == expected[:3]
-    assert [path for *_, path in sorted(FileMatcher("port").rank(paths, {}))] == expected
+    assert [path for *_, path in sorted(itertools.chain(*pages("port", paths)))] == expected
 
 
 def test_nearer_files_lead_among_equal_matches():
@@ -202,11 +200,6 @@ def test_highlights_show_the_alternative_and_the_whole_word_that_matched():
 )
 def test_operators_in_lines(typed, line, matches):
     assert FileMatcher(typed).matches_line("a.py", line) is matches
-
-
-def test_the_rows_after_the_first_page_are_the_next_best_wherever_they_are():
-    whole_names = [f"z{number}/core.c" for number in range(200)]
-    assert sorted(listed("core", [*CROWD, *whole_names])[:200]) == sorted(whole_names)
 
 
 def test_a_query_of_many_long_alternatives_is_answered():

@@ -1,117 +1,303 @@
-"""Finds the paths that match a file query, a page at a time, the best match first."""
+"""Finds the paths that match a file query: a first page of the best ones at once, and then all the others.
 
-import math
+Scoring a path is slow. So frizbee first proposes the paths that can match, and for the first page only those with the
+best estimated scores are scored.
+"""
+
+import heapq
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from enum import Enum, auto
+from functools import cached_property
+from itertools import islice, product
 
-from fff_tui.match.name_index import HITS_PER_WAY, Batches, NameIndex
-from fff_tui.match.paths import FileMatcher, Scored
-from fff_tui.match.weights import Tier
+from rapidfuzz.distance import OSA
+
+from fff_tui.match import typos, weights
+from fff_tui.match.paths import (
+    SEPARATORS,
+    WORD_START,
+    FileMatcher,
+    Scored,
+    Term,
+    folders_down_to,
+    nearness,
+    search_keys,
+    stem_of,
+)
+from fff_tui.match.weights import PathTier
+
+try:
+    import frizbee
+
+    HAS_FRIZBEE = True
+except ModuleNotFoundError:  # it has no wheel for Windows on Arm
+    HAS_FRIZBEE = False
+
+FIRST_PAGE_ROWS = 50
+SHORTLIST = 80  # matches that one pass scores for the first page
+LAST_SHORTLIST = 500  # estimates say little about scattered letters and typos inside a name
+MAX_BOOSTED = 2000
+SHORT_WORD_LETTERS = 2
 
 PAUSE_AFTER_SECONDS = 0.001
-RANKED_AT_ONCE = 32
-PAGE_ROWS = 1500
-# Past this many rows, the probes' quotas may have left out a better one.
-FIRST_PAGE_ROWS = HITS_PER_WAY
-SECOND_PAGE_ROWS = 300
-MAX_BOOSTED = 2000
+SHARD_PATHS = 1024
+SCORED_AT_ONCE = 16
+
+# Proposals ignore the rest of a longer query, which only makes them a larger superset.
+MAX_WORDS = 3
+MAX_ALTERNATIVES = 16
+MAX_LETTERS = 40
+
+
+class Pass(Enum):
+    """Which paths to propose. Case, accents and separators never count."""
+
+    NAME_START = auto()  # the name starts with the word
+    LITERAL = auto()  # the path holds each word
+    FUZZY_NAME = auto()  # the name holds each word, perhaps scattered or with typos
+    FUZZY = auto()  # the path does, which is true of every match
+
+
+class _Shard:
+    """As many paths as can be searched between two pauses."""
+
+    def __init__(self, paths: Sequence[str]) -> None:
+        self.paths = paths
+
+    @cached_property
+    def path_keys(self) -> "frizbee.Haystacks":
+        return frizbee.Haystacks(search_keys(self.paths))
+
+    @cached_property
+    def name_keys(self) -> "frizbee.Haystacks":
+        return frizbee.Haystacks(search_keys([path.rpartition("/")[2] for path in self.paths]))
+
+
+class PathIndex:
+    """A set of paths. They are prepared for frizbee as the first search reaches them."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self.paths = tuple(sorted(paths))
+        starts = range(0, len(self.paths), SHARD_PATHS)
+        self._shards = [_Shard(self.paths[start : start + SHARD_PATHS]) for start in starts]
+
+    def __contains__(self, path: str) -> bool:
+        at = bisect_left(self.paths, path)
+        return path in self.paths[at : at + 1]
+
+    def propose(self, matcher: FileMatcher, which: Pass) -> Iterator[Sequence[str]]:
+        """Yields the candidates of each shard."""
+        conditions = _conditions(matcher, which) if HAS_FRIZBEE else []
+        for shard in self._shards:
+            if not conditions:
+                yield shard.paths
+                continue
+            keys = shard.name_keys if which in (Pass.NAME_START, Pass.FUZZY_NAME) else shard.path_keys
+            found = _meeting(conditions[0], keys)
+            for condition in conditions[1:]:
+                if found:
+                    found &= _meeting(condition, keys)
+            yield [shard.paths[number] for number in sorted(found)]
+
+
+def _meeting(condition: list["frizbee.Matcher"], keys: "frizbee.Haystacks") -> set[int]:
+    return {match.index for alternative in condition for match in alternative.match_list(keys)}
+
+
+def _conditions(matcher: FileMatcher, which: Pass) -> list[list["frizbee.Matcher"]]:
+    """Lists frizbee's matchers for the longest words. A candidate must satisfy one matcher of each list."""
+    groups = [
+        terms for terms in matcher.required if len(terms) <= MAX_ALTERNATIVES and all(term.squashed for term in terms)
+    ]
+    groups.sort(key=lambda terms: min(len(term.squashed) for term in terms), reverse=True)
+    return [[each for term in terms for each in _frizbee_matchers(term, which)] for terms in groups[:MAX_WORDS]]
+
+
+def _frizbee_matchers(term: Term, which: Pass) -> list["frizbee.Matcher"]:
+    def all_of(*patterns: frizbee.Pattern) -> frizbee.Matcher:
+        return frizbee.Matcher.from_patterns(patterns, casing="respect", sort="index_asc")
+
+    word = "".join(search_keys([term.typed]))
+    start = word[:MAX_LETTERS]
+    if term.is_at_end:
+        return [all_of(frizbee.Pattern(word[-MAX_LETTERS:], matching="suffix"))]
+    if which is Pass.NAME_START:
+        return [all_of(frizbee.Pattern(start, matching="prefix"))]
+    if which is Pass.LITERAL or term.is_exact:
+        return [all_of(frizbee.Pattern(start, matching="substring"))]
+    matchers = [all_of(frizbee.Pattern(start))]
+    if allowed := typos.allowed_typos(word):
+        # frizbee's typos alone let too many paths through. Ours leave one piece of the word whole.
+        misspelt = frizbee.Pattern(start, max_typos=allowed)
+        for _, piece in typos.pieces(word):
+            matchers.append(all_of(frizbee.Pattern(piece[:MAX_LETTERS], matching="substring"), misspelt))
+    return matchers
+
+
+class _Estimator:
+    """Guesses a word's score in a path that it matches, several times quicker than `Term.match` works it out."""
+
+    def __init__(self, term: Term) -> None:
+        self._term = term
+        self._word = term.word.lower().strip("/")
+        self._squashed = term.squashed.lower()
+        self.last_part = self._word.rpartition("/")[2]
+
+    def estimate(self, path: str) -> float:
+        if self._term.is_anchored or not self._word:
+            return PathTier.IN_PATH
+        word, lowered = self.last_part, "/" + typos.lower(path)
+        name = lowered.rpartition("/")[2]
+        at = name.find(word)
+        bonus = 0.0
+        if at >= 0:
+            bonus = weights.SHARE_OF_NAME * len(word) / len(name) + weights.SAME_CASE * (self._term.typed in path)
+        if at == 0:
+            rest = name[len(word) :]
+            if not rest or rest.rfind(".") == 0:
+                return PathTier.STEM + bonus
+            return PathTier.PREFIX + bonus + weights.PREFIX_ENDS_WORD * (rest[0] in SEPARATORS)
+        stem = stem_of(name).replace("_", "").replace("-", "")
+        if stem.startswith(self._squashed) or self._squashed.endswith(stem):  # or the word is a folder and the stem
+            return PathTier.SQUASHED_PREFIX
+        if at > 0 and (name[at - 1] in SEPARATORS or path[at - len(name)].isupper()):
+            return PathTier.WORD_IN_NAME + bonus
+        if f"/{self._word}" in lowered:
+            return PathTier.FOLDER if f"/{self._word}/" in lowered else PathTier.FOLDER_PREFIX
+        if name[:1] == word[0] and "".join(WORD_START.findall(stem_of(path[-len(name) :]))).lower() == word:
+            return PathTier.INITIALS
+        distance = OSA.distance(word, name) if "." in word else OSA.distance(self._squashed, stem)
+        if distance <= max(1, self._term.allowed_typos):
+            return PathTier.TYPO if distance <= 1 else PathTier.TWO_TYPOS
+        if at > 0:
+            return PathTier.IN_NAME + bonus
+        return PathTier.IN_PATH if self._word in lowered else PathTier.INNER_TYPO - distance
 
 
 def ranked_pages(
     matcher: FileMatcher,
-    indexes: Sequence[NameIndex],
+    indexes: Sequence[PathIndex],
     passes: Callable[[str], bool],
     boosts: Mapping[str, float],
     near: str = "",
 ) -> Iterator[list[Scored] | None]:
-    """Sorted pages that together hold every match once, and between them None wherever the caller may pause.
+    """Yields every match once, in pages, and None about every millisecond so that the caller can pause.
 
-    `near` is the working directory's path from the root. The clock decides only where None comes: the same
-    arguments always give the same pages.
+    The first page is sorted, and nearly always starts with the best match. The other pages are in no order.
+    `near` is the working directory's path from the root. The clock decides only where None comes.
     """
-    pool = _Pool(matcher, passes, boosts, near)
-
-    def from_all(source: Callable[[NameIndex, FileMatcher], Batches]) -> Batches:
-        return chain.from_iterable(source(index, matcher) for index in indexes)
-
-    def likely(quota: int) -> Batches:
-        return chain.from_iterable(index.likely(matcher, passes, near, quota) for index in indexes)
-
-    literal, possible = from_all(NameIndex.literal), from_all(NameIndex.possible)
-    if matcher.wanted:
-        most_boosted = sorted(boosts, key=lambda path: (-boosts[path], path))[:MAX_BOOSTED]
-        yield from pool.add([path] for path in most_boosted if any(path in index for index in indexes))
-        yield from pool.add(likely(FIRST_PAGE_ROWS))
-        # A slower source is asked for the first page only while it could still have the best match.
-        for source, beaten_by in (
-            (from_all(NameIndex.by_initials), Tier.FOLDER),
-            (from_all(NameIndex.misspelt), Tier.INITIALS),
-            (literal, Tier.TYPO),
-            (from_all(NameIndex.with_typos), Tier.TYPO),
-            (possible, Tier.TWO_TYPOS),
-        ):
-            if pool.best < (beaten_by if len(matcher.required) == 1 else Tier.SQUASHED_PREFIX):
-                yield from pool.add(source, enough=PAGE_ROWS)
-        # Poor matches among picked and changed files wait for the better ones that are still to be found.
-        if first := pool.take(FIRST_PAGE_ROWS, least=Tier.TWO_TYPOS if pool.best >= Tier.TWO_TYPOS else 0):
-            yield first
-        # The sweeps go folder by folder, so a common word gets a second page of good matches before them.
-        yield from pool.add(likely(SECOND_PAGE_ROWS))
-        if pool.size >= SECOND_PAGE_ROWS:
-            yield pool.take(SECOND_PAGE_ROWS)
-
-    rest = chain(literal, possible)
-    while True:
-        yield from pool.add(rest, enough=PAGE_ROWS)
-        if not (page := pool.take(PAGE_ROWS)):
-            return
-        yield page
+    pause_at = time.perf_counter() + PAUSE_AFTER_SECONDS
+    for page in _PathSearch(matcher, indexes, passes, boosts, near).pages():
+        if page:
+            yield page
+        if time.perf_counter() >= pause_at:
+            yield None
+            pause_at = time.perf_counter() + PAUSE_AFTER_SECONDS
 
 
-class _Pool:
-    """The matches that have been scored and not yet handed out."""
+class _PathSearch:
+    """One query's search. Its generators yield None after each small step."""
 
     def __init__(
-        self, matcher: FileMatcher, passes: Callable[[str], bool], boosts: Mapping[str, float], near: str
+        self,
+        matcher: FileMatcher,
+        indexes: Sequence[PathIndex],
+        passes: Callable[[str], bool],
+        boosts: Mapping[str, float],
+        near: str,
     ) -> None:
         self._matcher = matcher
+        self._indexes = indexes
         self._passes = passes
         self._boosts = boosts
         self._near = near
+        self._folders = folders_down_to(near)
+        self._estimators = [_Estimator(term) for term in matcher.wanted[-MAX_ALTERNATIVES:]]
         self._seen: set[str] = set()
-        self._matches: list[Scored] = []
-        self._pause_at = time.perf_counter() + PAUSE_AFTER_SECONDS
+        self._matches: list[Scored] = []  # not yet handed out
 
-    @property
-    def size(self) -> int:
-        return len(self._matches)
-
-    @property
-    def best(self) -> float:
-        return -min(self._matches)[0] if self._matches else 0
-
-    def add(self, batches: Iterable[list[str]], enough: float = math.inf) -> Generator[None, None, None]:
-        """Scores candidates until they run out or `enough` more have matched."""
-        goal = len(self._matches) + enough
-        for batch in batches:
-            new = [path for path in dict.fromkeys(batch) if path not in self._seen]
-            self._seen.update(new)
-            for start in range(0, len(new), RANKED_AT_ONCE):
-                wanted = filter(self._passes, new[start : start + RANKED_AT_ONCE])
-                self._matches += self._matcher.rank(wanted, self._boosts, self._near)
-                yield from self._pause_if_due()
-            yield from self._pause_if_due()
-            if len(self._matches) >= goal:
-                return
-
-    def take(self, most: int, least: float = 0) -> list[Scored]:
+    def pages(self) -> Iterator[list[Scored] | None]:
+        if self._matcher.wanted:
+            yield from self._find_best()
         self._matches.sort()
-        page = [scored for scored in self._matches[:most] if -scored[0] >= least]
-        del self._matches[: len(page)]
-        return page
+        yield self._matches[:FIRST_PAGE_ROWS]
+        del self._matches[:FIRST_PAGE_ROWS]
+        for candidates in self._propose(Pass.FUZZY):
+            yield from self._score_all(candidates)
+            page, self._matches = self._matches, []
+            yield page
 
-    def _pause_if_due(self) -> Iterator[None]:
-        if time.perf_counter() >= self._pause_at:
+    def _find_best(self) -> Iterator[None]:
+        """Makes ever wider passes, until the paths that are left are unlikely to beat the best match so far."""
+        boosted = sorted(self._boosts, key=lambda path: (-self._boosts[path], path))[:MAX_BOOSTED]
+        yield from self._score_all([path for path in boosted if any(path in index for index in self._indexes)])
+        terms = self._matcher.wanted
+        if len(terms) == 1 and terms[0].word.isalnum() and len(terms[0].word) <= SHORT_WORD_LETTERS:
+            # Most paths hold so short a word somewhere, and those that start with it may fill the page.
+            yield from self._score_shortlist(self._propose(Pass.NAME_START))
+            if self._count_at_least(PathTier.SQUASHED_PREFIX) >= FIRST_PAGE_ROWS:
+                return
+        # With several words, a typo in one is averaged with the scores of the others.
+        has_several = len(self._matcher.required) > 1
+        yield from self._score_shortlist(map(self._without_long_paths, self._propose(Pass.LITERAL)))
+        if self._count_at_least(PathTier.SQUASHED_PREFIX if has_several else PathTier.FOLDER):
+            return
+        if self._matches and all(term.is_exact for term in terms):
+            return
+        yield from self._score_shortlist(self._propose(Pass.FUZZY_NAME), least=PathTier.TWO_TYPOS)
+        if self._count_at_least(PathTier.SQUASHED_PREFIX if has_several else PathTier.TYPO):
+            return
+        yield from self._score_shortlist(self._propose(Pass.FUZZY), size=LAST_SHORTLIST)
+
+    def _count_at_least(self, least: float) -> int:
+        return sum(-negated_score >= least for negated_score, *_ in self._matches)
+
+    def _without_long_paths(self, paths: Sequence[str]) -> Iterable[str]:
+        """Thins out the paths that hold a query's only word in their folders, as 31,000 of Linux's do `drivers`.
+
+        Among those that hold it alike and are equally near, the shortest rank first.
+        """
+        if len(paths) <= SHORTLIST or len(self._matcher.wanted) > 1:
+            return paths
+        word = self._estimators[0].last_part
+        key, *names = search_keys([word, *(path.rpartition("/")[2] for path in paths)])
+        kept = {path for path, name in zip(paths, names, strict=True) if key and key in name}
+        by_length = sorted(paths, key=len)
+        for folder, needle in product(("", *self._folders), (f"/{word}/", f"/{word}", "")):
+            alike = (path for path in by_length if path.startswith(folder) and needle in f"/{path.lower()}")
+            kept.update(islice(filter(self._passes, alike), FIRST_PAGE_ROWS))
+        return kept
+
+    def _score_shortlist(
+        self, batches: Iterable[Iterable[str]], size: int = SHORTLIST, least: float = 0
+    ) -> Iterator[None]:
+        """Scores the candidates whose estimate is at least `least`, best first, until `size` of them have matched."""
+        queue: list[Scored] = []
+        for batch in batches:
+            for path in batch:
+                if path not in self._seen and (estimate := self._estimate(path)) >= least:
+                    heapq.heappush(queue, (-estimate - nearness(path, self._folders), len(path), path))
             yield None
-            self._pause_at = time.perf_counter() + PAUSE_AFTER_SECONDS
+        goal = len(self._matches) + size
+        while queue and len(self._matches) < goal:
+            yield from self._score_all([heapq.heappop(queue)[-1] for _ in range(min(SCORED_AT_ONCE, len(queue)))])
+
+    def _estimate(self, path: str) -> float:
+        total = 0.0
+        for estimator in self._estimators:
+            total += estimator.estimate(path)
+        return total / len(self._estimators)
+
+    def _score_all(self, paths: Sequence[str]) -> Iterator[None]:
+        new = [path for path in dict.fromkeys(paths) if path not in self._seen]
+        self._seen.update(new)
+        for start in range(0, len(new), SCORED_AT_ONCE):
+            wanted = filter(self._passes, new[start : start + SCORED_AT_ONCE])
+            self._matches += self._matcher.rank(wanted, self._boosts, self._near)
+            yield None
+
+    def _propose(self, which: Pass) -> Iterator[Sequence[str]]:
+        for index in self._indexes:
+            yield from index.propose(self._matcher, which)

@@ -1,10 +1,8 @@
 """Every signal that ranking listens to, and what it is worth."""
 
-from enum import IntEnum
 
-
-class Tier(IntEnum):
-    """The ways in which a word matches a path, best first."""
+class PathTier:
+    """The ways in which a word matches a path, best first. An enum's members would be slower to look up."""
 
     NAME = 1000
     STEM = 950
@@ -103,3 +101,5 @@ IMPORTED = 4000
 OTHER_CLASS_IN_SAME_FILE = 3000  # for a name that stands alone
 SAME_LANGUAGE = 2000
 SAME_FOLDER = 350  # times the share of the folders that the two files have in common
+
+Tier = PathTier  # ALIAS
