@@ -113,15 +113,23 @@ def pages_for(query: str, index: PathIndex) -> Iterator[list[Scored]]:
     return filter(None, ranked_pages(FileMatcher(query), [index], passes=lambda path: True, boosts={}))
 
 
-def first_row(query: str, index: PathIndex) -> tuple[str, float]:
-    """The top row of the first page, and the CPU time that the page took."""
+def first_page(query: str, index: PathIndex) -> tuple[list[str], float]:
+    """The paths of the first page, and the CPU time that it took."""
     started = time.process_time()
-    page = next(pages_for(query, index), None)
-    return page[0][-1] if page else "", time.process_time() - started
+    page = next(pages_for(query, index), [])
+    return [path for *_, path in page], time.process_time() - started
 
 
-def best_of_all(query: str, index: PathIndex) -> str:
-    return min(chain.from_iterable(pages_for(query, index)), default=(0, 0, ""))[-1]
+def whole_list(query: str, index: PathIndex) -> list[str]:
+    return [path for *_, path in sorted(chain.from_iterable(pages_for(query, index)))]
+
+
+def print_agreement(pages: list[list[str]], lists: list[list[str]]) -> None:
+    """Says how much of the first pages stays once the whole lists are sorted."""
+    pairs = [(page, whole[: len(page)]) for page, whole in zip(pages, lists, strict=True)]
+    same_top = sum(page[:1] == start[:1] for page, start in pairs) / len(pairs)
+    same_page = sum(page == start for page, start in pairs) / len(pairs)
+    print(f"The whole list starts with the first page's top row: {same_top:.1%}; with all its rows: {same_page:.1%}")
 
 
 def main() -> None:
@@ -139,10 +147,12 @@ def main() -> None:
         cases += [case for _, case in zip(range(arguments.queries), usable, strict=False)]
 
     index = PathIndex(paths)
-    firsts = [first_row(query, index) for _, query, _ in cases]
-    tops = {"first page": [path for path, _ in firsts]}
+    pages, seconds = zip(*(first_page(query, index) for _, query, _ in cases), strict=True)
+    tops = {"first page": [page[0] if page else "" for page in pages]}
     if arguments.all_pages:
-        tops["all pages"] = [best_of_all(query, index) for _, query, _ in cases]
+        lists = [whole_list(query, index) for _, query, _ in cases]
+        tops["all pages"] = [whole[0] if whole else "" for whole in lists]
+        print_agreement(list(pages), lists)
     listing = "\n".join(paths)
     for name, (*command, flag) in PEERS.items():
         if not arguments.no_peers and shutil.which(command[0]):
@@ -152,7 +162,7 @@ def main() -> None:
     for kind in [*dict.fromkeys(kind for kind, _, _ in cases), "all"]:
         chosen = [number for number, case in enumerate(cases) if kind in (case[0], "all")]
         shares = (sum(top[number] == cases[number][2] for number in chosen) / len(chosen) for top in tops.values())
-        took = milliseconds([firsts[number][1] for number in chosen])
+        took = milliseconds([seconds[number] for number in chosen])
         rows.append([kind, f"{len(chosen):,}", took, *(f"{share:.1%}" for share in shares)])
     print_table(["Query", "Count", "CPU to first page", *tops], rows)
     for (kind, query, path), top in zip(cases, tops["first page"], strict=True):

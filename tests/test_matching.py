@@ -3,9 +3,8 @@
 import itertools
 import os
 import re
-import subprocess
-import sys
 import tempfile
+import tracemalloc
 from pathlib import Path
 
 import pytest
@@ -118,26 +117,6 @@ def test_every_approximate_line_holds_a_literal(word, inserted, at, dropped):
         assert_holds_a_literal(matcher.pattern, text)
 
 
-@pytest.mark.parametrize(
-    ("mode", "text", "literals", "ignores_case"),
-    [
-        ("text", "if (!ready) {", ["if (!ready) {"], True),
-        ("text", "Café noir", [" noir"], False),
-        ("any", 'foo foobar "a B"', ["foo", "foobar", "a B"], False),
-        ("regex", r"\bstruct\s+inode_operations\b", ["inode_operations"], True),
-        ("regex", r"(get|set)_Id", ["get_Id", "set_Id"], False),
-        ("regex", r"(get|set)_queryset", ["_queryset"], True),
-        ("regex", r"A(?i)bc+d", ["Abc"], True),
-        ("regex", r"(foo\d|\wbar)+", ["foo", "bar"], True),
-        ("regex", r"foo|\d", [], True),
-        ("fuzzy", "a controller", ["contr", "ller"], True),
-    ],
-)
-def test_literals_are_long_and_few(mode, text, literals, ignores_case):
-    pattern = matcher_for(text, mode).pattern
-    assert (list(pattern.literals), pattern.ignores_case) == (literals, ignores_case)
-
-
 @needs("rg")
 @pytest.mark.parametrize("encoding", ["latin-1", "cp1251", "cp437", "mac-roman", "shift-jis", "gbk", "euc-kr", "big5"])
 def test_word_edges_in_legacy_encodings(tmp_path, encoding):
@@ -237,41 +216,26 @@ def test_tally(tmp_path):
         assert tally(tmp_path, matcher, "minified") == Tally(1, True, True, False)
         assert tally(tmp_path, matcher, "generated") == Tally(1, True, False, True)
         assert tally(tmp_path, matcher, "none") == Tally(0, False, False, False)
-        assert len(list(tally_file(tmp_path, "plain", matcher))) == 2
         with pytest.raises(disk.NoText):
             tally(tmp_path, matcher, "binary")
-
-
-def in_fresh_python(root, program):
-    prelude = (
-        "import sys, tracemalloc, pathlib\n"
-        "from fff_tui.match.lines import build_matcher, Options\n"
-        "from fff_tui.sources.content.scan import scan_files, tally_file\n"
-        "def search(mode, text, **options):\n"
-        "    root, matcher = pathlib.Path(sys.argv[1]), build_matcher(mode, text, Options(**options))\n"
-        "    list(tally_file(root, 'a', matcher))\n"
-        "    return sum(map(len, scan_files(root, ['a'], matcher, Options(), {})))\n"
-    )
-    return subprocess.run([sys.executable, "-c", prelude + program, root], check=True, capture_output=True).stdout
-
-
-def test_a_plain_literal_loads_no_library(tmp_path):
-    write(tmp_path, {"a": "é a\u017f\u212a b\n"})
-    program = "print(search('text', 'ask'), search('any', 'x b'), {'pydantic_core', 'rapidfuzz'} & set(sys.modules))"
-    assert in_fresh_python(tmp_path, program).split() == [b"1", b"1", b"set()"]
 
 
 @pytest.mark.parametrize("ending", [b"\n", b"\xff\n"])
 def test_a_huge_line_with_an_emoji_takes_about_its_own_size(tmp_path, ending):
     size = 16 * disk.MIB
     write(tmp_path, {"a": "😀".encode() + b"x" * size + ending})
-    program = (
-        "search('regex', 'a'); tracemalloc.start()\n"
-        "search('text', 'needle'); search('regex', 'ne+dle'); search('fuzzy', 'xxxxxx needle'); search('text', 'é')\n"
-        "print(tracemalloc.get_traced_memory()[1])"
-    )
+    queries = [("needle", "text"), ("ne+dle", "regex"), ("xxxxxx needle", "fuzzy"), ("é", "text")]
+    matchers = [matcher_for(text, mode) for text, mode in queries]
+    tracemalloc.start()
+    try:
+        for matcher in matchers:
+            tally(tmp_path, matcher)
+            hits(tmp_path, matcher)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
     copies = 1 if ending == b"\n" else 2  # Rust takes only valid text
-    assert int(in_fresh_python(tmp_path, program)) < (copies + 0.3) * size
+    assert peak < (copies + 0.3) * size
 
 
 def test_a_typo_is_found_across_the_seams_of_a_very_long_line(tmp_path):

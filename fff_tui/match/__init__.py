@@ -1,1 +1,1 @@
-"""Pure functions: line matchers, path scoring and typos."""
+"""Matches queries against lines, paths, definitions and commits, and scores the matches."""

@@ -5,12 +5,13 @@ best estimated scores are scored.
 """
 
 import heapq
+import re
 import time
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from functools import cached_property
-from itertools import islice, product
+from itertools import islice
 
 from rapidfuzz.distance import OSA
 
@@ -25,8 +26,10 @@ from fff_tui.match.paths import (
     nearness,
     search_keys,
     stem_of,
+    unaccented,
 )
 from fff_tui.match.weights import PathTier
+from fff_tui.runtime.slicing import slices
 
 try:
     import frizbee
@@ -39,10 +42,13 @@ FIRST_PAGE_ROWS = 50
 SHORTLIST = 80  # matches that one pass scores for the first page
 LAST_SHORTLIST = 500  # estimates say little about scattered letters and typos inside a name
 MAX_BOOSTED = 2000
-SHORT_WORD_LETTERS = 2
+MAX_KEPT = 1000  # paths that hold a lone word; estimating more takes longer than choosing among them
+MAX_ESTIMATED_WORDS = 8
+SHORT_WORD = re.compile(r"[^\W_]{1,2}")  # most paths hold one somewhere, so names that start with it are tried first
 
 PAUSE_AFTER_SECONDS = 0.001
 SHARD_PATHS = 1024
+ESTIMATED_AT_ONCE = 256
 SCORED_AT_ONCE = 16
 
 # Proposals ignore the rest of a longer query, which only makes them a larger superset.
@@ -55,7 +61,8 @@ class Pass(Enum):
     """Which paths to propose. Case, accents and separators never count."""
 
     NAME_START = auto()  # the name starts with the word
-    LITERAL = auto()  # the path holds each word
+    LITERAL_NAME = auto()  # the name holds each word
+    LITERAL = auto()  # the path does
     FUZZY_NAME = auto()  # the name holds each word, perhaps scattered or with typos
     FUZZY = auto()  # the path does, which is true of every match
 
@@ -94,15 +101,15 @@ class PathIndex:
             if not conditions:
                 yield shard.paths
                 continue
-            keys = shard.name_keys if which in (Pass.NAME_START, Pass.FUZZY_NAME) else shard.path_keys
-            found = _meeting(conditions[0], keys)
+            keys = shard.path_keys if which in (Pass.LITERAL, Pass.FUZZY) else shard.name_keys
+            found = _satisfying(conditions[0], keys)
             for condition in conditions[1:]:
                 if found:
-                    found &= _meeting(condition, keys)
+                    found &= _satisfying(condition, keys)
             yield [shard.paths[number] for number in sorted(found)]
 
 
-def _meeting(condition: list["frizbee.Matcher"], keys: "frizbee.Haystacks") -> set[int]:
+def _satisfying(condition: list["frizbee.Matcher"], keys: "frizbee.Haystacks") -> set[int]:
     return {match.index for alternative in condition for match in alternative.match_list(keys)}
 
 
@@ -116,6 +123,8 @@ def _conditions(matcher: FileMatcher, which: Pass) -> list[list["frizbee.Matcher
 
 
 def _frizbee_matchers(term: Term, which: Pass) -> list["frizbee.Matcher"]:
+    """Lists matchers of which a candidate for the word satisfies at least one."""
+
     def all_of(*patterns: frizbee.Pattern) -> frizbee.Matcher:
         return frizbee.Matcher.from_patterns(patterns, casing="respect", sort="index_asc")
 
@@ -125,7 +134,7 @@ def _frizbee_matchers(term: Term, which: Pass) -> list["frizbee.Matcher"]:
         return [all_of(frizbee.Pattern(word[-MAX_LETTERS:], matching="suffix"))]
     if which is Pass.NAME_START:
         return [all_of(frizbee.Pattern(start, matching="prefix"))]
-    if which is Pass.LITERAL or term.is_exact:
+    if which in (Pass.LITERAL_NAME, Pass.LITERAL) or term.is_exact:
         return [all_of(frizbee.Pattern(start, matching="substring"))]
     matchers = [all_of(frizbee.Pattern(start))]
     if allowed := typos.allowed_typos(word):
@@ -143,13 +152,18 @@ class _Estimator:
         self._term = term
         self._word = term.word.lower().strip("/")
         self._squashed = term.squashed.lower()
-        self.last_part = self._word.rpartition("/")[2]
+        self._slashes = self._word.count("/")
 
     def estimate(self, path: str) -> float:
-        if self._term.is_anchored or not self._word:
+        word = self._word
+        if self._term.is_anchored or not word:
             return PathTier.IN_PATH
-        word, lowered = self.last_part, "/" + typos.lower(path)
-        name = lowered.rpartition("/")[2]
+        if not path.isascii():
+            path = unaccented(typos.composed(path))
+        folded = f"/{path.lower()}"
+        name = folded.rpartition("/")[2]
+        if self._slashes:  # the word starts in a folder, so it is compared with as many
+            name = "/".join(folded[1:].split("/")[-1 - self._slashes :])
         at = name.find(word)
         bonus = 0.0
         if at >= 0:
@@ -159,13 +173,13 @@ class _Estimator:
             if not rest or rest.rfind(".") == 0:
                 return PathTier.STEM + bonus
             return PathTier.PREFIX + bonus + weights.PREFIX_ENDS_WORD * (rest[0] in SEPARATORS)
-        stem = stem_of(name).replace("_", "").replace("-", "")
-        if stem.startswith(self._squashed) or self._squashed.endswith(stem):  # or the word is a folder and the stem
+        stem = stem_of(name).replace("_", "").replace("-", "").replace("/", "")
+        if stem.startswith(self._squashed) or self._squashed.endswith(stem):  # `netcore` for `net/core.c`
             return PathTier.SQUASHED_PREFIX
         if at > 0 and (name[at - 1] in SEPARATORS or path[at - len(name)].isupper()):
             return PathTier.WORD_IN_NAME + bonus
-        if f"/{self._word}" in lowered:
-            return PathTier.FOLDER if f"/{self._word}/" in lowered else PathTier.FOLDER_PREFIX
+        if f"/{word}" in folded:
+            return PathTier.FOLDER if f"/{word}/" in folded else PathTier.FOLDER_PREFIX
         if name[:1] == word[0] and "".join(WORD_START.findall(stem_of(path[-len(name) :]))).lower() == word:
             return PathTier.INITIALS
         distance = OSA.distance(word, name) if "." in word else OSA.distance(self._squashed, stem)
@@ -173,7 +187,7 @@ class _Estimator:
             return PathTier.TYPO if distance <= 1 else PathTier.TWO_TYPOS
         if at > 0:
             return PathTier.IN_NAME + bonus
-        return PathTier.IN_PATH if self._word in lowered else PathTier.INNER_TYPO - distance
+        return PathTier.IN_PATH if word in folded else PathTier.INNER_TYPO - distance
 
 
 def ranked_pages(
@@ -214,7 +228,7 @@ class _PathSearch:
         self._boosts = boosts
         self._near = near
         self._folders = folders_down_to(near)
-        self._estimators = [_Estimator(term) for term in matcher.wanted[-MAX_ALTERNATIVES:]]
+        self._estimators = [_Estimator(term) for term in matcher.wanted[-MAX_ESTIMATED_WORDS:]]
         self._seen: set[str] = set()
         self._matches: list[Scored] = []  # not yet handed out
 
@@ -233,42 +247,61 @@ class _PathSearch:
         """Makes ever wider passes, until the paths that are left are unlikely to beat the best match so far."""
         boosted = sorted(self._boosts, key=lambda path: (-self._boosts[path], path))[:MAX_BOOSTED]
         yield from self._score_all([path for path in boosted if any(path in index for index in self._indexes)])
+
         terms = self._matcher.wanted
-        if len(terms) == 1 and terms[0].word.isalnum() and len(terms[0].word) <= SHORT_WORD_LETTERS:
-            # Most paths hold so short a word somewhere, and those that start with it may fill the page.
+        if len(terms) == 1 and SHORT_WORD.fullmatch(terms[0].word):
             yield from self._score_shortlist(self._propose(Pass.NAME_START))
             if self._count_at_least(PathTier.SQUASHED_PREFIX) >= FIRST_PAGE_ROWS:
                 return
-        # With several words, a typo in one is averaged with the scores of the others.
-        has_several = len(self._matcher.required) > 1
-        yield from self._score_shortlist(map(self._without_long_paths, self._propose(Pass.LITERAL)))
-        if self._count_at_least(PathTier.SQUASHED_PREFIX if has_several else PathTier.FOLDER):
+
+        yield from self._score_literal()
+        if self._has_match_from(PathTier.FOLDER) or (self._matches and all(term.is_exact for term in terms)):
             return
-        if self._matches and all(term.is_exact for term in terms):
-            return
+
         yield from self._score_shortlist(self._propose(Pass.FUZZY_NAME), least=PathTier.TWO_TYPOS)
-        if self._count_at_least(PathTier.SQUASHED_PREFIX if has_several else PathTier.TYPO):
-            return
-        yield from self._score_shortlist(self._propose(Pass.FUZZY), size=LAST_SHORTLIST)
+        if not self._has_match_from(PathTier.TYPO):
+            yield from self._score_shortlist(self._propose(Pass.FUZZY), size=LAST_SHORTLIST)
 
-    def _count_at_least(self, least: float) -> int:
-        return sum(-negated_score >= least for negated_score, *_ in self._matches)
+    def _has_match_from(self, tier: int) -> bool:
+        # The scores of several words are averaged, so a path with a typo in one of them can score higher.
+        return self._count_at_least(tier if len(self._matcher.required) == 1 else PathTier.SQUASHED_PREFIX) > 0
 
-    def _without_long_paths(self, paths: Sequence[str]) -> Iterable[str]:
-        """Thins out the paths that hold a query's only word in their folders, as 31,000 of Linux's do `drivers`.
+    def _count_at_least(self, score: float) -> int:
+        return sum(-scored[0] >= score for scored in self._matches)
 
-        Among those that hold it alike and are equally near, the shortest rank first.
+    def _score_literal(self) -> Iterator[None]:
+        """Scores the best of the paths that hold each word.
+
+        A folder's name can be in half of all paths. Then those that hold it in their own name get a separate pass,
+        and the others are chosen by length.
         """
-        if len(paths) <= SHORTLIST or len(self._matcher.wanted) > 1:
-            return paths
-        word = self._estimators[0].last_part
-        key, *names = search_keys([word, *(path.rpartition("/")[2] for path in paths)])
-        kept = {path for path, name in zip(paths, names, strict=True) if key and key in name}
+        if len(self._matcher.wanted) > 1:
+            yield from self._score_shortlist(self._propose(Pass.LITERAL))
+            return
+        kept: list[str] = []
+        has_dropped = False
+        for candidates in self._propose(Pass.LITERAL):
+            kept += candidates
+            if len(kept) > MAX_KEPT:
+                kept, has_dropped = self._best_by_folder(kept), True
+            yield None
+        if has_dropped:
+            kept = self._best_by_folder(kept)
+            if self._matcher.wanted[0].squashed:  # frizbee cannot look for separators
+                yield from self._score_shortlist(self._propose(Pass.LITERAL_NAME))
+        yield from self._score_shortlist(slices(kept, ESTIMATED_AT_ONCE))
+
+    def _best_by_folder(self, paths: list[str]) -> list[str]:
+        """Picks the shortest paths for each way in which a folder can hold the word, and each degree of nearness."""
+        word = self._matcher.wanted[0].word.lower().strip("/")
         by_length = sorted(paths, key=len)
-        for folder, needle in product(("", *self._folders), (f"/{word}/", f"/{word}", "")):
-            alike = (path for path in by_length if path.startswith(folder) and needle in f"/{path.lower()}")
-            kept.update(islice(filter(self._passes, alike), FIRST_PAGE_ROWS))
-        return kept
+        best: set[str] = set()
+        for folder in ("", *self._folders):
+            inside = [path for path in by_length if path.startswith(folder)] if folder else by_length
+            for needle in (f"/{word}/", f"/{word}", word, ""):
+                alike = (path for path in inside if needle in f"/{path.lower()}")
+                best.update(islice(filter(self._passes, alike), FIRST_PAGE_ROWS))
+        return sorted(best)
 
     def _score_shortlist(
         self, batches: Iterable[Iterable[str]], size: int = SHORTLIST, least: float = 0

@@ -86,13 +86,13 @@ class SymbolQuery:
         return [hit.span] if hit and self.name else []
 
     def beyond(self, path: str) -> list[str]:
-        """The qualifiers after those that name parts of the path. Case tells the class `Page` from a folder `page`."""
+        """Lists the qualifiers after those that name parts of the path. Case tells a class `Page` from a folder."""
         remaining = iter(re.split(r"[/.]", path)[:-1])
         named = list(takewhile(lambda qualifier: qualifier in remaining, self._qualifiers_as_typed))
         return self.qualifiers[len(named) :]
 
     def text_of(self, tier: NameTier) -> str:
-        """A regex for the text that a name of this tier holds, in the case in which names are compared."""
+        """Builds a regex for the text that a name of this tier holds, in the case in which names are compared."""
         if tier is NameTier.TYPO:
             return typos.prefilter_regex(self._folded)
         if tier in (NameTier.JOINED, NameTier.JOINED_PART) and self._joined:

@@ -8,7 +8,7 @@ from types import ModuleType
 from fff_tui.match.regex import escape
 
 PREFILTER_LETTERS = 9
-MAX_ANCHORS = 200
+MAX_STARTS = 200
 
 
 def allowed_typos(word: str) -> int:
@@ -16,7 +16,7 @@ def allowed_typos(word: str) -> int:
 
 
 def lower(text: str) -> str:
-    """Lower case that keeps every character's position."""
+    """Lowers the text, keeping every character's position."""
     return text.replace("İ", "i").lower()
 
 
@@ -25,7 +25,7 @@ def composed(text: str) -> str:
 
 
 def prefilter_regex(word: str) -> str:
-    """A regex that matches at least every text in which `locate` finds the word."""
+    """Builds a regex that matches at least every text in which `locate` finds the word."""
     typos = allowed_typos(word)
     if not typos:
         return escape(word)
@@ -40,13 +40,13 @@ def prefilter_regex(word: str) -> str:
 
 
 def locate(word: str, text: str) -> tuple[int, int, int] | None:
-    """The fewest typos with which the word occurs in the text, and that stretch's start and end."""
+    """Finds the word with the fewest typos, and returns their number and the start and end of that stretch."""
     if (at := text.find(word)) >= 0:
         return 0, at, at + len(word)
     typos = allowed_typos(word)
     best = None
-    for anchor in _anchors(word, text, typos) if typos else ():
-        for start in range(max(0, anchor - typos), anchor + typos + 1):
+    for near in _possible_starts(word, text, typos) if typos else ():
+        for start in range(max(0, near - typos), near + typos + 1):
             for end in range(start + len(word) - typos, min(len(text), start + len(word) + typos) + 1):
                 distance = _distances().OSA.distance(word, text[start:end], score_cutoff=typos)
                 found = (distance, abs(end - start - len(word)), start, end)
@@ -57,7 +57,10 @@ def locate(word: str, text: str) -> tuple[int, int, int] | None:
 
 @lru_cache(maxsize=64)
 def pieces(word: str) -> list[tuple[int, str]]:
-    """Stretches of the word with their offsets. k typos leave one of k + 1 whole, as a letter separates them."""
+    """Cuts the word into pieces, with their offsets, of which the allowed typos leave at least one whole.
+
+    A letter is left out between two pieces, so that a swap cannot spoil both.
+    """
     count = allowed_typos(word) + 1
     cuts = [round(number * (len(word) + 1) / count) for number in range(count + 1)]
     return [(start, word[start : end - 1]) for start, end in pairwise(cuts)]
@@ -70,17 +73,17 @@ def _distances() -> ModuleType:
     return distance
 
 
-def _anchors(word: str, text: str, typos: int) -> set[int]:
-    """Where the word could start."""
-    anchors: set[int] = set()
+def _possible_starts(word: str, text: str, typos: int) -> set[int]:
+    """Finds the places near which the word could start."""
+    starts: set[int] = set()
     for offset, piece in pieces(word):
         at = text.find(piece)
         while at >= 0:
             # A cheap look first: near a real occurrence, most of the word's letters are in order.
             window = text[max(0, at - offset - typos) : at - offset + len(word) + typos]
             if _distances().LCSseq.similarity(word, window) >= len(word) - typos:
-                anchors.add(at - offset)
-                if len(anchors) > MAX_ANCHORS:
-                    return anchors
+                starts.add(at - offset)
+                if len(starts) > MAX_STARTS:
+                    return starts
             at = text.find(piece, at + 1)
-    return anchors
+    return starts

@@ -1,4 +1,4 @@
-"""Every signal that ranking listens to, and what it is worth."""
+"""The weight of every signal that ranks paths, files and definitions."""
 
 
 class PathTier:
@@ -57,7 +57,7 @@ PICKS_TO_SETTLE = 2  # with this many, a file has about two thirds of that
 CHANGED = 15
 UNDER_WORKING_FOLDER = 20  # times the share of the working directory's folders that the path starts with
 IN_WORKING_FOLDER = 5
-MOST_FOR_FILE = 130  # less than the gap between a whole name and a prefix, so that habit never buries an exact match
+MOST_FOR_FILE = 130  # less than the gap between a whole name and a prefix, so that picks never bury an exact match
 
 # A file in a list of lines. Ties go by path.
 WHOLE_WORD_MATCH = 150  # more than any difference between source, tests and documents
@@ -73,14 +73,14 @@ IGNORED_FILE = -4000
 
 # A definition, among those whose names match alike. What its file is worth, above, is added.
 AS_TYPED = 450  # in the same case
-CAPITAL_AS_TYPED = 600  # on top of that: small letters may be haste, but a capital is meant
+CAPITAL_AS_TYPED = 600  # on top of that: people often leave out a capital, but seldom add one
 VALUE_AS_TYPED = 50  # so that `page` finds the class `Page` ahead of the fields that hold one
 NAME_FIT = 100  # times the part of a name's score that is not its tier
 KIND_AS_TYPED = 600  # a type for `class name`, a function for `def name`
 QUALIFIED_BY_PATH = -100  # a class of that name is likelier than a folder
 PRIVATE = -40  # with an underscore that was not typed
 DECLARATION = -400
-PROTOTYPE = -200  # on top of that: in C it is only the way to the function, wherever that is
+PROTOTYPE = -200  # on top of that: in C, the function itself is wanted wherever it is
 OUTSIDE_SOURCES = -400  # on top of its role, so that no change or pick lifts a test's definition over the real one
 TYPE_DEFINITION = 30
 PUBLIC = 25  # `pub`, `public` or `export`: a stand-in of the same name is seldom offered to others
