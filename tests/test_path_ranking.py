@@ -99,6 +99,17 @@ def test_the_pages_hold_every_match_once(paths, data):
     assert sorted(itertools.chain(*pages(typed, paths, keep_case=keep_case))) == sorted(expected)
 
 
+@pytest.mark.parametrize(
+    ("typed", "path"),
+    [
+        ("aжccaeéc日aee日c日", "f日dжcbacжefddb日écbbdéaжccaeé日aee日c日"),
+        ("llkgeldp/c_aggognhop", "oig_f_ihoce_kipff.mkpc.dlio/dj_fjlkh/llkge_dp/c_agognhopbd"),
+    ],
+)
+def test_a_typo_is_found_deep_in_a_long_path(typed, path):
+    assert listed(typed, [path]) == [path]
+
+
 def highlighted(typed, path):
     shown = unicodedata.normalize("NFC", path)
     return "".join(shown[start:end] for start, end in sorted(FileMatcher(typed).spans(path)))

@@ -5,13 +5,12 @@ best estimated scores are scored.
 """
 
 import heapq
-import re
 import time
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from functools import cached_property
-from itertools import islice
+from itertools import compress, islice
 
 from rapidfuzz.distance import OSA
 
@@ -28,6 +27,7 @@ from fff_tui.match.paths import (
     stem_of,
     unaccented,
 )
+from fff_tui.match.regex import RegexTest, compile_test, escape
 from fff_tui.match.weights import PathTier
 from fff_tui.runtime.slicing import slices
 
@@ -35,7 +35,7 @@ try:
     import frizbee
 
     HAS_FRIZBEE = True
-except ModuleNotFoundError:  # it has no wheel for Windows on Arm
+except ModuleNotFoundError:  # it has no wheel for Windows on Arm, where every path is proposed instead
     HAS_FRIZBEE = False
 
 FIRST_PAGE_ROWS = 50
@@ -44,7 +44,9 @@ LAST_SHORTLIST = 500  # estimates say little about scattered letters and typos i
 MAX_BOOSTED = 2000
 MAX_KEPT = 1000  # paths that hold a lone word; estimating more takes longer than choosing among them
 MAX_ESTIMATED_WORDS = 8
-SHORT_WORD = re.compile(r"[^\W_]{1,2}")  # most paths hold one somewhere, so names that start with it are tried first
+# A short word has so many candidates in the wider passes that a narrower one comes first.
+NAME_START_LETTERS = 2
+INITIALS_LETTERS = 5
 
 PAUSE_AFTER_SECONDS = 0.001
 SHARD_PATHS = 1024
@@ -63,6 +65,7 @@ class Pass(Enum):
     NAME_START = auto()  # the name starts with the word
     LITERAL_NAME = auto()  # the name holds each word
     LITERAL = auto()  # the path does
+    INITIALS = auto()  # the name starts with the word's first letter, and holds the others in order
     FUZZY_NAME = auto()  # the name holds each word, perhaps scattered or with typos
     FUZZY = auto()  # the path does, which is true of every match
 
@@ -74,12 +77,20 @@ class _Shard:
         self.paths = paths
 
     @cached_property
-    def path_keys(self) -> "frizbee.Haystacks":
+    def _path_keys(self) -> "frizbee.Haystacks":
         return frizbee.Haystacks(search_keys(self.paths))
 
     @cached_property
-    def name_keys(self) -> "frizbee.Haystacks":
+    def _name_keys(self) -> "frizbee.Haystacks":
         return frizbee.Haystacks(search_keys([path.rpartition("/")[2] for path in self.paths]))
+
+    def select(self, conditions: list[list["frizbee.Matcher"]], *, by_name: bool) -> Sequence[str]:
+        """Lists the paths that satisfy one matcher of each condition."""
+        if not conditions:
+            return self.paths
+        keys = self._name_keys if by_name else self._path_keys
+        found = [{match.index for each in matchers for match in each.match_list(keys)} for matchers in conditions]
+        return [self.paths[number] for number in sorted(set.intersection(*found))]
 
 
 class PathIndex:
@@ -97,24 +108,16 @@ class PathIndex:
     def propose(self, matcher: FileMatcher, which: Pass) -> Iterator[Sequence[str]]:
         """Yields the candidates of each shard."""
         conditions = _conditions(matcher, which) if HAS_FRIZBEE else []
+        tests = _typo_tests(matcher) if which in (Pass.FUZZY_NAME, Pass.FUZZY) else []
         for shard in self._shards:
-            if not conditions:
-                yield shard.paths
-                continue
-            keys = shard.path_keys if which in (Pass.LITERAL, Pass.FUZZY) else shard.name_keys
-            found = _satisfying(conditions[0], keys)
-            for condition in conditions[1:]:
-                if found:
-                    found &= _satisfying(condition, keys)
-            yield [shard.paths[number] for number in sorted(found)]
-
-
-def _satisfying(condition: list["frizbee.Matcher"], keys: "frizbee.Haystacks") -> set[int]:
-    return {match.index for alternative in condition for match in alternative.match_list(keys)}
+            paths = shard.select(conditions, by_name=which not in (Pass.LITERAL, Pass.FUZZY))
+            for test in tests:
+                paths = list(compress(paths, map(test, search_keys(paths))))
+            yield paths
 
 
 def _conditions(matcher: FileMatcher, which: Pass) -> list[list["frizbee.Matcher"]]:
-    """Lists frizbee's matchers for the longest words. A candidate must satisfy one matcher of each list."""
+    """Makes a condition of each of the longest words, with its alternatives."""
     groups = [
         terms for terms in matcher.required if len(terms) <= MAX_ALTERNATIVES and all(term.squashed for term in terms)
     ]
@@ -134,15 +137,27 @@ def _frizbee_matchers(term: Term, which: Pass) -> list["frizbee.Matcher"]:
         return [all_of(frizbee.Pattern(word[-MAX_LETTERS:], matching="suffix"))]
     if which is Pass.NAME_START:
         return [all_of(frizbee.Pattern(start, matching="prefix"))]
+    if which is Pass.INITIALS:
+        return [all_of(frizbee.Pattern(start[0], matching="prefix"), frizbee.Pattern(start))]
     if which in (Pass.LITERAL_NAME, Pass.LITERAL) or term.is_exact:
         return [all_of(frizbee.Pattern(start, matching="substring"))]
     matchers = [all_of(frizbee.Pattern(start))]
-    if allowed := typos.allowed_typos(word):
-        # frizbee's typos alone let too many paths through. Ours leave one piece of the word whole.
-        misspelt = frizbee.Pattern(start, max_typos=allowed)
-        for _, piece in typos.pieces(word):
-            matchers.append(all_of(frizbee.Pattern(piece[:MAX_LETTERS], matching="substring"), misspelt))
+    if typos.allowed_typos(word):
+        # frizbee's own `max_typos` misses some matches. Our typos leave one piece of the word whole.
+        matchers += [
+            all_of(frizbee.Pattern(piece[:MAX_LETTERS], matching="substring")) for _, piece in typos.pieces(word)
+        ]
     return matchers
+
+
+def _typo_tests(matcher: FileMatcher) -> list[RegexTest]:
+    """Builds stricter tests for the words that may have typos, since too many paths hold one of their pieces."""
+    words = search_keys([term.typed for term, *alternatives in matcher.required if not alternatives])
+    tests = []
+    for word in sorted(filter(typos.allowed_typos, words), key=len, reverse=True)[:MAX_WORDS]:
+        scattered = ".*".join(map(escape, word[:MAX_LETTERS]))
+        tests.append(compile_test(f"{scattered}|{typos.prefilter_regex(word)}"))
+    return tests
 
 
 class _Estimator:
@@ -249,7 +264,8 @@ class _PathSearch:
         yield from self._score_all([path for path in boosted if any(path in index for index in self._indexes)])
 
         terms = self._matcher.wanted
-        if len(terms) == 1 and SHORT_WORD.fullmatch(terms[0].word):
+        is_one_word = len(terms) == 1 and terms[0].word.isalnum()
+        if is_one_word and len(terms[0].word) <= NAME_START_LETTERS:
             yield from self._score_shortlist(self._propose(Pass.NAME_START))
             if self._count_at_least(PathTier.SQUASHED_PREFIX) >= FIRST_PAGE_ROWS:
                 return
@@ -257,6 +273,11 @@ class _PathSearch:
         yield from self._score_literal()
         if self._has_match_from(PathTier.FOLDER) or (self._matches and all(term.is_exact for term in terms)):
             return
+
+        if is_one_word and len(terms[0].word) <= INITIALS_LETTERS:
+            yield from self._score_shortlist(self._propose(Pass.INITIALS), least=PathTier.TWO_TYPOS)
+            if self._has_match_from(PathTier.INITIALS):
+                return
 
         yield from self._score_shortlist(self._propose(Pass.FUZZY_NAME), least=PathTier.TWO_TYPOS)
         if not self._has_match_from(PathTier.TYPO):
