@@ -17,7 +17,7 @@ from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Other, String
 
 from benchmarks.common import print_table
-from fff_tui.match.symbol_names import SymbolQuery, Tier
+from fff_tui.match.symbol_names import NameTier, SymbolQuery
 from fff_tui.repo import disk
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.sources.definition_prefilter import DefinitionPrefilter
@@ -206,7 +206,7 @@ async def listed_in(parsers, corpus, path):
 
 def is_searched(corpus, path, name):
     """Whether a search for the name would parse the file."""
-    return any(DefinitionPrefilter(corpus, SymbolQuery(name, True), Tier.ANY_CASE, keep_case=True).possible([path]))
+    return any(DefinitionPrefilter(corpus, SymbolQuery(name, True), NameTier.ANY_CASE, keep_case=True).possible([path]))
 
 
 async def outcomes_of(parsers, corpus, path, language):

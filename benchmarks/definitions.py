@@ -20,15 +20,14 @@ import psutil
 
 from benchmarks.common import milliseconds, print_table
 from fff_tui.match.file_roles import Role, role_of
-from fff_tui.match.rust_regex import escape
+from fff_tui.match.regex import escape
 from fff_tui.model.answer import Phase
 from fff_tui.repo import disk
 from fff_tui.runtime.tasks import Tasks
-from fff_tui.syntax.languages import has_definitions, language_of
-from fff_tui.syntax.limits import MAX_BYTES
-from fff_tui.syntax.outline import CALLABLES, TYPES, Kind, Unparsed
+from fff_tui.syntax.languages import MAX_PARSED_BYTES, has_definitions, language_of
+from fff_tui.syntax.outline import CALLABLES, TYPES, SymbolKind, Unparsed
 from fff_tui.syntax.parsers import Parsers
-from fff_tui.syntax.shapes import may_define, shape_test
+from fff_tui.syntax.prefilter import may_define, shape_test
 from tests.support.driving import Driver
 
 FUNCTIONS = {"function", "func", "method", "singletonMethod", "methodSpec", "generator", "getter", "setter"}
@@ -55,7 +54,7 @@ CTAGS = [
     *("ctags", "--options=NONE", "--output-format=json", "--fields=+nKl", "--sort=no", "-f", "-", "-L", "-"),
     *("--map-TypeScript=+.tsx", "--map-JavaScript=+.cjs"),
 ]
-SHAPED_KINDS = CALLABLES | TYPES | {Kind.MACRO, Kind.CONSTANT}
+SHAPED_KINDS = CALLABLES | TYPES | {SymbolKind.MACRO, SymbolKind.CONSTANT}
 SHAPE_SAMPLE = 200
 NAME = re.compile(r"[A-Za-z_]\w*")
 USING_FILES = 3
@@ -116,7 +115,7 @@ async def measure(parsers, corpus, paths, arguments):
         except Unparsed:
             skipped += 1
             continue
-        lines = disk.split_lines(disk.read_text(corpus / path, MAX_BYTES))
+        lines = disk.split_lines(disk.read_text(corpus / path, MAX_PARSED_BYTES))
         places = {(bare(found.name), found.line) for found in definitions}
         ours += [
             (found.name, lines[found.line - 1])
@@ -231,7 +230,7 @@ def speed_table(arguments):
     names, rows = random.Random(arguments.seed).sample(names, len(MODES) * arguments.names), []
     with Driver(corpus, "bundled") as driver:
         driver.warm_up()
-        # The survey of the largest files goes on for a while. Only the server stays.
+        # The check of the largest files goes on for a while. Only the server stays.
         driver.until(lambda: len(psutil.Process().children()) == 1)
         for number, mode in enumerate(MODES):
             times = [timed(driver, name, mode)[1] for name in names[number :: len(MODES)]]

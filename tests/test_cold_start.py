@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fff_tui.engine import engine, git_grep, head_start, survey
+from fff_tui.engine import engine, file_check, git_grep, head_start
 from fff_tui.engine.status import State
 from fff_tui.repo import disk
 from tests.conftest import needs, run
@@ -149,4 +149,6 @@ def test_a_files_vocabulary_never_rules_out_text_that_it_holds(tmp_path_factory,
     (file := tmp_path_factory.getbasetemp() / "vocabulary").write_text(content)
     start = data.draw(st.integers(0, len(content) - 1))
     literal = content[start : data.draw(st.integers(start + 1, len(content)))]
-    assert all(word.decode() in survey.vocabulary(str(file)) for word in survey.needed_words(literal.swapcase()))
+    assert all(
+        word.decode() in file_check.vocabulary(str(file)) for word in file_check.needed_words(literal.swapcase())
+    )

@@ -5,8 +5,8 @@ import os
 
 import pytest
 
-from fff_tui.engine.blind_spots import BlindSpots
-from fff_tui.engine.spelling import engine_query
+from fff_tui.engine.fff_query import engine_query
+from fff_tui.engine.missed_files import MissedFiles
 from fff_tui.model import results
 from fff_tui.preview.loading import Subject, load_preview
 from fff_tui.query.options import Case, Output
@@ -118,13 +118,13 @@ def test_files_that_the_engine_cannot_see_are_found(drive, repo):
 
 
 def test_the_first_rows_do_not_wait_for_the_files_that_the_engine_cannot_see(drive, repo, monkeypatch):
-    gate, real = asyncio.Event(), BlindSpots.examine
+    gate, real = asyncio.Event(), MissedFiles.examine
 
     async def held_back(*arguments):
         await gate.wait()
         return await real(*arguments)
 
-    monkeypatch.setattr(BlindSpots, "examine", held_back)
+    monkeypatch.setattr(MissedFiles, "examine", held_back)
     driver = drive(repo({"a.db": "needle\n", "z.txt": "needle\n"}), server_only=True)
     assert [row.path for row in driver.first_rows("needle", "text")] == ["z.txt"]
     driver.call(lambda: (driver.picker.select(0), gate.set()))

@@ -12,7 +12,7 @@ import pytest
 from fff_tui.engine import download, servers
 from fff_tui.engine.download import Release
 from fff_tui.engine.status import SessionError, State
-from fff_tui.ui import wording
+from fff_tui.ui.status_line import connection_text
 from tests.support.driving import Driver
 from tests.support.faulty_server import make_faulty_server
 
@@ -121,7 +121,7 @@ def test_the_first_search_downloads_with_a_bar_and_stop_cancels(host, project, m
         assert not host.requests
         driver.begin("fetch", "text")
         driver.until(lambda: driver.session.status.downloaded == 0.5)
-        assert wording.connection(driver.picker) == "downloading ██████░░░░░░ 50%"
+        assert connection_text(driver.picker.health.status) == "downloading ██████░░░░░░ 50%"
         driver.run(driver.session.stop())
         assert driver.session.status.state is State.STOPPED
         assert not list(host("slow").file.parent.iterdir())

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fff_tui.match.name_index import NameIndex
+from fff_tui.match.path_search import Pass, PathIndex
 from fff_tui.match.paths import FileMatcher
 from fff_tui.query.options import Case
 from fff_tui.repo.lister import Lister
@@ -130,7 +130,7 @@ def test_the_name_index_misses_no_match(paths, data):
         at = data.draw(st.integers(0, max(0, len(letters) - 1)))
         letters[at : at + 2] = data.draw(st.sampled_from([letters[at : at + 2][::-1], letters[at + 1 : at + 2], ["c"]]))
     matcher = FileMatcher("".join(letters))
-    proposed = {path for batch in NameIndex(paths).possible(matcher) for path in batch}
+    proposed = {path for batch in PathIndex(paths).propose(matcher, Pass.FUZZY) for path in batch}
     assert {path for *_, path in matcher.rank(paths, {})} <= proposed
 
 

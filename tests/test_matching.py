@@ -8,16 +8,16 @@ import tracemalloc
 from pathlib import Path
 
 import pytest
-from fff_tui.sources.content.scan import Tally, scan_files, tally_file
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fff_tui.engine.spelling import MAX_QUERY_BYTES, engine_query
+from fff_tui.engine.fff_query import MAX_QUERY_BYTES, engine_query
 from fff_tui.match.lines import build_matcher
 from fff_tui.match.regex import automaton, compile_test
 from fff_tui.match.regex.pattern import shortest_match
 from fff_tui.query.options import Case, Options, QueryError
 from fff_tui.repo import disk
+from fff_tui.sources.scan import Tally, scan_files, tally_file
 from tests.conftest import needs
 from tests.support import generating
 from tests.support.oracle import Query, ripgrep_query

@@ -3,7 +3,7 @@
 import pytest
 
 from fff_tui.repo.blame import blame
-from fff_tui.repo.git import Reader
+from fff_tui.repo.git import GitReader
 from tests.support.driving import Driver, StoppedClock
 from tests.support.repos import git, git_version, write
 from tests.test_commits import cloned
@@ -93,7 +93,7 @@ def reformatted(repo):
 
 def blamed_subject(root):
     with unchanged(root):
-        return blame(Reader(), root, "a.py")[0].commit.subject
+        return blame(GitReader(), root, "a.py")[0].commit.subject
 
 
 @pytest.mark.parametrize(

@@ -11,9 +11,9 @@ import psutil
 from rich.cells import cell_len
 
 from fff_tui.model.answer import Phase
-from fff_tui.preview.labels import Name
+from fff_tui.preview.labels import NameInFile
 from fff_tui.preview.loading import Subject
-from fff_tui.syntax.outline import Definition, Kind
+from fff_tui.syntax.outline import Definition, SymbolKind
 from tests.support.pane import PaneApp
 from tests.support.repos import commit, git, write
 
@@ -94,7 +94,7 @@ async def test_pinned_lines_take_at_most_a_third(repo):
 async def test_a_definition_is_near_the_top_with_its_name_marked(repo):
     root, app = repo({"a.py": CLASS}), PaneApp()
     async with app.run_test(size=SIZE):
-        definition = Definition("second", Kind.METHOD, "Admin", 43, 8, 14, 83, 1, False)
+        definition = Definition("second", SymbolKind.METHOD, "Admin", 43, 8, 14, 83, 1, False)
         app.select(file(root, "a.py"), line=43, definition=definition)
         await app.see("› second")
         assert [(text, y) for text, _, y in drawn_as(app, "found")] == [("second", 4)]
@@ -181,7 +181,7 @@ async def test_labels_choose_names_without_moving_the_code(repo):
         assert app.pane.show_labels()
         assert {name: place_of(app, name) for name in before} == before
         assert [label for label, _, _ in drawn_as(app, "label")] == ["k", "f", "d", "j", "f", "j"]
-        assert app.pane.type_label(label_of(app, "load")) == Name("self.load", "a.py", 3)
+        assert app.pane.type_label(label_of(app, "load")) == NameInFile("self.load", "a.py", 3)
         assert not app.pane.has_labels
         app.pane.show_labels()
         assert (app.pane.type_label("?"), app.pane.has_labels) == (None, False)
@@ -222,7 +222,7 @@ async def test_clicks_in_a_diff(repo):
         assert (app.pane.pointer.line, app.followed) == (2, [])
         for text in ("ext", "前", "= 1", "int"):
             await pilot.click(app.pane, place_of(app, text), times=2)
-        assert app.followed == [Name("node.next", "a.c", 2), Name("名前", "a.c", 2)]
+        assert app.followed == [NameInFile("node.next", "a.c", 2), NameInFile("名前", "a.c", 2)]
 
 
 @on_screen

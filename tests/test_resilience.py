@@ -46,7 +46,7 @@ def test_an_sdk_that_cannot_be_imported_is_named_at_once(launch, project, tmp_pa
     [
         ("workspace.watcher", "Watcher.hint"),  # a pushed change
         ("engine.session", "Session._serve"),
-        ("engine.blind_spots", "BlindSpots.examine"),
+        ("engine.missed_files", "MissedFiles.examine"),
         ("model.marks", "Marks.note_change"),
         ("sources.lines", "RankedLines.apply_changes"),
     ],

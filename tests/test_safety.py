@@ -88,7 +88,7 @@ def use_everything(root, path="a.txt"):
     load_preview(Subject(root, path, ".M", as_diff=True))
     changed_lines(Subject(root, path, "??", as_diff=False))
     for command in READING_COMMANDS:
-        runner.run(root, *command.split(), fine=(0, 1))
+        runner.run(root, *command.split(), ok_codes=(0, 1))
     return states
 
 
@@ -353,7 +353,7 @@ async def whole(running):
 
 def test_output_is_streamed_and_a_failure_comes_at_its_end(endless, edited):
     assert asyncio.run(whole(endless())) == b"big:line\n" * 400_000
-    assert asyncio.run(whole(runner.start(edited, "grep", "absent", fine=(0, 1)))) == b""
+    assert asyncio.run(whole(runner.start(edited, "grep", "absent", ok_codes=(0, 1)))) == b""
     failing = runner.start(edited, "show", "no-such-commit")
     with pytest.raises(GitError, match="no-such-commit"):
         asyncio.run(whole(failing))

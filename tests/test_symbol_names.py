@@ -95,7 +95,7 @@ def test_a_query_can_be_sent_to_another_process():
 def test_the_text_of_a_lower_tier_lets_more_through():
     names = ["get_rows", "forget_rows", "getrows", "get_rwos", "other"]
     tests = [
-        compile_test(SymbolQuery("get_rows").text_of(tier))
+        compile_test(SymbolQuery("get_rows").regex_for(tier))
         for tier in (NameTier.INSIDE, NameTier.JOINED, NameTier.TYPO)
     ]
     assert [sum(map(test, names)) for test in tests] == [2, 3, 4]
@@ -122,5 +122,5 @@ def test_a_name_holds_the_text_of_its_tier_or_a_better_one(name, data):
         query = SymbolQuery(text)
         if score := query.score(name, "a.b"):
             tiers = [tier for tier in NameTier if tier >= NameTier.of(score)]
-            assert any(compile_test(query.text_of(tier))(name.lower()) for tier in tiers)
+            assert any(compile_test(query.regex_for(tier))(name.lower()) for tier in tiers)
             assert all(0 <= start < end <= len(name) for start, end in query.spans(name))

@@ -10,7 +10,7 @@ from fff_tui.model.answer import Phase
 from fff_tui.query.options import Case, Extent
 from fff_tui.sources import symbols
 from fff_tui.sources.rows import EnclosingRow, SymbolRow
-from fff_tui.syntax.limits import MAX_BYTES
+from fff_tui.syntax.languages import MAX_PARSED_BYTES
 from tests.conftest import run
 from tests.support.driving import Driver
 from tests.support.repos import make_repo, write
@@ -215,7 +215,7 @@ def test_a_common_name_is_found_by_shape_past_the_budget(repo, drive, monkeypatc
 
 
 def test_a_file_past_the_limit_is_counted_if_it_may_define_the_name(repo, drive):
-    padding = "\n" * MAX_BYTES
+    padding = "\n" * MAX_PARSED_BYTES
     driver = drive(repo({"a.py": "name = 1", "big.py": f"name = 2{padding}", "use.py": f"x = name(){padding}"}))
     assert driver.paths("name", "symbols") == ["a.py"]
     assert list(driver.picker.listing.gaps.skipped) == ["big.py"]
@@ -312,7 +312,7 @@ def test_a_slow_file_waits_for_the_others(repo, drive):
 
 
 def test_a_list_with_skipped_files_does_not_deny_a_definition(repo, drive):
-    driver = drive(repo({"big.py": "name = 2" + "\n" * MAX_BYTES}))
+    driver = drive(repo({"big.py": "name = 2" + "\n" * MAX_PARSED_BYTES}))
     assert driver.search("name", "symbols") == []
     assert driver.picker.results.reading.startswith("no answer from 1 skipped file")
 

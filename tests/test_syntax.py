@@ -11,7 +11,7 @@ from textwrap import dedent
 import psutil
 import pytest
 
-from fff_tui.match.rust_regex import escape
+from fff_tui.match.regex import escape
 from fff_tui.match.symbol_names import SymbolQuery
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.syntax.bindings import may_import

@@ -12,7 +12,7 @@ from fff_tui.open.private_copy import PrivateCopies
 from fff_tui.preview import previewer
 from fff_tui.preview.loading import Subject, load_preview
 from fff_tui.repo import differences, stale_index
-from fff_tui.repo.git import Reader
+from fff_tui.repo.git import GitReader
 from fff_tui.repo.lister import Lister
 from tests.conftest import APP, needs, run
 from tests.support.driving import Driver
@@ -37,7 +37,7 @@ def diff_of(root, path):
 
 
 def blame_of(preview):
-    return previewer._blame_of(preview, Reader())
+    return previewer._blame_of(preview, GitReader())
 
 
 def previews(driver, text, *, toggled=False):

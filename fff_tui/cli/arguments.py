@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from fff_tui import __version__
-from fff_tui.config.loading import SettingsLoader
-from fff_tui.config.settings import LAYOUTS, THEMES, Settings
+from fff_tui.config.settings import LAYOUTS, THEMES, Settings, SettingsLoader
 from fff_tui.engine.status import SERVERS
 from fff_tui.errors import UserError
 from fff_tui.query.options import Case, Options, Output

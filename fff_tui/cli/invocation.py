@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 from fff_tui.cli import terminal
 from fff_tui.cli.arguments import options_of
-from fff_tui.config.loading import SettingsLoader
-from fff_tui.config.settings import Settings
-from fff_tui.engine.head_start import Grep, start_grep
+from fff_tui.config.settings import Settings, SettingsLoader
+from fff_tui.engine.head_start import GrepProcess, start_grep
 from fff_tui.errors import UserError
 from fff_tui.query.options import Case, Mode, Options
 from fff_tui.repo.lister import Lister
@@ -25,7 +24,7 @@ class Invocation(NamedTuple):
     settings: Settings
     root: Root
     lister: Lister
-    head_start: Grep | None
+    head_start: GrepProcess | None
     server_only: bool  # a script that names a server is answered by that server
     only: frozenset[str] | None
 
@@ -57,7 +56,7 @@ def begin(arguments: argparse.Namespace, loader: SettingsLoader) -> Invocation:
     )
 
 
-def _start_grep(top: Path, typed: str, settings: Settings) -> Grep | None:
+def _start_grep(top: Path, typed: str, settings: Settings) -> GrepProcess | None:
     """Greps for the end of a text query, which is no filter since those stand first. A wrong guess is only wasted."""
     if settings.mode != Mode.TEXT or not (tail := PLAIN_TAIL.search(typed)):
         return None

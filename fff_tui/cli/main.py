@@ -9,13 +9,12 @@ from typing import NoReturn
 from fff_tui.cli.arguments import loader_of, parse_arguments
 from fff_tui.cli.invocation import begin
 from fff_tui.cli.terminal import say
-from fff_tui.config.loading import SettingsLoader
-from fff_tui.config.settings import Settings
+from fff_tui.config.settings import Settings, SettingsLoader
 from fff_tui.errors import CANCELLED, ERROR, PICKED, UserError
 from fff_tui.repo import runner
 from fff_tui.repo.root import Root, find_root
 from fff_tui.runtime import locations
-from fff_tui.runtime.streams import reopen_output
+from fff_tui.runtime.startup import reopen_output
 from fff_tui.text import visible
 
 

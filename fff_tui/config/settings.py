@@ -13,7 +13,7 @@ from fff_tui.errors import UserError
 from fff_tui.query.options import MAX_CONTEXT, Case, Mode
 from fff_tui.repo import disk
 from fff_tui.runtime import locations
-from fff_tui.runtime.programs import split_command
+from fff_tui.runtime.processes import split_command
 from fff_tui.sources.table import MODES
 
 LAYOUTS = ("auto", "right", "below", "hidden")

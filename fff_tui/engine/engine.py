@@ -18,13 +18,13 @@ from fff_tui.engine.status import CursorLost, Refused, SessionError, Status
 from fff_tui.repo.disk import stamp
 from fff_tui.repo.root import Root
 from fff_tui.repo.runner import GitError
-from fff_tui.repo.snapshot import Snapshot
+from fff_tui.repo.snapshot import WorkspaceSnapshot
 from fff_tui.runtime.clock import Clock
 from fff_tui.runtime.processes import find_program
 from fff_tui.runtime.tasks import Tasks
 
 if TYPE_CHECKING:
-    from fff_tui.match.pattern import Pattern
+    from fff_tui.match.regex.pattern import Pattern
 
 MAX_ATTEMPTS = 10
 WHOLE_LISTING = 1_000_000
@@ -40,9 +40,9 @@ MIN_INDEX_AGE_SECONDS = 15
 class FileSource(Protocol):
     """What the engine needs to know of the workspace."""
 
-    latest: Snapshot | None
+    latest: WorkspaceSnapshot | None
 
-    async def whole(self) -> Snapshot: ...
+    async def whole(self) -> WorkspaceSnapshot: ...
 
 
 class _HandOver(Exception):
@@ -105,13 +105,11 @@ class Engine:
         page_size: int,
         *,
         spares_server: bool = False,
-        is_guess: bool = False,  # ALIAS
     ) -> AsyncGenerator[list[str]]:
         """Yields pages of paths, among which is every file that matches. A path may come twice, or not exist.
 
         With `spares_server`, Git answers if it can. A server cannot be interrupted, and would delay the next search.
         """
-        spares_server = spares_server or is_guess  # ALIAS
         can_grep = self._root.is_git and bool(pattern.literals) and not self._server_only
         proposers = [self._from_server(pattern, page_size, hands_over=can_grep)]
         if can_grep:

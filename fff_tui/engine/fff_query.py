@@ -2,9 +2,19 @@
 
 import re
 
-from fff_tui.match.edges import Edge
-from fff_tui.match.pattern import Assertion, Chain, Character, Choice, Node, Pattern, Repeat, loosened, written_out
-from fff_tui.match.rust_regex import escape
+from fff_tui.match.regex import escape
+from fff_tui.match.regex.pattern import (
+    Alternation,
+    Assertion,
+    Character,
+    Concatenation,
+    Edge,
+    Node,
+    Pattern,
+    Repeat,
+    expanded_size,
+    loosened,
+)
 
 MAX_QUERY_BYTES = 1000  # a few thousand hang the official server
 BARE_WORD = re.compile(r"\w+", re.ASCII)
@@ -36,7 +46,7 @@ def engine_query(pattern: Pattern) -> str | None:
     if word := _bare_word(pattern):
         return word
     tree = _small_enough(pattern.tree)
-    branches = tree.branches if isinstance(tree, Choice) else (tree,)
+    branches = tree.branches if isinstance(tree, Alternation) else (tree,)
     share = (MAX_QUERY_BYTES - len(prefix) - len("(?:)")) // len(branches) - len("|()")
     regexes = [_branch_regex(_parts(branch), share, is_word=pattern.is_word) for branch in branches]
     return prefix + _alternation(regexes) if all(regexes) else None
@@ -53,13 +63,13 @@ def _bare_word(pattern: Pattern) -> str:
 def _small_enough(tree: Node) -> Node:
     for copies in COPIES_TO_TRY:
         smaller = loosened(tree, copies)
-        if written_out(smaller, lambda leaf: isinstance(leaf, Character) and not leaf.literal) <= MAX_CLASSES:
+        if expanded_size(smaller, lambda leaf: isinstance(leaf, Character) and not leaf.literal) <= MAX_CLASSES:
             break
     return smaller  # with one copy of each, the limit on bytes leaves room for few classes
 
 
 def _parts(branch: Node) -> list[Node]:
-    return [inner for part in branch.parts for inner in _parts(part)] if isinstance(branch, Chain) else [branch]
+    return [inner for part in branch.parts for inner in _parts(part)] if isinstance(branch, Concatenation) else [branch]
 
 
 def _branch_regex(parts: list[Node], room: int, *, is_word: bool) -> str:
@@ -95,13 +105,13 @@ def _regex_for(node: Node) -> str:
             return "$"
         case Assertion(edge, is_unicode):
             return f"(?{'u' if is_unicode else '-u'}:{edge.value})"
-        case Chain(parts):
+        case Concatenation(parts):
             return "".join(map(_regex_for, parts))
-        case Choice(branches):
+        case Alternation(branches):
             return _fenced(_alternation([_regex_for(branch) for branch in branches]))
         case Repeat(body, least, most):
             inner = _regex_for(body)
-            if not isinstance(body, Chain):  # the fences around the repetition serve for its only part
+            if not isinstance(body, Concatenation):  # the fences around the repetition serve for its only part
                 inner = inner.removeprefix(FENCE).removesuffix(FENCE)
             if count := SHORT_COUNTS.get((least, most)):
                 return _fenced(f"({inner}){count}")

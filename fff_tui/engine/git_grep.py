@@ -10,7 +10,7 @@ from contextlib import aclosing
 from fff_tui.engine.head_start import GrepProcess, start_grep
 from fff_tui.repo.root import Root
 from fff_tui.repo.runner import GitError
-from fff_tui.repo.snapshot import Snapshot
+from fff_tui.repo.snapshot import WorkspaceSnapshot
 from fff_tui.runtime.clock import wait_at_most
 from fff_tui.runtime.tasks import Tasks
 
@@ -24,7 +24,9 @@ UNREADABLE = re.compile(r"^error: failed to stat '(.*)': ", re.MULTILINE)
 class GrepPass:
     """One pass over all worktrees. It outlives its query, because a longer literal can match only in its files."""
 
-    def __init__(self, first: GrepProcess, root: Root, whole: Callable[[], Awaitable[Snapshot]], tasks: Tasks) -> None:
+    def __init__(
+        self, first: GrepProcess, root: Root, whole: Callable[[], Awaitable[WorkspaceSnapshot]], tasks: Tasks
+    ) -> None:
         self.started_ns = first.started_ns
         self._first = first
         self._root = root
@@ -74,7 +76,7 @@ class GrepPass:
         self._first.process.cancel()  # in case the task never began
         self._grew.set()
 
-    async def _run(self, whole: Callable[[], Awaitable[Snapshot]]) -> None:
+    async def _run(self, whole: Callable[[], Awaitable[WorkspaceSnapshot]]) -> None:
         await self._collect(self._first, "")
         for prefix in (await whole()).inner_worktrees:
             grep = start_grep(self._root.path / prefix, self._first.literals, ignores_case=self._first.ignores_case)

@@ -29,9 +29,6 @@ class GrepProcess(NamedTuple):
         return not ignores_case and all(any(own in literal for own in self.literals) for literal in literals)
 
 
-Grep = GrepProcess  # ALIAS
-
-
 def start_grep(top: Path, literals: tuple[str, ...], *, ignores_case: bool) -> GrepProcess:
     """Starts listing the tracked files of one worktree that may hold one of the ASCII literals."""
     patterns = [*literals, os.fsdecode(IN_UTF16_MARK)]
@@ -42,5 +39,5 @@ def start_grep(top: Path, literals: tuple[str, ...], *, ignores_case: bool) -> G
     arguments += [word for pattern in patterns for word in ("-e", pattern)]
     started_ns = time.time_ns()
     # Git holds each file in memory whole. With the limit it gives up on a huge one, and a server answers.
-    process = runner.start(top, "grep", *arguments, fine=(0, 1), low_priority=True, max_bytes=MAX_SEARCH_BYTES)
+    process = runner.start(top, "grep", *arguments, ok_codes=(0, 1), low_priority=True, max_bytes=MAX_SEARCH_BYTES)
     return GrepProcess(literals, ignores_case, started_ns, process)

@@ -6,8 +6,8 @@ from itertools import chain
 
 from fff_tui.match import typos
 from fff_tui.query.parsing import split_literals
-from fff_tui.repo.log import Entry
-from fff_tui.repo.records import Commit, seconds
+from fff_tui.repo.git import Commit, seconds
+from fff_tui.repo.log import LogEntry
 from fff_tui.text import Span
 
 HASH_START = re.compile(r"[0-9a-fA-F]{4,64}")
@@ -23,7 +23,7 @@ WORDS_ONLY = bytes(
 class CommitBlock:
     """Holds a few hundred commits as joined bytes, which are small and quick to search."""
 
-    def __init__(self, entries: Sequence[Entry]) -> None:
+    def __init__(self, entries: Sequence[LogEntry]) -> None:
         self.size = len(entries)
         self.ids = b"\0".join(b"\n" + entry.ids for entry in entries)
         self.texts = b"\0".join(entry.text for entry in entries)
@@ -143,6 +143,3 @@ def _decoded(text: bytes) -> str:
 
 def _encoded(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
-
-
-Block = CommitBlock  # ALIAS

@@ -85,13 +85,13 @@ class SymbolQuery:
         hit = (self._unqualified_hit(name) if self._text != self.name else None) or self._hit(name)
         return [hit.span] if hit and self.name else []
 
-    def beyond(self, path: str) -> list[str]:
+    def qualifiers_after(self, path: str) -> list[str]:
         """Lists the qualifiers after those that name parts of the path. Case tells a class `Page` from a folder."""
         remaining = iter(re.split(r"[/.]", path)[:-1])
         named = list(takewhile(lambda qualifier: qualifier in remaining, self._qualifiers_as_typed))
         return self.qualifiers[len(named) :]
 
-    def text_of(self, tier: NameTier) -> str:
+    def regex_for(self, tier: NameTier) -> str:
         """Builds a regex for the text that a name of this tier holds, in the case in which names are compared."""
         if tier is NameTier.TYPO:
             return typos.prefilter_regex(self._folded)
@@ -140,7 +140,7 @@ class SymbolQuery:
 
     def _container_fit(self, container: str, path: str) -> NameTier | None:
         """The best tier that a member of this container can have."""
-        parts, qualifiers = self._fold(container).split("."), self.beyond(path)
+        parts, qualifiers = self._fold(container).split("."), self.qualifiers_after(path)
         for tier, fits in (
             (NameTier.EXACT, str.__eq__),
             (NameTier.START, str.startswith),
@@ -177,7 +177,3 @@ def _span_of_joined(text: str, joined: str, name: str) -> Span:
     positions = [index for index, character in enumerate(name) if character not in NAME_SEPARATORS]
     start = joined.find(text)
     return positions[start], positions[start + len(text) - 1] + 1
-
-
-Tier = NameTier  # ALIAS
-STAGE_LETTERS = MAX_REQUEST_LETTERS  # ALIAS

@@ -101,5 +101,3 @@ IMPORTED = 4000
 OTHER_CLASS_IN_SAME_FILE = 3000  # for a name that stands alone
 SAME_LANGUAGE = 2000
 SAME_FOLDER = 350  # times the share of the folders that the two files have in common
-
-Tier = PathTier  # ALIAS

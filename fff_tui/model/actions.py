@@ -25,7 +25,7 @@ from fff_tui.query.options import (
     UsesOf,
     about_file,
 )
-from fff_tui.repo.records import Commit
+from fff_tui.repo.git import Commit
 from fff_tui.runtime import delays
 from fff_tui.sources.rows import CommitRow
 from fff_tui.sources.table import SOURCES, TABS

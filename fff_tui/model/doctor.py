@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fff_tui import __version__
-from fff_tui.config.loading import SettingsLoader
-from fff_tui.config.settings import Settings
+from fff_tui.config.settings import Settings, SettingsLoader
 from fff_tui.engine.servers import choose_server
 from fff_tui.errors import UserError
 from fff_tui.model.history import History

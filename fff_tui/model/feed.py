@@ -9,7 +9,7 @@ from fff_tui.model.results import Anchor, Results, Selection
 from fff_tui.runtime import delays
 from fff_tui.sources import driver
 from fff_tui.sources.listing import Listing, Search
-from fff_tui.workspace.changes import ChangeQueue
+from fff_tui.workspace.workspace import ChangeQueue
 
 
 class Feed:

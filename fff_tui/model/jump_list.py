@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from fff_tui.model.results import Anchor
-from fff_tui.preview.previewer import Position
+from fff_tui.preview.previewer import PreviewPosition
 from fff_tui.query.options import Request
 
 MAX_BOOKMARKS = 100
@@ -15,7 +15,7 @@ class Scroll:
     """How the panes are scrolled. They keep it up to date, and the model only hands it back."""
 
     selected_line: int = 0
-    preview: Position | None = None
+    preview: PreviewPosition | None = None
 
 
 class Bookmark(NamedTuple):

@@ -14,7 +14,7 @@ from fff_tui.model.line_tracking import Fingerprints, Surroundings
 from fff_tui.runtime.clock import Clock
 from fff_tui.sources.rows import Row, RowKey
 from fff_tui.text import counted
-from fff_tui.workspace.changes import ChangeQueue
+from fff_tui.workspace.workspace import ChangeQueue
 
 # A rebase, a stash or a slow save takes a line away and brings it back.
 RETURN_SECONDS = 60

@@ -298,7 +298,7 @@ class Picker:
             self.left_queries.append(self.request)
         self.request, self._selection.wanted = request, LEAST_AHEAD
         self.note_key()
-        self.project.workspace.follows_ignored &= request.options.no_ignore
+        self.project.workspace.includes_ignored &= request.options.no_ignore
         # The frecency is the one of now: a pick must not reorder the list that it was made in.
         self._answer = Answer(SearchContext(self.project, request, self.frecency), self._selection, anchor, self.update)
         self.update()

@@ -21,7 +21,7 @@ from fff_tui.query.options import (
     UsesOf,
     about_file,
 )
-from fff_tui.repo.records import Commit, FileChange
+from fff_tui.repo.git import Commit, FileChange
 from fff_tui.sources.rows import CommitRow, FileRow, MatchRow, PlaceRow, Row, RowKey, SymbolRow
 from fff_tui.sources.table import SOURCES
 

@@ -6,8 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fff_tui.config.loading import SettingsLoader
-from fff_tui.config.settings import Settings
+from fff_tui.config.settings import Settings, SettingsLoader
 from fff_tui.errors import UserError
 from fff_tui.model import resume
 from fff_tui.model.history import History

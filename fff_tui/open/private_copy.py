@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 
 from fff_tui.errors import UserError
 from fff_tui.open.editor import Command
-from fff_tui.repo import disk, git, versions
+from fff_tui.repo import disk, git, revisions
 
 MAX_COPY_BYTES = 256 * disk.MIB
 PIPE_TIMEOUT_SECONDS = 0.2  # a Git process that is just starting holds the pipe too
@@ -24,12 +24,12 @@ class PrivateCopies:
 
     def copy(self, root: Path, revision: str, path: str) -> Path:
         """Copies the file as the commit left it, or as it was before if the commit deleted it. Raises `UserError`."""
-        reader = git.Reader()
-        top, inner = versions.owner_at(root, revision, path)
-        details = versions.details(reader, top, revision)
+        reader = git.GitReader()
+        top, inner = revisions.owner_at(root, revision, path)
+        details = revisions.commit_details(reader, top, revision)
         key = top, details.commit.hash, inner
         if key not in self._copies or not self._copies[key].exists():
-            content = versions.version(reader, top, details, inner, MAX_COPY_BYTES).content
+            content = revisions.file_version(reader, top, details, inner, MAX_COPY_BYTES).content
             try:
                 file = self._new_folder(root, details.commit.short_hash) / PurePath(inner).name
                 with open(file, "xb") as stream:

@@ -74,7 +74,7 @@ class Comparison:
         if not self.path:
             return self._run(context, "--find-renames", *self._sides, "--")
         if not self.old:
-            patch = self._run(context, "--no-index", "--", os.devnull, f"./{self.path}", fine=(0, 1))
+            patch = self._run(context, "--no-index", "--", os.devnull, f"./{self.path}", ok_codes=(0, 1))
             return patch._replace(files=[file._replace(path=self.path) for file in patch.files])
         patch = self._of_file(context, self.old_path)
         if not self.old_path and any(file.is_new for file in patch.files):
@@ -116,10 +116,10 @@ class Comparison:
             return self._run(context, blob, "--", self.path)
         return Patch([])
 
-    def _run(self, context: int, *arguments: str, fine: tuple[int, ...] = (0,)) -> Patch:
+    def _run(self, context: int, *arguments: str, ok_codes: tuple[int, ...] = (0,)) -> Patch:
         command = ("diff", *patches.FORMAT_OPTIONS, f"--unified={context}", *arguments)
         limit = MAX_FILE_PATCH_BYTES if self.path else MAX_COMMIT_PATCH_BYTES
-        output = self.reader.read(self.top, *command, limit=limit, fine=fine)
+        output = self.reader.read(self.top, *command, limit=limit, ok_codes=ok_codes)
         whole_lines = output[: output.rfind(b"\n", 0, limit) + 1]
         return Patch(patches.parse(whole_lines), cut_at=limit if len(output) > limit else 0)
 
@@ -327,7 +327,3 @@ def _add_body(diff: DiffLayout, details: CommitDetails) -> None:
     if body := details.message.replace("\r\n", "\n").partition("\n\n")[2]:
         for line in ("", *body.split("\n")):
             diff.add_text(DiffPart.MESSAGE, line)
-
-
-Part = DiffPart  # ALIAS
-Section = FileSection  # ALIAS

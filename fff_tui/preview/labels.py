@@ -63,7 +63,3 @@ class Labels:
         """Lists each name that can still be chosen, with what is left to type."""
         labels = {name.text: label for label, name in self._names.items()}
         return [(target, labels[target.name.text]) for target in self._targets if target.name.text in labels]
-
-
-Name = NameInFile  # ALIAS
-Target = LabelTarget  # ALIAS

@@ -31,7 +31,7 @@ LIST_FIRST_SECONDS = 0.008  # new rows are painted before their preview
 class PreviewPosition(NamedTuple):
     """What the pane showed of a row, to come back to."""
 
-    row: tuple[str, int] | None  # its key
+    row: object  # its key, or None
     current: int
     top: tuple[int, int]
     as_diff: bool
@@ -265,6 +265,3 @@ def _content_key(preview: Preview | None) -> object:
         return None
     sections = preview.diff and preview.diff.sections
     return preview.subject.path, preview.text_revision, preview.document.content, sections
-
-
-Position = PreviewPosition  # ALIAS

@@ -138,7 +138,7 @@ def _any_of(kind: str, group: list[Filter], states: dict[str, str]) -> PathTest:
         return lambda path: path.startswith(patterns[0].removeprefix("./"))
     if kind == "file":
         return lambda path: path == patterns[0]
-    from fff_tui.repo.globs import any_glob  # slow to import, and most searches never need it
+    from fff_tui.repo.ignore_rules import any_glob  # slow to import, and most searches never need it
 
     return any_glob(patterns)
 

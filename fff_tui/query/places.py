@@ -13,7 +13,6 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from fff_tui.query.mentions import Mention, MentionKind, foreign_paths, is_absolute, marked_mentions, without_colours
-from fff_tui.query.mentions import split_location as split_location  # ALIAS
 from fff_tui.repo.snapshot import FileSet
 
 MAX_PLACES = 10_000
@@ -214,6 +213,3 @@ class _MentionResolver:
 def _tails_of(path: str) -> list[str]:
     """Lists the path and what is left of it after each slash, longest first."""
     return [path, *(path[at + 1 :] for at, character in enumerate(path) if character == "/")]
-
-
-Place = MentionedPlace  # ALIAS

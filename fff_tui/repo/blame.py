@@ -87,6 +87,3 @@ def _commits(top: Path, headers: dict[str, bytes]) -> dict[str, Commit]:
         fields = dict(line.partition(" ")[::2] for line in header.decode(errors="replace").split("\n"))
         commits[full] = Commit(full, short, fields["author"], int(fields["author-time"]), fields["summary"])
     return commits
-
-
-Origin = LineOrigin  # ALIAS

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from fff_tui.repo import content_filters, disk, git, layout, patches, runner
 from fff_tui.repo.git import FileChange
-from fff_tui.repo.patches import Hunk as Hunk  # ALIAS
+from fff_tui.repo.patches import Hunk
 from fff_tui.repo.runner import NotFetched
 
 MAX_DIFFED_BYTES = 10 * disk.MIB

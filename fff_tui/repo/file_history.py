@@ -11,7 +11,7 @@ from contextlib import aclosing
 from pathlib import Path
 from typing import NamedTuple
 
-from fff_tui.repo import differences, merges, streaming
+from fff_tui.repo import differences, merges, runner
 from fff_tui.repo.git import seconds, split_at_nul
 from fff_tui.repo.patches import unquoted_path
 from fff_tui.repo.runner import GitError, NotFetched
@@ -84,7 +84,7 @@ class FileHistory:
         # With `--remove-empty`, an exclusion would end there too.
         command = ("log", *options, *starts, *(self._excluded or ["--remove-empty"]), "--", path)
         commit, time, parents = "", "", list[str]()
-        async with aclosing(streaming.fields(self._top, *command, end=b"\n")) as batches:
+        async with aclosing(runner.read_fields(self._top, *command, end=b"\n")) as batches:
             async for lines in batches:
                 changes = []
                 for line in filter(None, lines):
@@ -144,7 +144,7 @@ async def _renamed_from(top: Path, parent: str, change: _RawChange, path: str) -
     """Finds the deleted file that is most like this new one. Other new files do not compete, as in a split."""
 
     async def diff(*arguments: str) -> list[str]:
-        output = await streaming.output(top, "diff", "-z", parent, change.commit, *arguments)
+        output = await runner.read_output(top, "diff", "-z", parent, change.commit, *arguments)
         return split_at_nul(output)
 
     def has_same_name(old_path: str) -> bool:

@@ -69,14 +69,14 @@ class GitReader:
     """Runs commands one after another in a thread, until another thread cancels it."""
 
     def __init__(self) -> None:
-        self._running: runner.Running | None = None
+        self._running: runner.RunningCommand | None = None
         self.is_cancelled = False
 
-    def read(self, top: Path, *arguments: str, limit: int = sys.maxsize, fine: tuple[int, ...] = (0,)) -> bytes:
+    def read(self, top: Path, *arguments: str, limit: int = sys.maxsize, ok_codes: tuple[int, ...] = (0,)) -> bytes:
         """Returns a command's output. Git is stopped once that passes `limit`, so a longer result is not whole."""
         if self.is_cancelled:
             raise GitError(f"git {arguments[0]} was stopped.")
-        self._running = running = runner.start(top, *arguments, fine=fine)
+        self._running = running = runner.start(top, *arguments, ok_codes=ok_codes)
         if self.is_cancelled:  # while it was starting
             running.cancel()
         output = bytearray()
@@ -100,7 +100,7 @@ def seconds(timestamp: str) -> int:
 
 def answer(top: Path, *arguments: str) -> str:
     """Runs a command that prints one short answer. That is empty if Git ends with code 1, for "there is none"."""
-    return os.fsdecode(runner.run(top, *arguments, fine=(0, 1)).stdout).removesuffix("\n")
+    return os.fsdecode(runner.run(top, *arguments, ok_codes=(0, 1)).stdout).removesuffix("\n")
 
 
 def split_at_nul(output: bytes) -> list[str]:
@@ -137,7 +137,7 @@ def is_worktree_top(folder: Path) -> bool:
 
 def settings(top: Path, pattern: str, *options: str) -> list[tuple[str, str]]:
     """Returns the settings whose keys match a regex, the strongest last."""
-    entries = split_at_nul(runner.run(top, "config", *options, pattern, fine=(0, 1)).stdout)
+    entries = split_at_nul(runner.run(top, "config", *options, pattern, ok_codes=(0, 1)).stdout)
     return [entry.partition("\n")[::2] for entry in entries]
 
 
@@ -285,6 +285,3 @@ def owner(root: Path, path: str) -> tuple[Path, str]:
 
 def empty_tree(top: Path) -> str:
     return runner.run(top, "hash-object", "-t", "tree", "--stdin").stdout.decode().strip()
-
-
-Reader = GitReader  # ALIAS

@@ -9,7 +9,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from fff_tui.repo import blame, differences, merges, patches, streaming
+from fff_tui.repo import blame, differences, merges, patches, runner
 from fff_tui.repo.file_history import FileCommit, FileHistory
 from fff_tui.repo.git import seconds
 
@@ -62,7 +62,7 @@ async def _log(walk: Walk, passes: PathTest | None) -> Entries:
     parser = _LogParser(walk, passes)
     paths = () if walk.lines else walk.within
     command = ("log", "-z", FORMAT, *_options(walk, has_test=bool(passes)), *walk.revisions, "--", *paths)
-    async with aclosing(streaming.fields(walk.top, *command, end=b"\0")) as batches:
+    async with aclosing(runner.read_fields(walk.top, *command, end=b"\0")) as batches:
         async for fields in batches:
             yield parser.take(fields)
     yield parser.finish()
@@ -86,7 +86,7 @@ async def _line_log(walk: Walk) -> Entries:
             yield found
     assert walk.lines
     command = ("blame", "--incremental", "--root", "--no-ignore-revs-file", "-L", f"{walk.lines[0]},{walk.lines[-1]}")
-    groups = blame.parse_groups(await streaming.output(walk.top, *command, *walk.revisions, "--", walk.file))
+    groups = blame.parse_groups(await runner.read_output(walk.top, *command, *walk.revisions, "--", walk.file))
     listed.update(group.commit.encode() for group in groups if b"\nboundary\n" in group.header)  # they are excluded
     for group in groups:
         if group.commit.encode() not in listed:
@@ -155,7 +155,7 @@ async def _runs_of_commits(walk: Walk) -> AsyncGenerator[list[bytes]]:
     waiting: list[bytes] = []
     size = FIRST_RUN_COMMITS
     command = ("log", "--format=%ct %H %P", "--full-history", *walk.revisions, "--", *walk.within)
-    async with aclosing(streaming.fields(walk.top, *command, end=b"\n")) as batches:
+    async with aclosing(runner.read_fields(walk.top, *command, end=b"\n")) as batches:
         async for lines in batches:
             waiting += lines
             while len(waiting) >= size:
@@ -242,6 +242,3 @@ class _LogParser:
         _, text, number, _ = max(changed, key=likeness)
         self._words = self._words or set(WORD.findall(text))
         return number
-
-
-Entry = LogEntry  # ALIAS

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from fff_tui.repo import differences, patches, streaming
+from fff_tui.repo import differences, patches, runner
 
 
 class OwnChange(NamedTuple):
@@ -45,7 +45,7 @@ async def _own_changes(top: Path, merges: Sequence[str], paths: Sequence[str], *
     if not merges:
         return []
     command = ("log", "--format=commit %H %P", "--no-walk=unsorted", "--full-history", "--cc", "--unified=0", *options)
-    output = await streaming.output(top, *command, *merges, "--", *paths)
+    output = await runner.read_output(top, *command, *merges, "--", *paths)
     changes = []
     for entry in (b"\n" + output).split(b"\ncommit ")[1:]:
         hashes, _, patch = entry.partition(b"\n")
@@ -62,7 +62,7 @@ async def _changed_from_all(top: Path, commit: str, parents: list[str], path: st
     """Returns the lines that differ from every parent, for a deleted or binary file: a combined diff shows none."""
     by_parent = []
     for parent in parents:
-        output = await streaming.output(top, "diff", *differences.HUNK_OPTIONS, parent, commit, "--", path)
+        output = await runner.read_output(top, "diff", *differences.HUNK_OPTIONS, parent, commit, "--", path)
         lines = (line for file in patches.parse(output) for line in file.changed_lines())
         # Only an added line has the same number in the diff against each parent.
         by_parent.append({(text, number if sign == b"+" else 0) for sign, text, number, _ in lines})

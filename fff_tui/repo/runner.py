@@ -43,7 +43,7 @@ _ended = threading.Event()
 def run(
     top: Path,
     *arguments: str,
-    fine: tuple[int, ...] = (0,),
+    ok_codes: tuple[int, ...] = (0,),
     stdin: bytes = b"",
     index: bytes | bytearray | None = None,
     low_priority: bool = False,
@@ -51,12 +51,12 @@ def run(
 ) -> CommandResult:
     """Runs a command in the worktree whose top folder is `top`.
 
-    `fine` lists the exit codes that are no error.
+    `ok_codes` lists the exit codes that are no error.
     Git reads `index`, if given, in place of its own. It takes a file of over `binary_above` bytes for binary, unread.
     """
     settings = ("-c", f"core.bigFileThreshold={binary_above}") if binary_above else ()
     child = _spawn(top, arguments, _worktree_variables(top), low_priority=low_priority, index=index, settings=settings)
-    return _finish(child, top, arguments[0], fine, stdin)
+    return _finish(child, top, arguments[0], ok_codes, stdin)
 
 
 def discover(folder: Path, *arguments: str) -> CommandResult:
@@ -65,12 +65,12 @@ def discover(folder: Path, *arguments: str) -> CommandResult:
 
 
 def start(
-    top: Path, *arguments: str, fine: tuple[int, ...] = (0,), low_priority: bool = False, max_bytes: int = 0
+    top: Path, *arguments: str, ok_codes: tuple[int, ...] = (0,), low_priority: bool = False, max_bytes: int = 0
 ) -> "RunningCommand":
     """Starts a command now, for its output to be read as it comes. It fails rather than allocate over `max_bytes`."""
     variables = _worktree_variables(top) | {"GIT_ALLOC_LIMIT": str(max_bytes)}
     child = _spawn(top, arguments, variables, stdin=subprocess.DEVNULL, low_priority=low_priority)
-    return RunningCommand(child, top, arguments[0], fine)
+    return RunningCommand(child, top, arguments[0], ok_codes)
 
 
 async def read_output(top: Path, *arguments: str) -> bytes:
@@ -107,9 +107,9 @@ def end_all() -> None:
 class RunningCommand:
     """A command under way. Threads collect its output, so it makes progress before any event loop exists."""
 
-    def __init__(self, child: subprocess.Popen[bytes], top: Path, name: str, fine: tuple[int, ...]) -> None:
+    def __init__(self, child: subprocess.Popen[bytes], top: Path, name: str, ok_codes: tuple[int, ...]) -> None:
         self.stderr = b""
-        self._child, self._top, self._name, self._fine = child, top, name, fine
+        self._child, self._top, self._name, self._ok_codes = child, top, name, ok_codes
         self._unread: SimpleQueue[bytes] = SimpleQueue()
         self._room = threading.Semaphore(MAX_UNREAD_CHUNKS)
         self._is_cancelled = False
@@ -152,7 +152,7 @@ class RunningCommand:
     def _check_end(self) -> None:
         if self._is_cancelled:
             raise GitError(f"git {self._name} was stopped.")
-        _check_exit_code(self._top, self._name, self._child.returncode, self.stderr, self._fine)
+        _check_exit_code(self._top, self._name, self._child.returncode, self.stderr, self._ok_codes)
 
     def _collect(self) -> None:
         errors = threading.Thread(target=self._collect_errors, daemon=True)
@@ -171,9 +171,6 @@ class RunningCommand:
     def _collect_errors(self) -> None:
         assert self._child.stderr
         self.stderr = self._child.stderr.read()
-
-
-Running = RunningCommand  # ALIAS
 
 
 async def _start_in_thread(top: Path, arguments: Sequence[str]) -> RunningCommand:
@@ -245,7 +242,7 @@ def _driver_keys(top: Path, variables: dict[str, str]) -> list[str]:
 
 
 def _finish(
-    child: subprocess.Popen[bytes], top: Path, name: str, fine: tuple[int, ...], stdin: bytes = b""
+    child: subprocess.Popen[bytes], top: Path, name: str, ok_codes: tuple[int, ...], stdin: bytes = b""
 ) -> CommandResult:
     try:
         stdout, stderr = finish_command(child, TIMEOUT_SECONDS, stdin)
@@ -253,7 +250,7 @@ def _finish(
         raise _timed_out(name) from error
     finally:
         _clean_up(child)
-    _check_exit_code(top, name, child.returncode, stderr, fine)
+    _check_exit_code(top, name, child.returncode, stderr, ok_codes)
     return CommandResult(stdout, stderr, child.returncode)
 
 
@@ -261,8 +258,8 @@ def _timed_out(name: str) -> GitError:
     return GitError(f"git {name} gave no answer in {TIMEOUT_SECONDS} s.")
 
 
-def _check_exit_code(top: Path, name: str, code: int, stderr: bytes, fine: tuple[int, ...]) -> None:
-    if code not in fine:
+def _check_exit_code(top: Path, name: str, code: int, stderr: bytes, ok_codes: tuple[int, ...]) -> None:
+    if code not in ok_codes:
         if safety.is_refused_fetch(top, stderr):
             raise NotFetched(f"git {name} needs content that this partial clone lacks, and nothing is ever fetched.")
         raise GitError(f"git {name}: {os.fsdecode(stderr).strip() or f'ended with code {code}'}")

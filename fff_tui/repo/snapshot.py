@@ -80,6 +80,3 @@ def walk_unlisted(root: Path, files: FileSet) -> Iterator[str]:
                 folders.append(f"{folder}{entry.name}/")
             elif (path := folder + entry.name) not in files.members:
                 yield path
-
-
-Snapshot = WorkspaceSnapshot  # ALIAS

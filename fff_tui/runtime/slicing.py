@@ -1,12 +1,10 @@
 """Runs long jobs in slices, so that the screen stays live and a newer query can take over."""
 
 import asyncio
-import importlib
 import math
-import sys
 import time
 from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from fff_tui.runtime import delays
 
@@ -15,7 +13,6 @@ Item = TypeVar("Item")
 SMALL_SLICE = 200  # items for which any work takes a millisecond or two
 FULL_BATCH = 250
 
-_loaded: set[str] = set()  # `sys.modules` also holds what another thread is halfway through
 _preloaded: set[Callable[[], object]] = set()
 
 
@@ -73,15 +70,6 @@ async def in_thread(batches: Iterator[list[Item]]) -> AsyncGenerator[list[Item]]
 
 def slices(items: Sequence[Item], size: int = SMALL_SLICE) -> Iterator[list[Item]]:
     return (list(items[start : start + size]) for start in range(0, len(items), size))
-
-
-async def load_module(name: str) -> Any:
-    """Imports in a thread, so that a slow import delays neither the first paint nor a key."""
-    if name in _loaded:
-        return sys.modules[name]
-    module = await asyncio.to_thread(importlib.import_module, name)
-    _loaded.add(name)
-    return module
 
 
 async def preload(importer: Callable[[], Item]) -> Item:

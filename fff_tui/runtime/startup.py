@@ -35,6 +35,3 @@ def reopen_output() -> None:
             buffered = open(stream.fileno(), "w", 1, "utf-8", stream.errors, closefd=False)  # noqa: SIM115
             setattr(sys, name, buffered)
             setattr(sys, f"__{name}__", buffered)  # Textual draws on this one
-
-
-use_pause = collect_garbage_if_due  # ALIAS

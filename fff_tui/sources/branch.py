@@ -13,9 +13,9 @@ from fff_tui.errors import UserError
 from fff_tui.query.filters import BRANCH, HUNKS, Filter, PathTest, is_about_branch, is_about_deleted, is_about_hunks
 from fff_tui.query.options import MAX_SEARCH_BYTES, QueryError
 from fff_tui.repo import content_filters, differences, disk, git, revisions
-from fff_tui.repo.differences import Hunk
-from fff_tui.repo.records import FileChange
-from fff_tui.repo.snapshot import FileSet, Snapshot
+from fff_tui.repo.git import FileChange
+from fff_tui.repo.patches import Hunk
+from fff_tui.repo.snapshot import FileSet, WorkspaceSnapshot
 from fff_tui.workspace.workspace import Workspace
 
 Answer = TypeVar("Answer")
@@ -28,7 +28,7 @@ class Revisions:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._known: tuple[Snapshot | None, dict[Hashable, Any]] = None, {}
+        self._known: tuple[WorkspaceSnapshot | None, dict[Hashable, Any]] = None, {}
 
     def head(self, top: Path) -> str:
         if not self._workspace.root.is_git:
@@ -70,7 +70,7 @@ class Review:
         self._hunks: dict[str, list[Hunk]] = {}
         self._obstacles: dict[str, str] = {}
 
-    def add_worktree(self, prefix: str, head: str, snapshot: Snapshot) -> None:
+    def add_worktree(self, prefix: str, head: str, snapshot: WorkspaceSnapshot) -> None:
         top = self._root / prefix
         head = head or git.empty_tree(top)
         commit = self.base.fork if self.base and not prefix else head
@@ -158,7 +158,7 @@ class Reviews:
             raise QueryError(f"There is no !{HUNKS}. !{BRANCH} leaves out the files that the branch changed.")
         return await self.current(base if any(map(is_about_branch, filters)) else None)
 
-    def _current(self, chosen: str | None, snapshot: Snapshot) -> Review:
+    def _current(self, chosen: str | None, snapshot: WorkspaceSnapshot) -> Review:
         root = self._workspace.root.path
         with self._lock:
             base = None if chosen is None else self._revisions.base(root, chosen)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from fff_tui.errors import UserError
-from fff_tui.match.messages import Block, MessageMatcher
+from fff_tui.match.messages import CommitBlock, MessageMatcher
 from fff_tui.preview.loading import Subject
 from fff_tui.query.filters import (
     DELETED,
@@ -23,6 +23,7 @@ from fff_tui.query.options import Case, LogOf, Options, QueryError
 from fff_tui.query.parsing import CODE_PREFIX, Query
 from fff_tui.repo import content_filters, differences, disk, git, revisions
 from fff_tui.repo.log import Walk
+from fff_tui.repo.patches import Hunk
 from fff_tui.runtime.slicing import TimeSlice, preload
 from fff_tui.sources.branch import SHALLOW, prefix_of
 from fff_tui.sources.listing import Gaps, Listing, Outdated, Report, RowStream, Search, SearchContext, prompting
@@ -43,7 +44,7 @@ class Plan(NamedTuple):
 
 
 class MatchingCommits(NamedTuple):
-    block: Block
+    block: CommitBlock
     indexes: Sequence[int]
     is_approximate: bool
 
@@ -216,7 +217,7 @@ async def _of_file(context: SearchContext, question: LogOf, walk: Walk, head: st
     return walk._replace(lines=lines), False, any(question.line in hunk.new for hunk in hunks)
 
 
-def _uncommitted_hunks(walk: Walk, head: str, on_disk: str) -> list[differences.Hunk]:
+def _uncommitted_hunks(walk: Walk, head: str, on_disk: str) -> list[Hunk]:
     if reason := content_filters.why_not_comparable(walk.top, on_disk):
         raise UserError(f"The commits of a line of {on_disk} are unknown. {reason}.")
     if not (blob := git.object_id(walk.top, f"{head}:{walk.file}")):

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from fff_tui.match.lines import Matcher
-from fff_tui.match.symbol_names import SymbolQuery, Tier
+from fff_tui.match.symbol_names import NameTier, SymbolQuery
 from fff_tui.query.options import Case, Output
 from fff_tui.repo import disk
 from fff_tui.sources.definition_order import RankedDefinition
@@ -28,8 +28,8 @@ class DefinitionFirst:
         self.leading: Row | None = None  # a `SymbolRow` if its line does not match
         self._scope = scope
         self._matcher = matcher
-        self._finder = DefinitionFinder(context, scope, name, keep_case=keep_case, least=Tier.ANY_CASE)
-        self._prefilter = self._finder.prefilter(Tier.ANY_CASE)
+        self._finder = DefinitionFinder(context, scope, name, keep_case=keep_case, least=NameTier.ANY_CASE)
+        self._prefilter = self._finder.prefilter(NameTier.ANY_CASE)
         may_add_row = request.extent.has_extras and request.options.output is Output.LINES
         self._class = name[: -len(self._finder.query.name)].rstrip(".:") if may_add_row else ""
         self.reads_other_files = self._class[:1].isupper()

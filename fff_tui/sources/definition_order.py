@@ -6,29 +6,29 @@ from typing import NamedTuple
 
 from fff_tui.match import weights
 from fff_tui.match.file_roles import Role, role_of
-from fff_tui.match.symbol_names import SymbolQuery, Tier
+from fff_tui.match.symbol_names import NameTier, SymbolQuery
 from fff_tui.sources.file_order import FileOrder
 from fff_tui.sources.origin import NameOrigin
 from fff_tui.sources.rows import Row
 from fff_tui.sources.scan import Tally
 from fff_tui.syntax.languages import CPP, C, language_of
-from fff_tui.syntax.outline import CALLABLES, TYPES, Definition, Kind
+from fff_tui.syntax.outline import CALLABLES, TYPES, Definition, SymbolKind
 
 HEADERS = (".h", ".hh", ".hpp", ".hxx")
 PUBLIC = re.compile(r"\s*(?:pub|public|export) ")
 KIND_WEIGHTS = dict.fromkeys(TYPES, weights.TYPE_DEFINITION) | {
-    Kind.CONSTRUCTOR: weights.CONSTRUCTOR,
-    Kind.METHOD: weights.MEMBER,
-    Kind.ENUMERATOR: weights.MEMBER,
-    Kind.MODULE: weights.MODULE,
-    Kind.VARIABLE: weights.VARIABLE,
-    Kind.FIELD: weights.FIELD,
+    SymbolKind.CONSTRUCTOR: weights.CONSTRUCTOR,
+    SymbolKind.METHOD: weights.MEMBER,
+    SymbolKind.ENUMERATOR: weights.MEMBER,
+    SymbolKind.MODULE: weights.MODULE,
+    SymbolKind.VARIABLE: weights.VARIABLE,
+    SymbolKind.FIELD: weights.FIELD,
 }
 KEYWORD_KINDS = {
     **dict.fromkeys(("class", "enum", "interface", "struct", "trait", "type", "union"), TYPES),
     **dict.fromkeys(("def", "fn", "fun", "func", "function"), CALLABLES),
 }
-MINOR_KINDS = frozenset({Kind.MODULE, Kind.VARIABLE, Kind.FIELD})
+MINOR_KINDS = frozenset({SymbolKind.MODULE, SymbolKind.VARIABLE, SymbolKind.FIELD})
 
 
 class RankedDefinition(NamedTuple):
@@ -42,23 +42,23 @@ class RankedDefinition(NamedTuple):
     row: Row
 
     @property
-    def tier(self) -> Tier:
-        return Tier(-self.negated_tier)
+    def tier(self) -> NameTier:
+        return NameTier(-self.negated_tier)
 
 
-def merit(definition: Definition, score: float) -> tuple[Tier, float]:
+def merit(definition: Definition, score: float) -> tuple[NameTier, float]:
     """Returns what a definition is worth, wherever it is. `score` is that of its name."""
-    tier = Tier.of(score)
+    tier = NameTier.of(score)
     worth = weights.NAME_FIT * (score - tier) + KIND_WEIGHTS.get(definition.kind, 0)
-    if tier is Tier.EXACT:
+    if tier is NameTier.EXACT:
         worth += weights.VALUE_AS_TYPED if definition.kind in MINOR_KINDS else weights.AS_TYPED
         if definition.name != definition.name.lower():
             worth += weights.CAPITAL_AS_TYPED
-    elif tier < Tier.ANY_CASE and definition.name.startswith("_"):
+    elif tier < NameTier.ANY_CASE and definition.name.startswith("_"):
         worth += weights.PRIVATE
     if definition.is_declaration:
         worth += weights.DECLARATION
-    return min(tier, Tier.ANY_CASE), worth
+    return min(tier, NameTier.ANY_CASE), worth
 
 
 class DefinitionOrder:
@@ -85,7 +85,7 @@ class DefinitionOrder:
             definition = row.definition
             assert definition
             score = self._query.score(definition.name, definition.container, path)
-            tier, worth = merit(definition, score or Tier.TYPO)
+            tier, worth = merit(definition, score or NameTier.TYPO)
             if self._query.qualifiers and score != self._query.score(definition.name, definition.container):
                 worth += weights.QUALIFIED_BY_PATH
             if definition.kind in KEYWORD_KINDS.get(self._query.keyword, ()):
@@ -105,11 +105,11 @@ class DefinitionOrder:
         assert definition
         if self._origin and ranked.path == self._origin.path and not definition.is_declaration:
             return True
-        if definition.kind not in KEYWORD_KINDS.get(self._query.keyword, Kind):
+        if definition.kind not in KEYWORD_KINDS.get(self._query.keyword, SymbolKind):
             return False
         is_real = not definition.is_declaration and definition.kind not in MINOR_KINDS
         is_source = role_of(ranked.path) is Role.SOURCE and ranked.penalty < 0
-        return ranked.tier is Tier.ANY_CASE and is_real and is_source
+        return ranked.tier is NameTier.ANY_CASE and is_real and is_source
 
     def _file_worth(self, path: str, tally: Tally | None) -> float:
         worth = weights.PER_FOLDER * path.count("/") - self._files.rank(path, tally).penalty

@@ -9,15 +9,14 @@ from typing import NamedTuple
 
 from fff_tui.match import typos
 from fff_tui.match.lines import Matcher, build_matcher
-from fff_tui.match.pattern import Pattern
-from fff_tui.match.rust_regex import Test, escape
-from fff_tui.match.symbol_names import STAGE_LETTERS, SymbolQuery, Tier
+from fff_tui.match.regex import RegexTest, escape
+from fff_tui.match.regex.pattern import Pattern
+from fff_tui.match.symbol_names import MAX_REQUEST_LETTERS, NameTier, SymbolQuery
 from fff_tui.query.options import MAX_SEARCH_BYTES, Case, Mode, Options
 from fff_tui.repo import disk
 from fff_tui.sources.scope import Scope
-from fff_tui.syntax.languages import with_definitions
-from fff_tui.syntax.limits import MAX_BYTES
-from fff_tui.syntax.shapes import may_define, shape_test
+from fff_tui.syntax.languages import MAX_PARSED_BYTES, with_definitions
+from fff_tui.syntax.prefilter import may_define, shape_test
 
 COMMON_NAME_FILES = 150  # past this many, there are quicker ways to a definition than to read them all
 PUBLIC_HEADERS = 2500
@@ -37,7 +36,7 @@ def public_headers(scope: Scope) -> list[str]:
 
 
 def literal_pattern(name: str, *, keep_case: bool) -> Pattern:
-    return _matcher(Mode.TEXT, name[:STAGE_LETTERS], keep_case=keep_case).pattern
+    return _matcher(Mode.TEXT, name[:MAX_REQUEST_LETTERS], keep_case=keep_case).pattern
 
 
 def _matcher(mode: Mode, text: str, *, keep_case: bool) -> Matcher:
@@ -49,17 +48,17 @@ def _matcher(mode: Mode, text: str, *, keep_case: bool) -> Matcher:
 class DefinitionPrefilter:
     """Looks for the names that match the query at `tier`. Files are read in the caller's thread."""
 
-    def __init__(self, root: Path, query: SymbolQuery, tier: Tier, *, keep_case: bool) -> None:
+    def __init__(self, root: Path, query: SymbolQuery, tier: NameTier, *, keep_case: bool) -> None:
         self._root = root
         self._keep_case = keep_case
         self._query = query
-        self._regex = query.text_of(tier)
-        name = query.name[:STAGE_LETTERS]
+        self._regex = query.regex_for(tier)
+        name = query.name[:MAX_REQUEST_LETTERS]
         self._name_regex = escape(query.name)
-        is_literal = tier not in (Tier.JOINED_PART, Tier.TYPO)
+        is_literal = tier not in (NameTier.JOINED_PART, NameTier.TYPO)
         mode, text = (Mode.TEXT, name) if is_literal else (Mode.REGEX, self._regex)
         self.matcher = _matcher(mode, text, keep_case=keep_case)
-        if tier >= Tier.ANY_CASE and name == query.name:
+        if tier >= NameTier.ANY_CASE and name == query.name:
             # With the name ahead of the look-behind, `re` skips to it quickly.
             self._names = re.compile(rf"{self._regex}(?<!\w.{{{len(name)}}})(?!\w)")
         else:
@@ -83,7 +82,7 @@ class DefinitionPrefilter:
             try:
                 for block in disk.text_blocks(f"{self._root}/{path}", MAX_SEARCH_BYTES):
                     if self._may_define(block):
-                        yield [FileToParse(path, size if size <= MAX_BYTES else 0)]
+                        yield [FileToParse(path, size if size <= MAX_PARSED_BYTES else 0)]
                         break
                     yield []
             except disk.NoText as error:
@@ -94,7 +93,7 @@ class DefinitionPrefilter:
 
     def _read(self, path: str) -> bytes:
         try:
-            return disk.read_text(f"{self._root}/{path}", MAX_BYTES)
+            return disk.read_text(f"{self._root}/{path}", MAX_PARSED_BYTES)
         except disk.NoText:
             return b""
 
@@ -104,17 +103,17 @@ class DefinitionPrefilter:
 
     def _has_qualifiers(self, path: str, content: bytes) -> bool:
         # A container's name is always written in the file.
-        return all(qualifier in self._folded(content) for qualifier in self._query.beyond(path))
+        return all(qualifier in self._folded(content) for qualifier in self._query.qualifiers_after(path))
 
     @cached_property
-    def _shape_test(self) -> Test:
+    def _shape_test(self) -> RegexTest:
         return shape_test(self._name_regex if self._keep_case else f"(?i:{self._name_regex})")
 
     def _is_shaped(self, content: bytes) -> bool:
         return self._shape_test(content if content.isascii() else disk.to_utf8(content, "utf-8"))
 
     def _may_define(self, block: bytes) -> bool:
-        if len(block) > MAX_BYTES:
+        if len(block) > MAX_PARSED_BYTES:
             return self.matcher.may_match(block)
         if self._asks_matcher_first and not self.matcher.may_match(block):
             return False

@@ -10,7 +10,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from fff_tui.match.symbol_names import SymbolQuery, Tier
+from fff_tui.match.symbol_names import NameTier, SymbolQuery
 from fff_tui.repo import disk
 from fff_tui.runtime.slicing import gather, in_thread, slices
 from fff_tui.sources.definition_order import DefinitionOrder, RankedDefinition
@@ -21,8 +21,7 @@ from fff_tui.sources.origin import NameOrigin
 from fff_tui.sources.rows import Row, SymbolRow
 from fff_tui.sources.scan import Tally, traits_of
 from fff_tui.sources.scope import Scope
-from fff_tui.syntax.languages import with_definitions
-from fff_tui.syntax.limits import MAX_BYTES
+from fff_tui.syntax.languages import MAX_PARSED_BYTES, with_definitions
 from fff_tui.syntax.outline import Cause, Definition, Unparsed
 
 BATCH_BYTES = 100_000  # about 20 ms of parsing, after which the rows are reported
@@ -47,7 +46,7 @@ class DefinitionFinder:
         text: str,
         *,
         keep_case: bool,
-        least: Tier,
+        least: NameTier,
         origin: NameOrigin | None = None,
     ) -> None:
         self.query = SymbolQuery(text, keep_case)
@@ -63,7 +62,7 @@ class DefinitionFinder:
         self._files: dict[str, tuple[Tally, list[Row]]] = {}  # those that have a match
         self._ranks: dict[str, list[RankedDefinition]] = {}
 
-    def prefilter(self, tier: Tier) -> DefinitionPrefilter:
+    def prefilter(self, tier: NameTier) -> DefinitionPrefilter:
         return DefinitionPrefilter(self._root, self.query, tier, keep_case=self._keep_case)
 
     def ranked(self) -> list[RankedDefinition]:
@@ -170,7 +169,7 @@ class DefinitionFinder:
 def text_of(file: Path) -> bytes:
     """Reads a file that was parsed. One that has gone since is empty, and that change is on its way."""
     try:
-        return disk.read_text(file, MAX_BYTES)
+        return disk.read_text(file, MAX_PARSED_BYTES)
     except disk.NoText:
         return b""
 

@@ -8,14 +8,14 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from fff_tui.match.name_index import NameIndex
-from fff_tui.match.path_search import ranked_pages
+from fff_tui.match.path_search import PathIndex, ranked_pages
 from fff_tui.match.paths import FileMatcher, Scored, boosts
-from fff_tui.match.weights import Tier
+from fff_tui.match.weights import PathTier
 from fff_tui.query.filters import needs_review, option_filters
+from fff_tui.query.mentions import split_location
 from fff_tui.query.options import Case, Mode
 from fff_tui.query.parsing import Query
-from fff_tui.query.places import Place, from_root, split_location
+from fff_tui.query.places import MentionedPlace, from_root
 from fff_tui.repo.snapshot import FileSet
 from fff_tui.runtime.slicing import gather, preload, select
 from fff_tui.sources.listing import ROWS_AT_ONCE, Gaps, Listing, Outdated, Report, Search, SearchContext, made_by
@@ -99,7 +99,7 @@ class FileSearch(Search):
             path_spans=lambda row: matcher.spans(row.path),
             would_match=lambda path: scope.passes(path) and bool(matcher.rank([path], {})),
         )
-        self._places: list[Place] = places_in(context)
+        self._places: list[MentionedPlace] = places_in(context)
         self._place_rows: dict[RowKey, Row] = {}
         self._scored: list[Scored] = []
         self._ranked_on = self._inputs()
@@ -130,7 +130,7 @@ class FileSearch(Search):
                 return place_rows[key]
             return PlaceRow(key, self._line, "", start, start) if self._line else FileRow(key)
 
-        is_weak = not self._scored or -self._scored[0][0] < Tier.INNER_TYPO
+        is_weak = not self._scored or -self._scored[0][0] < PathTier.INNER_TYPO
         return replace(
             self._blank,
             keys=keys,
@@ -185,7 +185,7 @@ class FileSearch(Search):
         if not self._matcher.wanted:
             return self._recent_first()
         if scope.few is not None:  # they are indexed sooner than a large repository is swept for them
-            indexes = [await asyncio.to_thread(NameIndex, scope.few)] if scope.few else []
+            indexes = [await asyncio.to_thread(PathIndex, scope.few)] if scope.few else []
         else:
             sets = (scope.snapshot.files, scope.ignored, scope.fileless)
             indexes = [await project.name_index(files) for files in sets if files.paths]

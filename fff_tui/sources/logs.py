@@ -6,7 +6,7 @@ from contextlib import aclosing
 from pathlib import Path
 
 from fff_tui.errors import UserError
-from fff_tui.match.messages import Block
+from fff_tui.match.messages import CommitBlock
 from fff_tui.query.filters import PathTest
 from fff_tui.repo import log
 from fff_tui.runtime import delays
@@ -25,8 +25,8 @@ class Log:
         self.activity = ""
         self.is_stopped = False
         self.lines: dict[str, int] = {}  # in the log of a line, where it is in each commit
-        self._blocks: list[Block] = []
-        self._waiting: list[log.Entry] = []
+        self._blocks: list[CommitBlock] = []
+        self._waiting: list[log.LogEntry] = []
         self._waiting_bytes = 0
         self._timer: asyncio.TimerHandle | None = None
         self._news = asyncio.Event()
@@ -48,7 +48,7 @@ class Log:
         if not self._readers:
             self.is_stopped |= self._reading.cancel()
 
-    async def blocks(self) -> AsyncGenerator[Block | None]:
+    async def blocks(self) -> AsyncGenerator[CommitBlock | None]:
         """Yields every block, and None before each wait for Git. Raises `UserError` if Git did not get to the end."""
         sent = 0
         self._readers += 1
@@ -95,7 +95,7 @@ class Log:
         if self._timer:
             self._timer.cancel()
         if self._waiting:
-            self._blocks.append(Block(self._waiting))
+            self._blocks.append(CommitBlock(self._waiting))
             self._announce()
         self._waiting, self._waiting_bytes, self._timer = [], 0, None
 

@@ -11,14 +11,11 @@ from fff_tui.query.options import DefinitionOf
 from fff_tui.repo import disk
 from fff_tui.sources.project import Project
 from fff_tui.sources.rows import Row, SymbolRow
-from fff_tui.syntax.bindings import binding_of, is_plain_use, stands_alone
-from fff_tui.syntax.imports import may_import
-from fff_tui.syntax.languages import CPP, C, family_of, language_of
-from fff_tui.syntax.limits import MAX_BYTES
+from fff_tui.syntax.bindings import binding_of, is_plain_use, may_import, stands_alone
+from fff_tui.syntax.languages import CPP, MAX_PARSED_BYTES, C, family_of, language_of
 from fff_tui.syntax.outline import MEMBERS, CodeSpans, Definition, Import, Outline, Unparsed
 
 OWN_OBJECT = frozenset({"self", "this", "cls", "Self", "static"})
-WITH_IMPLICIT_THIS = frozenset({"C++", "Java", "C#", "Kotlin", "Swift", "Ruby"})
 
 
 class NameOrigin:
@@ -45,7 +42,7 @@ class NameOrigin:
         is_bare = not self._qualifier and stands_alone(parts[-1], lines, line)
         is_defined_here = any(each.line == line and each.name == self.name for each in outline.definitions)
         self._may_be_local = is_bare and not is_defined_here
-        has_implicit_this = not language or language.name in WITH_IMPLICIT_THIS or path.endswith(".h")
+        has_implicit_this = not language or language.has_implicit_this or path.endswith(".h")
         self._may_be_member = has_implicit_this or not (self._may_be_local and is_plain_use(parts[-1], lines[line - 1]))
         self._written, self._line, self._outline, self._lines = parts[-1], line, outline, lines
 
@@ -122,4 +119,4 @@ def _squashed(name: str) -> str:
 
 
 def _lines_of(file: Path) -> list[str]:
-    return disk.split_lines(disk.read_text(file, MAX_BYTES))
+    return disk.split_lines(disk.read_text(file, MAX_PARSED_BYTES))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from fff_tui.match.symbol_names import SymbolQuery, Tier
+from fff_tui.match.symbol_names import NameTier, SymbolQuery
 from fff_tui.query.options import Case, OutlineOf
 from fff_tui.runtime.slicing import gather, slices
 from fff_tui.sources.definition_order import merit
@@ -16,7 +16,7 @@ from fff_tui.syntax.languages import language_of
 from fff_tui.syntax.outline import Cause, Definition, Outline, Unparsed
 from fff_tui.text import Span
 
-Merits = dict[Definition, tuple[Tier, float]]
+Merits = dict[Definition, tuple[NameTier, float]]
 
 
 async def begin(context: SearchContext) -> Search:
@@ -75,15 +75,15 @@ class OutlineSearch(Search):
             outline = Outline()
             if refusal.cause not in (Cause.NO_PARSER, Cause.NO_TEXT):
                 blank = replace(blank, gaps=Gaps({self._path: refusal.reason}))
-        merits = await self._merits(outline, Tier.JOINED_PART) or await self._merits(outline, Tier.TYPO)
+        merits = await self._merits(outline, NameTier.JOINED_PART) or await self._merits(outline, NameTier.TYPO)
         self._listing = await asyncio.to_thread(self._arrange, blank, outline, merits)
 
-    async def _merits(self, outline: Outline, least: Tier) -> Merits:
+    async def _merits(self, outline: Outline, least: NameTier) -> Merits:
         if not self._text:
-            return dict.fromkeys(outline.definitions, (Tier.EXACT, 0))
+            return dict.fromkeys(outline.definitions, (NameTier.EXACT, 0))
         query = SymbolQuery(self._text, self._keep_case, least)
 
-        def matching(part: list[Definition]) -> list[tuple[Definition, tuple[Tier, float]]]:
+        def matching(part: list[Definition]) -> list[tuple[Definition, tuple[NameTier, float]]]:
             return [(each, merit(each, score)) for each in part if (score := query.score(each.name, each.container))]
 
         return dict(await gather(map(matching, slices(outline.definitions))))

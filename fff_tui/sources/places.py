@@ -7,10 +7,10 @@ from itertools import groupby
 from pathlib import Path
 
 from fff_tui.errors import UserError
-from fff_tui.preview.document import Document
 from fff_tui.query.options import MAX_SEARCH_BYTES
-from fff_tui.query.places import Place, find_places
+from fff_tui.query.places import MentionedPlace, find_places
 from fff_tui.repo import disk
+from fff_tui.repo.disk import Document
 from fff_tui.sources.listing import SearchContext
 from fff_tui.sources.rows import FileRow, PlaceRow, Row
 
@@ -18,7 +18,7 @@ MAX_PASTED_CHARACTERS = 65_536
 DEFINING_WORDS = "class|def|fn|func|function"
 
 
-def places_in(context: SearchContext) -> list[Place]:
+def places_in(context: SearchContext) -> list[MentionedPlace]:
     project, request, snapshot = context.project, context.request, context.project.workspace.latest
     if not snapshot or len(request.text) > MAX_PASTED_CHARACTERS:
         return []
@@ -35,7 +35,7 @@ def names_a_file(text: str, paths: Sequence[str]) -> bool:
     return any(path.endswith(name) for path in paths)
 
 
-def read_places(root: Path, places: list[Place]) -> list[Row]:
+def read_places(root: Path, places: list[MentionedPlace]) -> list[Row]:
     """Makes the rows. Where a name fits several files, those that have such a line come first."""
     rows: list[Row] = []
     for _, alternatives in groupby(places, key=lambda place: (place.path.rpartition("/")[2], place.line, place.symbol)):
@@ -53,7 +53,7 @@ def _ref_names(root: Path) -> set[str]:
         return set()
 
 
-def _read(root: Path, place: Place) -> tuple[Row, bool]:
+def _read(root: Path, place: MentionedPlace) -> tuple[Row, bool]:
     """Returns the row, and whether the file has its line."""
     try:
         document = Document(disk.read_text(root / place.path, MAX_SEARCH_BYTES))

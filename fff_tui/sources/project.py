@@ -8,17 +8,16 @@ from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from fff_tui.engine.engine import Engine
-from fff_tui.engine.head_start import Grep
+from fff_tui.engine.head_start import GrepProcess
 from fff_tui.repo.lister import Lister
 from fff_tui.repo.root import Root
 from fff_tui.runtime.clock import Clock
 from fff_tui.runtime.tasks import Tasks
-from fff_tui.workspace.listings import GitListing, PlainListing
 from fff_tui.workspace.watcher import Watcher
-from fff_tui.workspace.workspace import Workspace
+from fff_tui.workspace.workspace import ServerLister, Workspace
 
 if TYPE_CHECKING:  # these are imported on first use, since most runs need few of them
-    from fff_tui.match.name_index import NameIndex
+    from fff_tui.match.path_search import PathIndex
     from fff_tui.repo.snapshot import FileSet
     from fff_tui.sources.branch import Reviews, Revisions
     from fff_tui.sources.declared_roles import DeclaredRoles
@@ -39,20 +38,20 @@ class Project:
         *,
         server_only: bool = False,
         lister: Lister | None = None,
-        head_start: Grep | None = None,
+        head_start: GrepProcess | None = None,
     ) -> None:
         self.root = root
         self.clock = clock
         self.tasks = Tasks(tasks)
         self.working_folder = _working_folder(root.path)
-        listing = GitListing(lister or Lister(root.path)) if root.is_git else PlainListing(root.path, self._indexed)
-        self.workspace = Workspace(root, listing, self.tasks, clock)
+        files = (lister or Lister(root.path)) if root.is_git else ServerLister(root.path, self._indexed)
+        self.workspace = Workspace(root, files, self.tasks, clock)
         self.engine = Engine(
             root, server, self.workspace, self.tasks, clock, on_status, server_only=server_only, head_start=head_start
         )
         self.watcher = Watcher(self.workspace, self.engine, clock, on_status)
         self._parsers: Parsers | None = None
-        self._name_indexes: WeakKeyDictionary[FileSet, asyncio.Task[NameIndex]] = WeakKeyDictionary()
+        self._name_indexes: WeakKeyDictionary[FileSet, asyncio.Task[PathIndex]] = WeakKeyDictionary()
 
     @property
     def parsers(self) -> "Parsers":
@@ -85,11 +84,11 @@ class Project:
 
         return DeclaredRoles(self.root)
 
-    async def name_index(self, files: "FileSet") -> "NameIndex":
-        from fff_tui.match.name_index import NameIndex
+    async def name_index(self, files: "FileSet") -> "PathIndex":
+        from fff_tui.match.path_search import PathIndex
 
         if files not in self._name_indexes:
-            self._name_indexes[files] = self.tasks.spawn(asyncio.to_thread(NameIndex, files.paths))
+            self._name_indexes[files] = self.tasks.spawn(asyncio.to_thread(PathIndex, files.paths))
         return await asyncio.shield(self._name_indexes[files])
 
     async def changes(self) -> AsyncIterator[set[str]]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fff_tui.match.rust_regex import escape
+from fff_tui.match.regex import escape
 from fff_tui.match.symbol_names import SymbolQuery
 from fff_tui.query.filters import BRANCH, DELETED, HUNKS, as_filter, escape_glob
 from fff_tui.query.options import (

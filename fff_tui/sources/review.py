@@ -11,8 +11,8 @@ from typing import Any
 from fff_tui.preview.loading import Subject
 from fff_tui.query.filters import is_about_hunks, path_test
 from fff_tui.query.options import Mode, Output
-from fff_tui.repo.differences import Hunk
-from fff_tui.repo.snapshot import Snapshot
+from fff_tui.repo.patches import Hunk
+from fff_tui.repo.snapshot import WorkspaceSnapshot
 from fff_tui.runtime.slicing import TimeSlice, select
 from fff_tui.sources.branch import NO_COUNTS, Review
 from fff_tui.sources.listing import Listing, Outdated, Report, RowStream, Search, SearchContext, Wrapper
@@ -91,7 +91,7 @@ class Reviewed(Wrapper):
         return subject._replace(old_path=change.old_path) if change else subject
 
 
-def _nothing_differs(base: str, snapshot: Snapshot) -> str:
+def _nothing_differs(base: str, snapshot: WorkspaceSnapshot) -> str:
     causes = (
         (snapshot.uncompared, "a filter would have to run"),
         (snapshot.unchecked, "Git was told not to check"),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 from typing import ClassVar, NamedTuple, TypeVar
 
 from fff_tui.query.options import FilesOf, Question
-from fff_tui.repo.records import Commit, FileChange
+from fff_tui.repo.git import Commit, FileChange
 from fff_tui.syntax.outline import Definition
 from fff_tui.text import Span
 

@@ -17,12 +17,12 @@ from fff_tui.query.filters import (
 )
 from fff_tui.query.parsing import Query
 from fff_tui.repo.git import ONLY_UNCOMPARED
-from fff_tui.repo.snapshot import NO_FILES, NOT_CHECKED_OUT, FileSet, Snapshot
+from fff_tui.repo.snapshot import NO_FILES, NOT_CHECKED_OUT, FileSet, WorkspaceSnapshot
 from fff_tui.runtime.slicing import select, slices
 from fff_tui.sources.listing import Outdated, SearchContext
 
 if TYPE_CHECKING:
-    from fff_tui.match.pattern import Pattern
+    from fff_tui.match.regex.pattern import Pattern
     from fff_tui.sources.branch import Review
 
 FEW_NAMED = 2000
@@ -48,7 +48,7 @@ async def resolve_filters(context: SearchContext, filters: list[Filter]) -> Reso
     return ResolvedFilters(review.fill_in(filters), fileless, review)
 
 
-def undecided(filters: Sequence[Filter], snapshot: Snapshot, in_review: Container[str] = ()) -> dict[str, str]:
+def undecided(filters: Sequence[Filter], snapshot: WorkspaceSnapshot, in_review: Container[str] = ()) -> dict[str, str]:
     """Returns the files of which a Git filter cannot say whether they belong in its list, each with the reason."""
     named = {each.pattern for each in filters if each.kind in ("git", "branch")}
     reasons: dict[str, str] = {}
@@ -65,7 +65,12 @@ def undecided(filters: Sequence[Filter], snapshot: Snapshot, in_review: Containe
 
 class Scope:
     def __init__(
-        self, context: SearchContext, query: Query, snapshot: Snapshot, resolved: ResolvedFilters, is_parsed: bool
+        self,
+        context: SearchContext,
+        query: Query,
+        snapshot: WorkspaceSnapshot,
+        resolved: ResolvedFilters,
+        is_parsed: bool,
     ) -> None:
         self.is_filtered = bool(query.filters)
         self.passes = path_test(resolved.filters, snapshot.states)
@@ -90,7 +95,7 @@ class Scope:
         return cls(context, query, snapshot, resolved, is_parsed)
 
     @property
-    def snapshot(self) -> Snapshot:
+    def snapshot(self) -> WorkspaceSnapshot:
         return self._workspace.latest or self._begun_on
 
     @property
@@ -138,7 +143,7 @@ class Scope:
             if (files := (await self._workspace.whole()).files) is not first:
                 yield admit(files.members - first.members)
         else:
-            pages = engine.candidates(pattern, request.options.page_size, is_guess=request.extent.spares_server)
+            pages = engine.candidates(pattern, request.options.page_size, spares_server=request.extent.spares_server)
             async with aclosing(pages):
                 async for page in pages:
                     for part in slices(page, PATHS_PER_BATCH):

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from fff_tui.match.lines import Matcher, build_matcher, either
-from fff_tui.match.weights import Tier
+from fff_tui.match.weights import PathTier
 from fff_tui.query.options import Mode, Options, Output, QueryError
 from fff_tui.query.parsing import REGEX_SIGN
 from fff_tui.runtime.tasks import run_together
@@ -18,7 +18,7 @@ from fff_tui.sources.rows import FileRow, Row
 from fff_tui.syntax.outline import MEMBERS
 
 # Ahead of content, scattered letters would bury the lines under thousands of files.
-GOOD_NAME = Tier.SQUASHED_IN_NAME
+GOOD_NAME = PathTier.SQUASHED_IN_NAME
 
 
 class SmartKey(NamedTuple):

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from fff_tui.match.file_roles import Role, role_of
-from fff_tui.match.symbol_names import SymbolQuery, Tier
+from fff_tui.match.symbol_names import NameTier, SymbolQuery
 from fff_tui.match.typos import allowed_typos
 from fff_tui.query.filters import needs_review, option_filters
 from fff_tui.query.options import Case, DefinitionOf, Mode
@@ -30,9 +30,8 @@ from fff_tui.sources.listing import Cut, Fixed, Gaps, Listing, Outdated, Report,
 from fff_tui.sources.origin import NameOrigin
 from fff_tui.sources.outline import name_spans, no_parser_prompt
 from fff_tui.sources.scope import Scope
-from fff_tui.syntax.languages import has_definitions
-from fff_tui.syntax.limits import MAX_BYTES
-from fff_tui.syntax.shapes import SHAPES
+from fff_tui.syntax.languages import MAX_PARSED_BYTES, has_definitions
+from fff_tui.syntax.prefilter import SHAPES
 
 SHORTEST_PART = 3  # a shorter text is inside most names, so it matches only whole ones
 RARE_NAME_FILES = 20  # so few are all parsed before the top row counts as likely
@@ -78,13 +77,13 @@ class SymbolSearch(Search):
 
     async def run(self, report: Report) -> None:
         await self._find_as_spelled(report)
-        if Tier.JOINED_PART in self._wider_stages():
-            await self._widen(Tier.JOINED_PART, report)
+        if NameTier.JOINED_PART in self._wider_stages():
+            await self._widen(NameTier.JOINED_PART, report)
         if self._finder.query.qualifiers and not self._finder.best():
             await self._find_bare_name(report)
-        if Tier.TYPO in self._wider_stages():
+        if NameTier.TYPO in self._wider_stages():
             self._finder.allow_typos()
-            await self._widen(Tier.TYPO, report)
+            await self._widen(NameTier.TYPO, report)
         await self._finish()
 
     def listing(self) -> Listing:
@@ -129,10 +128,10 @@ class SymbolSearch(Search):
             self._scope,
             text,
             keep_case=self._origin is not None or self.context.request.options.case is Case.SENSITIVE,
-            least=Tier.JOINED_PART if self._takes_parts else Tier.ANY_CASE,
+            least=NameTier.JOINED_PART if self._takes_parts else NameTier.ANY_CASE,
             origin=self._origin,
         )
-        self._prefilters = [self._finder.prefilter(Tier.ANY_CASE)]  # of the stages so far
+        self._prefilters = [self._finder.prefilter(NameTier.ANY_CASE)]  # of the stages so far
         self._holders: list[str] = []  # the files that may hold the name's text
 
     async def _find_as_spelled(self, report: Report) -> None:
@@ -147,10 +146,10 @@ class SymbolSearch(Search):
         await self._parse_rest(whole_name, holders, report)
         if not finder.slow_files:
             await finder.rank_anew()
-            self._settled = sum(ranked.tier >= Tier.ANY_CASE for ranked in finder.ranked())
+            self._settled = sum(ranked.tier >= NameTier.ANY_CASE for ranked in finder.ranked())
             await report(0)
         if self._takes_parts:
-            self._prefilters.append(finder.prefilter(Tier.INSIDE))
+            self._prefilters.append(finder.prefilter(NameTier.INSIDE))
             await self._parse_rest(self._prefilters[-1], holders, report)
         await finder.parse_slow_files(report)
 
@@ -183,7 +182,9 @@ class SymbolSearch(Search):
 
     async def _parse_likely(self, likely: asyncio.Queue[list[str] | bool], report: Report) -> None:
         finder, whole_name = self._finder, self._prefilters[0]
-        as_typed = DefinitionPrefilter(self._root, SymbolQuery(finder.query.name, True), Tier.ANY_CASE, keep_case=True)
+        as_typed = DefinitionPrefilter(
+            self._root, SymbolQuery(finder.query.name, True), NameTier.ANY_CASE, keep_case=True
+        )
         seen: set[str] = set()
         later: set[str] = set()  # most of a common name's shaped files are tests, or have it in another case
 
@@ -223,16 +224,16 @@ class SymbolSearch(Search):
             self._look_for(self._text, whole_only=False)
             self._note, self._holders = note, holders
 
-    def _wider_stages(self) -> list[Tier]:
+    def _wider_stages(self) -> list[NameTier]:
         """Returns the stages that are needed besides. They read most of a repository, so only for want of a match."""
         best, tiers = self._finder.best(), []
-        if self._takes_parts and not (best and best.tier is Tier.ANY_CASE):
-            tiers.append(Tier.JOINED_PART)
-            if allowed_typos(self._finder.query.name) and not (best and best.tier > Tier.TYPO):
-                tiers.append(Tier.TYPO)
+        if self._takes_parts and not (best and best.tier is NameTier.ANY_CASE):
+            tiers.append(NameTier.JOINED_PART)
+            if allowed_typos(self._finder.query.name) and not (best and best.tier > NameTier.TYPO):
+                tiers.append(NameTier.TYPO)
         return tiers
 
-    async def _widen(self, tier: Tier, report: Report) -> None:
+    async def _widen(self, tier: NameTier, report: Report) -> None:
         self._prefilters.append(prefilter := self._finder.prefilter(tier))
         paths = [path async for page in self._scope.candidates(prefilter.matcher.pattern) for path in page]
         await self._parse_rest(prefilter, await self._finder.likeliest_first(paths), report)
@@ -267,7 +268,7 @@ class ChangedDefinitions(Search):
         super().__init__(context)
         self._root = context.project.root.path
         self._scope = scope
-        self._finder = DefinitionFinder(context, scope, "", keep_case=False, least=Tier.TYPO)
+        self._finder = DefinitionFinder(context, scope, "", keep_case=False, least=NameTier.TYPO)
         self._listing = replace(context.blank(query.filters), has_own_order=True)
 
     async def run(self, report: Report) -> None:
@@ -298,7 +299,7 @@ class ChangedDefinitions(Search):
         for path in paths:
             file = f"{self._root}/{path}"
             stamp = disk.stamp(file) if has_definitions(file) else None
-            yield [FileToParse(path, min(stamp.size, MAX_BYTES))] if stamp else []
+            yield [FileToParse(path, min(stamp.size, MAX_PARSED_BYTES))] if stamp else []
 
 
 def _unparsed_kinds(root: Path, paths: Iterable[str], holds_name: Callable[[str], bool]) -> tuple[str, ...]:

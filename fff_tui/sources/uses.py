@@ -15,9 +15,7 @@ from fff_tui.sources.lines import RankedLines
 from fff_tui.sources.listing import Search, SearchContext, prompting
 from fff_tui.sources.rows import Row
 from fff_tui.sources.scope import Scope
-from fff_tui.syntax.languages import has_definitions, language_of, with_definitions
-from fff_tui.syntax.limits import MAX_BYTES
-from fff_tui.syntax.names import NAME_EDGES
+from fff_tui.syntax.languages import MAX_PARSED_BYTES, has_definitions, language_of, with_definitions
 from fff_tui.syntax.outline import CodeSpans, Unparsed
 
 PARSED_BYTES = 3 * disk.MIB  # of the files that rank highest
@@ -48,7 +46,7 @@ class Uses(RankedLines):
     def _matcher_for(self, path: str) -> Matcher:
         """The file's language says where a name ends."""
         language = language_of(self._root / path)
-        edges = NAME_EDGES.get(language.name) if language else None
+        edges = language.name_edges if language else None
         return WholeNameMatcher(self._matcher, *edges) if edges else self._matcher
 
     def _paths(self) -> list[str]:
@@ -68,7 +66,7 @@ class Uses(RankedLines):
         for path in with_definitions(self._root, super()._paths()):
             if room <= 0 or len(code_lines) == PARSED_FILES:
                 break
-            if not (stamp := disk.stamp(self._root / path)) or stamp.size > MAX_BYTES:
+            if not (stamp := disk.stamp(self._root / path)) or stamp.size > MAX_PARSED_BYTES:
                 continue
             room -= stamp.size
             lines = None if path in changed else self._code_lines.get(path)

@@ -26,7 +26,6 @@ class SymbolKind(StrEnum):
     HEADING = auto()
 
 
-Kind = SymbolKind  # ALIAS
 CALLABLES = frozenset({SymbolKind.FUNCTION, SymbolKind.METHOD, SymbolKind.CONSTRUCTOR})
 MEMBERS = frozenset({SymbolKind.METHOD, SymbolKind.FIELD})
 TYPES = frozenset(

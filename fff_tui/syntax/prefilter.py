@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from fff_tui.match.rust_regex import Test, compile_test
+from fff_tui.match.regex import RegexTest, compile_test
 from fff_tui.text import Span
 
 KEYWORD = (
@@ -52,7 +52,7 @@ BEFORE_CALL = ("= ", "(", ").", "\treturn ", " return ")
 BEFORE_ARGUMENT = (", ", "(", "| ", "*", "&", "\t", "  ")  # unlike the field in C#'s `record A(int name);`
 
 
-def shape_test(name_regex: str) -> Test:
+def shape_test(name_regex: str) -> RegexTest:
     """Builds a test of whether some line looks like a definition. It only decides which files are parsed first."""
     shapes = "|".join(f"{before}(?:{name_regex}){after}" for before, after in SHAPES)
     # With ASCII's letters alone, it compiles several times faster.

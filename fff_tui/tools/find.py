@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from fff_tui.errors import UserError
-from fff_tui.match.path_scoring import PathForms
-from fff_tui.match.paths import FileMatcher
-from fff_tui.match.symbol_names import SymbolQuery, Tier
+from fff_tui.match.paths import FileMatcher, PathForms
+from fff_tui.match.symbol_names import NameTier, SymbolQuery
+from fff_tui.query.mentions import split_location
 from fff_tui.query.options import Mode, OutlineOf, Request
-from fff_tui.query.places import from_root, split_location
+from fff_tui.query.places import from_root
 from fff_tui.runtime.slicing import select
 from fff_tui.sources.listing import Listing, Search
 from fff_tui.sources.rows import Row, RowKey
@@ -85,7 +85,7 @@ class FindSymbols(ToolCall):
     def _result(self, row: Row, name: str) -> Json:
         assert row.definition
         definition, (text, is_cut) = row.definition, excerpt(row.text, row.start, row.end)
-        without_typos = SymbolQuery(name, False, Tier.JOINED_PART)
+        without_typos = SymbolQuery(name, False, NameTier.JOINED_PART)
         is_approximate = bool(name) and not without_typos.score(definition.name, definition.container, row.path)
         return {
             "path": self.spelled(row.path),

@@ -17,8 +17,7 @@ from fff_tui.runtime.clock import Clock
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.sources.project import Project
 from fff_tui.tools.spelling import spell_path
-from fff_tui.workspace.changes import ChangeQueue
-from fff_tui.workspace.listings import changed_since
+from fff_tui.workspace.workspace import ChangeQueue, changed_since
 
 WATCHER_DELAY_SECONDS = 0.3
 

@@ -14,14 +14,14 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
 from fff_tui import __version__
-from fff_tui.config.loading import SettingsLoader
+from fff_tui.config.settings import SettingsLoader
 from fff_tui.errors import UserError
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.tools.calls import Calls
 from fff_tui.tools.folder import Folder, locate
 from fff_tui.tools.schemas import INSTRUCTIONS, TOOLS, Json
 from fff_tui.tools.spelling import clip, spell_path
-from fff_tui.workspace.changes import ChangeQueue
+from fff_tui.workspace.workspace import ChangeQueue
 
 MAX_REPORTED_PATHS = 1000
 MAX_THREADS = 256  # a search that waits for Git holds one, and asyncio's own pool may have only five

@@ -20,7 +20,7 @@ from fff_tui.model.picker import Picker
 from fff_tui.model.results import Anchor
 from fff_tui.model.visits import Visits
 from fff_tui.open.clipboard import copy_with_program
-from fff_tui.runtime.startup import end_startup, use_pause
+from fff_tui.runtime.startup import collect_garbage_if_due, end_startup
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.ui.job_control import JobControl
 from fff_tui.ui.keyboard import Handler, Handlers, Keyboard, Modal
@@ -266,7 +266,7 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
     def _tick(self) -> None:
         self._redraw_bars()
         if self._picker.idle_seconds > QUIET_SECONDS:
-            use_pause()
+            collect_garbage_if_due()
 
     def _set_up_styles(self, theme: str) -> None:
         for own in OWN_THEMES:

@@ -16,7 +16,7 @@ from fff_tui.model.events import FilesChanged, Outcome
 from fff_tui.model.picker import Picker
 from fff_tui.open.editor import Command, with_keys
 from fff_tui.open.launch import run_command
-from fff_tui.runtime.programs import BARE_PYTHON
+from fff_tui.runtime.processes import BARE_PYTHON
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.ui.keyboard import Keyboard
 

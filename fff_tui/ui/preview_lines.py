@@ -9,7 +9,7 @@ from rich.segment import Segment
 from textual.strip import Strip
 
 from fff_tui.preview.ages import age_of
-from fff_tui.preview.diff import CHANGES, CODE, PROSE, DiffLine, Part, Section
+from fff_tui.preview.diff import CHANGES, CODE, PROSE, DiffLine, DiffPart, FileSection
 from fff_tui.preview.loading import ADDED, CHANGED, REMOVED, Preview
 from fff_tui.preview.previewer import Previewer
 from fff_tui.sources.rows import Row
@@ -18,7 +18,7 @@ from fff_tui.ui.drawing import ELLIPSIS, Canvas, Highlight, highlights_of, short
 
 if TYPE_CHECKING:
     from fff_tui.match.lines import Matcher
-    from fff_tui.repo.blame import Origin
+    from fff_tui.repo.blame import LineOrigin
 
 TAB_CELLS = 4
 WRAPPED_CHARACTERS = 4000
@@ -28,9 +28,14 @@ AUTHOR_CELLS = 12
 NARROW_AUTHOR_CELLS = 6
 NARROW_PANE_CELLS = 56
 SIGN_CLASSES = {ADDED: "added", CHANGED: "changed", REMOVED: "removed"}
-DIFF_SIGNS = {Part.ADDED: ("+", "added-gutter"), Part.REMOVED: ("-", "removed-gutter")}
-TINTS = {Part.ADDED: "added-line", Part.REMOVED: "removed-line"}
-PROSE_CLASSES = {Part.SUBJECT: "commit-subject", Part.FACT: "muted", Part.MESSAGE: "", Part.NOTE: "changed"}
+DIFF_SIGNS = {DiffPart.ADDED: ("+", "added-gutter"), DiffPart.REMOVED: ("-", "removed-gutter")}
+TINTS = {DiffPart.ADDED: "added-line", DiffPart.REMOVED: "removed-line"}
+PROSE_CLASSES = {
+    DiffPart.SUBJECT: "commit-subject",
+    DiffPart.FACT: "muted",
+    DiffPart.MESSAGE: "",
+    DiffPart.NOTE: "changed",
+}
 
 
 class LineState(NamedTuple):
@@ -82,12 +87,12 @@ class LinePainter:
 
     def describe(self, number: int) -> DiffLine:
         """Says what a line of the document is. Outside a diff, every line counts as context."""
-        return self._diff.line(number) if self._diff and number else DiffLine(Part.CONTEXT, number=number)
+        return self._diff.line(number) if self._diff and number else DiffLine(DiffPart.CONTEXT, number=number)
 
     def file_line(self, number: int) -> int:
         """Returns the line of the file that a line of the document shows, or 0."""
         line = self.describe(number)
-        return 0 if line.part is Part.REMOVED else line.number
+        return 0 if line.part is DiffPart.REMOVED else line.number
 
     def draw(self, number: int, state: LineState, *, wrap: bool) -> DrawnLine:
         line, text = self.describe(number), self._document.line(number)
@@ -96,7 +101,7 @@ class LinePainter:
         if line.part in PROSE:
             return self._prose(line.part, text, state.pin)
         assert line.section
-        if line.part is Part.FILE:
+        if line.part is DiffPart.FILE:
             return DrawnLine([self._file_header(line.section)])
         return DrawnLine([self._remark_or_hunk(line.part, text)])
 
@@ -116,7 +121,7 @@ class LinePainter:
         highlights: list[Highlight] = []
         if not state.is_faded:
             highlights += self._previewer.colours(number)
-            highlights += [(start, start + length, "removed-text")] if line.part is Part.REMOVED else []
+            highlights += [(start, start + length, "removed-text")] if line.part is DiffPart.REMOVED else []
             highlights += highlights_of(spans, "found")
         base = canvas.style_of(background, "faded" if state.is_faded else "")
         body = canvas.paint(text[start : start + length], base, highlights, start, TAB_CELLS)
@@ -131,7 +136,7 @@ class LinePainter:
         return DrawnLine([canvas.line(row, [], background) for row in rows], indent, start, spans[0][0] if spans else 0)
 
     def _gutter(self, number: int, line: DiffLine, state: LineState, background: str) -> list[Segment]:
-        shown = line.old_number if line.part is Part.REMOVED else line.number
+        shown = line.old_number if line.part is DiffPart.REMOVED else line.number
         if line.part in CHANGES:
             sign, class_name = DIFF_SIGNS[line.part]
             sign_class = class_name
@@ -175,7 +180,7 @@ class LinePainter:
             return [(row.start, row.end), *matcher.spans(text, row.start, row.start + length)]
         return matcher.spans(text, 0, WRAPPED_CHARACTERS)
 
-    def _prose(self, part: Part, text: str, background: str) -> DrawnLine:
+    def _prose(self, part: DiffPart, text: str, background: str) -> DrawnLine:
         canvas, text = self._canvas, text[:WRAPPED_CHARACTERS]
         spans = self._matcher.spans(text, 0, len(text)) if self._matcher else []
         base = canvas.style_of(background, PROSE_CLASSES[part])
@@ -190,7 +195,7 @@ class LinePainter:
         rows = [canvas.line([canvas.text(" ", background), *row], [], background) for row in _split(whole, pieces)]
         return DrawnLine(rows, indent=1)
 
-    def _file_header(self, section: Section) -> Strip:
+    def _file_header(self, section: FileSection) -> Strip:
         canvas, file, background = self._canvas, section.file, "file-header"
         state = "new" if file.is_new else "deleted" if file.is_deleted else "renamed" if file.old_path else ""
         tail = [canvas.text(f" {state}", background, "muted")] if state else []
@@ -207,16 +212,16 @@ class LinePainter:
         head += [canvas.text(folder + slash, background), canvas.text(name, background, "file-name")]
         return canvas.line(head, tail, background)
 
-    def _remark_or_hunk(self, part: Part, text: str) -> Strip:
+    def _remark_or_hunk(self, part: DiffPart, text: str) -> Strip:
         canvas = self._canvas
-        if part is Part.REMARK:
+        if part is DiffPart.REMARK:
             return canvas.line([canvas.text(" " * (self._digits + 3) + text, "comment")])
         heading = f" {text.strip()} " if text.strip() else ""
         rules = ("┄" * (self._digits + 2), "┄" * canvas.width)
         return canvas.line([canvas.text(rules[0], "rule"), canvas.text(heading, "hunk"), canvas.text(rules[1], "rule")])
 
 
-def _blame_label(origin: "Origin | None", author_cells: int) -> tuple[str, str]:
+def _blame_label(origin: "LineOrigin | None", author_cells: int) -> tuple[str, str]:
     """Returns the age and the author, and the class to draw them in."""
     if not origin:
         return " uncommitted", "uncommitted"

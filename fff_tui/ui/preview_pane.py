@@ -16,9 +16,9 @@ from fff_tui.model.events import FilesChanged
 from fff_tui.model.picker import Picker
 from fff_tui.model.results import Results
 from fff_tui.preview.loading import Preview
-from fff_tui.preview.previewer import Position, Previewer
+from fff_tui.preview.previewer import Previewer, PreviewPosition
 from fff_tui.repo.disk import human_size
-from fff_tui.repo.records import Commit
+from fff_tui.repo.git import Commit
 from fff_tui.sources.rows import Row, RowKey
 from fff_tui.text import counted
 from fff_tui.ui.drawing import ELLIPSIS, Canvas, shortened
@@ -26,7 +26,7 @@ from fff_tui.ui.row_painter import describe_git_state
 
 if TYPE_CHECKING:
     from fff_tui.match.lines import Matcher
-    from fff_tui.preview.labels import Name
+    from fff_tui.preview.labels import NameInFile
     from fff_tui.ui.preview_view import TextView
 
 WHEEL_LINES = 3
@@ -58,8 +58,8 @@ class PreviewPane(Canvas):
         self._preview: Preview | None = None
         self._view: TextView | None = None  # only for a preview that has text
         self._caught_up = asyncio.Event()
-        self._position_to_restore: Position | None = None
-        self._clicked: Name | None = None
+        self._position_to_restore: PreviewPosition | None = None
+        self._clicked: NameInFile | None = None
         self._frame: list[Strip] | None = None
 
     @property
@@ -75,13 +75,13 @@ class PreviewPane(Canvas):
         return bool(self._view and self._view.labels)
 
     @property
-    def position(self) -> Position:
+    def position(self) -> PreviewPosition:
         if self._position_to_restore:
             return self._position_to_restore
         if not (view := self._view) or not view.row:
-            return Position(None, 0, (1, 0), self._as_diff, self.shows_blame)
+            return PreviewPosition(None, 0, (1, 0), self._as_diff, self.shows_blame)
         line, row = view.viewport.top
-        return Position(view.row.key[:2], view.current, (line, row), self._as_diff, self.shows_blame)
+        return PreviewPosition(view.row.key, view.current, (line, row), self._as_diff, self.shows_blame)
 
     async def catch_up(self) -> bool:
         """Waits for the selected row's preview, which a key can outrun. Returns False if that takes too long."""
@@ -101,7 +101,7 @@ class PreviewPane(Canvas):
         """Returns the row, moved to the pointer's line if the preview is of that row."""
         return self._view.row_at_pointer(row) if self._view and row.path and self._row_key == row.key else row
 
-    def restore(self, position: Position) -> None:
+    def restore(self, position: PreviewPosition) -> None:
         """Restores the toggles now, and the rest once the row is selected again and its preview has loaded."""
         self._as_diff = position.as_diff
         self.previewer.want_blame(position.shows_blame)
@@ -195,7 +195,7 @@ class PreviewPane(Canvas):
             self._arrange()
         return self.has_labels
 
-    def type_label(self, letter: str) -> "Name | None":
+    def type_label(self, letter: str) -> "NameInFile | None":
         """Returns the name whose label this letter completes. The labels stay only if some go on with it."""
         name = self._view.labels.type(letter) if self._view and self._view.labels else None
         self._arrange()
@@ -246,7 +246,7 @@ class PreviewPane(Canvas):
     def _restore_position(self) -> None:
         if not (position := self._position_to_restore) or self._picker.phase is Phase.SEARCHING:
             return
-        if (view := self._view) and view.row and view.row.key[:2] == position.row:
+        if (view := self._view) and view.row and view.row.key == position.row:
             self._position_to_restore = None
             view.return_to(position.current, position.top)
             self.hide_labels()

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from rich.cells import cell_len
 from textual.strip import Strip
 
-from fff_tui.preview.diff import BRIEF_HEADING, CODE, PROSE, Part
-from fff_tui.preview.labels import Labels, Name, Target, dotted_name
+from fff_tui.preview.diff import BRIEF_HEADING, CODE, PROSE, DiffPart
+from fff_tui.preview.labels import Labels, LabelTarget, NameInFile, dotted_name
 from fff_tui.preview.loading import Preview
 from fff_tui.preview.previewer import Previewer
 from fff_tui.preview.viewport import PINNED_SHARE, Spot, Viewport, opening_lines, pinned_lines
 from fff_tui.sources.rows import FileRow, PlaceRow, Row
-from fff_tui.syntax.names import names_in
+from fff_tui.syntax.languages import names_in
 from fff_tui.text import Span
 from fff_tui.ui.drawing import Canvas
 from fff_tui.ui.preview_lines import DrawnLine, LinePainter, LineState
@@ -28,7 +28,7 @@ LOOKAROUND_COLUMNS = 200  # a name that the edge cuts off is still followed whol
 
 
 class VisibleName(NamedTuple):
-    name: Name
+    name: NameInFile
     span: Span  # in its line
     row: int  # among the rows of its line
     x: int
@@ -165,11 +165,11 @@ class TextView:
         for y, (line, row) in enumerate(self._spots):
             if line not in names:
                 names[line] = [each for each in self._names_at(y) if not self._is_quoted(line, each.span[0])]
-            targets += [Target(each.name, each.x, y, each.room) for each in names[line] if each.row == row]
+            targets += [LabelTarget(each.name, each.x, y, each.room) for each in names[line] if each.row == row]
         near_y = next((y for y, spot in enumerate(self._spots) if spot.line == self.current), self._pinned_count)
         self.labels = Labels(targets, near_y)
 
-    def name_at(self, x: int, y: int) -> Name | None:
+    def name_at(self, x: int, y: int) -> NameInFile | None:
         if y >= len(self._spots):
             return None
         line, row = self._spots[y]
@@ -200,7 +200,7 @@ class TextView:
             return 0, ""
         if line.section and line.section.file.is_deleted:
             return line.old_number, self._document.line(at)
-        if not diff or line.part is not Part.REMOVED:
+        if not diff or line.part is not DiffPart.REMOVED:
             return line.number, self._document.line(at)
         # The line that took its place, or at the end of the file the one before.
         at = diff.line_showing(line.number) or diff.line_showing(line.number - 1)
@@ -226,7 +226,7 @@ class TextView:
             if place := cells.get(start + offset):
                 row, x = place
                 room = 2 if ENDS_IN_TWO_FREE_CELLS.search(drawn.rows[row].crop(0, x).text) else 1
-                name = Name(dotted_name(text, (start, end)), path, line.number)
+                name = NameInFile(dotted_name(text, (start, end)), path, line.number)
                 yield VisibleName(name, (start + offset, end + offset), row, x, room)
 
     def _is_quoted(self, line: int, column: int) -> bool:
@@ -234,7 +234,7 @@ class TextView:
         colours = self._previewer.colours(line)
         return any(start <= column < end and role in ("comment", "string") for start, end, role in colours)
 
-    def _with_label(self, strip: Strip, target: Target, label: str) -> Strip:
+    def _with_label(self, strip: Strip, target: LabelTarget, label: str) -> Strip:
         """Lays a label over what comes before its name. Where it has no room, its next letter stands alone."""
         shown, style = label[: target.room], self._canvas.style_of("labelled")
         start, end = target.x - len(shown), target.x + cell_len(target.name.text.rpartition(".")[2])

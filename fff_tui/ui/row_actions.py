@@ -23,7 +23,7 @@ from fff_tui.ui.preview_pane import PreviewPane
 
 if TYPE_CHECKING:
     from fff_tui.open.private_copy import PrivateCopies
-    from fff_tui.preview.labels import Name
+    from fff_tui.preview.labels import NameInFile
 
 
 class PickActions:
@@ -148,7 +148,7 @@ class PointerActions:
         self._navigation = NavigationActions(picker)
         self._preview = preview
         self._keyboard = keyboard
-        self._on_label: Callable[[Name], None] = lambda name: None
+        self._on_label: Callable[[NameInFile], None] = lambda name: None
 
     async def outline(self) -> None:
         self._navigation.outline(*await self._place())
@@ -184,7 +184,7 @@ class PointerActions:
         if stroke not in (Action.QUIT, Action.FOLLOW, Action.DELETE_LEFT):
             self._keyboard.send_next(stroke)
 
-    async def _ask_for_name(self, on_label: Callable[["Name"], None]) -> None:
+    async def _ask_for_name(self, on_label: Callable[["NameInFile"], None]) -> None:
         await self._place()
         if not self._preview.size.height:
             raise UserError("Names are picked in the preview, which is hidden.")

@@ -135,10 +135,10 @@ class Watcher:
 
     def _unwatched_folders(self) -> Iterable[str]:
         workspace = self._workspace
-        if not workspace.latest or (self._server.watches_folders and not workspace.follows_ignored):
+        if not workspace.latest or (self._server.watches_folders and not workspace.includes_ignored):
             return ()
-        return chain(workspace.latest.files.folders, workspace.ignored.folders if workspace.follows_ignored else ())
+        return chain(workspace.latest.files.folders, workspace.ignored.folders if workspace.includes_ignored else ())
 
     def _unwatched_files(self) -> Iterable[str]:
         workspace = self._workspace
-        return chain(self._server.unwatched_files, workspace.ignored.paths if workspace.follows_ignored else ())
+        return chain(self._server.unwatched_files, workspace.ignored.paths if workspace.includes_ignored else ())

@@ -86,7 +86,7 @@ class Workspace:
         self.root = root
         self.latest: WorkspaceSnapshot | None = None
         self.ignored = NO_FILES
-        self.follows_ignored = False
+        self.includes_ignored = False
         self.changes = ChangeQueue()
         self.git_changes = 0  # how often the index or a ref was seen to change
         self.read_seconds = 0.0  # what the last reading cost
@@ -104,7 +104,7 @@ class Workspace:
     @property
     def viewed_at(self) -> float:
         """Returns the time before which every change is in the view."""
-        return min(self._listed_at, self._walked_at) if self.follows_ignored else self._listed_at
+        return min(self._listed_at, self._walked_at) if self.includes_ignored else self._listed_at
 
     @property
     def age(self) -> float:
@@ -154,7 +154,7 @@ class Workspace:
         return self._verifying
 
     async def ignored_files(self) -> FileSet:
-        self.follows_ignored = True
+        self.includes_ignored = True
         if self._doubts_ignored or self._clock.now() - self._walked_at > MAX_AGE_SECONDS:
             await self.refresh()
         return self.ignored
@@ -214,7 +214,7 @@ class Workspace:
             self.changes.put(came_or_went)
         if old and old.files is not new.files:
             self.doubt_ignored()
-        if self.follows_ignored and (self._doubts_ignored or started - self._walked_at > RENEWAL_SECONDS):
+        if self.includes_ignored and (self._doubts_ignored or started - self._walked_at > RENEWAL_SECONDS):
             await self._walk_ignored(new.files)
         self.read_seconds = self._clock.now() - started
 

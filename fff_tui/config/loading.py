@@ -1,1 +1,0 @@
-from fff_tui.config.settings import SettingsLoader as SettingsLoader  # ALIAS

@@ -1,3 +1,0 @@
-from fff_tui.engine.missed_files import MissedFiles  # ALIAS
-
-BlindSpots = MissedFiles  # ALIAS

@@ -1,1 +1,0 @@
-from fff_tui.match.regex.pattern import Edge as Edge  # ALIAS

@@ -1,1 +1,0 @@
-from fff_tui.repo.disk import Document as Document  # ALIAS

@@ -1,1 +1,0 @@
-from fff_tui.syntax.bindings import may_import as may_import  # ALIAS

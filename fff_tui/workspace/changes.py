@@ -1,1 +1,0 @@
-from fff_tui.workspace.workspace import ChangeQueue as ChangeQueue  # ALIAS
