@@ -17,7 +17,7 @@ from rapidfuzz.distance import OSA
 
 from benchmarks.common import milliseconds, parser_for, print_table
 from benchmarks.queries import tracked_files
-from fff_tui.match.path_search import PathIndex, ranked_pages
+from fff_tui.match.path_search import PathIndex, PathSearch
 from fff_tui.match.paths import FileMatcher, Scored
 
 PEERS = {"fzf": ["fzf", "--filter"], "sk --typos": ["sk", "--typos", "--filter"]}
@@ -110,7 +110,7 @@ def top_row(command: list[str], listing: str) -> str:
 
 
 def pages_for(query: str, index: PathIndex) -> Iterator[list[Scored]]:
-    return filter(None, ranked_pages(FileMatcher(query), [index], passes=lambda path: True, boosts={}))
+    return filter(None, PathSearch(FileMatcher(query), [index], passes=lambda path: True, boosts={}).pages())
 
 
 def first_page(query: str, index: PathIndex) -> tuple[list[str], float]:

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fff_tui.model import line_tracking, resume
-from fff_tui.model.line_tracking import fingerprint, track
+from fff_tui.model import marks, resume
+from fff_tui.model.marks import fingerprint, track
 from fff_tui.query.options import Options
 from fff_tui.repo import disk
 from tests.support.repos import write
@@ -71,9 +71,9 @@ def test_an_edited_line_loses_its_mark_though_another_reads_the_same(drive, repo
 
 def test_marked_files_are_read_once_for_each_change_and_never_on_the_event_loop(drive, repo, monkeypatch):
     root = repo({"a.log": "".join(f"entry {n}\n" for n in range(30))})
-    driver, readers, real = drive(root), [], line_tracking.read_fingerprints
+    driver, readers, real = drive(root), [], marks.read_fingerprints
     rows, real_blocks, threads = driver.search("entry", "text"), disk.text_blocks, set()
-    monkeypatch.setattr(line_tracking, "read_fingerprints", lambda file: readers.append(file) or real(file))
+    monkeypatch.setattr(marks, "read_fingerprints", lambda file: readers.append(file) or real(file))
     monkeypatch.setattr(disk, "text_blocks", lambda *a: threads.add(threading.current_thread()) or real_blocks(*a))
     driver.call(lambda: [driver.picker.marks.toggle(row) for row in rows])
     driver.until(lambda: is_tracking(driver))

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fff_tui.match import path_search
-from fff_tui.match.path_search import PathIndex, ranked_pages
+from fff_tui.match.path_search import PathIndex, PathSearch
 from fff_tui.match.paths import FileMatcher, boosts
 
 # More short and poor matches than are scored for a first page.
@@ -16,8 +16,8 @@ CROWD = [f"{folder}{number}/{name}" for folder in "ab" for number in range(900) 
 
 
 def pages(typed, paths, boosted=None, near="", passes=lambda path: True, **options):
-    found = ranked_pages(FileMatcher(typed, **options), [PathIndex(paths)], passes, boosted or {}, near)
-    return [page for page in found if page is not None]
+    found = PathSearch(FileMatcher(typed, **options), [PathIndex(paths)], passes, boosted or {}, near).pages()
+    return list(filter(None, found))
 
 
 def listed(typed, paths, *arguments, **options):
@@ -48,10 +48,8 @@ def test_the_best_match_leads_however_many_shorter_paths_match(typed, name):
     assert listed(typed, [*CROWD, wanted])[0] == wanted
 
 
-def test_the_first_page_is_the_start_of_the_whole_order_whatever_the_pauses(monkeypatch):
-    monkeypatch.setattr(path_search, "PAUSE_AFTER_SECONDS", 0)
+def test_the_first_page_is_the_start_of_the_whole_order():
     first, *others = pages("sc", CROWD)
-    monkeypatch.setattr(path_search, "PAUSE_AFTER_SECONDS", 1000)
     assert pages("sc", CROWD[::-1]) == [first, *others]
     everything = sorted(FileMatcher("sc").rank(CROWD, {}))
     assert first == everything[: path_search.FIRST_PAGE_ROWS]
@@ -66,9 +64,9 @@ def test_the_same_rows_are_found_where_frizbee_is_not_installed(monkeypatch):
     assert [listed(typed, CROWD) for typed in queries] == expected
 
 
-def test_a_search_that_finds_nothing_still_pauses(monkeypatch):
-    monkeypatch.setattr(path_search, "PAUSE_AFTER_SECONDS", 0)
-    assert set(ranked_pages(FileMatcher("qqzz"), [PathIndex(CROWD)], bool, {})) == {None}
+def test_a_search_that_finds_nothing_still_pauses():
+    assert not any(steps := list(PathSearch(FileMatcher("qqzz"), [PathIndex(CROWD)], bool, {}).pages()))
+    assert len(steps) > 3
 
 
 def test_a_picked_file_leads_unless_it_is_gone_or_filtered_out():
@@ -79,7 +77,7 @@ def test_a_picked_file_leads_unless_it_is_gone_or_filtered_out():
 
 def test_a_path_in_several_indexes_is_listed_once():
     indexes = [PathIndex(["a.c", "ab.c"]), PathIndex(["ab.c", "abc.c"]), PathIndex([])]
-    found = filter(None, ranked_pages(FileMatcher("a"), indexes, bool, {}))
+    found = filter(None, PathSearch(FileMatcher("a"), indexes, bool, {}).pages())
     assert [path for *_, path in itertools.chain(*found)] == ["a.c", "ab.c", "abc.c"]
 
 

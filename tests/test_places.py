@@ -9,8 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fff_tui.query.mentions import split_location
-from fff_tui.query.places import MAX_PLACES, MentionedPlace, find_places, from_root
+from fff_tui.query.places import MAX_PLACES, MentionedPlace, find_places, from_root, split_location
 from fff_tui.repo.snapshot import FileSet
 from tests.support.oracle import git_files
 from tests.support.repos import git, write

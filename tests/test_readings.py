@@ -2,7 +2,7 @@
 
 import pytest
 
-from fff_tui.model.advice import advise
+from fff_tui.model.answer import advise
 from fff_tui.sources.listing import SearchContext
 from fff_tui.sources.rows import MatchRow
 from tests.conftest import run

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from fff_tui.engine.status import SessionError
 from fff_tui.runtime import locations
-from fff_tui.runtime.slicing import preload
+from fff_tui.runtime.tasks import preload
 
 if TYPE_CHECKING:
     from httpx import AsyncClient

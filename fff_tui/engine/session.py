@@ -13,8 +13,7 @@ from fff_tui.engine.servers import Child, Server, choose_server
 from fff_tui.engine.status import CursorLost, Refused, ServerFault, SessionError, State, Status
 from fff_tui.repo.root import Root
 from fff_tui.runtime.processes import end_service, kill_service
-from fff_tui.runtime.slicing import preload
-from fff_tui.runtime.tasks import Tasks
+from fff_tui.runtime.tasks import Tasks, preload
 
 if TYPE_CHECKING:
     from fff_tui.engine.client import ServerConnection

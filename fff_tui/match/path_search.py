@@ -5,7 +5,6 @@ best estimated scores are scored.
 """
 
 import heapq
-import time
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import Enum, auto
@@ -29,7 +28,7 @@ from fff_tui.match.paths import (
 )
 from fff_tui.match.regex import RegexTest, compile_test, escape
 from fff_tui.match.weights import PathTier
-from fff_tui.runtime.slicing import slices
+from fff_tui.runtime.tasks import slices
 
 try:
     import frizbee
@@ -48,7 +47,6 @@ MAX_ESTIMATED_WORDS = 8
 NAME_START_LETTERS = 2
 INITIALS_LETTERS = 5
 
-PAUSE_AFTER_SECONDS = 0.001
 SHARD_PATHS = 1024
 ESTIMATED_AT_ONCE = 256
 SCORED_AT_ONCE = 16
@@ -205,29 +203,8 @@ class _Estimator:
         return PathTier.IN_PATH if word in folded else PathTier.INNER_TYPO - distance
 
 
-def ranked_pages(
-    matcher: FileMatcher,
-    indexes: Sequence[PathIndex],
-    passes: Callable[[str], bool],
-    boosts: Mapping[str, float],
-    near: str = "",
-) -> Iterator[list[Scored] | None]:
-    """Yields every match once, in pages, and None about every millisecond so that the caller can pause.
-
-    The first page is sorted, and nearly always starts with the best match. The other pages are in no order.
-    `near` is the working directory's path from the root. The clock decides only where None comes.
-    """
-    pause_at = time.perf_counter() + PAUSE_AFTER_SECONDS
-    for page in _PathSearch(matcher, indexes, passes, boosts, near).pages():
-        if page:
-            yield page
-        if time.perf_counter() >= pause_at:
-            yield None
-            pause_at = time.perf_counter() + PAUSE_AFTER_SECONDS
-
-
-class _PathSearch:
-    """One query's search. Its generators yield None after each small step."""
+class PathSearch:
+    """One query's search. `near` is the working directory's path from the root."""
 
     def __init__(
         self,
@@ -235,7 +212,7 @@ class _PathSearch:
         indexes: Sequence[PathIndex],
         passes: Callable[[str], bool],
         boosts: Mapping[str, float],
-        near: str,
+        near: str = "",
     ) -> None:
         self._matcher = matcher
         self._indexes = indexes
@@ -248,6 +225,10 @@ class _PathSearch:
         self._matches: list[Scored] = []  # not yet handed out
 
     def pages(self) -> Iterator[list[Scored] | None]:
+        """Yields every match once, in pages, and None after each small step so that the caller can pause.
+
+        The first page is sorted, and nearly always starts with the best match. The other pages are in no order.
+        """
         if self._matcher.wanted:
             yield from self._find_best()
         self._matches.sort()

@@ -1,16 +1,19 @@
-"""The marked rows, which move with their lines through edits or are dropped with a notice."""
+"""The marked rows, which move with their lines through edits, or are dropped with a notice. A line is never guessed."""
 
 import asyncio
 import os
+import zlib
+from array import array
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import count, islice
+from operator import eq
 from pathlib import Path
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
-from fff_tui.model import line_tracking
-from fff_tui.model.line_tracking import Fingerprints, Surroundings
+from fff_tui.query.options import MAX_SEARCH_BYTES
+from fff_tui.repo import disk
 from fff_tui.runtime.clock import Clock
 from fff_tui.sources.rows import Row, RowKey
 from fff_tui.text import counted
@@ -18,6 +21,18 @@ from fff_tui.workspace.workspace import ChangeQueue
 
 # A rebase, a stash or a slow save takes a line away and brings it back.
 RETURN_SECONDS = 60
+COMPARED_AT_ONCE = 4096
+
+Fingerprints = Sequence[int]  # one for each line of a file
+NO_LINE = -1
+
+
+class Surroundings(NamedTuple):
+    """The little that is kept of a marked line's file between runs."""
+
+    above: int
+    below: int
+    is_unique: bool
 
 
 @dataclass(eq=False)
@@ -62,7 +77,7 @@ class Marks:
             if mark.file is not None:
                 if id(mark.file) not in counts:
                     counts[id(mark.file)] = Counter(mark.file)
-                found[key] = line_tracking.surroundings_of(mark.row.line, mark.file, counts[id(mark.file)])
+                found[key] = surroundings_of(mark.row.line, mark.file, counts[id(mark.file)])
         return found
 
     def toggle(self, row: Row) -> None:
@@ -122,7 +137,7 @@ class Marks:
             whole_files = [mark for mark in together if not mark.row.follows_text]
             found |= {mark: (mark.row, None) if os.path.lexists(self._root / path) else None for mark in whole_files}
             if lines := [mark for mark in together if mark.row.follows_text]:
-                now = line_tracking.read_fingerprints(self._root / path)
+                now = read_fingerprints(self._root / path)
                 for mark, line in _lines_now(lines, now).items():
                     found[mark] = (replace(mark.row, line=line), now) if line else None
         return found
@@ -149,11 +164,92 @@ class Marks:
 
 
 def _lines_now(marks: list[Mark], now: Fingerprints) -> dict[Mark, int | None]:
-    lines = {
-        mark: line_tracking.locate(mark.row.text, mark.row.line, mark.saved, now) for mark in marks if mark.file is None
-    }
+    lines = {mark: locate(mark.row.text, mark.row.line, mark.saved, now) for mark in marks if mark.file is None}
     for before in {id(mark.file): mark.file for mark in marks if mark.file is not None}.values():
         together = [mark for mark in marks if mark.file is before]
-        moved = line_tracking.track([mark.row.line for mark in together], before, now)
+        moved = track([mark.row.line for mark in together], before, now)
         lines |= {mark: moved.get(mark.row.line) for mark in together}
     return lines
+
+
+def fingerprint(text: str) -> int:
+    return zlib.crc32(text.encode(errors="surrogateescape"))
+
+
+def read_fingerprints(file: Path) -> Fingerprints:
+    found = array("I")
+    try:
+        for block in disk.text_blocks(file, MAX_SEARCH_BYTES):
+            found.extend(map(zlib.crc32, block.replace(b"\r\n", b"\n").removesuffix(b"\n").split(b"\n")))
+    except disk.NoText:
+        return array("I")
+    return found
+
+
+def surroundings_of(line: int, file: Fingerprints, counts: Counter[int]) -> Surroundings:
+    return Surroundings(*_neighbours(line, file), counts[file[line - 1]] == 1)
+
+
+def locate(text: str, line: int, was: Surroundings | None, now: Fingerprints) -> int | None:
+    """Finds a line whose file is not known as it was. If it has moved, its neighbours must have moved with it."""
+    wanted = fingerprint(text)
+    if line <= len(now) and now[line - 1] == wanted and (not was or _neighbours(line, now) == was[:2]):
+        return line
+    if not was:
+        return None
+    twins = [number for number, other in enumerate(now, 1) if other == wanted]
+    agreeing = any if was.is_unique and len(twins) == 1 else all
+    found = [twin for twin in twins if agreeing(map(eq, _neighbours(twin, now), was))]
+    return found[0] if len(found) == 1 else None
+
+
+def _neighbours(line: int, file: Fingerprints) -> tuple[int, int]:
+    return file[line - 2] if line > 1 else NO_LINE, file[line] if line < len(file) else NO_LINE
+
+
+def track(lines: Collection[int], before: Fingerprints, now: Fingerprints) -> dict[int, int]:
+    """Returns the new numbers of those lines that are still there."""
+    head = _common_start(before, now)
+    found = {line: line for line in lines if line <= head}
+    if len(found) < len(lines):
+        pairs = _pair_up(before[head:], now[head:])
+        for line in lines:
+            if (index := line - 1 - head) in pairs and not _is_stray(index, pairs):
+                found[line] = head + pairs[index] + 1
+    return found
+
+
+def _pair_up(old: Fingerprints, new: Fingerprints) -> dict[int, int]:
+    """Pairs the lines that occur once in each file, and then the lines that continue such a pair.
+
+    The lines above decide before those below: `return None` belongs to the function that it ends.
+    """
+    old_counts, new_counts = Counter(old), Counter(new)
+    places = {text: index for index, text in enumerate(new) if new_counts[text] == old_counts[text] == 1}
+    pairs = {index: places[text] for index, text in enumerate(old) if text in places}
+    taken = set(pairs.values())
+    pairs[len(old)] = len(new)
+    for step, indexes in ((1, range(len(old))), (-1, range(len(old) - 1, -1, -1))):
+        for index in indexes:
+            if index not in pairs and index - step in pairs:
+                at = pairs[index - step] + step
+                if 0 <= at < len(new) and at not in taken and new[at] == old[index]:
+                    pairs[index] = at
+                    taken.add(at)
+    return pairs
+
+
+def _is_stray(index: int, pairs: dict[int, int]) -> bool:
+    """Whether the text is now far from its neighbours, and so more likely a new line than a moved one."""
+    above = next((pairs[other] for other in range(index - 1, -1, -1) if other in pairs), -1)
+    below = next(pairs[other] for other in count(index + 1) if other in pairs)
+    has_neighbour = pairs.get(index - 1) == pairs[index] - 1 or pairs.get(index + 1) == pairs[index] + 1
+    return not (has_neighbour or above < pairs[index] < below)
+
+
+def _common_start(one: Fingerprints, other: Fingerprints) -> int:
+    length, most = 0, min(len(one), len(other))
+    for step in (COMPARED_AT_ONCE, 1):
+        while length + step <= most and one[length : length + step] == other[length : length + step]:
+            length += step
+    return length

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 
 from fff_tui.engine.status import Status
 from fff_tui.errors import UserError
-from fff_tui.model.advice import Advice
-from fff_tui.model.answer import Answer, Phase
+from fff_tui.model.answer import Advice, Answer, Phase
 from fff_tui.model.events import Event, Events, FilesChanged, Notice, Restored
 from fff_tui.model.jump_list import Bookmark, JumpList, Scroll
 from fff_tui.model.line_editor import QueryFields
@@ -18,13 +17,13 @@ from fff_tui.model.marks import Marks
 from fff_tui.model.results import LEAST_AHEAD, MAX_ROWS, Anchor, Results, Selection
 from fff_tui.model.resume import Resumable
 from fff_tui.query.options import Options, Request
-from fff_tui.runtime.slicing import preload
+from fff_tui.runtime import delays
+from fff_tui.runtime.tasks import preload
 from fff_tui.sources.listing import Listing, SearchContext
 from fff_tui.sources.project import Project
 from fff_tui.sources.rows import Row
 from fff_tui.syntax.outline import Outline, Unparsed
 from fff_tui.text import counted
-from fff_tui.workspace.workspace import MAX_AGE_SECONDS
 
 WATCHED_MARKS = 100
 LOOKED_AT_SECONDS = 1  # a query whose rows stayed this long is remembered
@@ -105,7 +104,7 @@ class Picker:
     @property
     def is_top_final(self) -> bool:
         has_top = self.phase is Phase.SETTLING and (self.listing.settled > 0 or self.listing.has_likely_top)
-        return self.phase.is_final or (has_top and self.project.workspace.age <= MAX_AGE_SECONDS)
+        return self.phase.is_final or (has_top and self.project.workspace.age <= delays.MAX_AGE)
 
     @property
     def seconds_shown(self) -> float:

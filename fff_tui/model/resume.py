@@ -6,8 +6,7 @@ from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 from fff_tui.model.jump_list import Bookmark
-from fff_tui.model.line_tracking import Surroundings
-from fff_tui.model.marks import Marks
+from fff_tui.model.marks import Marks, Surroundings
 from fff_tui.model.results import Anchor
 from fff_tui.query.options import (
     Case,

@@ -1,21 +1,31 @@
-"""Runs an editor or a user's action, never through a shell. Unlike a background program, it may outlive the app."""
+"""Runs the user's programs, never through a shell: an editor, a command of their own, or a clipboard tool."""
 
 import asyncio
+import os
 import re
 import subprocess
 import tempfile
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from fff_tui.errors import UserError
 from fff_tui.open import neovim
 from fff_tui.open.editor import Command
+from fff_tui.runtime.processes import find_program, finish_command, start_command
 
 # Windows runs a batch file through cmd.exe, which acts on these however the arguments are quoted.
 BATCH_SYNTAX = re.compile(r'[&|<>^%!"\r\n]')
 # Only Vim knows when it has read its script: gvim forks first, and the process that we started ends.
 DELETE_SCRIPT = "silent! call delete(expand('<sfile>', 1))\n"
+TIMEOUT_SECONDS = 2
+# The first program that is installed, and whose variable is set, is used.
+PROGRAMS = (
+    ("TMUX", "tmux", ("load-buffer", "-w", "-")),
+    ("WAYLAND_DISPLAY", "wl-copy", ()),
+    ("DISPLAY", "xclip", ("-selection", "clipboard")),
+    ("TERM_PROGRAM", "pbcopy", ()),
+)
 
 
 async def run_command(
@@ -50,3 +60,12 @@ async def run_command(
         if code := await process.wait():
             raise UserError(f"{name} ended with code {code}.")
         on_failure.pop_all()
+
+
+def copy_with_program(text: str) -> None:
+    for variable, name, arguments in PROGRAMS:
+        if os.environ.get(variable) and (program := find_program(name)):
+            with suppress(OSError, subprocess.TimeoutExpired):
+                child = start_command([program, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+                finish_command(child, TIMEOUT_SECONDS, os.fsencode(text))
+            return

@@ -12,13 +12,13 @@ from pygments.token import Token, _TokenType
 from pygments.util import ClassNotFound
 
 from fff_tui.repo.disk import Document
+from fff_tui.runtime import delays
 
 # Lexing from the top is the only way to be right inside a long string or comment; further down it takes too long.
 FROM_THE_TOP_LINES = 1500
 LEAD_IN_LINES = 200
 RUN_LINES = 4000
 LEXED_COLUMNS = 500
-STEP_SECONDS = 0.01
 ROLES = (
     (Token.Comment.Preproc, "keyword"),
     (Token.Comment.PreprocFile, "string"),
@@ -127,7 +127,7 @@ class Highlighter:
             return False
         if not (self._reached and 0 < missing - self._reached <= FROM_THE_TOP_LINES):
             self._restart(missing)
-        deadline = time.monotonic() + STEP_SECONDS
+        deadline = time.monotonic() + delays.SLICE
         for number, colours in self._lines:
             self._reached, self.colours[number] = number, colours
             if number >= last or time.monotonic() > deadline:

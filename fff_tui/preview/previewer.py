@@ -12,7 +12,8 @@ from fff_tui.repo import content_filters, git
 from fff_tui.repo.disk import Document
 from fff_tui.repo.git import GitReader
 from fff_tui.repo.runner import NotFetched
-from fff_tui.runtime.slicing import in_thread, preload
+from fff_tui.runtime import delays
+from fff_tui.runtime.tasks import in_thread, preload
 
 if TYPE_CHECKING:
     from fff_tui.match.lines import Matcher
@@ -22,10 +23,6 @@ if TYPE_CHECKING:
     from fff_tui.syntax.outline import Outline
 
 OutlineOf = Callable[[Path], Awaitable["Outline | None"]]
-
-# While a key is held down, each file is gone before its colours could be seen.
-DETAIL_DELAY_SECONDS = 0.04
-LIST_FIRST_SECONDS = 0.008  # new rows are painted before their preview
 
 
 class PreviewPosition(NamedTuple):
@@ -130,7 +127,7 @@ class Previewer:
     async def _keep_loading(self) -> NoReturn:
         while True:
             await self._must_load.wait()
-            await asyncio.sleep(LIST_FIRST_SECONDS)
+            await asyncio.sleep(delays.SLICE)  # new rows are painted before their preview
             self._must_load.clear()
             subject = self._wanted
             self._load_reader = reader = GitReader()
@@ -155,7 +152,7 @@ class Previewer:
             is_due.clear()
             preview = self.preview
             if not self._highlighter:
-                await asyncio.sleep(DETAIL_DELAY_SECONDS)
+                await asyncio.sleep(delays.KEY_REPEAT)
             if preview and preview is self.preview and preview.document and not preview.note:
                 await add(preview)
 

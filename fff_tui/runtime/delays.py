@@ -11,8 +11,19 @@ FRAME = 0.015  # first rows are painted before more are looked for, and commits 
 START_SCREEN = 0.1  # in a small repository Git's whole answer comes this soon, and one paint will do
 REORDER = 0.15  # between two orders of a list that is settling
 GLANCE = 0.25  # anything shorter has not been seen: rows that have just come, or a wait that needs no sign
+KEY_REPEAT = 0.03  # while a key is held down, a row or a file is gone before its colours could be seen
+NOTICE = 2.5  # a message stays this long
+ERROR_NOTICE = 8
+
+# Keys that are typed ahead of the rows
+MOVE_PATIENCE = 0.6  # a move waits this long for the final order
+PATIENCE = 1  # after this long, typing takes over from an action that is still waiting
+BURST_PATIENCE = 5  # the same for keys that came with Enter, which were meant for the editor
 
 # Following the disk
+RENEWAL = 3.5  # Git is asked again this often while the user is active, so that a search seldom waits for it
+MAX_AGE = 4.5  # of a view of the disk on which a list may be called complete
 POLL = 0.4
 REST_AFTER = 20  # without a key
-RESTING_POLL = 2.0
+RESTING_POLL = 2
+IDLE_TICK = 5  # the status line's clock moves on, and garbage is collected

@@ -13,7 +13,7 @@ from fff_tui.query.filters import is_about_branch, path_test
 from fff_tui.query.options import Case, FilesOf, Mode, QueryError
 from fff_tui.query.parsing import or_former, parse_query
 from fff_tui.repo import differences, git, revisions
-from fff_tui.runtime.slicing import gather, slices
+from fff_tui.runtime.tasks import gather, slices
 from fff_tui.sources.branch import NO_COUNTS, SHALLOW, prefix_of
 from fff_tui.sources.listing import Fixed, Gaps, Search, SearchContext, made_by
 from fff_tui.sources.rows import FileRow, Row

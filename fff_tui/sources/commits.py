@@ -24,7 +24,7 @@ from fff_tui.query.parsing import CODE_PREFIX, Query
 from fff_tui.repo import content_filters, differences, disk, git, revisions
 from fff_tui.repo.log import Walk
 from fff_tui.repo.patches import Hunk
-from fff_tui.runtime.slicing import TimeSlice, preload
+from fff_tui.runtime.tasks import TimeSlice, preload
 from fff_tui.sources.branch import SHALLOW, prefix_of
 from fff_tui.sources.listing import Gaps, Listing, Outdated, Report, RowStream, Search, SearchContext, prompting
 from fff_tui.sources.rows import CommitRow, Row

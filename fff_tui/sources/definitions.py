@@ -12,12 +12,11 @@ from typing import NamedTuple
 
 from fff_tui.match.symbol_names import NameTier, SymbolQuery
 from fff_tui.repo import disk
-from fff_tui.runtime.slicing import gather, in_thread, slices
-from fff_tui.sources.definition_order import DefinitionOrder, RankedDefinition
+from fff_tui.runtime.tasks import gather, in_thread, slices
+from fff_tui.sources.definition_order import DefinitionOrder, NameOrigin, RankedDefinition
 from fff_tui.sources.definition_prefilter import DefinitionPrefilter, FileToParse
 from fff_tui.sources.file_order import FileOrder
 from fff_tui.sources.listing import Report, SearchContext
-from fff_tui.sources.origin import NameOrigin
 from fff_tui.sources.rows import Row, SymbolRow
 from fff_tui.sources.scan import Tally, traits_of
 from fff_tui.sources.scope import Scope

@@ -2,22 +2,18 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Callable, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from contextlib import aclosing
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from fff_tui.query.filters import needs_review
 from fff_tui.query.options import Mode
 from fff_tui.runtime import delays
 from fff_tui.runtime.clock import wait_at_most
-from fff_tui.runtime.slicing import preload
+from fff_tui.runtime.tasks import preload
 from fff_tui.sources.listing import Listing, RowStream, Search, SearchContext
-from fff_tui.sources.table import loader_for
-
-if TYPE_CHECKING:
-    from fff_tui.sources.narrowing import Narrowed
-    from fff_tui.sources.review import Reviewer
+from fff_tui.sources.table import Begin, loader_for
 
 SCREENFUL = 30  # entries
 
@@ -111,13 +107,13 @@ async def settled_rows(search: Search, *, takes_likely_top: bool = False) -> Row
                     yield rows
 
 
-def _reviewer() -> "Reviewer":
+def _reviewer() -> Callable[[Search, Begin], Awaitable[Search]]:
     from fff_tui.sources.review import reviewed
 
     return reviewed
 
 
-def _narrowed() -> Callable[[Search], "Narrowed"]:
+def _narrowed() -> Callable[[Search], Search]:
     from fff_tui.sources.narrowing import Narrowed
 
     return Narrowed

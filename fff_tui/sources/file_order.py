@@ -6,7 +6,7 @@ from typing import NamedTuple
 from fff_tui.match import weights
 from fff_tui.match.file_roles import Role, role_of
 from fff_tui.match.paths import boosts, folders_down_to, nearness, squash, stem_of
-from fff_tui.runtime.slicing import gather, slices
+from fff_tui.runtime.tasks import gather, slices
 from fff_tui.sources.listing import SearchContext
 from fff_tui.sources.scan import Tally
 from fff_tui.sources.scope import Scope

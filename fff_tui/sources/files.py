@@ -8,16 +8,15 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from fff_tui.match.path_search import PathIndex, ranked_pages
+from fff_tui.match.path_search import PathIndex, PathSearch
 from fff_tui.match.paths import FileMatcher, Scored, boosts
 from fff_tui.match.weights import PathTier
 from fff_tui.query.filters import needs_review, option_filters
-from fff_tui.query.mentions import split_location
 from fff_tui.query.options import Case, Mode
 from fff_tui.query.parsing import Query
-from fff_tui.query.places import MentionedPlace, from_root
+from fff_tui.query.places import MentionedPlace, from_root, split_location
 from fff_tui.repo.snapshot import FileSet
-from fff_tui.runtime.slicing import gather, preload, select
+from fff_tui.runtime.tasks import gather, preload, select
 from fff_tui.sources.listing import ROWS_AT_ONCE, Gaps, Listing, Outdated, Report, Search, SearchContext, made_by
 from fff_tui.sources.places import names_a_file, places_in, read_places
 from fff_tui.sources.rows import FileRow, PlaceRow, Row, RowKey
@@ -190,7 +189,7 @@ class FileSearch(Search):
             sets = (scope.snapshot.files, scope.ignored, scope.fileless)
             indexes = [await project.name_index(files) for files in sets if files.paths]
         gains = boosts(self.context.frecency, scope.snapshot.states)
-        return (page or [] for page in ranked_pages(self._matcher, indexes, self._holds, gains, self._near))
+        return (page or [] for page in PathSearch(self._matcher, indexes, self._holds, gains, self._near).pages())
 
     def _recent_first(self) -> Iterator[list[Scored]]:
         """Yields recent picks, changed files, then the rest."""

@@ -15,8 +15,7 @@ from fff_tui.match.symbol_names import KEYWORD
 from fff_tui.query.options import LineOrder, Mode, Output
 from fff_tui.query.parsing import Query
 from fff_tui.repo import disk
-from fff_tui.runtime.slicing import in_thread, preload
-from fff_tui.runtime.tasks import run_together
+from fff_tui.runtime.tasks import in_thread, preload, run_together
 from fff_tui.sources.file_order import FileOrder, FileRank
 from fff_tui.sources.listing import Gaps, Listing, Report, RowStream, Search, SearchContext, prompting
 from fff_tui.sources.rows import FileRow, Row, SymbolRow

@@ -14,7 +14,7 @@ from fff_tui.preview.loading import Subject
 from fff_tui.query.filters import Filter, option_filters
 from fff_tui.query.options import Request
 from fff_tui.query.parsing import Query, parse_query
-from fff_tui.runtime.slicing import slices
+from fff_tui.runtime.tasks import slices
 from fff_tui.sources.project import Project
 from fff_tui.sources.rows import Row
 from fff_tui.text import Span, counted

@@ -10,8 +10,7 @@ from fff_tui.match.messages import CommitBlock
 from fff_tui.query.filters import PathTest
 from fff_tui.repo import log
 from fff_tui.runtime import delays
-from fff_tui.runtime.slicing import pause
-from fff_tui.runtime.tasks import Tasks
+from fff_tui.runtime.tasks import Tasks, pause
 
 BLOCK_BYTES = 96 * 1024  # any work on so much takes a millisecond or two
 BLOCK_COMMITS = 500

@@ -9,7 +9,7 @@ from fff_tui.match.paths import FileMatcher
 from fff_tui.query.filters import HUNKS, PathTest, is_about_hunks, path_test
 from fff_tui.query.options import Options, QueryError
 from fff_tui.query.parsing import parse_query
-from fff_tui.runtime.slicing import select
+from fff_tui.runtime.tasks import select
 from fff_tui.sources.listing import Listing, Report, RowStream, Search, Wrapper
 from fff_tui.sources.scope import resolve_filters
 

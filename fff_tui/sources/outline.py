@@ -7,7 +7,7 @@ from functools import partial
 
 from fff_tui.match.symbol_names import NameTier, SymbolQuery
 from fff_tui.query.options import Case, OutlineOf
-from fff_tui.runtime.slicing import gather, slices
+from fff_tui.runtime.tasks import gather, slices
 from fff_tui.sources.definition_order import merit
 from fff_tui.sources.definitions import kinds_of, symbol_rows, text_of
 from fff_tui.sources.listing import Gaps, Listing, Report, Search, SearchContext

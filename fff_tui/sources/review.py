@@ -3,7 +3,7 @@
 import asyncio
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import replace
 from typing import Any
@@ -13,14 +13,12 @@ from fff_tui.query.filters import is_about_hunks, path_test
 from fff_tui.query.options import Mode, Output
 from fff_tui.repo.patches import Hunk
 from fff_tui.repo.snapshot import WorkspaceSnapshot
-from fff_tui.runtime.slicing import TimeSlice, select
+from fff_tui.runtime.tasks import TimeSlice, select
 from fff_tui.sources.branch import NO_COUNTS, Review
 from fff_tui.sources.listing import Listing, Outdated, Report, RowStream, Search, SearchContext, Wrapper
 from fff_tui.sources.rows import ContextRow, FileRow, MatchRow, Row, SymbolRow
 from fff_tui.sources.table import Begin
 from fff_tui.text import counted
-
-Reviewer = Callable[[Search, Begin], Awaitable[Search]]
 
 
 async def reviewed(search: Search, source: Begin) -> Search:

@@ -18,7 +18,7 @@ from fff_tui.query.filters import (
 from fff_tui.query.parsing import Query
 from fff_tui.repo.git import ONLY_UNCOMPARED
 from fff_tui.repo.snapshot import NO_FILES, NOT_CHECKED_OUT, FileSet, WorkspaceSnapshot
-from fff_tui.runtime.slicing import select, slices
+from fff_tui.runtime.tasks import select, slices
 from fff_tui.sources.listing import Outdated, SearchContext
 
 if TYPE_CHECKING:

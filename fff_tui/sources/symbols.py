@@ -15,8 +15,8 @@ from fff_tui.query.filters import needs_review, option_filters
 from fff_tui.query.options import Case, DefinitionOf, Mode
 from fff_tui.query.parsing import Query
 from fff_tui.repo import disk
-from fff_tui.runtime.slicing import select, slices
-from fff_tui.runtime.tasks import run_together
+from fff_tui.runtime.tasks import run_together, select, slices
+from fff_tui.sources.definition_order import NameOrigin
 from fff_tui.sources.definition_prefilter import (
     COMMON_NAME_FILES,
     DefinitionPrefilter,
@@ -27,7 +27,6 @@ from fff_tui.sources.definition_prefilter import (
 from fff_tui.sources.definitions import DefinitionFinder, kinds_of
 from fff_tui.sources.files import named_outline
 from fff_tui.sources.listing import Cut, Fixed, Gaps, Listing, Outdated, Report, Search, SearchContext, prompting
-from fff_tui.sources.origin import NameOrigin
 from fff_tui.sources.outline import name_spans, no_parser_prompt
 from fff_tui.sources.scope import Scope
 from fff_tui.syntax.languages import MAX_PARSED_BYTES, has_definitions

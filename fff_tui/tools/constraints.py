@@ -7,7 +7,7 @@ from functools import partial
 
 from fff_tui.query.filters import Filter, as_filter, escape_glob, path_test
 from fff_tui.query.options import Options
-from fff_tui.runtime.slicing import select
+from fff_tui.runtime.tasks import select
 from fff_tui.tools.folder import Folder
 
 GIT_KINDS = ("git", "branch")

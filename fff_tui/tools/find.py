@@ -8,10 +8,9 @@ from typing import Any
 from fff_tui.errors import UserError
 from fff_tui.match.paths import FileMatcher, PathForms
 from fff_tui.match.symbol_names import NameTier, SymbolQuery
-from fff_tui.query.mentions import split_location
 from fff_tui.query.options import Mode, OutlineOf, Request
-from fff_tui.query.places import from_root
-from fff_tui.runtime.slicing import select
+from fff_tui.query.places import from_root, split_location
+from fff_tui.runtime.tasks import select
 from fff_tui.sources.listing import Listing, Search
 from fff_tui.sources.rows import Row, RowKey
 from fff_tui.syntax.languages import language_of

@@ -7,7 +7,7 @@ from dataclasses import replace
 from fff_tui.errors import UserError
 from fff_tui.query.options import Mode, Output, QueryError, Request
 from fff_tui.query.parsing import REGEX_SIGN, parse_query, split_literals
-from fff_tui.runtime.slicing import gather, slices
+from fff_tui.runtime.tasks import gather, slices
 from fff_tui.sources.listing import Listing, Search
 from fff_tui.sources.rows import Row
 from fff_tui.tools.constraints import Constraints

@@ -19,7 +19,8 @@ from fff_tui.model.events import FilesChanged, Notice, Outcome, Restored, Update
 from fff_tui.model.picker import Picker
 from fff_tui.model.results import Anchor
 from fff_tui.model.visits import Visits
-from fff_tui.open.clipboard import copy_with_program
+from fff_tui.open.launch import copy_with_program
+from fff_tui.runtime import delays
 from fff_tui.runtime.startup import collect_garbage_if_due, end_startup
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.ui.job_control import JobControl
@@ -36,8 +37,6 @@ if TYPE_CHECKING:
 PACKAGE = Path(__file__).parents[1]
 # A wheel has the styles inside the package, a checkout beside it.
 STYLES = next(folder for folder in (PACKAGE / "styles", PACKAGE.parent / "styles") if folder.is_dir())
-CLOCK_SECONDS = 5  # how often "just now" in the status line is brought up to date
-QUIET_SECONDS = 3  # without a key, before garbage is collected
 BARS_HEIGHT = 3
 TINY_HEIGHT = 6
 LEAST_INLINE_HEIGHT = 3
@@ -118,7 +117,7 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         keys = self._keyboard.serve(self.handlers, self._current_modal)
         for job in (self._serve_events(), self._end_on_crash(), keys, *self._panes.background_jobs()):
             self._own_tasks.spawn(job)
-        self.set_interval(CLOCK_SECONDS, self._tick)
+        self.set_interval(delays.IDLE_TICK, self._tick)
         self._visits.arrive(self._picker.root)
         self._picker.start(self._anchor)
 
@@ -265,7 +264,7 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
 
     def _tick(self) -> None:
         self._redraw_bars()
-        if self._picker.idle_seconds > QUIET_SECONDS:
+        if self._picker.idle_seconds > delays.IDLE_TICK / 2:
             collect_garbage_if_due()
 
     def _set_up_styles(self, theme: str) -> None:

@@ -21,9 +21,6 @@ from fff_tui.open.neovim import key_notation
 from fff_tui.runtime import delays
 from fff_tui.ui.textual_internals import BaseApp
 
-MOVE_PATIENCE_SECONDS = 0.6  # a move waits this long for the final order
-PATIENCE_SECONDS = 1.0  # after this long, typing takes over from an action that is still waiting for its rows
-BURST_PATIENCE_SECONDS = 5.0  # the same for keys that came with Enter, which were meant for the editor
 CHECK_SECONDS = 0.05  # keys that wait in a paused terminal raise no event
 
 
@@ -135,10 +132,10 @@ class Keyboard:
                     return True
                 waited = time.monotonic() - started
                 unread = self._app.unread
-                if unread and waited > (PATIENCE_SECONDS if unread > burst else BURST_PATIENCE_SECONDS):
+                if unread and waited > (delays.PATIENCE if unread > burst else delays.BURST_PATIENCE):
                     self._resume_input()
                 others = deque(stroke for stroke in self._queue if _waits_of(stroke) is Waits.NOT)
-                if Action.QUIT in others or (others and waited > PATIENCE_SECONDS):
+                if Action.QUIT in others or (others and waited > delays.PATIENCE):
                     self._queue = others
                     return False
                 self.progress = progress() if waited > delays.GLANCE else ""
@@ -179,7 +176,7 @@ class Keyboard:
             return True
 
         def is_ready() -> bool:
-            is_late = waits is Waits.FOR_ROWS and time.monotonic() - started > MOVE_PATIENCE_SECONDS
+            is_late = waits is Waits.FOR_ROWS and time.monotonic() - started > delays.MOVE_PATIENCE
             return picker.is_top_final or (is_late and picker.phase is Phase.SETTLING)
 
         return await self.wait(is_ready, lambda: "Waiting for the search to end…")

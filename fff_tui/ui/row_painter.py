@@ -18,7 +18,7 @@ from fff_tui.preview.previewer import OutlineOf
 from fff_tui.repo.git import ONLY_UNCOMPARED, UNCOMPARED, UNTRACKED
 from fff_tui.runtime import delays
 from fff_tui.runtime.clock import wait_at_most
-from fff_tui.runtime.slicing import preload
+from fff_tui.runtime.tasks import preload
 from fff_tui.sources.rows import ContextRow, FileRow, MatchRow, PlaceRow, Row, SymbolRow
 from fff_tui.syntax.outline import CALLABLES, TYPES
 from fff_tui.text import Span
@@ -44,7 +44,6 @@ SIGN_CLASSES = {
     "M": "changed", "S": "added", "A": "added", "?": "new", "U": "removed", "D": "removed", "R": "new", "~": "muted",
     "◆": "new", AFTER_GAP: "number",
 }  # fmt: skip
-COLOURS_DELAY_SECONDS = 0.03  # while the user types or scrolls, rows are gone before their details could be seen
 KEPT_DETAILS = 2000
 LONGEST_DETAILED_LINE = 1000
 
@@ -236,7 +235,7 @@ class RowDetails:
             self._moved.clear()
             if len(self._colours) > KEPT_DETAILS:
                 self._colours, self._functions = {}, {}
-            await asyncio.sleep(COLOURS_DELAY_SECONDS)
+            await asyncio.sleep(delays.KEY_REPEAT)
             await self._add_colours([row for row in self._rows if _line_of(row) not in self._colours])
             if not self._moved.is_set():
                 await wait_at_most(self._moved, delays.BETWEEN_KEYS)

@@ -16,7 +16,7 @@ from fff_tui.model.actions import other_side
 from fff_tui.model.events import Notice
 from fff_tui.model.picker import Health, Picker
 from fff_tui.query.options import FilesOf
-from fff_tui.runtime import locations
+from fff_tui.runtime import delays, locations
 from fff_tui.sources.rows import FileRow, MatchRow, PlaceRow, SymbolRow
 from fff_tui.sources.table import SOURCES, TABS
 from fff_tui.text import counted, visible_lines
@@ -37,8 +37,6 @@ ROOT_CELLS = 24  # a root is cut to this before any key gives way
 JUST_NOW_SECONDS = 10
 BAR_CELLS = 12
 MOST_HINTS = 3
-NOTICE_SECONDS = 2.5
-ERROR_SECONDS = 8.0
 
 
 class Hint(NamedTuple):
@@ -118,7 +116,7 @@ class Banner(Widget):
 
     def flash(self, notice: Notice) -> None:
         self._notice = notice
-        self.app.set_timer(ERROR_SECONDS if notice.is_error else NOTICE_SECONDS, partial(self._end_flash, notice))
+        self.app.set_timer(delays.ERROR_NOTICE if notice.is_error else delays.NOTICE, partial(self._end_flash, notice))
 
     def render(self) -> Content:
         text, is_error = self._shown

@@ -11,8 +11,9 @@ from typing import NoReturn, Protocol
 from fff_tui.errors import UserError
 from fff_tui.repo.disk import CLOCK_SLACK_NS, Stamp, stamp
 from fff_tui.repo.snapshot import WorkspaceSnapshot
+from fff_tui.runtime import delays
 from fff_tui.runtime.clock import Clock, wait_at_most
-from fff_tui.workspace.workspace import RENEWAL_SECONDS, Workspace
+from fff_tui.workspace.workspace import Workspace
 
 PATHS_PER_STEP = 150
 GONE = -1
@@ -20,7 +21,6 @@ GONE = -1
 POLLED_CHANGES = 100
 POLLED_RULES = 10  # the first are Git's own exclude files, which no watcher reports
 IDLE_READING_SHARE = 1 / 1000  # of the time, while nobody touches the picker
-MAX_PAUSE_SECONDS = 0.2  # between two readings, so that a stream of saves does not keep Git busy
 
 
 class RollingPoll:
@@ -95,7 +95,7 @@ class Watcher:
             if self._wake.is_set() or self._is_reading_due():
                 self._wake.clear()
                 await self._read()
-                await asyncio.sleep(min(workspace.read_seconds, MAX_PAUSE_SECONDS))
+                await asyncio.sleep(min(workspace.read_seconds, delays.GLANCE))  # saves must not keep Git busy
 
     def _is_reading_due(self) -> bool:
         """Asks for a reading once after any activity, since a watcher can miss a change, and else seldom."""
@@ -107,8 +107,8 @@ class Watcher:
         asked_at = max(workspace.viewed_at, self._tried_at)
         age = self._clock.now() - asked_at
         if asked_at < self._clock.last_activity:
-            return age > RENEWAL_SECONDS and not self._clock.is_between_keys
-        return age > max(RENEWAL_SECONDS, workspace.read_seconds / IDLE_READING_SHARE)
+            return age > delays.RENEWAL and not self._clock.is_between_keys
+        return age > max(delays.RENEWAL, workspace.read_seconds / IDLE_READING_SHARE)
 
     async def _read(self) -> None:
         problem, self._tried_at = "", self._clock.now()

@@ -11,11 +11,10 @@ from fff_tui.repo.disk import CLOCK_SLACK_NS, Stamp, stamp
 from fff_tui.repo.lister import Lister
 from fff_tui.repo.root import Root
 from fff_tui.repo.snapshot import NO_FILES, FileSet, WorkspaceSnapshot, walk_unlisted
+from fff_tui.runtime import delays
 from fff_tui.runtime.clock import Clock
 from fff_tui.runtime.tasks import Tasks
 
-MAX_AGE_SECONDS = 4.5  # of a view on which a list may be called complete
-RENEWAL_SECONDS = 3.5  # while the user is active, so that a search seldom has to wait for one
 REMEMBERED_STAMPS = 2000
 
 
@@ -131,9 +130,9 @@ class Workspace:
 
     async def fresh(self) -> None:
         """Returns when the view is recent, and its changes have been taken from the queue."""
-        if self.age > MAX_AGE_SECONDS and self._reading:
+        if self.age > delays.MAX_AGE and self._reading:
             await asyncio.wait([self._reading])
-        if self.age > MAX_AGE_SECONDS:
+        if self.age > delays.MAX_AGE:
             await self.refresh()
         await self.changes.delivered()
 
@@ -155,7 +154,7 @@ class Workspace:
 
     async def ignored_files(self) -> FileSet:
         self.includes_ignored = True
-        if self._doubts_ignored or self._clock.now() - self._walked_at > MAX_AGE_SECONDS:
+        if self._doubts_ignored or self._clock.now() - self._walked_at > delays.MAX_AGE:
             await self.refresh()
         return self.ignored
 
@@ -214,7 +213,7 @@ class Workspace:
             self.changes.put(came_or_went)
         if old and old.files is not new.files:
             self.doubt_ignored()
-        if self.includes_ignored and (self._doubts_ignored or started - self._walked_at > RENEWAL_SECONDS):
+        if self.includes_ignored and (self._doubts_ignored or started - self._walked_at > delays.RENEWAL):
             await self._walk_ignored(new.files)
         self.read_seconds = self._clock.now() - started
 
