@@ -15,6 +15,12 @@ APP = str(Path(sys.executable).with_name("fff-tui"))
 OFFICIAL = os.environ.get("FFF_MCP")
 SERVERS = {"bundled": "bundled"} | ({"official": os.path.abspath(OFFICIAL)} if OFFICIAL else {})
 REAL_ENVIRONMENT = dict(os.environ)
+SLOW_FIXTURES = {"launch", "connect"}
+SLOW_FILES = {
+    "test_cli", "test_cold_start", "test_content", "test_editor", "test_interruptions", "test_merges",
+    "test_moving_history", "test_neovim", "test_package", "test_recipes", "test_resilience", "test_session",
+    "test_working_tree",
+}  # fmt: skip
 PROJECT = {
     "README.md": "# Demo\n\nTODO write more\n",
     "src/profile_controller.py": "class ProfileController:\n    def show(self):\n        return 1  # TODO\n",
@@ -22,6 +28,14 @@ PROJECT = {
     "tests/test_profile.py": "def main():\n    assert True\n",
     "web/app.js": "// TODO port\nfetch('/api/users')\n",
 }
+
+
+def pytest_collection_modifyitems(items):
+    """Marks as quick all tests but those with a terminal, an MCP client, generated cases or many processes."""
+    for item in items:
+        is_slow = SLOW_FIXTURES.intersection(item.fixturenames) or item.get_closest_marker("hypothesis")
+        if not is_slow and item.path.stem not in SLOW_FILES:
+            item.add_marker("quick")
 
 
 def needs(*programs):

@@ -268,10 +268,15 @@ def test_settings_and_hostile_messages_change_nothing(tmp_path, drive):
     assert [printed(driver, text, "commits", **options) for text, options in questions] == expected
 
 
+def test_the_log_of_a_line_keeps_a_line_break_in_its_files_name(drive, repo):
+    driver = drive(repo({"new\nline": "a\n"}))
+    assert [row.path for row in driver.search("", "commits", file="new\nline", line=1)] == ["new\nline"]
+
+
 def test_a_shallow_clone_says_that_it_is_incomplete(story):
     code, output, errors = run(cloned(story, "--depth=2"), "--mode", "commits", "--json", "--filter", "")
     assert (code, output.count("\n")) == (2, 2)
-    assert "unable to read" in errors
+    assert "shallow" in errors
 
 
 def test_a_blobless_clone_is_never_filled(story, drive):

@@ -37,7 +37,7 @@ def test_a_python_that_needs_a_library_path_starts_the_server(project, tmp_path,
     python.chmod(0o755)
     monkeypatch.setattr(processes, "BARE_PYTHON", (str(python), *processes.BARE_PYTHON[1:]))
     monkeypatch.setenv("LD_LIBRARY_PATH", f"{tmp_path}::lib")  # only the first is outside the working directory
-    with Driver(project, "bundled") as driver:
+    with Driver(project, "bundled", server_only=True) as driver:
         assert driver.paths("fetch", "text") == ["web/app.js"]
         assert driver.session.is_connected
 

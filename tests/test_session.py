@@ -44,6 +44,7 @@ def test_nothing_starts_before_the_first_search(drive, project):
 
 def test_stop_ends_the_child_and_reconnect_brings_another(drive, project):
     driver = drive(project)
+    driver.search("TODO", "text")
     driver.warm_up()
     first = driver.session.child.process.pid
     driver.run(driver.session.stop())
@@ -51,6 +52,7 @@ def test_stop_ends_the_child_and_reconnect_brings_another(drive, project):
     assert not psutil.pid_exists(first)
     driver.call(driver.picker.reconnect)
     assert sorted(row.path for row in driver.to_the_end()) == TODO_FILES
+    driver.until(lambda: driver.session.is_connected)
     assert driver.session.child.process.pid != first
 
 

@@ -85,14 +85,14 @@ def test_containers_must_come_in_order():
 def test_case_can_be_kept():
     assert tier("Page", "Page", keep_case=True) is NameTier.EXACT
     assert tier("Url", "url", keep_case=True) is None
-    assert not compile_test(SymbolQuery("Url", keep_case=True).text_of(NameTier.INSIDE))("url")
+    assert not compile_test(SymbolQuery("Url", keep_case=True).regex_for(NameTier.INSIDE))("url")
 
 
 def test_a_query_can_be_sent_to_another_process():
     assert pickle.loads(pickle.dumps(SymbolQuery("A.b"))).score("b", "A") == SymbolQuery("A.b").score("b", "A")
 
 
-def test_the_text_of_a_lower_tier_lets_more_through():
+def test_the_regex_for_a_lower_tier_lets_more_through():
     names = ["get_rows", "forget_rows", "getrows", "get_rwos", "other"]
     tests = [
         compile_test(SymbolQuery("get_rows").regex_for(tier))
@@ -101,9 +101,9 @@ def test_the_text_of_a_lower_tier_lets_more_through():
     assert [sum(map(test, names)) for test in tests] == [2, 3, 4]
 
 
-def test_the_text_of_a_long_name_fits_the_engine():
+def test_the_regex_for_a_long_name_fits_the_engine():
     name = "very_long_name" * 40
-    for text in map(SymbolQuery(name).text_of, NameTier):
+    for text in map(SymbolQuery(name).regex_for, NameTier):
         assert len(text) < 900
         assert compile_test(text)(name)
 
@@ -115,7 +115,7 @@ def test_no_match_is_worse_than_the_least():
 
 @settings(max_examples=300, derandomize=True, deadline=None, database=None)
 @given(st.text("abÉé_-$", min_size=1, max_size=14), st.data())
-def test_a_name_holds_the_text_of_its_tier_or_a_better_one(name, data):
+def test_a_name_holds_the_regex_for_its_tier_or_a_better_one(name, data):
     start, end = sorted(data.draw(st.integers(0, len(name))) for _ in range(2))
     edited = name[:start] + data.draw(st.text("aB_ .", max_size=2)) + name[end:]
     for text in (edited, name[start:end], name.swapcase(), name.replace("_", "")):

@@ -11,7 +11,7 @@ from fff_tui.repo import disk
 FORMAT_OPTIONS = ("--src-prefix=a/", "--dst-prefix=b/", "--full-index", "--inter-hunk-context=0")
 SUBMODULE_MODE = b" 160000"
 # These start with a line break because that is much quicker to search for than `^`.
-FILE_HEADER = re.compile(rb"\n(rename \w+|new file|deleted file|\w+ mode|index|Binary|---|\+\+\+) (.*)")
+FILE_HEADER = re.compile(rb"\n(rename \w+|new file|deleted file|\w+ mode|index|Binary) (.*)")
 HUNK_HEADER = re.compile(rb"\n@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@ ?(.*)")
 QUOTED = re.compile(rb'"((?:[^"\\]|\\[abtnvfr"\\]|\\[0-3][0-7]{2})*)"')
 
@@ -106,7 +106,12 @@ def _sections(output: bytes, file_start: bytes) -> Iterator[tuple[bytes, dict[by
     """Yields for each file the rest of its first line, its other headers by keyword, and its hunks."""
     for section in (b"\n" + output).split(b"\n" + file_start)[1:]:
         head = section.partition(b"\n@@")[0]
-        yield head.partition(b"\n")[0], dict(FILE_HEADER.findall(head)), section[len(head) :]
+        # These two come last. An older `git log -L` does not quote their names, which may hold line breaks.
+        others, _, names = head.partition(b"\n--- ")
+        headers = dict(FILE_HEADER.findall(others))
+        if names:
+            headers[b"---"], _, headers[b"+++"] = names.partition(b"\n+++ ")
+        yield head.partition(b"\n")[0], headers, section[len(head) :]
 
 
 def _file_patch(names: bytes, headers: dict[bytes, bytes], body: bytes) -> FilePatch:
