@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from hypothesis import is_hypothesis_test
 
 from tests.support.driving import Driver
 from tests.support.repos import make_repo
@@ -15,11 +16,10 @@ APP = str(Path(sys.executable).with_name("fff-tui"))
 OFFICIAL = os.environ.get("FFF_MCP")
 SERVERS = {"bundled": "bundled"} | ({"official": os.path.abspath(OFFICIAL)} if OFFICIAL else {})
 REAL_ENVIRONMENT = dict(os.environ)
-SLOW_FIXTURES = {"launch", "connect"}
 SLOW_FILES = {
     "test_cli", "test_cold_start", "test_content", "test_editor", "test_interruptions", "test_merges",
     "test_moving_history", "test_neovim", "test_package", "test_recipes", "test_resilience", "test_session",
-    "test_working_tree",
+    "test_calls", "test_tools", "test_working_tree",
 }  # fmt: skip
 PROJECT = {
     "README.md": "# Demo\n\nTODO write more\n",
@@ -33,7 +33,7 @@ PROJECT = {
 def pytest_collection_modifyitems(items):
     """Marks as quick all tests but those with a terminal, an MCP client, generated cases or many processes."""
     for item in items:
-        is_slow = SLOW_FIXTURES.intersection(item.fixturenames) or item.get_closest_marker("hypothesis")
+        is_slow = "launch" in item.fixturenames or is_hypothesis_test(item.obj)
         if not is_slow and item.path.stem not in SLOW_FILES:
             item.add_marker("quick")
 
