@@ -34,7 +34,7 @@ try:
     import frizbee
 
     HAS_FRIZBEE = True
-except ModuleNotFoundError:  # it has no wheel for Windows on Arm, where every path is proposed instead
+except ModuleNotFoundError:  # it has no wheel for Windows on Arm, where regexes propose the paths instead
     HAS_FRIZBEE = False
 
 FIRST_PAGE_ROWS = 50
@@ -73,6 +73,7 @@ class _Shard:
 
     def __init__(self, paths: Sequence[str]) -> None:
         self.paths = paths
+        self._plain_keys: dict[bool, list[str]] = {}
 
     @cached_property
     def _path_keys(self) -> "frizbee.Haystacks":
@@ -90,6 +91,15 @@ class _Shard:
         found = [{match.index for each in matchers for match in each.match_list(keys)} for matchers in conditions]
         return [self.paths[number] for number in sorted(set.intersection(*found))]
 
+    def select_by_regex(self, tests: list[RegexTest], *, by_name: bool) -> Sequence[str]:
+        if by_name not in self._plain_keys:
+            self._plain_keys[by_name] = search_keys(path.rpartition("/")[2] if by_name else path for path in self.paths)
+        paths, keys = self.paths, self._plain_keys[by_name]
+        for test in tests:
+            passed = list(map(test, keys))
+            paths, keys = list(compress(paths, passed)), list(compress(keys, passed))
+        return paths
+
 
 class PathIndex:
     """A set of paths. They are prepared for frizbee as the first search reaches them."""
@@ -105,22 +115,37 @@ class PathIndex:
 
     def propose(self, matcher: FileMatcher, which: Pass) -> Iterator[Sequence[str]]:
         """Yields the candidates of each shard."""
-        conditions = _conditions(matcher, which) if HAS_FRIZBEE else []
+        words, by_name = _longest_words(matcher), which not in (Pass.LITERAL, Pass.FUZZY)
+        if not HAS_FRIZBEE:
+            regexes = [compile_test("|".join(_regex(term, which) for term in terms)) for terms in words]
+            yield from (shard.select_by_regex(regexes, by_name=by_name) for shard in self._shards)
+            return
+        conditions = [[each for term in terms for each in _frizbee_matchers(term, which)] for terms in words]
         tests = _typo_tests(matcher) if which in (Pass.FUZZY_NAME, Pass.FUZZY) else []
         for shard in self._shards:
-            paths = shard.select(conditions, by_name=which not in (Pass.LITERAL, Pass.FUZZY))
+            paths = shard.select(conditions, by_name=by_name)
             for test in tests:
                 paths = list(compress(paths, map(test, search_keys(paths))))
             yield paths
 
 
-def _conditions(matcher: FileMatcher, which: Pass) -> list[list["frizbee.Matcher"]]:
-    """Makes a condition of each of the longest words, with its alternatives."""
+def _longest_words(matcher: FileMatcher) -> list[list[Term]]:
+    """Returns the words by which paths are proposed, each with its alternatives."""
     groups = [
         terms for terms in matcher.required if len(terms) <= MAX_ALTERNATIVES and all(term.squashed for term in terms)
     ]
     groups.sort(key=lambda terms: min(len(term.squashed) for term in terms), reverse=True)
-    return [[each for term in terms for each in _frizbee_matchers(term, which)] for terms in groups[:MAX_WORDS]]
+    return groups[:MAX_WORDS]
+
+
+def _regex(term: Term, which: Pass) -> str:
+    """Spells what a candidate for the word must hold."""
+    word = "".join(search_keys([term.typed]))
+    letters = list(map(escape, word[:MAX_LETTERS]))
+    anchor = "^" if which in (Pass.NAME_START, Pass.INITIALS) else ""
+    if term.is_exact or which in (Pass.NAME_START, Pass.LITERAL_NAME, Pass.LITERAL):
+        return anchor + "".join(letters)
+    return anchor + ".*".join(letters) + ("" if anchor else f"|{typos.prefilter_regex(word)}")
 
 
 def _frizbee_matchers(term: Term, which: Pass) -> list["frizbee.Matcher"]:
@@ -150,12 +175,8 @@ def _frizbee_matchers(term: Term, which: Pass) -> list["frizbee.Matcher"]:
 
 def _typo_tests(matcher: FileMatcher) -> list[RegexTest]:
     """Builds stricter tests for the words that may have typos, since too many paths hold one of their pieces."""
-    words = search_keys([term.typed for term, *alternatives in matcher.required if not alternatives])
-    tests = []
-    for word in sorted(filter(typos.allowed_typos, words), key=len, reverse=True)[:MAX_WORDS]:
-        scattered = ".*".join(map(escape, word[:MAX_LETTERS]))
-        tests.append(compile_test(f"{scattered}|{typos.prefilter_regex(word)}"))
-    return tests
+    words = [term for term, *alternatives in _longest_words(matcher) if term.allowed_typos and not alternatives]
+    return [compile_test(_regex(term, Pass.FUZZY)) for term in words if not term.is_exact]
 
 
 class _Estimator:

@@ -51,7 +51,7 @@ class Feed:
 
     async def settle(self) -> None:
         """Shows rows as they are found, and returns when the list is final. One with no rows is not shown."""
-        handled = None if self._order_to_restore else self.listing
+        handled = None if self.listing.keys or self._order_to_restore else self.listing
         receiving = self._project.tasks.share(self._receive())
         receiving.add_done_callback(lambda _: self.wake())
         try:
@@ -97,13 +97,13 @@ class Feed:
     async def _receive(self) -> None:
         async with aclosing(driver.listings(self._search, delays.REORDER)) as listings:
             async for listing in listings:
-                is_first = listing.keys and not self.listing.keys
+                is_top_new = listing.has_likely_top and not (self.listing.has_likely_top or listing.is_final)
                 self.listing = listing
                 self.wake()
                 if listing.activity:
                     self._on_activity()
-                if is_first and not listing.is_final:
-                    await asyncio.sleep(delays.FRAME)  # the search stands still while its first rows are painted
+                if is_top_new:
+                    await asyncio.sleep(delays.FRAME)  # the rest of the search can wait until that is painted
         if not self.listing.prompt:
             await self._project.workspace.fresh()
 
@@ -117,8 +117,11 @@ class Feed:
 
     async def _show_next(self, listing: Listing) -> None:
         results = self._selection.results
-        lacks_earlier_rows = not set(self._order_to_restore) <= set(results.order)
-        if self._keeps_order and not lacks_earlier_rows and results.go_on_with(listing):
+        if self._keeps_order:
+            may_stay = set(self._order_to_restore) <= set(results.order)
+        else:
+            may_stay = self.is_shown and not listing.is_final and results.is_start_of(listing)
+        if may_stay and results.go_on_with(listing):
             self._on_rows()
         else:
             await self._relist(listing)

@@ -135,6 +135,9 @@ class Results:
         twins = {other.line for other in self.rows if other.text == row.text and anchor.is_beside(other)}
         return anchor._replace(twins=sorted(twins))
 
+    def is_start_of(self, listing: Listing) -> bool:
+        return listing.selected == self._selected and list(listing.keys[: len(self.order)]) == self.order
+
     def go_on_with(self, listing: Listing) -> bool:
         """Keeps the loaded rows, and takes the rest from a later listing. False if they no longer fit that."""
         loaded = set(self.order)

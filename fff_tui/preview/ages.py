@@ -9,14 +9,14 @@ WEEK = 7 * DAY
 MONTH = 30 * DAY
 YEAR = 365 * DAY
 UNITS = ((YEAR, "y"), (MONTH, "mo"), (WEEK, "w"), (DAY, "d"), (HOUR, "h"), (MINUTE, "m"))
-INKS = ((3 * YEAR, "age-years"), (YEAR, "age-year"), (MONTH, "age-months"), (WEEK, "age-weeks"))
+CLASSES = ((3 * YEAR, "age-years"), (YEAR, "age-year"), (MONTH, "age-months"), (WEEK, "age-weeks"))
 
 
 class Age(NamedTuple):
     text: str
-    ink: str
+    class_name: str
 
 
 def age_of(seconds: float) -> Age:
     text = next((f"{int(seconds // length)}{unit}" for length, unit in UNITS if seconds >= length), "now")
-    return Age(text, next((ink for least, ink in INKS if seconds >= least), "age-days"))
+    return Age(text, next((class_name for least, class_name in CLASSES if seconds >= least), "age-days"))

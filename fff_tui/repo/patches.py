@@ -49,7 +49,7 @@ class FilePatch(NamedTuple):
     def lines(self) -> Iterator[PatchLine]:
         """Yields the lines of the hunks. A hunk's header has the sign `@`, and its heading as text.
 
-        In the file that lacks it, an added or removed line has the number of the next line.
+        In the file that lacks it, an added or removed line has the number of the next line, given lines of context.
         """
         number = old_number = 0
         for start, end in disk.blocks(self.body):  # a huge patch is seldom read to its end
@@ -109,7 +109,7 @@ def _sections(output: bytes, file_start: bytes) -> Iterator[tuple[bytes, dict[by
         # These two come last. An older `git log -L` does not quote their names, which may hold line breaks.
         others, _, names = head.partition(b"\n--- ")
         headers = dict(FILE_HEADER.findall(others))
-        if names:
+        if b"\n+++ " in names:  # a patch may be cut anywhere
             headers[b"---"], _, headers[b"+++"] = names.partition(b"\n+++ ")
         yield head.partition(b"\n")[0], headers, section[len(head) :]
 

@@ -1,4 +1,4 @@
-"""Every delay that sets the app's pace, in seconds. A timeout for a fault stands beside the call that it guards."""
+"""The delays that set the pace of searches, paints and polls, in seconds. Timeouts stand beside what they guard."""
 
 # Sharing the interpreter with the keyboard
 SLICE = 0.008  # of work before keys and paints get their turn

@@ -134,15 +134,15 @@ class DefinitionFinder:
         return self._ranks[path]
 
     async def _parse(self, paths: list[str], report: Report | None) -> None:
-        paths, is_hasty = [path for path in paths if path not in self.parsed], self.puts_off_slow_files
+        paths, has_short_timeout = [path for path in paths if path not in self.parsed], self.puts_off_slow_files
         files = [self._root / path for path in paths]
-        answers = await self._project.parsers.definitions(files, self._kept, is_hasty=is_hasty)
+        answers = await self._project.parsers.definitions(files, self._kept, has_short_timeout=has_short_timeout)
         found: dict[str, list[Definition]] = {}
         for path, answer in zip(paths, answers, strict=True):
             if not isinstance(answer, Unparsed):
                 if kept := [definition for definition in answer if self._keeps(path, definition)]:
                     found[path] = kept
-            elif answer.cause is Cause.TOO_SLOW and is_hasty:
+            elif answer.cause is Cause.TOO_SLOW and has_short_timeout:
                 self.slow_files.append(path)
             elif answer.cause is not Cause.NO_TEXT:
                 self.skipped[path] = answer.reason

@@ -42,7 +42,7 @@ class _Inputs(NamedTuple):
 async def begin(context: SearchContext) -> Search:
     if places_in(context) and not _is_typed_place(context.request.text.strip()):
         query = Query(Mode.FILES, "", option_filters(context.request.options))
-        return FileSearch(context, query, await Scope.of(context, query, is_parsed=False), only_places=True)
+        return await FileSearch.of(context, query, only_places=True)
     return await named_outline(context) or await FileSearch.of(context, context.parse())
 
 
@@ -58,7 +58,8 @@ async def named_outline(context: SearchContext) -> Search | None:
         return None
     for_file = context.asking(request.in_mode(Mode.FILES)._replace(text=file_text))
     query = for_file.parse()
-    path = await (await FileSearch.of(for_file, query)).best_path()
+    path = next(iter((await FileSearch.of(for_file, query)).listing().keys), "")
+    path = path.file if isinstance(path, RowKey) else path
     if not (language_of(context.project.root.path / path) or path.endswith(file_text)):
         return None
     blank = replace(context.blank(query.filters), notes=(f"outline of {path}",))
@@ -77,7 +78,7 @@ class FileSearch(Search):
     A page of likely matches is listed at once, and gives way to the true order when all have been scored.
     """
 
-    def __init__(self, context: SearchContext, query: Query, scope: Scope, *, only_places: bool = False) -> None:
+    def __init__(self, context: SearchContext, query: Query, scope: Scope, only_places: bool) -> None:
         super().__init__(context)
         project, options, files = context.project, context.request.options, scope.snapshot.files
         text, self._line, self._column = query.text.strip(), 0, 0
@@ -101,23 +102,26 @@ class FileSearch(Search):
         self._places: list[MentionedPlace] = places_in(context)
         self._place_rows: dict[RowKey, Row] = {}
         self._scored: list[Scored] = []
+        self._later_pages: Iterator[list[Scored]] = iter(())
         self._ranked_on = self._inputs()
-        self._has_likely_top = self._is_whole = False
+        self._has_likely_top = self.is_whole = False
 
     @classmethod
-    async def of(cls, context: SearchContext, query: Query) -> "FileSearch":
-        return cls(context, query, await Scope.of(context, query))
+    async def of(cls, context: SearchContext, query: Query, *, only_places: bool = False) -> "FileSearch":
+        """Returns a search that has its first page, so that this is painted together with the key that led to it."""
+        search = cls(context, query, await Scope.of(context, query, is_parsed=not only_places), only_places)
+        await search._list_first_page()
+        return search
 
     async def run(self, report: Report) -> None:
-        pages = await self._first_page()
         if not self._scope.snapshot.is_whole:  # at launch, the untracked files and Git's states come later
             await report(0)
             await self.context.project.workspace.whole()
         if self._inputs() != self._ranked_on:
-            pages = await self._first_page()
+            await self._list_first_page()
         self._has_likely_top = True
         await report(0)
-        await self._rank_rest(pages, report)
+        await self._rank_rest(report)
 
     def listing(self) -> Listing:
         place_rows, named = self._place_rows, {row.path for row in self._place_rows.values()}
@@ -135,9 +139,9 @@ class FileSearch(Search):
             keys=keys,
             read=made_by(row_of),
             can_read=lambda key: isinstance(key, str) and self._holds(key),
-            settled=len(keys) if self._is_whole else 0,
+            settled=len(keys) if self.is_whole else 0,
             has_likely_top=self._has_likely_top and bool(keys),
-            total=len(keys) if self._is_whole else None,
+            total=len(keys) if self.is_whole else self._count_of_all(),
             gaps=Gaps(self._scope.unlisted),
             weak_name=self._text if is_weak and IDENTIFIER.fullmatch(self._text) else "",
         )
@@ -148,33 +152,28 @@ class FileSearch(Search):
             raise Outdated
         if not (any(place.path in paths for place in self._places) or await self._is_ranking_affected()):
             return False
-        await self._rank_rest(await self._first_page(), lambda entries: asyncio.sleep(0))
+        await self._list_first_page()
+        await self._rank_rest(lambda entries: asyncio.sleep(0))
         return True
-
-    async def best_path(self) -> str:
-        await self._first_page()
-        return self._scored[0][2] if self._scored else ""
 
     def paths_scoring_under(self, score: float) -> set[str]:
         return {path for negated, _, path in self._scored if -negated < score} if self._matcher.wanted else set()
 
-    async def _first_page(self) -> Iterator[list[Scored]]:
-        """Lists the places and the first page, and returns the other pages."""
+    async def _list_first_page(self) -> None:
         self._ranked_on = self._inputs()
         places = [place for place in self._places if self._scope.holds(place.path)]
         rows = await asyncio.to_thread(read_places, self.context.project.root.path, places) if places else []
-        pages = await self._pages()
-        self._scored, self._place_rows = await gather(pages, enough=1), {row.key: row for row in rows}
-        return pages
+        self._later_pages = await self._pages()
+        self._scored, self._place_rows = await gather(self._later_pages, enough=1), {row.key: row for row in rows}
 
-    async def _rank_rest(self, pages: Iterator[list[Scored]], report: Report) -> None:
+    async def _rank_rest(self, report: Report) -> None:
         scored = list(self._scored)
-        while more := await gather(pages, enough=ROWS_AT_ONCE):
+        while more := await gather(self._later_pages, enough=ROWS_AT_ONCE):
             scored += more
             await report(len(scored))
         if self._matcher.wanted:
             scored.sort()
-        self._scored, self._is_whole = scored, True
+        self._scored, self.is_whole = scored, True
 
     async def _pages(self) -> Iterator[list[Scored]]:
         """Returns the matches in pages, with empty ones between them at which to pause."""
@@ -200,6 +199,12 @@ class FileSearch(Search):
         while part := list(islice(everything, ROWS_AT_ONCE)):
             passing = filter(scope.passes, part) if scope.is_filtered else part
             yield self._matcher.rank(passing, {}) if self._matcher.unwanted else [(0, 0, path) for path in passing]
+
+    def _count_of_all(self) -> int | None:
+        """Returns the total of the start screen, which is known before its order."""
+        scope = self._scope
+        is_everything = not (self.context.request.text.strip() or scope.is_filtered)
+        return len(scope.snapshot.files.paths) + len(scope.ignored.paths) if is_everything else None
 
     def _holds(self, path: str) -> bool:
         return self._scope.holds(path) or (path in self._scope.fileless.members and self._scope.passes(path))

@@ -87,7 +87,7 @@ class FilesAndLines(Search):
                         self._summed_up.update(row.path for row in rows)
                     yield rows if is_lines else [row for row in rows if not self._is_repeat(row, weak)]
 
-        has_all_files = files.total is not None
+        has_all_files = self._files.is_whole
         has_total = has_all_files and lines.total is not None and not is_summed
         return replace(
             lines,

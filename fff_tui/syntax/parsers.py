@@ -51,15 +51,18 @@ class Parsers:
         return await self._cached(CodeSpans, Job.CODE_SPANS, file, self._for_searches)
 
     async def definitions(
-        self, files: Sequence[Path], query: NameFilter, *, is_hasty: bool = False
+        self, files: Sequence[Path], query: NameFilter, *, has_short_timeout: bool = False
     ) -> list[list[Definition] | Unparsed]:
         """Lists, for each file, the definitions that the query matches.
 
-        `is_hasty` sets a short timeout. A file that exceeds only that can be asked for again.
+        `has_short_timeout` sets a short timeout. A file that exceeds only that can be asked for again.
         """
         found: list[list[Definition] | Unparsed] = []
         while waiting := files[len(found) : len(found) + FILES_PER_REQUEST]:
-            found += map(pickle.loads, await self._for_searches.ask(Job.DEFINITIONS, waiting, query, is_hasty=is_hasty))
+            found += map(
+                pickle.loads,
+                await self._for_searches.ask(Job.DEFINITIONS, waiting, query, has_short_timeout=has_short_timeout),
+            )
         return found
 
     async def close(self) -> None:
@@ -96,7 +99,7 @@ class Worker:
         self._is_closed = False
 
     async def ask(
-        self, job: Job, files: Sequence[Path], query: NameFilter | None = None, *, is_hasty: bool = False
+        self, job: Job, files: Sequence[Path], query: NameFilter | None = None, *, has_short_timeout: bool = False
     ) -> list[bytes]:
         """Returns the pickled answers for the first few files, at least one."""
         try:
@@ -104,7 +107,7 @@ class Worker:
                 await self._turn.acquire()
         except TimeoutError:
             assert self._spare
-            return await self._spare.ask(job, files, query, is_hasty=is_hasty)
+            return await self._spare.ask(job, files, query, has_short_timeout=has_short_timeout)
         self._stuck_at = asyncio.get_running_loop().time() + STUCK_SECONDS
         if self._is_closed:
             self._turn.release()
@@ -112,7 +115,7 @@ class Worker:
         if self._idling:
             self._idling.cancel()
         # The exchange outlives a caller that is cancelled, or its answers would be taken for the next one's.
-        seconds = min(self._seconds, SHORT_TIMEOUT_SECONDS) if is_hasty else self._seconds
+        seconds = min(self._seconds, SHORT_TIMEOUT_SECONDS) if has_short_timeout else self._seconds
         exchange = self._tasks.spawn(self._answers(job, list(map(os.path.abspath, files)), seconds, query))
         exchange.add_done_callback(self._end_turn)
         return await asyncio.shield(exchange)

@@ -231,7 +231,7 @@ def _blame_label(origin: "LineOrigin | None", author_cells: int) -> tuple[str, s
         first_name = author.partition(" ")[0]
         is_enough = cell_len(first_name) <= author_cells and not origin.may_be_older
         author = first_name if is_enough else set_cell_size(author, author_cells - 1) + ELLIPSIS
-    return f"{age.text:>{AGE_CELLS}} {author}", age.ink
+    return f"{age.text:>{AGE_CELLS}} {author}", age.class_name
 
 
 def _split(strip: Strip, pieces: list[str]) -> list[Strip]:
