@@ -291,3 +291,9 @@ def test_hunks_keep_the_definitions_that_were_added_or_changed(repo, drive):
     names = sorted(row.definition.name for row in driver.search("git:hunks load", "symbols"))
     assert names == ["load_cut", "load_edited", "load_new"]
     assert len(printed(driver, "git:hunks load", "symbols")) == driver.picker.listing.total == 3
+
+
+def test_smart_counts_changed_lines_in_a_file_whose_name_matches_too(repo):
+    root = repo({"a.py": ""})
+    write(root, {"request.py": "request\nrequest\n"})
+    assert run(root, "--mode", "smart", "--output", "count", "--filter", "git:hunks request")[1] == "request.py:2\n"

@@ -1,5 +1,6 @@
 """The file of picks and queries."""
 
+import json
 import os
 import sqlite3
 import time
@@ -11,8 +12,10 @@ import pytest
 
 from fff_tui.model import resume
 from fff_tui.model.history import HALF_LIFE_SECONDS, History
-from fff_tui.query.options import Mode, Options, Request
+from fff_tui.model.marks import Marks
+from fff_tui.query.options import DefinitionOf, FilesOf, InFile, LogOf, Mode, Options, OutlineOf, Request, UsesOf
 from fff_tui.runtime import locations
+from fff_tui.runtime.clock import Clock
 from fff_tui.sources.rows import FileRow, MatchRow
 from tests.conftest import run
 
@@ -119,3 +122,24 @@ def test_recording_can_be_turned_off_and_the_history_cleared(history, project):
     assert run(project, "--clear-history") == (0, "", "")
     assert history.frecency(project) == {}
     assert b"/api/users" not in history.file.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("mode", "saved", "question", "word"),
+    [
+        ("text", {"file": "a.py"}, InFile("a.py"), True),
+        ("text", {"origin": "a.py"}, UsesOf("a.py"), False),
+        ("text", {"origin": "a.py", "file": "b.py"}, InFile("b.py"), True),
+        ("symbols", {"origin": "a.py", "line": 3}, DefinitionOf("a.py", 3), False),
+        ("symbols", {"file": "a.py", "line": 3}, OutlineOf("a.py", 3), True),
+        ("commits", {"file": "a.py", "line": 3}, LogOf("a.py", 3), True),
+        ("commits", {"commit": "abc", "file": "a.py", "sought": "x"}, FilesOf("abc", "a.py", 0, "x"), True),
+    ],
+)
+def test_a_question_is_read_from_the_options_of_a_saved_list(mode, saved, question, word):
+    options = {"mode": mode, "word": True, "file": "", "line": 0, "commit": "", "sought": "", "origin": ""} | saved
+    fields = {"text": "x", "narrow": "", "options": options, "selected": None, "marks": []}
+    bookmark = resume.decode(json.dumps(fields), Options()).bookmark
+    assert (bookmark.request.question, bookmark.request.options.word) == (question, word)
+    marks = Marks(ROOT, Clock(), print)
+    assert resume.decode(resume.encode(bookmark, marks), Options()).bookmark == bookmark

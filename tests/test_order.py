@@ -5,6 +5,7 @@ import os
 import pytest
 
 from fff_tui.model.answer import Phase
+from fff_tui.query.options import Output
 from tests.support.histories import printed
 from tests.support.repos import git, write
 
@@ -90,3 +91,12 @@ def test_a_long_list_comes_back_as_it_was(drive, repo, text, mode):
     driver.call(driver.navigation.back)
     assert [row.key for row in driver.to_the_end()] == [row.key for row in before]
     assert driver.picker.number == 3
+
+
+def test_smart_lists_a_file_once_when_it_gains_a_matching_line(drive, repo):
+    root = repo({"src/app.py": "", "src/lib/wrapper.py": "", "notes.txt": ""})
+    driver = drive(root)
+    assert driver.paths("src/app", "smart", output=Output.FILES) == ["src/app.py", "src/lib/wrapper.py"]
+    write(root, {"src/lib/wrapper.py": "src/app\n"})
+    driver.until(lambda: driver.rows[1].line and driver.picker.is_loaded)
+    assert [row.path for row in driver.rows] == ["src/app.py", "src/lib/wrapper.py"]

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from fff_tui.model.answer import Phase
-from fff_tui.query.options import Case, Extent
+from fff_tui.query.options import Case, SearchPolicy
 from fff_tui.sources import symbols
 from fff_tui.sources.rows import EnclosingRow, SymbolRow
 from fff_tui.syntax.languages import MAX_PARSED_BYTES
@@ -202,7 +202,7 @@ def test_a_common_name_is_found_by_shape_past_the_budget(repo, drive, monkeypatc
     fields = {f"f{number}.h": "struct a {\n\tint node;\n};\n" for number in range(8)}
     driver = drive(repo(fields | {"include/y/z.h": "struct node {\n};\n", "x/y/z.c": "static int Node(void)\n{\n}\n"}))
     for _ in ("cold", "warm"):
-        assert driver.paths("node", "symbols", extent=Extent(parse_bytes=40)) == [
+        assert driver.paths("node", "symbols", policy=SearchPolicy(parse_bytes=40)) == [
             "include/y/z.h",
             "x/y/z.c",
             "f0.h",
@@ -321,3 +321,21 @@ def test_in_smart_a_file_of_the_name_leads_a_member(repo, drive):
     driver = drive(repo({"a.py": "class A:\n    def pager(self): ...\n", "x/pager.py": "class Pager: ...\n"}))
     assert driver.paths("pager", "smart")[0] == "x/pager.py"
     assert driver.picker.listing.selected is None
+
+
+def test_a_skipped_file_is_reported_for_a_qualified_name(repo):
+    root = repo({"big.py": "class Foo:\n    def run(self): ...\n" + "# filler\n" * 300_000})
+    code, _, errors = run(root, "--mode", "symbols", "--filter", "Foo.run")
+    assert (code, "big.py" in errors) == (2, True)
+
+
+def test_uses_come_back_with_code_first_and_whole_words_can_be_turned_off(repo, drive):
+    driver = drive(repo({"a.py": "# save it\nsave()\nsaved = 1\n"}))
+    driver.call(lambda: driver.navigation.uses("save", "a.py"))
+    assert [row.line for row in driver.to_the_end()] == [2, 1]
+    driver.call(lambda: driver.navigation.outline("a.py", 1))
+    driver.to_the_end()
+    driver.call(driver.navigation.back)
+    assert ([row.line for row in driver.to_the_end()], driver.picker.row.line) == ([2, 1], 2)
+    driver.call(driver.query.toggle_word)
+    assert [row.line for row in driver.to_the_end()] == [1, 2, 3]

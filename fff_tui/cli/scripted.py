@@ -34,9 +34,9 @@ async def run_filter(invocation: Invocation, tasks: Tasks, history: History, pri
         lister=invocation.lister,
         head_start=invocation.head_start,
     )
-    request, frecency = Request(arguments.filter, invocation.options, extent=AS_FOUND), history.frecency(root.path)
+    request, frecency = Request(arguments.filter, invocation.options, policy=AS_FOUND), history.frecency(root.path)
     if arguments.limit is None:
-        request = request.with_options(page_size=max(settings.page_size, BULK_PAGE_SIZE))._replace(extent=EVERY_MATCH)
+        request = request.with_options(page_size=max(settings.page_size, BULK_PAGE_SIZE))._replace(policy=EVERY_MATCH)
     if history.warning:
         say(history.warning)
     try:
@@ -90,14 +90,14 @@ async def _name_other_reading(context: SearchContext, gaps: Gaps) -> None:
 
     for reading in other_readings(context, gaps):
         with suppress(UserError):
-            other = context.asking(reading.request._replace(extent=AS_FOUND))
+            other = context.asking(reading.request._replace(policy=AS_FOUND))
             if not reading.is_guess and await _first_rows(await driver.begin(other), 1):
                 say(f"no match, but another reading has some: {reading.label}")
                 return
 
 
 async def only_match(project: Project, request: Request) -> Row | None:
-    request = request.with_options(context=0)._replace(extent=AS_FOUND)
+    request = request.with_options(context=0)._replace(policy=AS_FOUND)
     search = await driver.begin_on_all_files(SearchContext(project, request))
     found = await _first_rows(search, 2)
     return found[0] if len(found) == 1 and not search.listing().gaps.unsearched else None

@@ -104,18 +104,18 @@ class Engine:
         pattern: "Pattern",
         page_size: int,
         *,
-        spares_server: bool = False,
+        avoids_server: bool = False,
     ) -> AsyncGenerator[list[str]]:
         """Yields pages of paths, among which is every file that matches. A path may come twice, or not exist.
 
-        With `spares_server`, Git answers if it can. A server cannot be interrupted, and would delay the next search.
+        With `avoids_server`, Git answers if it can. A server cannot be interrupted, and would delay the next search.
         """
         can_grep = self._root.is_git and bool(pattern.literals) and not self._server_only
         proposers = [self._from_server(pattern, page_size, hands_over=can_grep)]
         if can_grep:
             proposers.append(self._from_git(pattern, hands_over=False))
-        if can_grep and (spares_server or not self.is_warm):
-            proposers.insert(0, self._from_git(pattern, hands_over=not spares_server))
+        if can_grep and (avoids_server or not self.is_warm):
+            proposers.insert(0, self._from_git(pattern, hands_over=not avoids_server))
         for proposer in proposers:
             try:
                 async with aclosing(proposer):

@@ -125,7 +125,8 @@ class QueryActions:
         self._picker.change(output=_after(Output, self._picker.options.output))
 
     def toggle_word(self) -> None:
-        self._picker.change(word=not self._picker.options.word)
+        request = self._picker.request
+        self._picker.change(word=not (request.options.word or isinstance(request.question, UsesOf)))
 
     def toggle_ignored(self) -> None:
         self._picker.change(no_ignore=not self._picker.options.no_ignore)

@@ -14,7 +14,7 @@ from fff_tui.engine.status import State
 from fff_tui.errors import UserError
 from fff_tui.model.feed import Feed
 from fff_tui.model.results import Anchor, Selection
-from fff_tui.query.options import Extent, LineOrder, Mode, Output, QueryError, Request
+from fff_tui.query.options import LineOrder, Mode, Output, QueryError, Request, SearchPolicy
 from fff_tui.runtime import delays
 from fff_tui.runtime.tasks import Tasks, preload
 from fff_tui.sources import driver
@@ -47,7 +47,7 @@ async def advise(context: SearchContext, listing: Listing, *, is_empty: bool) ->
 async def _matching_lines(context: SearchContext) -> list[int]:
     """Counts the lines in each file that holds the query as text."""
     request = context.request.in_mode(Mode.TEXT).with_options(output=Output.COUNT)
-    request = request._replace(narrow="", extent=Extent(LineOrder.FOUND, spares_server=True))
+    request = request._replace(narrow="", policy=SearchPolicy(LineOrder.FOUND, avoids_server=True))
     search = await driver.begin(context.asking(request))
     return [row.matches async for rows in driver.settled_rows(search) for row in rows]
 
@@ -124,12 +124,12 @@ class Answer:
             try:
                 await self._answer()
             except Outdated:
-                self._anchor = self._place_to_keep()
+                self._anchor = self._selection_to_keep()
             except UserError as error:
                 self._fail(error)
                 self._disk_changed.clear()
                 await self._disk_changed.wait()
-                self._anchor = self._place_to_keep()
+                self._anchor = self._selection_to_keep()
 
     async def _answer(self) -> None:
         try:
@@ -180,7 +180,7 @@ class Answer:
                     self._complete()
                     await feed.maintain()
             except Outdated:
-                self._anchor = self._place_to_keep()
+                self._anchor = self._selection_to_keep()
             except UserError:
                 return
 
@@ -219,7 +219,7 @@ class Answer:
         finally:
             self._feeds.remove(feed)
 
-    def _place_to_keep(self) -> Anchor | None:
+    def _selection_to_keep(self) -> Anchor | None:
         if self.phase is Phase.COMPLETE or (self.phase is Phase.SETTLING and self._selection.is_held):
             self.phase = Phase.SETTLING
             return self._selection.anchor()

@@ -13,7 +13,7 @@ from fff_tui.workspace.workspace import ChangeQueue
 
 
 class Feed:
-    """`anchor` is a selection to restore. `on_rows` is called when the rows on screen have changed."""
+    """Turns one search's listings into `Results`. `anchor` is a selection to restore."""
 
     def __init__(
         self,
@@ -95,15 +95,16 @@ class Feed:
         return self._anchor.order if self._anchor else ()
 
     async def _receive(self) -> None:
+        has_unpainted_rows = bool(self.listing.keys)
         async with aclosing(driver.listings(self._search, delays.REORDER)) as listings:
             async for listing in listings:
-                is_top_new = listing.has_likely_top and not (self.listing.has_likely_top or listing.is_final)
                 self.listing = listing
                 self.wake()
                 if listing.activity:
                     self._on_activity()
-                if is_top_new:
-                    await asyncio.sleep(delays.FRAME)  # the rest of the search can wait until that is painted
+                if has_unpainted_rows and not listing.is_final:
+                    await asyncio.sleep(delays.FRAME)  # the search stands still until its first rows are painted
+                has_unpainted_rows = False
         if not self.listing.prompt:
             await self._project.workspace.fresh()
 
@@ -118,10 +119,11 @@ class Feed:
     async def _show_next(self, listing: Listing) -> None:
         results = self._selection.results
         if self._keeps_order:
-            may_stay = set(self._order_to_restore) <= set(results.order)
+            earlier = self._order_to_restore
+            may_stay = not earlier or (not listing.is_final and set(earlier) <= set(results.order))
         else:
             may_stay = self.is_shown and not listing.is_final and results.is_start_of(listing)
-        if may_stay and results.go_on_with(listing):
+        if may_stay and results.continue_with(listing):
             self._on_rows()
         else:
             await self._relist(listing)

@@ -118,9 +118,9 @@ class Picker:
         before, narrow = self.request, self.fields.narrow
         request = before.in_mode(options.get("mode", before.options.mode)).with_options(**options)
         request = request._replace(text=self.fields.main.text, narrow=narrow.text if narrow else "")
-        if request.is_about_name and _way_of_matching(request) != _way_of_matching(before):
-            request = request._replace(question=None)
-        if _place_of(request) != _place_of(before):
+        if request.is_about_name and (request.text != before.text or {"case", "word"} & options.keys()):
+            request = request._replace(question=None)  # it is no longer the name that was followed
+        if _kind_and_scope(request) != _kind_and_scope(before):
             self.jumps.leave(self.bookmark)
         if request != before:
             self._ask(request, None)
@@ -321,12 +321,7 @@ class Picker:
             self.update()
 
 
-def _way_of_matching(request: Request) -> object:
-    """When this changes, the query is no longer the name that was followed."""
-    return request.text, request.options.case, request.options.word
-
-
-def _place_of(request: Request) -> object:
+def _kind_and_scope(request: Request) -> object:
     """When this changes, the user has left one list for another."""
     return request.options.mode, request.options.folder, request.file
 

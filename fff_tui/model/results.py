@@ -138,7 +138,7 @@ class Results:
     def is_start_of(self, listing: Listing) -> bool:
         return listing.selected == self._selected and list(listing.keys[: len(self.order)]) == self.order
 
-    def go_on_with(self, listing: Listing) -> bool:
+    def continue_with(self, listing: Listing) -> bool:
         """Keeps the loaded rows, and takes the rest from a later listing. False if they no longer fit that."""
         loaded = set(self.order)
         waiting = [key for key in listing.keys if key not in loaded]

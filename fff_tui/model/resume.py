@@ -68,7 +68,9 @@ def decode(saved: str, options: Options, *, base: str = "") -> Resumable | None:
         options = replace(options, base=base or options.base)
         if options.mode not in SOURCES:
             return None
-        if fields["options"].get("origin") and "file" in fields["options"]:  # the question, not the user, had set these
+        if (
+            fields["options"].get("origin") and fields["options"].get("file") == ""
+        ):  # set by a question, not by the user
             options = replace(options, word=False, case=Case.SMART)
         request = Request(
             str(fields["text"]), options, str(fields["narrow"]), question_in(options.mode, fields["options"])
@@ -90,7 +92,7 @@ def question_in(mode: str, fields: Mapping[str, Any]) -> Question | None:
     line = int(fields.get("line", 0))
     if commit:
         return FilesOf(commit, file, line, sought)
-    if origin:
+    if origin and not file:
         return DefinitionOf(origin, line) if mode == Mode.SYMBOLS else UsesOf(origin)
     return about_file(mode, file, line)
 

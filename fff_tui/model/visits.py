@@ -24,7 +24,7 @@ RECORDED_PICKS = 50
 
 
 class Visits:
-    """`open_project` is given a root and a server. `options_for` adds the command line's flags to settings."""
+    """The picker's stays in repositories. `open_project` takes a root and a server; `options_for` adds the flags."""
 
     def __init__(
         self,

@@ -137,18 +137,18 @@ class LineOrder(StrEnum):
     FOUND = "found"
 
 
-class Extent(NamedTuple):
-    """How much a list holds, in what order, and what it may cost. The defaults suit a list that a person reads."""
+class SearchPolicy(NamedTuple):
+    """What a list holds, in what order, and what it may cost. The defaults suit a list that a person reads."""
 
     line_order: LineOrder = LineOrder.BEST
     # Rows that help a reader and are no match: deleted files, the definitions that enclose a match in an outline,
     # the definition of `Class.method` among lines, and commits that match with a typo after exact ones.
     has_extras: bool = True
     parse_bytes: float = 12 * 1024 * 1024  # for each way of matching a name: about three seconds
-    spares_server: bool = False  # a server cannot be interrupted, so a search that may be dropped asks Git
+    avoids_server: bool = False  # a server cannot be interrupted, so a search that may be dropped asks Git
 
 
-EVERY_MATCH = Extent(LineOrder.PATH, has_extras=False, parse_bytes=math.inf)
+EVERY_MATCH = SearchPolicy(LineOrder.PATH, has_extras=False, parse_bytes=math.inf)
 
 
 class Request(NamedTuple):
@@ -158,7 +158,7 @@ class Request(NamedTuple):
     options: Options
     narrow: str = ""  # the second query
     question: Question | None = None
-    extent: Extent = Extent()
+    policy: SearchPolicy = SearchPolicy()
 
     @property
     def file(self) -> str:

@@ -18,7 +18,7 @@ from fff_tui.repo.patches import Hunk
 from fff_tui.repo.snapshot import FileSet, WorkspaceSnapshot
 from fff_tui.workspace.workspace import Workspace
 
-Answer = TypeVar("Answer")
+Result = TypeVar("Result")
 NO_COUNTS = "no line counts in a partial clone"
 SHALLOW = "This clone is shallow, and nothing is ever fetched"
 
@@ -38,13 +38,13 @@ class Revisions:
     def base(self, top: Path, chosen: str) -> revisions.Base:
         return self.remember(revisions.find_base, top, self.head(top), chosen)
 
-    def remember(self, ask: Callable[..., Answer], *arguments: Hashable) -> Answer:
+    def remember(self, ask: Callable[..., Result], *arguments: Hashable) -> Result:
         view, answers = self._known
         if view is not (latest := self._workspace.latest):
             view, answers = self._known = latest, {}
         if (ask, arguments) not in answers:
             answers[ask, arguments] = ask(*arguments)
-        answer: Answer = answers[ask, arguments]
+        answer: Result = answers[ask, arguments]
         return answer
 
 

@@ -75,7 +75,7 @@ class CommitSearch(Search):
     async def run(self, report: Report) -> None:
         try:
             await self._search_log(report, is_approximate=False)
-            if self._words.allows_typos and (self.context.request.extent.has_extras or not self._found):
+            if self._words.allows_typos and (self.context.request.policy.has_extras or not self._found):
                 await preload(_import_rapidfuzz)
                 await self._search_log(report, is_approximate=True)
         except UserError as error:

@@ -20,7 +20,7 @@ OTHER_FILES = 200  # the likeliest of the rest; no more are read
 
 
 class DefinitionFirst:
-    """`name` may be `Class.method`. That is seldom how its definition reads, so the class's files are tried too."""
+    """Chooses the leading definition. For `Class.method`, which is seldom written so, it also tries the class's files."""
 
     def __init__(self, context: SearchContext, scope: Scope, matcher: Matcher, name: str) -> None:
         request = context.request
@@ -30,14 +30,14 @@ class DefinitionFirst:
         self._matcher = matcher
         self._finder = DefinitionFinder(context, scope, name, keep_case=keep_case, least=NameTier.ANY_CASE)
         self._prefilter = self._finder.prefilter(NameTier.ANY_CASE)
-        may_add_row = request.extent.has_extras and request.options.output is Output.LINES
+        may_add_row = request.policy.has_extras and request.options.output is Output.LINES
         self._class = name[: -len(self._finder.query.name)].rstrip(".:") if may_add_row else ""
         self.reads_other_files = self._class[:1].isupper()
         self._files_of_class: set[str] | None = None
         self._looked_at = 0
-        self._early_room: float = SHAPED_BYTES
+        self._early_bytes_left: float = SHAPED_BYTES
         self._shapes: dict[str, list[FileToParse]] = {}  # what the prefilter said of each file
-        self._defining: dict[str, dict[int, Row]] = {}  # by path and line
+        self.defining: dict[str, dict[int, Row]] = {}  # by path and line
 
     async def look_early(self, paths: list[str]) -> bool:
         """Parses matching files while others are still being counted. Says whether a better definition came."""
@@ -45,8 +45,10 @@ class DefinitionFirst:
         self._looked_at += len(paths)
         if was_rare and self._looked_at > COMMON_NAME_FILES:
             paths = paths + public_headers(self._scope)
-        if paths and self._early_room > 0:
-            self._early_room = (await self._finder.parse(self._shaped(paths), budget=self._early_room)).room
+        if paths and self._early_bytes_left > 0:
+            self._early_bytes_left = (
+                await self._finder.parse(self._shaped(paths), budget=self._early_bytes_left)
+            ).bytes_left
             self._choose(self._finder.parsed)
         return self.leading != before
 
@@ -65,12 +67,9 @@ class DefinitionFirst:
             await finder.rank_anew()
             self._choose(chosen)
 
-    def is_in(self, path: str) -> bool:
-        return path in self._defining
-
     def add_to(self, path: str, rows: list[Row]) -> list[Row]:
         """Gives a file's rows their definitions, and adds the leading one if its line does not match."""
-        defining = self._defining.get(path, {})
+        defining = self.defining.get(path, {})
         rows = [replace(row, definition=defining[row.line].definition) if row.line in defining else row for row in rows]
         if isinstance(added := self.leading, SymbolRow) and added.path == path:
             rows = sorted([added, *(row for row in rows if row.line != added.line)], key=lambda row: row.line)
@@ -99,7 +98,7 @@ class DefinitionFirst:
         defining: dict[str, dict[int, Row]] = {}
         for each in listed:
             defining.setdefault(each.path, {}).setdefault(each.line, each.row)
-        self._defining, self.leading = defining, listed[0].row if listed else None
+        self.defining, self.leading = defining, listed[0].row if listed else None
         if self.leading and (spans := self._matcher.spans(self.leading.text)):
             self.leading = replace(self.leading.as_kind(MatchRow), start=spans[0][0], end=spans[0][1])
         return listed[0] if listed else None

@@ -31,7 +31,7 @@ class Taken(NamedTuple):
     """The files that were within a budget."""
 
     paths: set[str]
-    room: float  # the bytes that are left of it
+    bytes_left: float
     is_cut: bool
 
 
@@ -151,7 +151,7 @@ class DefinitionFinder:
             self._files |= await asyncio.to_thread(lambda: {path: self._read(path, found[path]) for path in found})
             await gather(self._rank(path) for path in found)
             if report:
-                await report(0)  # the best may still come, so this search never stands still between keys
+                await report(0)  # no row is certain yet, so the driver must not hold this search back
 
     def _keeps(self, path: str, definition: Definition) -> bool:
         # The parser has matched qualifiers against the folders above the root too.

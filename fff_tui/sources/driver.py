@@ -16,6 +16,7 @@ from fff_tui.sources.listing import Listing, RowStream, Search, SearchContext
 from fff_tui.sources.table import Begin, loader_for
 
 SCREENFUL = 30  # entries
+LISTING_SHARE = 0.05  # of a search's time: to list 100,000 definitions takes a while
 
 
 async def begin(context: SearchContext) -> Search:
@@ -64,10 +65,13 @@ async def listings(search: Search, interval: float = delays.FRAME) -> AsyncGener
         while not running.done():
             has_news.clear()
             is_awaited.clear()
-            yield (listing := search.listing())
+            listing_began = time.monotonic()
+            listing = search.listing()
+            cost = time.monotonic() - listing_began
+            yield listing
             is_awaited.set()
             if listing.keys:
-                await wait_at_most(has_ended, interval)
+                await wait_at_most(has_ended, max(interval, cost / LISTING_SHARE))
             await has_news.wait()
     finally:
         running.cancel()

@@ -104,12 +104,12 @@ class FileSearch(Search):
         self._scored: list[Scored] = []
         self._later_pages: Iterator[list[Scored]] = iter(())
         self._ranked_on = self._inputs()
-        self._has_likely_top = self.is_whole = False
+        self._has_all_files = self.is_whole = False
 
     @classmethod
     async def of(cls, context: SearchContext, query: Query, *, only_places: bool = False) -> "FileSearch":
         """Returns a search that has its first page, so that this is painted together with the key that led to it."""
-        search = cls(context, query, await Scope.of(context, query, is_parsed=not only_places), only_places)
+        search = cls(context, query, await Scope.of(context, query, is_typed=not only_places), only_places)
         await search._list_first_page()
         return search
 
@@ -119,7 +119,7 @@ class FileSearch(Search):
             await self.context.project.workspace.whole()
         if self._inputs() != self._ranked_on:
             await self._list_first_page()
-        self._has_likely_top = True
+        self._has_all_files = True
         await report(0)
         await self._rank_rest(report)
 
@@ -133,17 +133,19 @@ class FileSearch(Search):
                 return place_rows[key]
             return PlaceRow(key, self._line, "", start, start) if self._line else FileRow(key)
 
-        is_weak = not self._scored or -self._scored[0][0] < PathTier.INNER_TYPO
+        best = -self._scored[0][0] if self._scored else 0
+        # Among poorer matches, the first page can miss the best.
+        is_top_clear = best >= PathTier.SQUASHED_PREFIX or bool(place_rows) or not self._matcher.wanted
         return replace(
             self._blank,
             keys=keys,
             read=made_by(row_of),
             can_read=lambda key: isinstance(key, str) and self._holds(key),
             settled=len(keys) if self.is_whole else 0,
-            has_likely_top=self._has_likely_top and bool(keys),
+            has_likely_top=self._has_all_files and bool(keys) and is_top_clear,
             total=len(keys) if self.is_whole else self._count_of_all(),
             gaps=Gaps(self._scope.unlisted),
-            weak_name=self._text if is_weak and IDENTIFIER.fullmatch(self._text) else "",
+            weak_name=self._text if best < PathTier.INNER_TYPO and IDENTIFIER.fullmatch(self._text) else "",
         )
 
     async def apply_changes(self, paths: set[str]) -> bool:
@@ -182,8 +184,8 @@ class FileSearch(Search):
             return iter(())
         if not self._matcher.wanted:
             return self._recent_first()
-        if scope.few is not None:  # they are indexed sooner than a large repository is swept for them
-            indexes = [await asyncio.to_thread(PathIndex, scope.few)] if scope.few else []
+        if scope.short_list is not None:  # they are indexed sooner than a large repository is swept for them
+            indexes = [await asyncio.to_thread(PathIndex, scope.short_list)] if scope.short_list else []
         else:
             sets = (scope.snapshot.files, scope.ignored, scope.fileless)
             indexes = [await project.name_index(files) for files in sets if files.paths]

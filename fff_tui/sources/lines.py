@@ -40,7 +40,7 @@ async def begin(context: SearchContext) -> Search:
 
 
 async def search_lines(context: SearchContext, query: Query, matcher: Matcher) -> "LineSearch":
-    kind = RankedLines if context.request.extent.line_order is LineOrder.BEST else UnrankedLines
+    kind = RankedLines if context.request.policy.line_order is LineOrder.BEST else UnrankedLines
     return kind(context, query, matcher, await Scope.of(context, query))
 
 
@@ -82,7 +82,7 @@ class UnrankedLines(LineSearch):
 
     async def run(self, report: Report) -> None:
         async with aclosing(self._scope.candidates(self._matcher.pattern)) as batches:
-            if self.context.request.extent.line_order is LineOrder.PATH:
+            if self.context.request.policy.line_order is LineOrder.PATH:
                 self._paths = sorted([path async for paths in batches for path in paths])
             async for paths in batches:
                 self._paths = self._paths + sorted(paths)
@@ -233,7 +233,7 @@ class RankedLines(LineSearch):
         return any(isinstance(found, Tally) for batch in counted for _, found in batch)
 
     def _read(self, path: str) -> Iterator[list[Row]]:
-        if self._definitions and self._definitions.is_in(path):
+        if self._definitions and path in self._definitions.defining:
             yield self._definitions.add_to(path, [row for rows in self._cached_scan(path) for row in rows])
         else:
             yield from self._cached_scan(path)

@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from fff_tui.match.lines import Matcher
 
 RowStream = AsyncGenerator[list[Row]]
-# A search calls this with the number of entries so far, whenever its listing may have changed. It may be kept waiting.
+# A search calls this whenever its listing may have changed, with the number of entries that are good enough to show.
+# With more than a screenful, it is kept waiting while the user types.
 Report = Callable[[int], Awaitable[None]]
 
 ROWS_AT_ONCE = 1500
@@ -126,7 +127,7 @@ class Listing:
         namesakes: Counter[Hashable] = Counter()
         by_key: dict[Hashable, Row] = {}
         for row in rows:
-            name = row.lasting_name
+            name = row.stable_id
             namesakes[name] += 1
             by_key[name, namesakes[name]] = row
         total = sum(row.is_pickable for row in by_key.values())

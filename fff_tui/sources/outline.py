@@ -38,7 +38,7 @@ def name_spans(query: SymbolQuery, row: Row, start: int, end: int) -> list[Span]
 
 
 class OutlineSearch(Search):
-    """Without extras, the matches are no tree, and the best comes first."""
+    """Lists a file's definitions as a tree, or without extras only the matches, best first."""
 
     def __init__(self, context: SearchContext, blank: Listing, path: str, text: str, line: int = 0) -> None:
         super().__init__(context)
@@ -92,7 +92,7 @@ class OutlineSearch(Search):
         rows = symbol_rows(self._path, _with_ancestors(outline.definitions, merits), text_of(self._file))
         row_of = {row.definition: row for row in rows}
         best_first = [row_of[definition] for definition in sorted(merits, key=merits.__getitem__, reverse=True)]
-        if not self.context.request.extent.has_extras:
+        if not self.context.request.policy.has_extras:
             return blank.with_rows(best_first)
         tree = [row if row.definition in merits else row.as_kind(EnclosingRow) for row in rows]
         selected = next(iter(best_first), None) if self._text else _around(self._line, outline, tree)

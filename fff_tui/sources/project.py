@@ -26,7 +26,7 @@ if TYPE_CHECKING:  # these are imported on first use, since most runs need few o
 
 
 class Project:
-    """`lister` and `head_start` bring work that was begun before the imports. For `server_only`, see `Engine`."""
+    """An open root. `lister` and `head_start` bring work that began before the imports; `Engine` has `server_only`."""
 
     def __init__(
         self,

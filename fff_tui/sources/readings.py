@@ -10,10 +10,10 @@ from fff_tui.query.filters import BRANCH, DELETED, HUNKS, as_filter, escape_glob
 from fff_tui.query.options import (
     MAX_QUERY_CHARACTERS,
     DefinitionOf,
-    Extent,
     FilesOf,
     Mode,
     Request,
+    SearchPolicy,
     UsesOf,
 )
 from fff_tui.query.parsing import CODE_PREFIX, as_history_filter, or_former
@@ -70,7 +70,7 @@ def _of_lines(context: SearchContext) -> Iterator[Reading]:
         yield Reading("read as literal text", request.in_mode(Mode.TEXT))
     if options.mode == Mode.TEXT and not request.narrow:
         fuzzy = request.in_mode(Mode.FUZZY).with_options(context=0)
-        yield Reading("no exact match", fuzzy._replace(extent=Extent(spares_server=True)), is_guess=True)
+        yield Reading("no exact match", fuzzy._replace(policy=SearchPolicy(avoids_server=True)), is_guess=True)
 
 
 def _git_filters_alone(context: SearchContext) -> Iterator[Reading]:

@@ -156,6 +156,8 @@ class InHunks(Wrapper):
         files: set[str] = set()  # where lines are summed up as their file, that file is listed once
         for key in inner.keys:
             rows = await self._changed_rows([row async for rows in inner.read([key]) for row in rows])
+            if output is Output.COUNT:  # Smart's matching names have no lines to count
+                rows = [row for row in rows if not isinstance(row, FileRow)]
             if rows and output is not Output.LINES and isinstance(rows[0], MatchRow | FileRow):
                 summary = replace(rows[0].as_kind(FileRow), matches=len(rows) if output is Output.COUNT else 0)
                 rows = [] if summary.path in files else [summary]

@@ -55,7 +55,7 @@ class Row:
         return RowKey(self.file, self.line)
 
     @property
-    def lasting_name(self) -> Hashable:
+    def stable_id(self) -> Hashable:
         """Like `key`, but it stays the same when the file is edited. Namesakes share it."""
         return self.file
 
@@ -193,7 +193,7 @@ class SymbolRow(Row):
         return RowKey(self.file, self.line, self.start)
 
     @property
-    def lasting_name(self) -> Hashable:
+    def stable_id(self) -> Hashable:
         return self.path, self.definition and (self.definition.container, self.definition.name)
 
     def as_text(self, path: str) -> str:

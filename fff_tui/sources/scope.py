@@ -43,7 +43,7 @@ async def resolve_filters(context: SearchContext, filters: list[Filter]) -> Reso
         moved = (await project.workspace.exact()).moved_submodules if needs_states(filters) else NO_FILES
         return ResolvedFilters(filters, moved)
     review = await project.reviews.for_filters(filters, request.options.base)
-    lists_deleted = request.extent.has_extras or any(map(is_about_deleted, filters))
+    lists_deleted = request.policy.has_extras or any(map(is_about_deleted, filters))
     fileless = review.fileless_with_deleted if lists_deleted else review.fileless
     return ResolvedFilters(review.fill_in(filters), fileless, review)
 
@@ -70,29 +70,29 @@ class Scope:
         query: Query,
         snapshot: WorkspaceSnapshot,
         resolved: ResolvedFilters,
-        is_parsed: bool,
+        is_typed: bool,
     ) -> None:
         self.is_filtered = bool(query.filters)
         self.passes = path_test(resolved.filters, snapshot.states)
         self.fileless = resolved.fileless
-        self.few = _few_named(resolved.filters)  # if known, a short list that holds every path that passes
+        self.short_list = _few_named(resolved.filters)  # if known, it holds every path that passes
         self._review = review = resolved.review
         self._undecided = undecided(query.filters, snapshot, review.paths if review else ())
         self._context = context
         self._query = query
         self._workspace = context.project.workspace
         self._begun_on = snapshot
-        self._is_parsed = is_parsed
+        self._is_typed = is_typed
 
     @classmethod
-    async def of(cls, context: SearchContext, query: Query, *, is_parsed: bool = True) -> "Scope":
-        """`is_parsed` says that the query is the request's text, parsed."""
+    async def of(cls, context: SearchContext, query: Query, *, is_typed: bool = True) -> "Scope":
+        """`is_typed` says that the query is what the request's text says."""
         workspace = context.project.workspace
         if context.request.options.no_ignore:
             await workspace.ignored_files()
         resolved = await resolve_filters(context, query.filters)
         snapshot = await (workspace.exact() if query.asks_git else workspace.snapshot())
-        return cls(context, query, snapshot, resolved, is_parsed)
+        return cls(context, query, snapshot, resolved, is_typed)
 
     @property
     def snapshot(self) -> WorkspaceSnapshot:
@@ -118,7 +118,7 @@ class Scope:
         now, then = self.snapshot, self._begun_on
         if self._query.asks_git and now.states != then.states:
             raise Outdated
-        if self._is_parsed and now.files is not then.files and self._context.parse().filters != self._query.filters:
+        if self._is_typed and now.files is not then.files and self._context.parse().filters != self._query.filters:
             raise Outdated
 
     def holds(self, path: str) -> bool:
@@ -143,7 +143,7 @@ class Scope:
             if (files := (await self._workspace.whole()).files) is not first:
                 yield admit(files.members - first.members)
         else:
-            pages = engine.candidates(pattern, request.options.page_size, spares_server=request.extent.spares_server)
+            pages = engine.candidates(pattern, request.options.page_size, avoids_server=request.policy.avoids_server)
             async with aclosing(pages):
                 async for page in pages:
                     for part in slices(page, PATHS_PER_BATCH):

@@ -57,20 +57,20 @@ class FilesAndLines(Search):
         self._lines = lines
         self._text = text
         self._is_path = is_path
-        self._summed_up: set[str] = set()  # the files that have been read as a row for all their lines
+        self._summed_up: set[str] = set()  # where lines are not counted, only reading tells which files have some
 
     async def run(self, report: Report) -> None:
         await run_together(self._files.run(report), self._lines.run(report))
 
     async def apply_changes(self, paths: set[str]) -> bool:
-        self._summed_up -= paths
         return any([await self._files.apply_changes(paths), await self._lines.apply_changes(paths)])
 
     def listing(self) -> Listing:
         files, lines = self._files.listing(), self._lines.listing()
         weak = self._files.paths_scoring_under(GOOD_NAME)
         first = [key for key in files.keys if key not in weak]
-        last = [key for key in files.keys if key in weak] if self._is_path else []
+        has_all_lines = lines.total is not None or lines.line_counts is None
+        last = [key for key in files.keys if key in weak] if self._is_path and has_all_lines else []
         is_summed = self.context.request.options.output is Output.FILES
         named = {key if isinstance(key, str) else key.file for key in first}
         selected = None if self._is_beaten_by_file(lines.selected, first) else lines.selected
@@ -78,12 +78,13 @@ class FilesAndLines(Search):
         if is_summed:  # a file is listed once
             first = [key for key in first if key not in defining]
             others = [path for path in others if path not in named]
+            last = [path for path in last if path not in (lines.line_counts or ())]
         parts = ((True, defining), (False, first), (True, others), (False, last))
 
         async def read(keys: Sequence[SmartKey]) -> RowStream:
             for is_lines, run in groupby(keys, key=lambda each: each.is_lines):
                 async for rows in (lines if is_lines else files).read([each.key for each in run]):
-                    if is_lines and is_summed:
+                    if is_lines and is_summed and lines.line_counts is None:
                         self._summed_up.update(row.path for row in rows)
                     yield rows if is_lines else [row for row in rows if not self._is_repeat(row, weak)]
 

@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import aclosing
 from dataclasses import replace
+from enum import Enum, auto
 from functools import partial
 from pathlib import Path
 
@@ -37,6 +38,13 @@ RARE_NAME_FILES = 20  # so few are all parsed before the top row counts as likel
 SAMPLED_FILES = 200  # to tell whether a language without a parser is why nothing was found
 
 
+class _Milestone(Enum):
+    """Stands between the batches of proposed files."""
+
+    LIKELIEST_DONE = auto()
+    ALL_DONE = auto()
+
+
 async def begin(context: SearchContext) -> Search:
     request = context.request
     if isinstance(request.question, DefinitionOf) and (text := request.text.strip()):
@@ -44,7 +52,7 @@ async def begin(context: SearchContext) -> Search:
         if local := await origin.local_binding(context.project):
             return Fixed(context, context.blank().with_rows([local]), is_outdated_by=lambda paths: local.path in paths)
         query = Query(Mode.SYMBOLS, text, option_filters(request.options))
-        return SymbolSearch(context, query, await Scope.of(context, query, is_parsed=False), origin)
+        return SymbolSearch(context, query, await Scope.of(context, query, is_typed=False), origin)
     if outline := await named_outline(context):
         return outline
     query = context.parse()
@@ -131,17 +139,17 @@ class SymbolSearch(Search):
             origin=self._origin,
         )
         self._prefilters = [self._finder.prefilter(NameTier.ANY_CASE)]  # of the stages so far
-        self._holders: list[str] = []  # the files that may hold the name's text
+        self._files_with_name: list[str] = []  # the files that may hold the name's text
 
     async def _find_as_spelled(self, report: Report) -> None:
         """Runs the stages for the names that hold the text: whole ones, and then those that it is a part of."""
         finder, whole_name = self._finder, self._prefilters[0]
-        finder.puts_off_slow_files = self.context.request.extent.parse_bytes < math.inf
+        finder.puts_off_slow_files = self.context.request.policy.parse_bytes < math.inf
         if self._origin and self._scope.holds(self._origin.path):
             await finder.parse(whole_name.possible([self._origin.path]), report)
-        likely: asyncio.Queue[list[str] | bool] = asyncio.Queue()
+        likely: asyncio.Queue[list[str] | _Milestone] = asyncio.Queue()
         await run_together(self._propose_likely(likely), self._parse_likely(likely, report))
-        holders = await finder.likeliest_first(self._holders)
+        holders = await finder.likeliest_first(self._files_with_name)
         await self._parse_rest(whole_name, holders, report)
         if not finder.slow_files:
             await finder.rank_anew()
@@ -152,16 +160,16 @@ class SymbolSearch(Search):
             await self._parse_rest(self._prefilters[-1], holders, report)
         await finder.parse_slow_files(report)
 
-    async def _propose_likely(self, likely: asyncio.Queue[list[str] | bool]) -> None:
-        """Queues the files that may define the name, with True after the likeliest and False after the last."""
+    async def _propose_likely(self, likely: asyncio.Queue[list[str] | _Milestone]) -> None:
+        """Queues the files that may define the name, the likeliest first."""
         name, pattern = self._finder.query.name, self._prefilters[0].matcher.pattern
         if len(name) < SHORTEST_PART:
             pattern = replace(pattern, is_word=True)
         is_common = False
         async with aclosing(self._scope.candidates(pattern)) as pages:
             async for paths in pages:
-                self._holders += paths
-                if is_common := len(self._holders) > COMMON_NAME_FILES and self.context.project.engine.is_warm:
+                self._files_with_name += paths
+                if is_common := len(self._files_with_name) > COMMON_NAME_FILES and self.context.project.engine.is_warm:
                     break
                 likely.put_nowait(paths)
         if is_common:
@@ -173,13 +181,13 @@ class SymbolSearch(Search):
                     async with aclosing(self._scope.candidates(replace(spelling, surroundings=shape))) as pages:
                         async for paths in pages:
                             likely.put_nowait(paths)
-                likely.put_nowait(True)
-            self._holders = [path async for page in self._scope.candidates(pattern) for path in page]
-        elif len(self._holders) > RARE_NAME_FILES:
-            likely.put_nowait(True)
-        likely.put_nowait(False)
+                likely.put_nowait(_Milestone.LIKELIEST_DONE)
+            self._files_with_name = [path async for page in self._scope.candidates(pattern) for path in page]
+        elif len(self._files_with_name) > RARE_NAME_FILES:
+            likely.put_nowait(_Milestone.LIKELIEST_DONE)
+        likely.put_nowait(_Milestone.ALL_DONE)
 
-    async def _parse_likely(self, likely: asyncio.Queue[list[str] | bool], report: Report) -> None:
+    async def _parse_likely(self, likely: asyncio.Queue[list[str] | _Milestone], report: Report) -> None:
         finder, whole_name = self._finder, self._prefilters[0]
         as_typed = DefinitionPrefilter(
             self._root, SymbolQuery(finder.query.name, True), NameTier.ANY_CASE, keep_case=True
@@ -191,8 +199,8 @@ class SymbolSearch(Search):
             await finder.parse(whole_name.shaped(await finder.likeliest_first(later - finder.parsed)), report)
             later.clear()
 
-        while (paths := await likely.get()) is not False:
-            if paths is True:
+        while (paths := await likely.get()) is not _Milestone.ALL_DONE:
+            if paths is _Milestone.LIKELIEST_DONE:
                 await self._judge_top(report, must_be_as_typed=True)
                 await parse_later_files()
                 await self._judge_top(report, must_be_as_typed=False)
@@ -215,13 +223,13 @@ class SymbolSearch(Search):
 
     async def _find_bare_name(self, report: Report) -> None:
         """Looks for the name without a qualifier that fits nothing, as `objects` in `objects.get`."""
-        query, note, holders = self._finder.query, self._note, self._holders
+        query, note, holders, skipped = self._finder.query, self._note, self._files_with_name, self._finder.skipped
         self._has_tried_bare_name, self._note = True, f"none in {'.'.join(query.qualifiers)}"
         self._look_for(query.name, whole_only=True)
         await self._find_as_spelled(report)
         if not self._finder.best():
             self._look_for(self._text, whole_only=False)
-            self._note, self._holders = note, holders
+            self._note, self._files_with_name, self._finder.skipped = note, holders, skipped
 
     def _wider_stages(self) -> list[NameTier]:
         """Returns the stages that are needed besides. They read most of a repository, so only for want of a match."""
@@ -239,7 +247,7 @@ class SymbolSearch(Search):
 
     async def _parse_rest(self, prefilter: DefinitionPrefilter, paths: list[str], report: Report) -> None:
         waiting = prefilter.possible([path for path in paths if path not in self._finder.parsed])
-        self._is_cut |= (await self._finder.parse(waiting, report, self.context.request.extent.parse_bytes)).is_cut
+        self._is_cut |= (await self._finder.parse(waiting, report, self.context.request.policy.parse_bytes)).is_cut
 
     async def _finish(self) -> None:
         self._finder.forget([path for path in self._finder.parsed if not self._scope.holds(path)])
@@ -252,7 +260,7 @@ class SymbolSearch(Search):
         holds_name = self._prefilters[0].holds_text
         return (
             in_origin
-            or await asyncio.to_thread(_unparsed_kinds, self._root, self._holders, holds_name)
+            or await asyncio.to_thread(_unparsed_kinds, self._root, self._files_with_name, holds_name)
             or await _unparsed_kinds_in_scope(self._root, self._scope)
         )
 
@@ -285,7 +293,7 @@ class ChangedDefinitions(Search):
 
     async def _parse(self) -> None:
         paths = await select(self._scope.passes, self._scope.snapshot.files.paths)
-        taken = await self._finder.parse(self._sized(paths), budget=self.context.request.extent.parse_bytes)
+        taken = await self._finder.parse(self._sized(paths), budget=self.context.request.policy.parse_bytes)
         gaps = Gaps(
             self._scope.unreadable | self._finder.skipped,
             cut=Cut.FIRST if taken.is_cut else None,

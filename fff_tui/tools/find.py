@@ -9,10 +9,10 @@ from fff_tui.errors import UserError
 from fff_tui.match.paths import FileMatcher, PathForms
 from fff_tui.match.symbol_names import NameTier, SymbolQuery
 from fff_tui.query.options import Mode, OutlineOf, Request
-from fff_tui.query.places import from_root, split_location
-from fff_tui.runtime.tasks import select
+from fff_tui.query.places import from_root
+from fff_tui.runtime.tasks import pause
 from fff_tui.sources.listing import Listing, Search
-from fff_tui.sources.rows import Row, RowKey
+from fff_tui.sources.rows import FileRow, Row
 from fff_tui.syntax.languages import language_of
 from fff_tui.tools.constraints import Constraints
 from fff_tui.tools.schemas import OUTLINE_RESULTS, Json
@@ -31,21 +31,25 @@ class FindFiles(ToolCall):
         constraints = Constraints(self.folder)
         self._text = text = constraints.take_from_anywhere(string(self.arguments, "query"))
         self.read_as = (f"fuzzy path `{text}`" if text.strip() else "all files") + constraints.in_words
-        return Request(constraints.typed + text, await constraints.narrow(self.folder.options), extent=ONLY_MATCHES)
+        return Request(constraints.typed + text, await constraints.narrow(self.folder.options), policy=ONLY_MATCHES)
 
     async def keys(self, listing: Listing) -> Sequence[str]:
-        matcher = FileMatcher(from_root(split_location(self._text.strip())[0], self.folder.project.root.path))
+        matcher = FileMatcher(from_root(self._text.strip(), self.folder.project.root.path))
 
-        def is_exact(key: RowKey | str) -> bool:
+        def is_exact(row: Row) -> bool:
             """Whether the query names a place in it, or it holds the words apart from case, accents and separators."""
-            if isinstance(key, RowKey):
+            if not isinstance(row, FileRow):
                 return True
-            path = PathForms(key, keep_case=False).squashed
+            path = PathForms(row.path, keep_case=False).squashed
             return all(any(term.squashed in path for term in choice) for choice in matcher.required)
 
-        self._has_exact = bool(await select(is_exact, listing.keys, enough=1))
-        # A pasted error may name a file twice.
-        self._paths = list(dict.fromkeys(key.file if isinstance(key, RowKey) else key for key in listing.keys))
+        paths: dict[str, None] = {}  # a pasted error may name a file twice
+        self._has_exact = False
+        async for rows in listing.read(listing.keys):
+            paths.update((row.path, None) for row in rows)
+            self._has_exact = self._has_exact or any(map(is_exact, rows))
+            await pause()
+        self._paths = list(paths)
         return self._paths
 
     def total(self, listing: Listing) -> int:
@@ -66,10 +70,15 @@ class FindSymbols(ToolCall):
 
     async def request(self) -> Request:
         constraints = Constraints(self.folder)
-        self._name = name = constraints.take_from_ends(string(self.arguments, "query"))
+        name = constraints.take_from_ends(string(self.arguments, "query"))
         self.read_as = f"name `{name}`{constraints.in_words}" if constraints.words else ""
         options = replace(await constraints.narrow(self.folder.options), mode=Mode.SYMBOLS)
-        return Request(constraints.typed + name, options, extent=ONLY_MATCHES)
+        return Request(constraints.typed + name, options, policy=ONLY_MATCHES)
+
+    async def search(self) -> Search:
+        search = await super().search()
+        self._name = search.context.parse().text
+        return search
 
     async def results(self, listing: Listing, key: Any) -> list[Json]:
         name = (self._name.rpartition("@")[2] if listing.is_outline else self._name).strip()
@@ -109,7 +118,7 @@ class GetOutline(FindSymbols):
         if not language_of(file):
             raise UserError(f"There is no parser for {file.suffix or file.name}; use grep.")
         options = replace(self.folder.options, mode=Mode.SYMBOLS)
-        return Request("", options, question=OutlineOf(self.folder.prefix + path), extent=ONLY_MATCHES)
+        return Request("", options, question=OutlineOf(self.folder.prefix + path), policy=ONLY_MATCHES)
 
     def lines(self, results: list[Json]) -> Iterable[str]:
         return (f"{each['line']}-{each['last_line']}: {_title(each)}" for each in results)
@@ -122,7 +131,7 @@ class FindCommits(ToolCall):
         query = string(self.arguments, "query")
         if not self.folder.project.root.is_git:
             raise UserError("The root is not in a Git repository, so it has no commits.")
-        return Request(query, replace(self.folder.options, mode=Mode.COMMITS), extent=ONLY_MATCHES)
+        return Request(query, replace(self.folder.options, mode=Mode.COMMITS), policy=ONLY_MATCHES)
 
     async def search(self) -> Search:
         search = await super().search()

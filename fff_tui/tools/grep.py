@@ -45,7 +45,7 @@ class LinesCall(ToolCall):
             mode, text = Mode.REGEX if is_regex else Mode.TEXT, patterns[0]
         else:
             mode, text = Mode.ANY, " ".join(f'"{pattern}"' for pattern in patterns)
-        request = Request(constraints.typed + text, replace(options, mode=mode), extent=ONLY_MATCHES)
+        request = Request(constraints.typed + text, replace(options, mode=mode), policy=ONLY_MATCHES)
         is_intact = parse_query(request.text, request.options, self.folder.workspace.has_folder).text == text
         if is_intact and (mode is not Mode.ANY or split_literals(text) == patterns):
             return request

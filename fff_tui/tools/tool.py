@@ -6,14 +6,14 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from fff_tui.errors import UserError
-from fff_tui.query.options import MAX_QUERY_CHARACTERS, Extent, Request
+from fff_tui.query.options import MAX_QUERY_CHARACTERS, Request, SearchPolicy
 from fff_tui.sources import driver
 from fff_tui.sources.listing import Listing, Search, SearchContext
 from fff_tui.tools.folder import Folder
 from fff_tui.tools.schemas import DEFAULT_RESULTS, TOOLS, Json
 from fff_tui.tools.spelling import spell_path
 
-ONLY_MATCHES = Extent(has_extras=False)
+ONLY_MATCHES = SearchPolicy(has_extras=False)
 
 
 class ToolCall(ABC):

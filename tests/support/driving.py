@@ -11,7 +11,7 @@ from fff_tui.model.answer import Phase
 from fff_tui.model.events import Events, Notice
 from fff_tui.model.picker import Picker
 from fff_tui.model.resume import question_in
-from fff_tui.query.options import Extent, Options, Request
+from fff_tui.query.options import Options, Request, SearchPolicy
 from fff_tui.repo.root import find_root
 from fff_tui.runtime.clock import Clock
 from fff_tui.runtime.tasks import Tasks
@@ -21,12 +21,15 @@ from tests.support.oracle import Hit
 
 Result = TypeVar("Result")
 PATIENCE_SECONDS = 30
+FOR_READING = SearchPolicy()
 
 
-def request_for(text: str, mode: str, narrow: str = "", extent: Extent = Extent(), **fields: Any) -> Request:  # noqa: B008
+def request_for(
+    text: str, mode: str, narrow: str = "", policy: SearchPolicy = SearchPolicy(), **fields: Any
+) -> Request:
     """The fields are options, and those of a question as the history spells them."""
     options = {name: value for name, value in fields.items() if hasattr(Options, name)}
-    return Request(text, Options(mode, **options), narrow, question_in(mode, fields), extent)
+    return Request(text, Options(mode, **options), narrow, question_in(mode, fields), policy)
 
 
 class StoppedClock(Clock):

@@ -113,7 +113,7 @@ def printed(driver, text, mode, **options):
     """The rows that a script gets."""
 
     async def search():
-        context = SearchContext(driver.project, request_for(text, mode, extent=EVERY_MATCH, **options))
+        context = SearchContext(driver.project, request_for(text, mode, policy=EVERY_MATCH, **options))
         return [row async for rows in settled_rows(await begin_on_all_files(context)) for row in rows]
 
     return driver.run(search())
