@@ -186,3 +186,12 @@ def test_a_result_too_large_for_a_page_says_that_it_is_cut(connect, tmp_path):
         (page,) = small_pages(agent, tool, **arguments)
         assert page["cut"]
     assert len(agent.refusal("grep", **{"x" * 100_000: 1})) < 2000
+
+
+def test_an_outline_names_its_file_and_a_git_filter_alone_is_not_approximate(connect, repo):
+    root = repo({"app.py": "def run(): ...\n"})
+    write(root, {"app.py": "def run(): ...\ndef stop(): ...\n"})
+    agent = connect(root)
+    assert agent.ask("find_files", query="app.py@run")["paths"] == ["app.py"]
+    changed = agent.ask("find_symbols", query="git:modified")
+    assert ([match["name"] for match in changed["matches"]], changed["approximate"]) == (["run", "stop"], False)

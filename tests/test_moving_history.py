@@ -179,3 +179,14 @@ def test_a_resumed_review_keeps_its_base_and_files(line, launch, tmp_path, flags
     first.press("esc")
     first.exit_code()
     launch(line, "--resume", *flags, size=(160, 30)).see(f"vs {base}", f"1 of {total} ")
+
+
+def test_a_base_that_is_a_tag_is_followed_when_it_moves(drive, repo):
+    root = repo({"a": ""})
+    git(root, "tag", "release/1")
+    write(root, {"b": ""})
+    commit(root)
+    driver = drive(root)
+    assert driver.paths("git:branch", base="release/1") == ["b"]
+    git(root, "tag", "--force", "release/1")
+    driver.until(lambda: not driver.rows)

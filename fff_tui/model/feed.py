@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import aclosing
+from dataclasses import replace
 from typing import Any, NoReturn
 
 from fff_tui.model.results import Anchor, Results, Selection
@@ -83,7 +84,7 @@ class Feed:
                 await self._woken.wait()
 
     def show_nothing(self) -> None:
-        self._results = Results(self.listing.emptied())
+        self._results = Results(replace(self.listing, keys=(), is_final=True))
         self._selection.show(self._results, None)
 
     @property

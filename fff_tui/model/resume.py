@@ -68,13 +68,10 @@ def decode(saved: str, options: Options, *, base: str = "") -> Resumable | None:
         options = replace(options, base=base or options.base)
         if options.mode not in SOURCES:
             return None
-        if (
-            fields["options"].get("origin") and fields["options"].get("file") == ""
-        ):  # set by a question, not by the user
+        saved_options = fields["options"]
+        if saved_options.get("origin") and saved_options.get("file") == "":  # the user did not set these two
             options = replace(options, word=False, case=Case.SMART)
-        request = Request(
-            str(fields["text"]), options, str(fields["narrow"]), question_in(options.mode, fields["options"])
-        )
+        request = Request(str(fields["text"]), options, str(fields["narrow"]), question_in(options.mode, saved_options))
         selected = fields["selected"]
         anchor = Anchor(_to_row(selected["row"]), int(selected["number"])) if selected else None
         marks = [(_to_row(mark), mark.get("around")) for mark in fields["marks"]]

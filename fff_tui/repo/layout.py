@@ -53,13 +53,15 @@ def _working_top() -> Path | None:
 
 
 def history_files(top: Path) -> list[Path]:
-    """Lists files of which one changes when the head or a usual base moves, or when a clone is deepened."""
+    """Lists files of which one changes when the head, a usual base or a tag moves, or a clone is deepened."""
     own, common = git_folder(top), common_folder(top)
     files = [own / name for name in ("HEAD", "FETCH_HEAD", "reftable/tables.list")]
     files += [common / name for name in ("packed-refs", "reftable/tables.list", "shallow", "refs/heads")]
     if (head := _pointer(own / "HEAD")).startswith("ref: refs/heads/"):
         files.append(common / head.removeprefix("ref: "))
-    return [*files, *common.glob("refs/remotes/*")]  # a ref is replaced by a rename, which its folder shows
+    # A ref is replaced by a rename, which its folder shows.
+    folders_of_tags = [Path(folder) for folder, _, _ in os.walk(common / "refs/tags")]
+    return [*files, *common.glob("refs/remotes/*"), *folders_of_tags]
 
 
 def is_partial_clone(top: Path) -> bool:

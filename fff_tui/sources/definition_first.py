@@ -20,7 +20,7 @@ OTHER_FILES = 200  # the likeliest of the rest; no more are read
 
 
 class DefinitionFirst:
-    """Chooses the leading definition. For `Class.method`, which is seldom written so, it also tries the class's files."""
+    """Chooses the leading definition. For `Class.method`, seldom written so, it also tries the class's files."""
 
     def __init__(self, context: SearchContext, scope: Scope, matcher: Matcher, name: str) -> None:
         request = context.request

@@ -3,7 +3,6 @@
 import asyncio
 import posixpath
 import re
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -189,17 +188,10 @@ class DefinitionOrder:
         self._query = query
         self._origin = origin
 
-    async def learn(self, tallies: Mapping[str, Tally]) -> None:
-        """Asks Git what `.gitattributes` files say of these."""
-        await self._files.rank_all(tallies)
-
     def likelihood(self, path: str) -> float:
         """Scores a file before it is parsed. The highest are parsed first."""
         nearness = self._origin.nearness(path) if self._origin else 0
         return self._file_worth(path, None) + nearness
-
-    def admits(self, path: str, definition: Definition) -> bool:
-        return not self._origin or self._origin.can_reach(path, definition)
 
     def rank(self, path: str, tally: Tally, rows: list[Row]) -> list[RankedDefinition]:
         file_worth, ranked = self._file_worth(path, tally), []

@@ -57,7 +57,9 @@ class DefinitionFinder:
         self._keep_case = keep_case
         self._project = context.project
         self._root = context.project.root.path
-        self._order = DefinitionOrder(FileOrder(context, scope, self.query.name), self.query, origin)
+        self._origin = origin
+        self._file_order = FileOrder(context, scope, self.query.name)
+        self._order = DefinitionOrder(self._file_order, self.query, origin)
         self._files: dict[str, tuple[Tally, list[Row]]] = {}  # those that have a match
         self._ranks: dict[str, list[RankedDefinition]] = {}
 
@@ -126,7 +128,7 @@ class DefinitionFinder:
 
     async def rank_anew(self) -> None:
         """Makes the order final, with Git's states and attributes."""
-        await self._order.learn({path: tally for path, (tally, _) in self._files.items()})
+        await self._file_order.rank_all({path: tally for path, (tally, _) in self._files.items()})
         await gather(self._rank(path) for path in list(self._files))
 
     def _rank(self, path: str) -> list[RankedDefinition]:
@@ -156,7 +158,7 @@ class DefinitionFinder:
     def _keeps(self, path: str, definition: Definition) -> bool:
         # The parser has matched qualifiers against the folders above the root too.
         is_match = not self._kept.qualifiers or self._kept.score(definition.name, definition.container, path)
-        return bool(is_match) and self._order.admits(path, definition)
+        return bool(is_match) and (not self._origin or self._origin.can_reach(path, definition))
 
     def _read(self, path: str, definitions: list[Definition]) -> tuple[Tally, list[Row]]:
         content = text_of(self._root / path)

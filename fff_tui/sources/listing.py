@@ -119,9 +119,6 @@ class Listing:
     def chips(self) -> list[str]:
         return [*self.notes, *filter(None, (self.gaps.cut, self.gaps.why_no_definition))]
 
-    def emptied(self) -> "Listing":
-        return replace(self, keys=(), is_final=True)
-
     def with_rows(self, rows: Iterable[Row]) -> "Listing":
         """Returns a listing of these rows, each an entry of its own."""
         namesakes: Counter[Hashable] = Counter()

@@ -158,7 +158,9 @@ class RowPainter:
 
     def _columns(self) -> Parts:
         (label, detail), text = self._row.columns(self._width), self._row.text[: self._width]
-        left = self._matched(text, self._listing.text_spans(self._row, 0, len(text)))
+        left = self._matched(
+            text, [(self._row.start, self._row.end), *self._listing.text_spans(self._row, 0, len(text))]
+        )
         right = [self._text(f" {detail} ", "muted")] if detail else []
         return [self._text(label and f"{label} ", "constant"), *left], right
 

@@ -24,9 +24,7 @@ PATIENCE_SECONDS = 30
 FOR_READING = SearchPolicy()
 
 
-def request_for(
-    text: str, mode: str, narrow: str = "", policy: SearchPolicy = SearchPolicy(), **fields: Any
-) -> Request:
+def request_for(text: str, mode: str, narrow: str = "", policy: SearchPolicy = FOR_READING, **fields: Any) -> Request:
     """The fields are options, and those of a question as the history spells them."""
     options = {name: value for name, value in fields.items() if hasattr(Options, name)}
     return Request(text, Options(mode, **options), narrow, question_in(mode, fields), policy)
