@@ -5,7 +5,7 @@ import pytest
 from fff_tui.repo.blame import blame
 from fff_tui.repo.git import GitReader
 from tests.support.driving import Driver, StoppedClock
-from tests.support.repos import git, git_version, write
+from tests.support.repos import commit, git, git_version, write
 from tests.test_commits import cloned
 from tests.test_merges import save
 from tests.test_safety import unchanged

@@ -22,6 +22,7 @@ LOW_32_BITS = 0xFFFFFFFF
 HASH_SIZES = (20, 32)
 NAME_LENGTH, HAS_MORE_FLAGS = 0x0FFF, 0x4000
 PROBED_ENTRIES = 4
+MOST_TAG_FOLDERS = 100  # each is polled
 
 
 def git_folder(top: Path) -> Path:
@@ -60,7 +61,7 @@ def history_files(top: Path) -> list[Path]:
     if (head := _pointer(own / "HEAD")).startswith("ref: refs/heads/"):
         files.append(common / head.removeprefix("ref: "))
     # A ref is replaced by a rename, which its folder shows.
-    folders_of_tags = [Path(folder) for folder, _, _ in os.walk(common / "refs/tags")]
+    folders_of_tags = [Path(folder) for folder, _, _ in islice(os.walk(common / "refs/tags"), MOST_TAG_FOLDERS)]
     return [*files, *common.glob("refs/remotes/*"), *folders_of_tags]
 
 
