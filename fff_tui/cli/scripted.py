@@ -24,15 +24,9 @@ async def run_filter(invocation: Invocation, tasks: Tasks, history: History, pri
     arguments, settings, root = invocation.arguments, invocation.settings, invocation.root
     if invocation.ignores_input:
         say(PIPE_NOTICE)
+    server_only = arguments.server is not None  # a script that names a server is answered by that server
     project = Project(
-        root,
-        settings.server,
-        tasks,
-        Clock(),
-        on_status=lambda: None,
-        server_only=invocation.server_only,
-        lister=invocation.lister,
-        head_start=invocation.head_start,
+        root, settings.server, tasks, Clock(), lambda: None, server_only=server_only, lister=invocation.lister
     )
     request, frecency = Request(arguments.filter, invocation.options, policy=AS_FOUND), history.frecency(root.path)
     if arguments.limit is None:
@@ -40,7 +34,7 @@ async def run_filter(invocation: Invocation, tasks: Tasks, history: History, pri
     if history.warning:
         say(history.warning)
     try:
-        if invocation.server_only:
+        if server_only:
             await project.engine.check_choice()
         search = await driver.begin_on_all_files(SearchContext(project, request, frecency))
         end_startup()

@@ -99,13 +99,12 @@ class Feed:
         has_unpainted_rows = bool(self.listing.keys)
         async with aclosing(driver.listings(self._search, delays.REORDER)) as listings:
             async for listing in listings:
-                self.listing = listing
+                if has_unpainted_rows and not listing.is_final:
+                    await asyncio.sleep(delays.FRAME)  # the search stands still until its first rows are painted
+                self.listing, has_unpainted_rows = listing, False
                 self.wake()
                 if listing.activity:
                     self._on_activity()
-                if has_unpainted_rows and not listing.is_final:
-                    await asyncio.sleep(delays.FRAME)  # the search stands still until its first rows are painted
-                has_unpainted_rows = False
         if not self.listing.prompt:
             await self._project.workspace.fresh()
 
@@ -130,9 +129,12 @@ class Feed:
             await self._relist(listing)
 
     async def _load_more(self) -> bool:
-        if not self.is_shown or self._selection.is_loaded or not await self._selection.results.load_more():
+        results = self._selection.results
+        count = len(results.rows)
+        if not self.is_shown or self._selection.is_loaded or not await results.load_more():
             return False
-        self._on_rows()
+        if len(results.rows) > count or results.done:
+            self._on_rows()
         return True
 
     async def _relist(self, listing: Listing) -> None:

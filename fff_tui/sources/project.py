@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from fff_tui.engine.engine import Engine
-from fff_tui.engine.head_start import GrepProcess
 from fff_tui.repo.lister import Lister
 from fff_tui.repo.root import Root
 from fff_tui.runtime.clock import Clock
@@ -26,7 +25,7 @@ if TYPE_CHECKING:  # these are imported on first use, since most runs need few o
 
 
 class Project:
-    """An open root. `lister` and `head_start` bring work that began before the imports; `Engine` has `server_only`."""
+    """An open root. `lister` may have begun its work before the slow imports. For `server_only`, see `Engine`."""
 
     def __init__(
         self,
@@ -38,7 +37,6 @@ class Project:
         *,
         server_only: bool = False,
         lister: Lister | None = None,
-        head_start: GrepProcess | None = None,
     ) -> None:
         self.root = root
         self.clock = clock
@@ -46,9 +44,7 @@ class Project:
         self.working_folder = _working_folder(root.path)
         files = (lister or Lister(root.path)) if root.is_git else ServerLister(root.path, self._indexed)
         self.workspace = Workspace(root, files, self.tasks, clock)
-        self.engine = Engine(
-            root, server, self.workspace, self.tasks, clock, on_status, server_only=server_only, head_start=head_start
-        )
+        self.engine = Engine(root, server, self.workspace, self.tasks, clock, on_status, server_only=server_only)
         self.watcher = Watcher(self.workspace, self.engine, clock, on_status)
         self._parsers: Parsers | None = None
         self._name_indexes: WeakKeyDictionary[FileSet, asyncio.Task[PathIndex]] = WeakKeyDictionary()
