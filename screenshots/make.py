@@ -20,11 +20,11 @@ WIDE, SMALL = (132, 34), (80, 24)
 SHOTS = [
     ("files", WIDE, ["sesion"], "connected", [], "1 of"),
     ("content", WIDE, ["--mode", "text", "*.py !tests/ ChangeQueue"], "connected", [], "◆"),
-    ("follow", WIDE, ["--mode", "symbols", "settle"], "connected", ["ctrl+]"], "label"),
+    ("follow", WIDE, ["--mode", "symbols", "settled_rows"], "connected", ["ctrl+]"], "label"),
     ("commits", WIDE, ["--mode", "commits", "fff_tui/ code:def moved_line"], "connected", [], "moved_line("),
     ("diff", WIDE, ["git:modified"], "1 of", ["ctrl+g"], "diff · "),
     ("help", (132, 50), [], "1 of", ["f1"], "Keys"),
-    ("light", SMALL, ["--theme", "light", "--mode", "regex", r"def \w+_mark"], "connected", [], "1 of"),
+    ("light", SMALL, ["--theme", "light", "--mode", "regex", r"def \w+_marks"], "connected", [], "1 of"),
 ]
 CELL = (12, 23)
 FONT_SIZE = 20
@@ -72,9 +72,9 @@ def demo_repository(home: Path) -> Path:
     git(home, "clone", "--quiet", HERE.parent, root := home / "fff-tui")
     git(root, "rm", "-r", "--quiet", "screenshots")  # its own queries would be among the rows
     git(root, "commit", "--quiet", "--amend", "--no-edit")
-    edited = "fff_tui/preview/document.py"
+    edited = "fff_tui/repo/disk.py"
     text = (root / edited).read_text().replace("KEPT_BLOCKS = 8", "KEPT_BLOCKS = 16")
-    text = text.replace('"""Lines count from 1."""', '"""Lines count from 1."""\n        assert number > 0')
+    text = text.replace('which counts from 1."""', 'which counts from 1."""\n        assert number > 0')
     write(root, {edited: text, "docs/preview.md": "# Preview\n"})
     return root
 
