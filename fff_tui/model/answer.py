@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 from fff_tui.config.actions import Action
-from fff_tui.engine.status import State
+from fff_tui.engine.status import State, Status
 from fff_tui.errors import UserError
 from fff_tui.model.feed import Feed
 from fff_tui.model.results import Anchor, Selection
@@ -235,7 +235,7 @@ class Answer:
         self._note_rows()
         self.phase = Phase.COMPLETE
         if self._context.request.text.strip():
-            self._tasks.spawn(self._start_server())
+            self._tasks.spawn(self._start_server(self._project.engine.status))
         self._on_update()
 
     def _fail(self, error: UserError) -> None:
@@ -247,10 +247,11 @@ class Answer:
             self.phase, self.problem = Phase.FAILED, str(error)
         self._on_update()
 
-    async def _start_server(self) -> None:
+    async def _start_server(self, status: Status) -> None:
         """Has an index built for the next query, now that this one no longer needs the cores."""
         await asyncio.sleep(delays.PAUSE)
-        self._project.engine.session.start()
+        if self._project.engine.status is status:  # or the user may have stopped it meanwhile
+            self._project.engine.session.start()
 
 
 def _other_readings() -> Callable[[SearchContext, Gaps | None], Iterator["Reading"]]:
