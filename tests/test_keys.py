@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from textual._xterm_parser import XTermParser
 from textual.events import Key, Paste
 
-from fff_tui.config.actions import Action, Keymap
+from fff_tui.config.actions import Action
+from fff_tui.config.keymap import Keymap
 from fff_tui.ui.key_decoding import KeyDecoder, TerminalReport
 
 CHORDS = {

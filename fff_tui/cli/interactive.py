@@ -46,7 +46,7 @@ async def pick(invocation: Invocation, tasks: Tasks, history: History, printer: 
         else:
             events.post(Notice("There is nothing to resume in this repository."))
     picker = Picker(project, start.bookmark.request, events)
-    picker.resume_marks(start)
+    picker.resume(start)
     if invocation.ignores_input:
         events.post(Notice(terminal.PIPE_NOTICE))
 

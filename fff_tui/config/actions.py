@@ -1,40 +1,21 @@
-"""Every action, with its name in the configuration, its caption and its default keys; and how keys are spelled."""
+"""Every action, in the list and in the reader, with its name in the configuration, its caption and its default keys."""
 
-import re
-from collections.abc import Mapping
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
-
-MODIFIERS = ("alt", "ctrl", "shift")
-NAMED_KEYS = (
-    "backspace", "delete", "down", "end", "enter", "escape", "home", "insert", "left", "pagedown", "pageup",
-    "right", "space", "tab", "up", *(f"f{number}" for number in range(1, 25)),
-)  # fmt: skip
-WITH_PUNCTUATION = ("ctrl+/", "ctrl+]", "alt+,", "alt+.")
-_SPELLINGS = {"esc": "escape", "return": "enter", "pgup": "pageup", "pgdn": "pagedown", "del": "delete"}
-# What terminals report for keys that have a plainer name.
-_REPORTED = {
-    "ctrl+underscore": "ctrl+/", "ctrl+slash": "ctrl+/", "ctrl+@": "ctrl+space",
-    "ctrl+right_square_bracket": "ctrl+]", "alt+comma": "alt+,", "alt+full_stop": "alt+.",
-    "ctrl+h": "backspace", "ctrl+i": "tab", "ctrl+m": "enter",
-}  # fmt: skip
-# What older terminals send for these chords, and so what they do unless they are bound.
-_SENT_AS = {
-    "shift+enter": "enter", "ctrl+enter": "enter", "ctrl+tab": "tab", "shift+escape": "escape",
-    "ctrl+backspace": "backspace", "ctrl+7": "ctrl+/", "ctrl+minus": "ctrl+/", "ctrl+5": "ctrl+]",
-    "ctrl+2": "ctrl+space",
-}  # fmt: skip
-_LABELS = {"escape": "Esc", "pageup": "PgUp", "pagedown": "PgDn", "up": "↑", "down": "↓", "left": "←", "right": "→"}
 
 
 class Topic(StrEnum):
     """A heading in the help."""
 
+    EXPLORE = "Explore"
     PICK = "Pick"
     MOVE = "Move"
     SEARCH = "Search"
-    EXPLORE = "Explore"
     PREVIEW = "Preview"
+    TREE = "In the tree"
+    FIND = "Find"
+    COPY = "Copy and open"
+    VIEW = "View"
     APP = "App"
     EDIT = "Edit the query"
 
@@ -48,7 +29,7 @@ class Waits(Enum):
 
 
 class Action(StrEnum):
-    """Something that a key can do. `ui/app.py` has a handler for each."""
+    """Something that a key can do in the list. `ui/app.py` has a handler for each."""
 
     topic: Topic
     caption: str
@@ -61,6 +42,19 @@ class Action(StrEnum):
         action.topic, action.caption, action.keys, action.waits = topic, caption, tuple(keys.split()), waits
         return action
 
+    READ = "read", Topic.EXPLORE, "Read the file, on the whole screen", "alt+enter", Waits.FOR_ORDER
+    TOGGLE_TREE = "toggle_tree", Topic.EXPLORE, "Show the files as a tree, or flat", "alt+e", Waits.FOR_ROWS
+    FOLLOW = "follow", Topic.EXPLORE, "Go to a name's definition", "ctrl+]", Waits.FOR_ORDER
+    USES = "uses", Topic.EXPLORE, "List a name's uses", "alt+u", Waits.FOR_ORDER
+    OUTLINE = "outline", Topic.EXPLORE, "List the file's definitions", "alt+o", Waits.FOR_ORDER
+    LOG = "log", Topic.EXPLORE, "List the line's or file's commits", "alt+l", Waits.FOR_ORDER
+    BLAME = "blame", Topic.EXPLORE, "Who changed each line", "alt+g", Waits.FOR_ROWS
+    BACK = "back", Topic.EXPLORE, "Back along the trail", "alt+,"
+    FORWARD = "forward", Topic.EXPLORE, "Forward again", "alt+."
+
+    STEP_IN = "step_in", Topic.TREE, "Open the folder, or read the file", "", Waits.FOR_ORDER
+    STEP_OUT = "step_out", Topic.TREE, "Close the folder, or go to its parent", "", Waits.FOR_ORDER
+
     ACCEPT = "accept", Topic.PICK, "Open, or print", "enter", Waits.FOR_ORDER
     OPEN_AND_QUIT = "open_and_quit", Topic.PICK, "Open and quit", "ctrl+o", Waits.FOR_ORDER
     MARK = "mark", Topic.PICK, "Mark and move down", "tab", Waits.FOR_ORDER
@@ -68,7 +62,7 @@ class Action(StrEnum):
     CLEAR_MARKS = "clear_marks", Topic.PICK, "Clear the marks"
     QUICKFIX = "quickfix", Topic.PICK, "Send marks or all rows to quickfix", "ctrl+q", Waits.FOR_ORDER
     COPY = "copy", Topic.PICK, "Copy path:line", "ctrl+y", Waits.FOR_ORDER
-    QUIT = "quit", Topic.PICK, "Close the second query, or quit", "escape ctrl+c"
+    QUIT = "quit", Topic.PICK, "Close the second query, go back to reading, or quit", "escape ctrl+c"
 
     UP = "up", Topic.MOVE, "Previous row", "up ctrl+p ctrl+k", Waits.FOR_ROWS
     DOWN = "down", Topic.MOVE, "Next row", "down ctrl+n ctrl+j", Waits.FOR_ROWS
@@ -78,10 +72,13 @@ class Action(StrEnum):
     NEXT_FILE = "next_file", Topic.MOVE, "Next file", "alt+down", Waits.FOR_ROWS
     FIRST = "first", Topic.MOVE, "First row", "ctrl+home", Waits.FOR_ROWS
     LAST = "last", Topic.MOVE, "Last row", "ctrl+end", Waits.FOR_ROWS
-    BACK = "back", Topic.MOVE, "Back to the earlier list", "alt+,"
-    FORWARD = "forward", Topic.MOVE, "Forward to the later list", "alt+."
 
     TOGGLE_MODE = "toggle_mode", Topic.SEARCH, "Switch between files and content", "ctrl+t"
+    FILES_TAB = "files_tab", Topic.SEARCH, "Files", "alt+1"
+    SYMBOLS_TAB = "symbols_tab", Topic.SEARCH, "Symbols", "alt+2"
+    TEXT_TAB = "text_tab", Topic.SEARCH, "Text", "alt+3"
+    COMMITS_TAB = "commits_tab", Topic.SEARCH, "Commits", "alt+4"
+    SMART_TAB = "smart_tab", Topic.SEARCH, "Smart", "alt+5"
     NEXT_MODE = "next_mode", Topic.SEARCH, "Next tab", "shift+tab"
     PREVIOUS_MODE = "previous_mode", Topic.SEARCH, "Previous tab"
     NEXT_MATCHING = "next_matching", Topic.SEARCH, "Match: literal, regex, any, fuzzy", "alt+r"
@@ -96,12 +93,6 @@ class Action(StrEnum):
     NEXT_OUTPUT = "next_output", Topic.SEARCH, "Rows: lines, files, counts"
     CHOOSE_CONTEXT = "choose_context", Topic.SEARCH, "Context lines…"
     HISTORY = "history", Topic.SEARCH, "Earlier queries", "ctrl+r"
-
-    FOLLOW = "follow", Topic.EXPLORE, "Go to a name's definition", "ctrl+]", Waits.FOR_ORDER
-    USES = "uses", Topic.EXPLORE, "List a name's uses", "alt+u", Waits.FOR_ORDER
-    OUTLINE = "outline", Topic.EXPLORE, "List the file's definitions", "alt+o", Waits.FOR_ORDER
-    LOG = "log", Topic.EXPLORE, "List the line's or file's commits", "alt+l", Waits.FOR_ORDER
-    BLAME = "blame", Topic.EXPLORE, "Who changed each line", "alt+g", Waits.FOR_ROWS
 
     PREVIEW_UP = "preview_up", Topic.PREVIEW, "Scroll the preview up", "shift+up"
     PREVIEW_DOWN = "preview_down", Topic.PREVIEW, "Scroll the preview down", "shift+down"
@@ -124,7 +115,7 @@ class Action(StrEnum):
     SUSPEND = "suspend", Topic.APP, "Suspend to the shell", "ctrl+z"
 
     CURSOR_LEFT = "cursor_left", Topic.EDIT, "Character left", "left ctrl+b"
-    CURSOR_RIGHT = "cursor_right", Topic.EDIT, "Character right", "right"
+    CURSOR_RIGHT = "cursor_right", Topic.EDIT, "Character right; at the end, read", "right"
     WORD_LEFT = "word_left", Topic.EDIT, "Word left", "ctrl+left alt+b"
     WORD_RIGHT = "word_right", Topic.EDIT, "Word right", "ctrl+right alt+f"
     LINE_START = "line_start", Topic.EDIT, "Start of the line", "ctrl+a home"
@@ -135,41 +126,82 @@ class Action(StrEnum):
     DELETE_TO_START = "delete_to_start", Topic.EDIT, "Delete to the start", "ctrl+u"
 
 
+class ReaderAction(Enum):
+    """Something that a key can do in the reader. One that has the name of an `Action` has that one's keys too."""
+
+    topic: Topic
+    caption: str
+    keys: tuple[str, ...]
+
+    def __new__(cls, name: str, topic: Topic, caption: str, keys: str = "") -> "ReaderAction":
+        action = object.__new__(cls)
+        action._value_ = name
+        action.topic, action.caption, action.keys = topic, caption, tuple(keys.split())
+        return action
+
+    @property
+    def in_list(self) -> Action | None:
+        return Action.__members__.get(self.name)
+
+    FOLLOW = "follow", Topic.EXPLORE, "Go to the name's definition", "gd"
+    USES = "uses", Topic.EXPLORE, "List the name's uses", "gr"
+    GO_TO_FILE = "go_to_file", Topic.EXPLORE, "Go to the path, import or link", "gf"
+    OUTLINE = "outline", Topic.EXPLORE, "List the file's definitions", "o"
+    LOG = "log", Topic.EXPLORE, "List the line's commits", "gl"
+    BLAME = "blame", Topic.EXPLORE, "Who changed each line", "gb"
+    TOGGLE_TREE = "toggle_tree", Topic.EXPLORE, "Show the file in the tree", "-"
+    BACK = "back", Topic.EXPLORE, "Back along the trail", "ctrl+o"
+    FORWARD = "forward", Topic.EXPLORE, "Forward again", "tab"
+    CLOSE = "close", Topic.EXPLORE, "Back to the list", "escape q"
+
+    FIND = "find", Topic.FIND, "Find text", "/"
+    FIND_NEXT = "find_next", Topic.FIND, "Find it again", "n"
+    FIND_PREVIOUS = "find_previous", Topic.FIND, "Find it again, backwards", "N"
+    FIND_NAME = "find_name", Topic.FIND, "Find the name under the cursor", "*"
+    NEXT_MATCH = "next_match", Topic.FIND, "Next match of the list, or change"
+    PREVIOUS_MATCH = "previous_match", Topic.FIND, "Previous match of the list, or change"
+
+    SELECT = "select", Topic.COPY, "Select lines", "v V"
+    COPY_LINES = "copy_lines", Topic.COPY, "Copy the lines", "y"
+    COPY_LINK = "copy_link", Topic.COPY, "Copy a permalink to the lines", "Y"
+    COPY = "copy", Topic.COPY, "Copy path:line"
+    ACCEPT = "accept", Topic.COPY, "Open at the cursor, or print"
+
+    UP = "up", Topic.MOVE, "Line up", "k"
+    DOWN = "down", Topic.MOVE, "Line down", "j"
+    CURSOR_LEFT = "cursor_left", Topic.MOVE, "Character left", "h"
+    CURSOR_RIGHT = "cursor_right", Topic.MOVE, "Character right", "l"
+    WORD_LEFT = "word_left", Topic.MOVE, "Previous name", "b"
+    WORD_RIGHT = "word_right", Topic.MOVE, "Next name", "w"
+    LINE_START = "line_start", Topic.MOVE, "Start of the line", "0"
+    TEXT_START = "text_start", Topic.MOVE, "Start of the line's text", "^"
+    LINE_END = "line_end", Topic.MOVE, "End of the line", "$"
+    PREVIOUS_DEFINITION = "previous_definition", Topic.MOVE, "Previous definition", "{"
+    NEXT_DEFINITION = "next_definition", Topic.MOVE, "Next definition", "}"
+    HALF_PAGE_UP = "half_page_up", Topic.MOVE, "Half a page up", "ctrl+u"
+    HALF_PAGE_DOWN = "half_page_down", Topic.MOVE, "Half a page down", "ctrl+d"
+    PAGE_UP = "page_up", Topic.MOVE, "Page up", "ctrl+b"
+    PAGE_DOWN = "page_down", Topic.MOVE, "Page down", "ctrl+f space"
+    FIRST = "first", Topic.MOVE, "First line", "gg"
+    LAST = "last", Topic.MOVE, "Last line", "G"
+    GO_TO_LINE = "go_to_line", Topic.MOVE, "Go to a line by its number", ":"
+
+    TOGGLE_DIFF = "toggle_diff", Topic.VIEW, "Git diff, or the whole file"
+    TOGGLE_WRAP = "toggle_wrap", Topic.VIEW, "Wrap long lines, or not"
+    CENTRE = "centre", Topic.VIEW, "Scroll the cursor to the middle", "zz"
+    PREVIEW_UP = "preview_up", Topic.VIEW, "Scroll up"
+    PREVIEW_DOWN = "preview_down", Topic.VIEW, "Scroll down"
+
+    HELP = "help", Topic.APP, "Help", "?"
+    PALETTE = "palette", Topic.APP, "Command palette"
+    RECONNECT = "reconnect", Topic.APP, "Reconnect and refresh"
+    STATUS = "status", Topic.APP, "Status"
+    CHOOSE_THEME = "choose_theme", Topic.APP, "Theme…"
+    SUSPEND = "suspend", Topic.APP, "Suspend to the shell"
+    QUIT = "quit", Topic.APP, "Quit"
+
+
 class OwnAction(NamedTuple):
     """Names a command from the user's configuration."""
 
     name: str
-
-
-class Keymap:
-    """Maps keys to actions. Rebound keys replace an action's defaults, and are taken from the actions that had them."""
-
-    def __init__(self, rebound: Mapping[str, tuple[str, ...]], own: Mapping[str, str]) -> None:
-        self._actions: dict[str, Action | OwnAction] = {}
-        for action in sorted(Action, key=lambda action: action in rebound):
-            self._actions |= dict.fromkeys(rebound.get(action, action.keys), action)
-        self._actions |= {key: OwnAction(name) for name, key in own.items()}
-
-    def action_for(self, reported: str) -> Action | OwnAction | None:
-        return self._actions.get(_REPORTED.get(reported, reported)) or self._actions.get(_SENT_AS.get(reported, ""))
-
-    def labels(self, action: Action | OwnAction) -> list[str]:
-        keys = [key for key, bound in self._actions.items() if bound == action]
-        return ["+".join(_LABELS.get(part, part.capitalize()) for part in key.split("+")) for key in keys]
-
-    def label(self, action: Action) -> str:
-        """Names one way to run the action, for use in a sentence."""
-        return next(iter(self.labels(action)), f"“{action.caption}” in the palette")
-
-
-def parse_key(typed: str) -> str:
-    """Returns the key's one spelling. Raises `ValueError` for what is no key, or would be typed into the query."""
-    *modifiers, key = re.split(r"[+-]", typed.strip().lower())
-    key = _SPELLINGS.get(key, key)
-    spelled = "+".join([*sorted(set(modifiers)), key])
-    is_character = re.fullmatch(r"[a-z0-9]|space", key) is not None
-    if not set(modifiers) <= set(MODIFIERS) or not (is_character or key in NAMED_KEYS or spelled in WITH_PUNCTUATION):
-        raise ValueError(f"{typed!r} is not a key")
-    if is_character and not set(modifiers) - {"shift"}:
-        raise ValueError(f"{typed!r} types into the query; add ctrl+ or alt+")
-    return _REPORTED.get(spelled, spelled)

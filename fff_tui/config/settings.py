@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fff_tui.config.actions import MODIFIERS, NAMED_KEYS, Action, Keymap, parse_key
+from fff_tui.config.actions import Action, ReaderAction
+from fff_tui.config.keymap import MODIFIERS, NAMED_KEYS, Keymap, parse_key, parse_reader_key
 from fff_tui.engine.status import SERVERS
 from fff_tui.errors import UserError
 from fff_tui.query.options import MAX_CONTEXT, Case, Mode
@@ -52,11 +53,13 @@ class Settings:
     editor: str = ""
     history: bool = True
     keys: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    reader_keys: dict[str, tuple[str, ...]] = field(default_factory=dict)
     actions: dict[str, UserAction] = field(default_factory=dict)
 
     @property
     def keymap(self) -> Keymap:
-        return Keymap(self.keys, {name: action.key for name, action in self.actions.items() if action.key})
+        own = {name: action.key for name, action in self.actions.items() if action.key}
+        return Keymap(self.keys, own, self.reader_keys)
 
 
 @dataclass(frozen=True)
@@ -117,12 +120,14 @@ def _read_user_file(file: Path) -> dict[str, Any]:
     if os.path.dirname(server := values.get("server", "")):
         # Relative to the working directory, it would name a program in whichever repository is open.
         values["server"] = str(file.absolute().parent / server)
-    owners: dict[str, str] = {}
-    bound = [(f"keys.{name}", key) for name, keys in values.get("keys", {}).items() for key in keys]
-    bound += [(f"actions.{name}", action.key) for name, action in values.get("actions", {}).items() if action.key]
-    for owner, key in bound:
-        if owners.setdefault(key, owner) != owner:
-            raise UserError(f"{file}: {owner}: {key} is already bound by {owners[key]}.")
+    own = [(f"actions.{name}", action.key) for name, action in values.get("actions", {}).items() if action.key]
+    for table in ("keys", "reader_keys"):
+        owners: dict[str, str] = {}
+        for owner, key in [
+            (f"{table}.{name}", key) for name, keys in values.get(table, {}).items() for key in keys
+        ] + own:
+            if owners.setdefault(key, owner) != owner:
+                raise UserError(f"{file}: {owner}: {key} is already bound by {owners[key]}.")
     return values
 
 
@@ -236,9 +241,9 @@ def _editor(value: Any) -> str:
     return str(value)
 
 
-def _key(value: Any) -> str:
+def _key(value: Any, parse: Callable[[str], str] = parse_key) -> str:
     try:
-        return parse_key(_string(value))
+        return parse(_string(value))
     except ValueError as error:
         plain = [name for name in NAMED_KEYS if name != "space"]
         modified = [f"{m}+{key}" for m in MODIFIERS[:2] for key in (*"abcdefghijklmnopqrstuvwxyz", *NAMED_KEYS)]
@@ -261,6 +266,13 @@ def _table(value: Any, checks: dict[str, Callable[[Any], Any]]) -> dict[str, Any
 
 def _keys(value: Any) -> dict[str, tuple[str, ...]]:
     return _table(value, dict.fromkeys(map(str, Action), lambda keys: tuple(map(_key, _strings(keys)))))
+
+
+def _reader_keys(value: Any) -> dict[str, tuple[str, ...]]:
+    def check(keys: Any) -> tuple[str, ...]:
+        return tuple(_key(key, parse_reader_key) for key in _strings(keys))
+
+    return _table(value, {action.value: check for action in ReaderAction})
 
 
 def _user_action(value: Any) -> UserAction:
@@ -292,4 +304,4 @@ SIMPLE_CHECKS = SEARCH_CHECKS | {
     "editor": _editor,
     "history": _boolean,
 }
-CHECKS = SIMPLE_CHECKS | {"keys": _keys, "actions": _user_actions}
+CHECKS = SIMPLE_CHECKS | {"keys": _keys, "reader_keys": _reader_keys, "actions": _user_actions}

@@ -75,6 +75,20 @@ _GENERATED_ENDINGS = (
 _SOURCE_MAPS = (".js.map", ".mjs.map", ".cjs.map", ".ts.map", ".css.map")
 _TEST_ENDINGS = ("_test", "_tests", "_unittest", "-test", ".test", ".spec", ".cy", "_kunit", "_SUITE")
 _CLASS_PER_FILE = frozenset(["java", "kt", "scala", "groovy", "cs", "fs", "vb", "php", "swift", "m"])
+_ASSETS = frozenset(
+    """png jpg jpeg gif webp avif bmp ico icns tif tiff svg psd ttf otf woff woff2 eot mp3 mp4 ogg wav webm mov pdf
+    zip gz tgz xz jar wasm""".split()  # noqa: SIM905
+)
+_README = re.compile(r"readme(?:\.(?:md|markdown|mdx|rst|txt|adoc|asciidoc|rdoc|org|pod))?", re.IGNORECASE)
+
+
+def is_readme(name: str) -> bool:
+    return _README.fullmatch(name) is not None
+
+
+def is_asset(path: str) -> bool:
+    """Says whether a file is a picture, a font, a sound or an archive."""
+    return path.rpartition(".")[2].lower() in _ASSETS
 
 
 def role_of(path: str) -> Role:

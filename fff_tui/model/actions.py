@@ -8,10 +8,12 @@ from dataclasses import replace
 from typing import TypeVar
 
 from fff_tui.errors import UserError
-from fff_tui.model.jump_list import Bookmark
+from fff_tui.model.jump_list import Bookmark, Page, Step
 from fff_tui.model.picker import Picker, Wait
 from fff_tui.model.results import Anchor
 from fff_tui.model.resume import Resumable
+from fff_tui.preview.cursor import Cursor
+from fff_tui.preview.loading import Subject
 from fff_tui.query.options import (
     Case,
     DefinitionOf,
@@ -27,7 +29,7 @@ from fff_tui.query.options import (
 )
 from fff_tui.repo.git import Commit
 from fff_tui.runtime import delays
-from fff_tui.sources.rows import CommitRow
+from fff_tui.sources.rows import CommitRow, FileRow, FolderRow, Row
 from fff_tui.sources.table import SOURCES, TABS
 
 LONG_FILE_ROWS = 2000
@@ -76,7 +78,7 @@ class ListActions:
             picker.select(len(picker.results))
 
     async def mark(self) -> None:
-        if (row := self._picker.row) and not self._picker.problem:
+        if (row := self._picker.row) and not (self._picker.problem or isinstance(row, FolderRow)):
             self._picker.marks.toggle(row)
         await self.move(1)
 
@@ -159,23 +161,56 @@ class QueryActions:
 
 
 class NavigationActions:
-    """Lead to another list, and back."""
+    """Lead to another list or to the reader, and back."""
 
     def __init__(self, picker: Picker) -> None:
         self._picker = picker
 
-    def back(self) -> None:
-        self._return_to(self._picker.jumps.back(self._picker.bookmark), "There is no earlier list.")
+    def back(self, count: int = 1) -> None:
+        self._return_to(self._picker.jumps.back(self._picker.here(), count), "The trail starts here.")
 
-    def forward(self) -> None:
-        self._return_to(self._picker.jumps.forward(self._picker.bookmark), "There is no later list.")
+    def forward(self, count: int = 1) -> None:
+        self._return_to(self._picker.jumps.forward(self._picker.here(), count), "The trail ends here.")
+
+    def read(self, row: Row, *, is_toggled: bool, cursor: Cursor | None) -> None:
+        """Reads what the preview shows of a row."""
+        subject, toggled = (self._picker.listing.subject(row, each) for each in (is_toggled, not is_toggled))
+        assert subject
+        assert toggled
+        if subject.entries:
+            raise UserError("This folder has no README to read.")
+        if isinstance(row, FolderRow):
+            row, toggled = FileRow(subject.path), subject._replace(as_diff=True)
+        self._picker.read(Page(row, subject, toggled, cursor))
+
+    def go_to(self, row: Row) -> None:
+        """Reads a file on disk. During a review, its changes are still those against the base."""
+        picker = self._picker
+        subject = Subject(picker.root, row.path, "", False, base=picker.page.subject.base if picker.page else "")
+        picker.read(Page(row, subject, subject._replace(as_diff=True)))
+
+    def close_reader(self) -> None:
+        picker = self._picker
+        if count := picker.jumps.steps_back_to(Bookmark):
+            self.back(count)
+        else:  # the list has dropped off the end of the trail
+            picker.jumps.earlier.clear()
+            picker.search(picker.request)
+
+    def choose_among(self, paths: Iterable[str]) -> None:
+        options = replace(self._picker.options.unscoped(), mode=Mode.FILES, only=frozenset(paths))
+        self._picker.jump(Request("", options))
 
     def ask(self, question: Question, text: str = "", anchor: Anchor | None = None) -> None:
-        """Goes to the list that answers a question. What narrowed the one that is left says nothing of it."""
+        """Goes to the list that answers a question."""
+        self._picker.jump(self.request_for(question, text), anchor)
+
+    def request_for(self, question: Question, text: str) -> Request:
+        """What narrowed the list that is left says nothing of the question."""
         options = replace(self._picker.options.unscoped(), mode=question.mode)
         if isinstance(question, UsesOf):
             options = replace(options, output=Output.LINES)
-        self._picker.jump(Request(text, options, question=question), anchor)
+        return Request(text, options, question=question)
 
     def outline(self, path: str, line: int) -> None:
         self.ask(OutlineOf(_required(path), line))
@@ -188,7 +223,7 @@ class NavigationActions:
 
     def log(self, path: str, line: int, blamed: Commit | None = None) -> None:
         """Lists the commits of a line or a file. From the commits of a line, it widens to those of its file."""
-        if isinstance(question := self._picker.request.question, LogOf) and self._picker.row:
+        if isinstance(question := self._picker.request.question, LogOf) and self._picker.row and not self._picker.page:
             path, line = question.file, 0
         anchor = Anchor(CommitRow(path, revision=blamed.hash), 0) if blamed else None
         self.ask(LogOf(_required(path), line), anchor=anchor)
@@ -197,16 +232,20 @@ class NavigationActions:
         """Limits the list to the selected file, or lifts that limit."""
         picker, request, row = self._picker, self._picker.request, self._picker.row
         if request.file or (isinstance(request.question, FilesOf) and request.question.file):
-            if picker.jumps.earlier and picker.jumps.earlier[-1].request.text == request.text:
+            last = picker.jumps.earlier[-1] if picker.jumps.earlier else None
+            if isinstance(last, Bookmark) and last.request.text == request.text:
                 self.back()
             else:
                 picker.jump(request._replace(question=None))
+        elif isinstance(row, FolderRow):
+            picker.jump(Request("", replace(request.options, mode=Mode.TEXT, folder=row.path.rstrip("/"))))
         elif row and row.path and request.options.mode == Mode.FILES:  # a file's name says nothing of its content
             picker.jump(Request("", replace(request.options, mode=Mode.TEXT), question=about_file(Mode.TEXT, row.path)))
         elif row and row.path:
             if isinstance(request.question, UsesOf):
                 request = request.with_options(word=True, case=Case.SENSITIVE)
-            picker.jump(request._replace(question=about_file(request.options.mode, row.path)), Anchor(row, 0))
+            question = about_file(request.options.mode, row.path)
+            picker.jump(request._replace(question=question, is_tree=False), Anchor(row, 0))
 
     def recall(self, mode: str, text: str) -> None:
         request = self._picker.request.in_mode(mode)
@@ -214,11 +253,11 @@ class NavigationActions:
 
     def resume(self, saved: Resumable) -> None:
         self._picker.jump(saved.bookmark.request, saved.bookmark.anchor)
-        self._picker.resume_marks(saved)
+        self._picker.resume(saved)
 
-    def _return_to(self, bookmark: Bookmark | None, otherwise: str) -> None:
-        if bookmark:
-            self._picker.restore(bookmark)
+    def _return_to(self, step: Step | None, otherwise: str) -> None:
+        if step:
+            self._picker.restore(step)
         else:
             self._picker.notify(otherwise)
 

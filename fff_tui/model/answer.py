@@ -114,6 +114,10 @@ class Answer:
         for feed in self._feeds:
             feed.wake()
 
+    def list_again(self) -> None:
+        for feed in self._feeds:
+            feed.list_again()
+
     def note_change(self, paths: Iterable[str]) -> None:
         self._disk_changed.set()
         for feed in self._feeds:

@@ -17,6 +17,7 @@ class Updated:
 class Notice(NamedTuple):
     text: str
     is_error: bool = False
+    is_long: bool = False  # it stays as long as an error does
 
 
 class FilesChanged(NamedTuple):

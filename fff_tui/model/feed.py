@@ -36,6 +36,7 @@ class Feed:
         self._on_activity = on_activity
         self._results: Results | None = None
         self._changes = ChangeQueue()
+        self._must_list_again = False
         self._woken = asyncio.Event()
 
     @property
@@ -45,6 +46,11 @@ class Feed:
     def wake(self) -> None:
         """Has it look again at how many rows are wanted."""
         self._woken.set()
+
+    def list_again(self) -> None:
+        """Asks the search for a new listing, as when a folder of its tree has been opened."""
+        self._must_list_again = True
+        self.wake()
 
     def note_change(self, paths: Iterable[str]) -> None:
         self._changes.put(paths)
@@ -110,8 +116,10 @@ class Feed:
 
     async def _apply_changes(self) -> bool:
         """Lists the rows again if the disk has changed them, and says whether it has."""
-        if self._changes.is_empty or not await self._search.apply_changes(await self._changes.next()):
+        has_changed = not self._changes.is_empty and await self._search.apply_changes(await self._changes.next())
+        if not (has_changed or self._must_list_again):
             return False
+        self._must_list_again = False
         self.listing = driver.final_listing(self._search)
         await self._relist(self.listing)
         return True

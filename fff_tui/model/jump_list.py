@@ -1,13 +1,19 @@
-"""The lists that the user has left, to go back and forward through."""
+"""The trail: the lists and the pages of the reader that the user has left, to go back and forward through."""
 
+import posixpath
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from fff_tui.model.results import Anchor
+from fff_tui.preview.cursor import Cursor
+from fff_tui.preview.loading import Subject
 from fff_tui.preview.previewer import PreviewPosition
-from fff_tui.query.options import Request
+from fff_tui.query.options import DefinitionOf, FilesOf, LogOf, OutlineOf, Request, UsesOf
+from fff_tui.sources.rows import Row
+from fff_tui.sources.table import SOURCES
 
-MAX_BOOKMARKS = 100
+MAX_STEPS = 100
+SHORT_HASH = 7
 
 
 @dataclass
@@ -25,25 +31,65 @@ class Bookmark(NamedTuple):
     anchor: Anchor | None = None
     scroll: Scroll | None = None
 
+    @property
+    def label(self) -> str:
+        text = self.request.text.strip()
+        match self.request.question:
+            case UsesOf():
+                return f"uses of {text}"
+            case DefinitionOf():
+                return f"definitions of {text}"
+            case OutlineOf():
+                return "outline"
+            case LogOf():
+                return "log"
+            case FilesOf(commit):
+                return commit[:SHORT_HASH]
+        return f'"{text}"' if text else "tree" if self.request.is_tree else SOURCES[self.request.options.mode].tab
+
+
+@dataclass(eq=False)
+class Page:
+    """What the reader shows: a file, an old version or a diff. The screen keeps the last two fields up to date."""
+
+    row: Row  # with the line to start on
+    subject: Subject
+    toggled: Subject  # the diff of a file, or the file of a diff
+    cursor: Cursor | None = None
+    scope: str = ""  # the innermost definition around the cursor
+
+    @property
+    def label(self) -> str:
+        return self.scope or posixpath.basename(self.subject.path) or self.subject.revision[:SHORT_HASH]
+
+
+Step = Bookmark | Page
+
 
 class JumpList:
     def __init__(self) -> None:
-        self.earlier: list[Bookmark] = []
-        self.later: list[Bookmark] = []
+        self.earlier: list[Step] = []
+        self.later: list[Step] = []
 
-    def leave(self, bookmark: Bookmark) -> None:
-        self.earlier = [*self.earlier[-MAX_BOOKMARKS:], bookmark]
+    def leave(self, here: Step) -> None:
+        self.earlier = [*self.earlier[-MAX_STEPS:], here]
         self.later = []
 
-    def back(self, here: Bookmark) -> Bookmark | None:
-        return _step(self.earlier, self.later, here)
+    def back(self, here: Step, count: int = 1) -> Step | None:
+        return _step(self.earlier, self.later, here, count)
 
-    def forward(self, here: Bookmark) -> Bookmark | None:
-        return _step(self.later, self.earlier, here)
+    def forward(self, here: Step, count: int = 1) -> Step | None:
+        return _step(self.later, self.earlier, here, count)
+
+    def steps_back_to(self, kind: type[Step]) -> int:
+        """Counts the steps to the last list or the last page. Returns 0 if there is none."""
+        return next((count for count, step in enumerate(reversed(self.earlier), 1) if isinstance(step, kind)), 0)
 
 
-def _step(ahead: list[Bookmark], behind: list[Bookmark], here: Bookmark) -> Bookmark | None:
+def _step(ahead: list[Step], behind: list[Step], here: Step, count: int) -> Step | None:
     if not ahead:
         return None
-    behind.append(here)
-    return ahead.pop()
+    for _ in range(min(count, len(ahead))):
+        behind.append(here)
+        here = ahead.pop()
+    return here

@@ -11,12 +11,14 @@ from fff_tui.engine.status import Status
 from fff_tui.errors import UserError
 from fff_tui.model.answer import Advice, Answer, Phase
 from fff_tui.model.events import Event, Events, FilesChanged, Notice, Restored
-from fff_tui.model.jump_list import Bookmark, JumpList, Scroll
+from fff_tui.model.jump_list import Bookmark, JumpList, Page, Scroll, Step
 from fff_tui.model.line_editor import QueryFields
 from fff_tui.model.marks import Marks
 from fff_tui.model.results import LEAST_AHEAD, MAX_ROWS, Anchor, Results, Selection
 from fff_tui.model.resume import Resumable
+from fff_tui.preview.loading import Subject
 from fff_tui.query.options import Options, Request
+from fff_tui.repo.snapshot import folders_above
 from fff_tui.runtime import delays
 from fff_tui.runtime.tasks import preload
 from fff_tui.sources.listing import Listing, SearchContext
@@ -55,6 +57,8 @@ class Picker:
         self.fields = QueryFields(request.text, request.narrow)
         self.marks = self._new_marks()
         self.jumps = JumpList()
+        self.page: Page | None = None  # what the reader shows, while it covers the list
+        self.folds: dict[str, bool] = {}  # whether a folder of the tree is open, where the user has chosen
         self.scroll = Scroll()
         self.left_queries: list[Request] = []  # those worth remembering, until the history takes them
         self.frecency: dict[str, float] = {}
@@ -62,6 +66,8 @@ class Picker:
         self._selection = Selection()
         self._last_change: RecentChange | None = None
         self._answer: Answer | None = None
+        self._covered: Bookmark | None = None  # the list that is still there under the reader
+        self._in_view: list[str] = []
         self._updated = asyncio.Event()
 
     # The list
@@ -123,21 +129,55 @@ class Picker:
         if _kind_and_scope(request) != _kind_and_scope(before):
             self.jumps.leave(self.bookmark)
         if request != before:
+            self.folds = {folder: True for folder, is_open in self.folds.items() if is_open}  # or they hide matches
             self._ask(request, None)
 
     def jump(self, request: Request, anchor: Anchor | None = None) -> None:
         """Goes to another list, from which `back` returns."""
-        self.jumps.leave(self.bookmark)
+        self.jumps.leave(self.here())
         self.restore(Bookmark(request, anchor))
 
-    def restore(self, bookmark: Bookmark) -> None:
-        self.fields = QueryFields(bookmark.request.text, bookmark.request.narrow)
-        self._ask(bookmark.request, bookmark.anchor)
-        if bookmark.scroll:
-            self.post(Restored(bookmark.scroll))
+    def restore(self, step: Step) -> None:
+        """Shows a list or a page, and leaves the trail as it is."""
+        self.page = step if isinstance(step, Page) else None
+        if self.page:
+            self.hold()
+        if isinstance(step, Bookmark) and step is not self._covered:
+            self.fields = QueryFields(step.request.text, step.request.narrow)
+            self._ask(step.request, step.anchor)
+            if step.scroll:
+                self.post(Restored(step.scroll))
+        self.look_at(self._in_view)
+        self.update()
 
     def search(self, request: Request) -> None:
         self.restore(Bookmark(request))
+
+    def fold(self, folder: str, *, is_open: bool) -> None:
+        self.folds[folder] = is_open
+        if self._answer:
+            self._answer.list_again()
+
+    # The reader
+
+    def read(self, page: Page) -> None:
+        """Goes to a page, from which `back` returns."""
+        self.jumps.leave(self.here())
+        self.restore(page)
+
+    def here(self) -> Step:
+        """Returns the present place, as a step of the trail."""
+        if self.page:
+            return self.page
+        self._covered = self.bookmark
+        return self._covered
+
+    def subject_of(self, row: Row) -> Subject | None:
+        return self.page.subject if self.page else self.listing.subject(row, False)
+
+    def context_for(self, request: Request) -> SearchContext:
+        # The frecency is the one of now: a pick must not reorder the list that it was made in.
+        return SearchContext(self.project, request, self.frecency, self.folds)
 
     # The selection and the marks
 
@@ -156,7 +196,9 @@ class Picker:
 
     @property
     def chosen(self) -> list[Row]:
-        """The marks, or else the selection, unless that is left over from an earlier query."""
+        """What is being read, or the marks, or else the selection, unless that is left over from an earlier query."""
+        if self.page:
+            return [self.page.row]
         return self.marks.rows or ([self.row] if self.row and not self.problem else [])
 
     @property
@@ -188,9 +230,18 @@ class Picker:
             return []
         if self.results.shortfall:
             raise UserError(f"The list is incomplete, so nothing was done. {self.results.shortfall}")
+        if tree := self.listing.tree:  # those in closed folders too
+            return await tree.files()
         return [self.results.pick(number) for number in range(len(self.results))]
 
-    def resume_marks(self, saved: Resumable) -> None:
+    def resume(self, saved: Resumable) -> None:
+        """Brings back what was saved besides the list: the trail, the reader and the marks."""
+        if saved.earlier or saved.later:
+            self.jumps.earlier, self.jumps.later, self.page = (
+                [*self.jumps.earlier, *saved.earlier],
+                [*saved.later],
+                saved.page,
+            )
         self.marks.add(saved.marks, saved.surroundings)
         if saved.unsaved_marks:
             self.notify(f"Only the first {len(saved.marks):,} marks were kept, not {saved.unsaved_marks:,} more.")
@@ -225,7 +276,9 @@ class Picker:
 
     def look_at(self, paths: list[str]) -> None:
         """Says which files are on screen, so that a change in them shows at once."""
-        self.project.watcher.in_view = [*paths, *(row.path for row in islice(self.marks, WATCHED_MARKS))]
+        self._in_view = paths
+        others = [*islice(self.marks, WATCHED_MARKS), *([self.page.row] if self.page else [])]
+        self.project.watcher.in_view = [*paths, *(row.path for row in others)]
 
     def look_for_changes(self) -> None:
         self.project.watcher.hint()
@@ -262,6 +315,7 @@ class Picker:
             if self.marks:
                 self.notify(f"Left {counted(len(self.marks), 'mark')} behind; --resume in that repository has them.")
             self.request, self.marks, self.jumps = self.request._replace(question=None), self._new_marks(), JumpList()
+            self.page, self.folds = None, {}
         self.start()
 
     # Events
@@ -273,8 +327,8 @@ class Picker:
     def post(self, event: Event) -> None:
         self._events.post(event)
 
-    def notify(self, text: str, *, is_error: bool = False) -> None:
-        self.post(Notice(text, is_error))
+    def notify(self, text: str, *, is_error: bool = False, is_long: bool = False) -> None:
+        self.post(Notice(text, is_error, is_long))
 
     def update(self) -> None:
         """Says that something on screen may have changed."""
@@ -295,11 +349,12 @@ class Picker:
         is_typing_on = request.text.startswith(self.request.text) and request.options.mode == self.options.mode
         if self.results and self.seconds_shown > LOOKED_AT_SECONDS and not is_typing_on:
             self.left_queries.append(self.request)
-        self.request, self._selection.wanted = request, LEAST_AHEAD
+        self.request, self._selection.wanted, self._covered = request, LEAST_AHEAD, None
+        if request.is_tree and anchor:
+            self.folds |= dict.fromkeys(folders_above(anchor.row.path), True)
         self.note_key()
         self.project.workspace.includes_ignored &= request.options.no_ignore
-        # The frecency is the one of now: a pick must not reorder the list that it was made in.
-        self._answer = Answer(SearchContext(self.project, request, self.frecency), self._selection, anchor, self.update)
+        self._answer = Answer(self.context_for(request), self._selection, anchor, self.update)
         self.update()
 
     def _new_marks(self) -> Marks:

@@ -21,9 +21,10 @@ class Anchor(NamedTuple):
     number: int  # its place in the list
     twins: Sequence[int] = ()  # the lines of its file that were listed with the same text
     order: Sequence[Any] = ()  # the keys of the entries that were loaded
+    is_of_any_kind: bool = False  # as between a file's lines and its row in a tree
 
     def is_beside(self, row: Row) -> bool:
-        return row.file == self.row.file and row.kind == self.row.kind
+        return row.file == self.row.file and (self.is_of_any_kind or row.kind == self.row.kind)
 
     def find(self, results: "Results") -> int | None:
         """Returns the row's number. Its line may have moved or been edited; then this is the nearest."""

@@ -1,13 +1,16 @@
-"""The last list of a run, as the JSON in which the history keeps it."""
+"""The last list of a run, with the trail and the reader's page, as the JSON in which the history keeps it."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from fff_tui.model.jump_list import Bookmark
+from fff_tui.model.jump_list import Bookmark, JumpList, Page, Step
 from fff_tui.model.marks import Marks, Surroundings
 from fff_tui.model.results import Anchor
+from fff_tui.preview.cursor import Cursor
+from fff_tui.preview.loading import Subject
 from fff_tui.query.options import (
     Case,
     DefinitionOf,
@@ -21,10 +24,11 @@ from fff_tui.query.options import (
     about_file,
 )
 from fff_tui.repo.git import Commit, FileChange
-from fff_tui.sources.rows import CommitRow, FileRow, MatchRow, PlaceRow, Row, RowKey, SymbolRow
+from fff_tui.sources.rows import CommitRow, FileRow, FolderRow, MatchRow, PlaceRow, Row, RowKey, SymbolRow
 from fff_tui.sources.table import SOURCES
 
 MAX_SAVED_MARKS = 10_000
+MAX_SAVED_STEPS = 50  # each way
 # Each with the function that reads it. The other options are settings, which may have changed since.
 SAVED_OPTIONS: dict[str, Any] = {
     "mode": str, "case": Case, "word": bool, "verbatim": bool, "globs": tuple, "folder": str,
@@ -34,7 +38,11 @@ SAVED_OF_ROW: dict[str, Any] = {
     "path": str, "line": int, "text": str, "start": int, "end": int, "revision": str,
     "commit": lambda fields: fields and Commit(*fields), "change": lambda fields: fields and FileChange(*fields),
 }  # fmt: skip
-KINDS = {row.kind: row for row in (Row, FileRow, PlaceRow, MatchRow, SymbolRow, CommitRow)}
+SAVED_OF_SUBJECT: dict[str, Any] = {
+    "root": Path, "path": str, "state": str, "as_diff": bool, "revision": str, "base": str, "old_path": str,
+    "sought": str, "line": int,
+}  # fmt: skip
+KINDS = {row.kind: row for row in (Row, FileRow, FolderRow, PlaceRow, MatchRow, SymbolRow, CommitRow)}
 
 
 class Resumable(NamedTuple):
@@ -42,20 +50,31 @@ class Resumable(NamedTuple):
     marks: list[Row]
     surroundings: dict[RowKey, Surroundings]
     unsaved_marks: int = 0
+    earlier: Sequence[Step] = ()
+    later: Sequence[Step] = ()
+    page: Page | None = None
 
 
-def encode(bookmark: Bookmark, marks: Marks) -> str:
-    request, anchor, around = bookmark.request, bookmark.anchor, marks.surroundings(MAX_SAVED_MARKS)
-    options = {name: getattr(request.options, name) for name in SAVED_OPTIONS}
+def encode(bookmark: Bookmark, marks: Marks, trail: JumpList, page: Page | None) -> str:
+    around = marks.surroundings(MAX_SAVED_MARKS)
+    scopes = [_scope_of(bookmark.request.options)]  # each only once, since one can name every file
+
+    def from_step(step: Step) -> dict[str, object]:
+        if isinstance(step, Page):
+            return _from_page(step)
+        if (scope := _scope_of(step.request.options)) not in scopes:
+            scopes.append(scope)
+        return _from_bookmark(step) | {"scope": scopes.index(scope)}
+
+    earlier, later = (list(map(from_step, steps[-MAX_SAVED_STEPS:])) for steps in (trail.earlier, trail.later))
     return json.dumps(
-        {
-            "text": request.text,
-            "narrow": request.narrow,
-            "options": options | (asdict(request.question) if request.question else {}),
-            "scope": _scope_of(request.options),
-            "selected": anchor and {"number": anchor.number, "row": _from_row(anchor.row)},
+        _from_bookmark(bookmark)
+        | {
+            "scope": scopes[0],
             "unsaved_marks": max(0, len(marks) - MAX_SAVED_MARKS),
             "marks": [_from_row(row) | {"around": around.get(row.key)} for row in marks.rows[:MAX_SAVED_MARKS]],
+            "trail": {"earlier": earlier, "later": later, "scopes": scopes[1:]},
+            "page": page and _from_page(page),
         }
     )
 
@@ -64,23 +83,69 @@ def decode(saved: str, options: Options, *, base: str = "") -> Resumable | None:
     """Returns None for what this release cannot read, such as a mode that it lacks. `base` replaces the saved one."""
     try:
         fields = json.loads(saved)
-        options = _with_scope(replace(options, **_read(fields["options"], SAVED_OPTIONS)), fields.get("scope") or {})
-        options = replace(options, base=base or options.base)
-        if options.mode not in SOURCES:
-            return None
-        saved_options = fields["options"]
-        if saved_options.get("origin") and saved_options.get("file") == "":  # the user did not set these two
-            options = replace(options, word=False, case=Case.SMART)
-        request = Request(str(fields["text"]), options, str(fields["narrow"]), question_in(options.mode, saved_options))
-        selected = fields["selected"]
-        anchor = Anchor(_to_row(selected["row"]), int(selected["number"])) if selected else None
+        trail = fields.get("trail") or {"earlier": [], "later": [], "scopes": []}
+        scopes = [_with_scope(options, scope) for scope in (fields.get("scope") or {}, *trail["scopes"])]
+        scopes = [replace(scoped, base=base or scoped.base) for scoped in scopes]
+
+        def to_step(step: dict[str, Any]) -> Step:
+            return _to_page(step) if "subject" in step else _to_bookmark(step, scopes[step["scope"]])
+
         marks = [(_to_row(mark), mark.get("around")) for mark in fields["marks"]]
-        surroundings = {row.key: Surroundings(*around) for row, around in marks if around}
         return Resumable(
-            Bookmark(request, anchor), [row for row, _ in marks], surroundings, int(fields.get("unsaved_marks", 0))
+            _to_bookmark(fields, scopes[0]),
+            [row for row, _ in marks],
+            {row.key: Surroundings(*around) for row, around in marks if around},
+            int(fields.get("unsaved_marks", 0)),
+            list(map(to_step, trail["earlier"])),
+            list(map(to_step, trail["later"])),
+            _to_page(fields["page"]) if fields.get("page") else None,
         )
     except (ValueError, TypeError, LookupError):
         return None
+
+
+def _from_bookmark(bookmark: Bookmark) -> dict[str, object]:
+    request, anchor = bookmark.request, bookmark.anchor
+    options = {name: getattr(request.options, name) for name in SAVED_OPTIONS}
+    return {
+        "text": request.text,
+        "narrow": request.narrow,
+        "is_tree": request.is_tree,
+        "options": options | (asdict(request.question) if request.question else {}),
+        "selected": anchor and {"number": anchor.number, "row": _from_row(anchor.row)},
+    }
+
+
+def _to_bookmark(fields: dict[str, Any], options: Options) -> Bookmark:
+    saved, selected = fields["options"], fields["selected"]
+    options = replace(options, **_read(saved, SAVED_OPTIONS))
+    if options.mode not in SOURCES:
+        raise LookupError(options.mode)
+    if saved.get("origin") and saved.get("file") == "":  # the user did not set these two
+        options = replace(options, word=False, case=Case.SMART)
+    question, is_tree = question_in(options.mode, saved), bool(fields.get("is_tree"))
+    request = Request(str(fields["text"]), options, str(fields["narrow"]), question, is_tree=is_tree)
+    return Bookmark(request, Anchor(_to_row(selected["row"]), int(selected["number"])) if selected else None)
+
+
+def _from_page(page: Page) -> dict[str, object]:
+    subject, toggled = (each._asdict() | {"root": str(each.root)} for each in (page.subject, page.toggled))
+    return {
+        "row": _from_row(page.row),
+        "subject": subject,
+        "toggled": toggled,
+        "cursor": page.cursor,
+        "scope": page.scope,
+    }
+
+
+def _to_page(fields: dict[str, Any]) -> Page:
+    subject, toggled = (Subject(**_read(fields[name], SAVED_OF_SUBJECT)) for name in ("subject", "toggled"))
+    cursor = None
+    if fields["cursor"]:
+        line, column, rows_above, around = fields["cursor"]
+        cursor = Cursor(line, column, rows_above, tuple(around))
+    return Page(_to_row(fields["row"]), subject, toggled, cursor, str(fields["scope"]))
 
 
 def question_in(mode: str, fields: Mapping[str, Any]) -> Question | None:

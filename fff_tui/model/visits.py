@@ -10,6 +10,7 @@ from fff_tui.config.settings import Settings, SettingsLoader
 from fff_tui.errors import UserError
 from fff_tui.model import resume
 from fff_tui.model.history import History
+from fff_tui.model.jump_list import Page
 from fff_tui.model.picker import Picker
 from fff_tui.query.options import Options
 from fff_tui.repo.root import Root, find_root
@@ -52,8 +53,10 @@ class Visits:
         """Saves the list for `--resume`, unless there is nothing in it to come back to."""
         picker, request = self._picker, self._picker.request
         picker.left_queries.append(request)
-        is_worth_it = request.text.strip() or picker.marks or request.question
-        await self.save_queries(resume.encode(picker.bookmark, picker.marks) if is_worth_it else "")
+        has_read = picker.page or any(isinstance(step, Page) for step in picker.jumps.later)
+        is_worth_it = request.text.strip() or picker.marks or request.question or request.is_tree or has_read
+        saved = resume.encode(picker.bookmark, picker.marks, picker.jumps, picker.page) if is_worth_it else ""
+        await self.save_queries(saved)
 
     async def record_picks(self, rows: Sequence[Row]) -> None:
         picker, root = self._picker, self._picker.root

@@ -191,12 +191,15 @@ class DiffLayout:
         lines = enumerate(self._lines, 1)
         return next((at for at, line in lines if line.number == file_line and line.part is not DiffPart.REMOVED), 0)
 
-    def line_nearest(self, file_line: int) -> int:
+    def line_nearest(self, file_line: int, section: FileSection | None = None) -> int:
         """Returns the line of the diff that is nearest to a line of the new file, or 0 if it has no code."""
-        if exact := self.line_showing(file_line):
-            return exact
-        code = (at for at, line in enumerate(self._lines, 1) if line.part in CODE)
-        return min(code, key=lambda at: abs(self.line(at).number - file_line), default=0)
+
+        def distance(at: int) -> tuple[int, bool]:
+            return abs(self.line(at).number - file_line), self.line(at).part is DiffPart.REMOVED
+
+        lines = enumerate(self._lines, 1)
+        code = (at for at, line in lines if line.part in CODE and (not section or line.section is section))
+        return min(code, key=distance, default=0)
 
     def add_text(self, part: DiffPart, text: str = "", section: FileSection | None = None) -> None:
         self._lines.append(DiffLine(part, section))

@@ -24,7 +24,6 @@ class LabelTarget(NamedTuple):
     name: NameInFile
     x: int  # of its first cell
     y: int
-    room: int  # how many cells before it a label may cover
 
 
 def dotted_name(line: str, span: Span) -> str:

@@ -25,6 +25,11 @@ ONLY_STAGED = "On disk it is as in the last commit, but another version is stage
 NOT_FETCHED = "That version is not in this partial clone, and is never fetched"
 
 
+class FolderEntry(NamedTuple):
+    path: str  # a folder's ends in a slash
+    file_count: int
+
+
 class Subject(NamedTuple):
     """What to preview."""
 
@@ -37,6 +42,7 @@ class Subject(NamedTuple):
     old_path: str = ""  # its name on the other side of the comparison
     sought: str = ""  # the text in a commit's diff to scroll to
     line: int = 0  # of the file as the commit left it, to point at
+    entries: tuple[FolderEntry, ...] = ()  # of a folder
 
 
 @dataclass
@@ -52,6 +58,8 @@ class Preview:
 
 
 def is_quick_to_load(subject: Subject) -> bool:
+    if subject.entries:
+        return True
     if subject.as_diff or subject.revision or _image_type(subject.path):
         return False
     found = disk.stamp(subject.root / subject.path)
@@ -65,6 +73,8 @@ def _image_type(path: str) -> str:
 
 def load_preview(subject: Subject, reader: GitReader | None = None) -> Preview:
     preview, reader = Preview(subject), reader or GitReader()
+    if subject.entries:
+        return preview
     try:
         if subject.revision:
             _load_from_history(preview, reader)

@@ -36,41 +36,63 @@ class PreviewPosition(NamedTuple):
 
 
 class Previewer:
-    def __init__(self, on_load: Callable[[], None], on_detail: Callable[[], None], outline_of: OutlineOf) -> None:
+    """`on_colours` is told of new syntax colours, and `on_detail` of every other addition."""
+
+    def __init__(
+        self,
+        on_load: Callable[[], None],
+        on_colours: Callable[[], None],
+        on_detail: Callable[[], None],
+        outline_of: OutlineOf,
+    ) -> None:
+        self.colours_ahead = 0  # lines on either side of those in view
         self.preview: Preview | None = None
         self.signs: dict[int, str] = {}
         self.outline: Outline | None = None
+        self.entry_outlines: dict[str, Outline] = {}  # of a folder's files
         self.blame: Blame | None = None
         self.blame_problem = ""
         self.wants_blame = False
         self._on_load = on_load
+        self._on_colours = on_colours
         self._on_detail = on_detail
         self._outline_of = outline_of
-        self._wanted: Subject | None = None
+        self.wanted: Subject | None = None
         self._window = (1, 0)
         self._pinned: list[int] = []
         self._highlighter: Highlighter | DiffHighlighter | None = None
+        self._borrowed: dict[int, Colours] = {}
         self._load_reader, self._signs_reader, self._blame_reader = GitReader(), GitReader(), GitReader()
         self._must_load = asyncio.Event()
         self._must_colour = asyncio.Event()
         self._must_sign = asyncio.Event()
         self._must_outline = asyncio.Event()
+        self._must_outline_entries = asyncio.Event()
         self._must_blame = asyncio.Event()
         self._blame_turn = asyncio.Lock()
         self._has_blame = False
 
     @property
     def is_current(self) -> bool:
-        return (self.preview and self.preview.subject) == self._wanted
+        return (self.preview and self.preview.subject) == self.wanted
 
     def want(self, subject: Subject | None, *, at_once: bool) -> None:
-        if subject != self._wanted:
-            self._wanted = subject
+        if subject != self.wanted:
+            self.wanted = subject
             self._load_reader.cancel()
             if subject is None or (at_once and is_quick_to_load(subject)):
                 self._show(subject and load_preview(subject))  # in time for the frame that moves the selection
             else:
                 self._must_load.set()
+
+    def take_over(self, other: "Previewer") -> None:
+        """Starts with what another has loaded, so that the text is there at once, and in colour."""
+        if other.preview and other.is_current:
+            self._load_reader.cancel()
+            self.wanted = other.wanted
+            self._show(other.preview)
+            self._borrowed = dict(other._highlighter.colours) if other._highlighter else {}
+            self.signs, self.outline, self.blame = other.signs, other.outline, other.blame
 
     def want_blame(self, is_wanted: bool) -> None:
         self.wants_blame = is_wanted
@@ -96,7 +118,13 @@ class Previewer:
             self._must_colour.set()
 
     def colours(self, line: int) -> "Colours":
-        return self._highlighter.colours.get(line, []) if self._highlighter else []
+        own = self._highlighter.colours.get(line) if self._highlighter else None
+        return self._borrowed.get(line, []) if own is None else own
+
+    async def await_outline(self) -> "Outline | None":
+        if self.preview and self.preview.document and not self.outline:
+            await self._add_outline(self.preview)
+        return self.outline
 
     async def stops(self, matcher: "Matcher | None") -> list[int]:
         """Lists the lines worth jumping to: matches, or else the start of each change."""
@@ -118,6 +146,7 @@ class Previewer:
                 self._keep_adding(self._must_colour, self._add_colours),
                 self._keep_adding(self._must_sign, self._add_signs),
                 self._keep_adding(self._must_outline, self._add_outline),
+                self._keep_outlining_entries(),
                 self._keep_adding(self._must_blame, self._add_wanted_blame),
             )
         finally:
@@ -129,7 +158,7 @@ class Previewer:
             await self._must_load.wait()
             await asyncio.sleep(delays.SLICE)  # new rows are painted before their preview
             self._must_load.clear()
-            subject = self._wanted
+            subject = self.wanted
             self._load_reader = reader = GitReader()
             preview = await asyncio.to_thread(load_preview, subject, reader) if subject else None
             if not reader.is_cancelled:
@@ -139,11 +168,15 @@ class Previewer:
     def _show(self, preview: Preview | None) -> None:
         if _content_key(self.preview) != _content_key(preview):
             self._highlighter, self.signs, self.outline, self.blame, self.blame_problem = None, {}, None, None, ""
+            self._borrowed = {}
+        self.entry_outlines = {}
         self.preview, self._has_blame = preview, False
         self._signs_reader.cancel()
         self._blame_reader.cancel()
         for event in (self._must_colour, self._must_sign, self._must_outline, self._must_blame):
             event.set()
+        if preview and preview.subject.entries:
+            self._must_outline_entries.set()
 
     async def _keep_adding(self, is_due: asyncio.Event, add: Callable[[Preview], Awaitable[None]]) -> NoReturn:
         """Adds one kind of detail whenever it is due. Each kind has its own loop, so that none waits for another."""
@@ -156,6 +189,21 @@ class Previewer:
             if preview and preview is self.preview and preview.document and not preview.note:
                 await add(preview)
 
+    async def _keep_outlining_entries(self) -> NoReturn:
+        while True:
+            await self._must_outline_entries.wait()
+            self._must_outline_entries.clear()
+            await asyncio.sleep(delays.KEY_REPEAT)
+            if not (preview := self.preview) or preview.subject.revision:
+                continue
+            for path, _ in preview.subject.entries[: self._window[1]]:
+                outline = None if path.endswith("/") else await self._outline_of(preview.subject.root / path)
+                if preview is not self.preview:
+                    break
+                if outline:
+                    self.entry_outlines[path] = outline
+                    self._on_detail()
+
     async def _add_colours(self, preview: Preview) -> None:
         assert preview.document
         highlighter = self._highlighter or await _new_highlighter(preview)
@@ -164,11 +212,15 @@ class Previewer:
         self._highlighter, line_count = highlighter, preview.document.line_count
 
         def advance(ranges: list[tuple[int, int]]) -> bool:
-            return any(highlighter.advance(first, min(last, line_count)) for first, last in ranges)
+            return any(highlighter.advance(max(1, first), min(last, line_count)) for first, last in ranges)
 
         while preview is self.preview:
             if not await asyncio.to_thread(advance, [self._window, *((line, line) for line in self._pinned)]):
-                self._on_detail()
+                self._on_colours()
+                break
+        (first, last), ahead = self._window, self.colours_ahead
+        while ahead and preview is self.preview and not self._must_colour.is_set():
+            if not await asyncio.to_thread(advance, [(last, last + ahead), (first - ahead, first)]):
                 break
 
     async def _add_signs(self, preview: Preview) -> None:

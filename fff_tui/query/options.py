@@ -145,6 +145,7 @@ class SearchPolicy(NamedTuple):
     # the definition of `Class.method` among lines, and commits that match with a typo after exact ones.
     has_extras: bool = True
     parse_bytes: float = 12 * 1024 * 1024  # for each way of matching a name: about three seconds
+    orders_all_files: bool = True  # for an empty query, by their use to a newcomer
     avoids_server: bool = False  # a server cannot be interrupted, so a search that may be dropped asks Git
 
 
@@ -159,6 +160,7 @@ class Request(NamedTuple):
     narrow: str = ""  # the second query
     question: Question | None = None
     policy: SearchPolicy = SearchPolicy()
+    is_tree: bool = False  # the files of its rows stand under their folders
 
     @property
     def file(self) -> str:
@@ -176,4 +178,4 @@ class Request(NamedTuple):
         """Returns the same text for another mode. Of the question, only the limit to one file carries over."""
         if mode == self.options.mode:
             return self
-        return self.with_options(mode=mode)._replace(question=about_file(mode, self.file))
+        return self.with_options(mode=mode)._replace(question=about_file(mode, self.file), is_tree=False)

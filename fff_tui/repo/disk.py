@@ -173,22 +173,25 @@ class Document:
     def __init__(self, content: bytes) -> None:
         self.content = content
         self._blocks = list(blocks(content))
-        self._first_lines: list[int] = []
+        self.first_lines: list[int] = []  # of each block
         self._decoded: dict[int, list[str]] = {}
         self.line_count = 0
         for start, end in self._blocks:
-            self._first_lines.append(self.line_count + 1)
+            self.first_lines.append(self.line_count + 1)
             self.line_count += content.count(b"\n", start, end - 1) + 1
 
     def blocks(self) -> Iterator[bytes]:
-        return (self.content[start:end] for start, end in self._blocks)
+        return map(self.block, range(len(self._blocks)))
+
+    def block(self, index: int) -> bytes:
+        start, end = self._blocks[index]
+        return self.content[start:end]
 
     def line(self, number: int) -> str:
         """Returns a line by its number, which counts from 1."""
-        block = bisect_right(self._first_lines, number) - 1
+        block = bisect_right(self.first_lines, number) - 1
         if (lines := self._decoded.get(block)) is None:
-            start, end = self._blocks[block]
-            lines = split_lines(self.content[start:end])
+            lines = split_lines(self.block(block))
             # A new dict each time, because the thread that colours lines reads it too.
             self._decoded = dict([*list(self._decoded.items())[-KEPT_BLOCKS:], (block, lines)])
-        return lines[number - self._first_lines[block]]
+        return lines[number - self.first_lines[block]]

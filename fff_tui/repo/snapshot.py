@@ -1,7 +1,8 @@
 """Holds the searchable files and their Git state at one moment."""
 
 import os
-from collections.abc import Iterable, Iterator, KeysView
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, KeysView, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -38,6 +39,25 @@ class FileSet:
     @cached_property
     def _folder_names(self) -> set[str]:
         return {folder.rpartition("/")[2] for folder in self.folders}
+
+
+def folders_above(path: str) -> list[str]:
+    """Returns `a/` and `a/b/` for `a/b/c` or `a/b/c/`."""
+    return [path[: at + 1] for at, character in enumerate(path[:-1]) if character == "/"]
+
+
+def children(paths: Sequence[str], folder: str) -> Iterator[tuple[str, range]]:
+    """Yields a folder's files and folders among sorted paths, each with the indexes of its paths.
+
+    A folder ends in a slash, and the top is empty. What lies deeper is skipped, not read.
+    """
+    at = bisect_left(paths, folder)
+    while at < len(paths) and paths[at].startswith(folder):
+        child, end = paths[at], at + 1
+        if (slash := child.find("/", len(folder))) >= 0:
+            child, end = child[: slash + 1], bisect_left(paths, child[:slash] + "0", at)  # "0" comes right after "/"
+        yield child, range(at, end)
+        at = end
 
 
 NO_FILES = FileSet([])

@@ -22,6 +22,8 @@ LISTING_SHARE = 0.05  # of a search's time: to list 100,000 definitions takes a 
 async def begin(context: SearchContext) -> Search:
     """Returns the search for a request, not yet run. Raises `QueryError` for a query that cannot be run."""
     project, request = context.project, context.request
+    if request.is_tree:
+        return await (await preload(_tree))(context, begin)
     if is_narrowed := bool(request.narrow.strip()):
         context = context.asking(request.with_options(context=0))
     if not project.workspace.latest and project.root.is_git:
@@ -115,6 +117,12 @@ def _reviewer() -> Callable[[Search, Begin], Awaitable[Search]]:
     from fff_tui.sources.review import reviewed
 
     return reviewed
+
+
+def _tree() -> Callable[[SearchContext, Begin], Awaitable[Search]]:
+    from fff_tui.sources.tree import as_tree
+
+    return as_tree
 
 
 def _narrowed() -> Callable[[Search], Search]:

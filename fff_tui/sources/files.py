@@ -16,8 +16,9 @@ from fff_tui.query.options import Case, Mode
 from fff_tui.query.parsing import Query
 from fff_tui.query.places import MentionedPlace, from_root, split_location
 from fff_tui.repo.snapshot import FileSet
-from fff_tui.runtime.tasks import gather, preload, select
+from fff_tui.runtime.tasks import SMALL_SLICE, gather, preload, select
 from fff_tui.sources.listing import ROWS_AT_ONCE, Gaps, Listing, Outdated, Report, Search, SearchContext, made_by
+from fff_tui.sources.newcomer_order import for_newcomers
 from fff_tui.sources.places import names_a_file, places_in, read_places
 from fff_tui.sources.rows import FileRow, PlaceRow, Row, RowKey
 from fff_tui.sources.scope import Scope
@@ -196,9 +197,10 @@ class FileSearch(Search):
         """Yields recent picks, changed files, then the rest."""
         scope, (files, ignored, changed) = self._scope, self._ranked_on
         leading = dict.fromkeys(filter(scope.holds, (*self.context.frecency, *changed)))
-        rest = chain(files.paths, ignored.paths, scope.fileless.paths)
+        is_ordered = self.context.request.policy.orders_all_files and not scope.is_filtered
+        rest = chain(for_newcomers(files.paths) if is_ordered else files.paths, ignored.paths, scope.fileless.paths)
         everything = chain(leading, (path for path in rest if path not in leading))
-        while part := list(islice(everything, ROWS_AT_ONCE)):
+        while part := list(islice(everything, SMALL_SLICE if is_ordered else ROWS_AT_ONCE)):
             passing = filter(scope.passes, part) if scope.is_filtered else part
             yield self._matcher.rank(passing, {}) if self._matcher.unwanted else [(0, 0, path) for path in passing]
 

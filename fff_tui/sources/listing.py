@@ -61,6 +61,15 @@ class Gaps(NamedTuple):
         return f"no parser for {', '.join(self.no_parser)}" if self.no_parser else ""
 
 
+class TreeShape(NamedTuple):
+    """What the listing of a tree knows besides its rows."""
+
+    depths: Mapping[str, int]  # by the path of each row
+    states: Mapping[str, str]  # Git's two letters, for each folder in view that holds changes
+    file_count: int
+    files: Callable[[], Awaitable[list[Row]]]  # returns them all, in the order of the flat list
+
+
 def made_by(make_row: Callable[[Any], Row]) -> Callable[[Sequence[Any]], RowStream]:
     """Returns a `Listing.read` for entries that are one row each."""
 
@@ -104,6 +113,7 @@ class Listing:
     prompt: str = ""  # says what to type, where there is nothing to search for
     empty_reason: str = ""  # why there is no row, where the query is not the cause
     is_outline: bool = False
+    tree: TreeShape | None = None
 
     # How its rows are shown.
     matcher: "Matcher | None" = None  # for the preview's highlights
@@ -136,6 +146,7 @@ class SearchContext:
     project: Project
     request: Request
     frecency: Mapping[str, float] = field(default_factory=dict)
+    folds: Mapping[str, bool] = field(default_factory=dict)  # the open and closed folders, for a tree's next listing
 
     def parse(self) -> Query:
         request = self.request

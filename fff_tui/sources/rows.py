@@ -131,6 +131,18 @@ class FileRow(Row):
         return {"count": self.matches} if self.matches else {}
 
 
+@dataclass(slots=True, unsafe_hash=True)
+class FolderRow(Row):
+    """A folder in a tree. Its path ends in a slash, its text is its name, and `matches` counts its files."""
+
+    kind: ClassVar = "folder"
+    is_open: bool = False
+
+    @property
+    def is_on_disk(self) -> bool:
+        return False  # as a file
+
+
 class PlaceRow(Row):
     """A line that the query itself names, as `main.go:80` does."""
 

@@ -12,27 +12,31 @@ from textual import events
 from textual.app import App, ComposeResult
 from textual.theme import BUILTIN_THEMES, Theme
 
-from fff_tui.config.actions import Action, OwnAction
+from fff_tui.config.actions import Action, OwnAction, ReaderAction
 from fff_tui.errors import CANCELLED, ERROR
 from fff_tui.model.actions import ListActions, NavigationActions, QueryActions
 from fff_tui.model.events import FilesChanged, Notice, Outcome, Restored, Updated
 from fff_tui.model.picker import Picker
 from fff_tui.model.results import Anchor
+from fff_tui.model.tree_actions import TreeActions
 from fff_tui.model.visits import Visits
 from fff_tui.open.launch import copy_with_program
 from fff_tui.runtime import delays
 from fff_tui.runtime.startup import collect_garbage_if_due, end_startup
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.ui.job_control import JobControl
-from fff_tui.ui.keyboard import Handler, Handlers, Keyboard, Modal
+from fff_tui.ui.keyboard import Handler, Handlers, Keyboard, Modal, run_handler
 from fff_tui.ui.panes import Panes
 from fff_tui.ui.query_bar import QueryBar
 from fff_tui.ui.row_actions import PickActions, PointerActions
 from fff_tui.ui.status_line import Banner, StatusLine, key_hints
+from fff_tui.ui.text_pane import TextPane
 from fff_tui.ui.textual_internals import BaseApp
 
 if TYPE_CHECKING:
     from fff_tui.ui.dialogs import Menus
+    from fff_tui.ui.reader import Reader
+    from fff_tui.ui.reader_actions import ReaderActions
 
 PACKAGE = Path(__file__).parents[1]
 # A wheel has the styles inside the package, a checkout beside it.
@@ -73,6 +77,8 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         self._inline_height = height
         self._anchor: Anchor | None = None
         self._leaving: asyncio.Future[None] | None = None
+        self._reader: Reader | None = None  # made when it is first needed
+        self._reader_actions: ReaderActions | None = None
 
         self._key_map = visits.settings.keymap
         self._keyboard = Keyboard(self, picker, self._key_map)
@@ -83,8 +89,8 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         self._panes = Panes(picker, visits.settings, partial(self._keyboard.send, Action.ACCEPT))
         self._banner = Banner(self._key_map)
         self._status_line = StatusLine(self._key_map)
-        self._pointer_actions = PointerActions(picker, self._panes.preview, self._keyboard)
-        self.pick_actions = PickActions(picker, visits, self._panes.preview, self._jobs)
+        self._pointer_actions = PointerActions(picker, self._panes.preview, self._pane_in_use, self._keyboard)
+        self.pick_actions = PickActions(picker, visits, self._pane_in_use, self._jobs, self._keyboard.wait)
         self.handlers = self._make_handlers(prints=prints)
         self._set_up_styles(visits.settings.theme)
 
@@ -114,7 +120,7 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         """Starts all that can wait until after the first paint."""
         end_startup()
         self._jobs.take_over_stop_signals()
-        keys = self._keyboard.serve(self.handlers, self._current_modal)
+        keys = self._keyboard.serve(self.handlers, self._run_in_reader, self._current_modal)
         for job in (self._serve_events(), self._end_on_crash(), keys, *self._panes.background_jobs()):
             self._own_tasks.spawn(job)
         self.set_interval(delays.IDLE_TICK, self._tick)
@@ -143,13 +149,18 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         picker, results, preview = self._picker, self._panes.results, self._panes.preview
         query, picks, pointer = self._query_actions, self.pick_actions, self._pointer_actions
         moving, navigation = ListActions(picker, self._keyboard.wait), NavigationActions(picker)
+        tree = TreeActions(picker, self._keyboard.wait)
         handlers: dict[Action | OwnAction, Handler] = {
+            Action.READ: pointer.read,
+            Action.TOGGLE_TREE: tree.toggle,
+            Action.STEP_IN: pointer.step_in,
+            Action.STEP_OUT: tree.step_out,
             Action.ACCEPT: picks.print if prints else picks.open,
             Action.OPEN_AND_QUIT: lambda: picks.open(then_quit=True),
             Action.MARK: moving.mark,
             Action.MARK_ALL: moving.mark_all,
             Action.CLEAR_MARKS: lambda: picker.marks.keep_only([]),
-            Action.QUICKFIX: lambda: picks.quickfix(self._keyboard.wait),
+            Action.QUICKFIX: picks.quickfix,
             Action.COPY: lambda: picks.copy(self._copy),
             Action.QUIT: picks.quit,
             Action.UP: lambda: moving.move(-1),
@@ -163,6 +174,11 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
             Action.BACK: navigation.back,
             Action.FORWARD: navigation.forward,
             Action.TOGGLE_MODE: query.toggle_mode,
+            Action.FILES_TAB: lambda: query.set_tab("Files"),
+            Action.SYMBOLS_TAB: lambda: query.set_tab("Symbols"),
+            Action.TEXT_TAB: lambda: query.set_tab("Text"),
+            Action.COMMITS_TAB: lambda: query.set_tab("Commits"),
+            Action.SMART_TAB: lambda: query.set_tab("Smart"),
             Action.NEXT_MODE: lambda: query.next_tab(1),
             Action.PREVIOUS_MODE: lambda: query.next_tab(-1),
             Action.NEXT_MATCHING: query.next_matching,
@@ -214,7 +230,33 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
     def _current_modal(self) -> Modal | None:
         if isinstance(self.screen, Modal):
             return self.screen
+        if self._picker.page:
+            return self._reader_actions.prompt if self._reader_actions else None
         return self._pointer_actions if self._panes.preview.has_labels else None
+
+    def _pane_in_use(self) -> TextPane:
+        return self._reader.pane if self._reader and self._picker.page else self._panes.preview
+
+    def _show_reader(self) -> "tuple[Reader, ReaderActions]":
+        if not (self._reader and self._reader_actions):
+            from fff_tui.ui.reader import Reader
+            from fff_tui.ui.reader_actions import ReaderActions
+
+            picker, keyboard = self._picker, self._keyboard
+            self._reader = Reader(picker, self._key_map, keyboard, self._panes.preview.previewer)
+            self._reader_actions = ReaderActions(picker, self._reader, keyboard, self._key_map, self._copy)
+            self._panes.screen.mount(self._reader)
+            self._own_tasks.spawn(self._reader.pane.previewer.run())
+        self._reader.redraw()
+        return self._reader, self._reader_actions
+
+    async def _run_in_reader(self, action: ReaderAction) -> None:
+        reader, actions = self._show_reader()
+        await reader.pane.catch_up()
+        try:
+            await run_handler(actions.handlers.get(action) or self.handlers[Action[action.name]])
+        finally:
+            reader.pane.arrange_text()
 
     def _copy(self, text: str) -> None:
         self.copy_to_clipboard(os.fsencode(text).decode(errors="replace"))
@@ -222,7 +264,7 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
 
     def _reconnect(self) -> None:
         self._picker.reconnect()
-        self._panes.preview.previewer.reload()
+        self._pane_in_use().previewer.reload()
 
     async def _serve_events(self) -> NoReturn:
         while True:
@@ -234,6 +276,8 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
                     self._redraw()
                 case FilesChanged() as change:
                     self._panes.apply_changes(change)
+                    if self._reader:
+                        self._reader.apply_changes(change)
                 case Restored(scroll):
                     self._panes.restore(scroll)
                 case Outcome() as outcome:
@@ -252,14 +296,15 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
     def _redraw(self) -> None:
         picker = self._picker
         if not picker.is_ending:
-            self._panes.results.redraw()
-            self._panes.preview.redraw()
+            self._panes.redraw()
+            if picker.page or self._reader:
+                self._show_reader()
             self._redraw_bars()
             self._banner.show(picker.problem or picker.results.shortfall, picker.health, self._keyboard.progress)
 
     def _redraw_bars(self) -> None:
         picker = self._picker
-        self._query_bar.show(picker.request, picker.fields, picker.listing)
+        self._query_bar.show(picker.request, picker.fields, picker.listing, picker.jumps.earlier)
         self._status_line.show(picker.health, picker.root, key_hints(picker, self._key_map, self._panes))
 
     def _tick(self) -> None:

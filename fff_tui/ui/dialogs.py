@@ -16,7 +16,8 @@ from textual.geometry import Region, Size
 from textual.screen import ModalScreen
 from textual.strip import Strip
 
-from fff_tui.config.actions import Action, OwnAction, Topic
+from fff_tui.config.actions import Action, OwnAction, ReaderAction, Topic
+from fff_tui.config.keymap import AnyAction
 from fff_tui.config.settings import THEMES
 from fff_tui.engine.status import SERVERS
 from fff_tui.model import resume
@@ -29,7 +30,7 @@ from fff_tui.runtime import locations
 from fff_tui.sources.table import MODES
 from fff_tui.text import counted
 from fff_tui.ui.drawing import Canvas, shortened
-from fff_tui.ui.keyboard import Handler, Keyboard, Keystroke, edit, run_handler
+from fff_tui.ui.keyboard import Handler, Keyboard, Keystroke, TypedText, edit, run_handler
 from fff_tui.ui.query_bar import PROMPT, draw_field
 from fff_tui.ui.textual_internals import forget_closed_widgets
 
@@ -42,6 +43,11 @@ MOVES: dict[Keystroke, int] = {
 }  # fmt: skip
 MOVES_WITHOUT_TEXT: dict[Keystroke, int] = {Action.LINE_START: -ALL_THE_WAY, Action.LINE_END: ALL_THE_WAY}
 CLOSING = (Action.QUIT, Action.ACCEPT, Action.HELP, Action.PALETTE)
+SHEET_LETTERS: dict[Keystroke, Action] = {
+    TypedText("j"): Action.DOWN, TypedText("k"): Action.UP, TypedText("q"): Action.QUIT, TypedText("?"): Action.QUIT,
+}  # fmt: skip
+# At the end of the query, these arrows do the work of another action.
+ARROWS = {Action.READ: Action.CURSOR_RIGHT, Action.STEP_IN: Action.CURSOR_RIGHT, Action.STEP_OUT: Action.CURSOR_LEFT}
 QUERY_HELP = {
     "Queries": [
         ("*.py  src/", "Only these files; in content, put first"),
@@ -107,6 +113,8 @@ class Dialog(ModalScreen[None]):
                 await run_handler(panel.item.run)
         elif isinstance(panel, Chooser):
             panel.edit_field(stroke)
+        elif stroke in SHEET_LETTERS:
+            await self.take(SHEET_LETTERS[stroke])
 
     def on_unmount(self) -> None:
         forget_closed_widgets()
@@ -233,9 +241,12 @@ class Menus:
     async def help(self) -> None:
         sections: dict[str, Entries] = {}
         for heading, action, caption in self._actions():
-            if keys := self._keymap.labels(action):
-                sections.setdefault(heading, []).append((" ".join(keys), caption))
-        await self._open_sheet("Keys", sections | QUERY_HELP, in_columns=True)
+            if keys := self._labels(action):
+                sections.setdefault(heading, []).append((keys, caption))
+        if self._picker.page:
+            await self._open_sheet("Keys in the reader", sections, in_columns=True)
+        else:
+            await self._open_sheet("Keys", sections | QUERY_HELP, in_columns=True)
 
     async def status(self) -> None:
         entries = [(finding.topic, finding.sentence) for finding in await self._visits.describe()]
@@ -243,13 +254,15 @@ class Menus:
 
     async def palette(self) -> None:
         items = [
-            MenuItem(caption, partial(self._keyboard.send_next, action), " ".join(self._keymap.labels(action)))
+            MenuItem(caption, partial(self._keyboard.send_next, action), self._labels(action))
             for heading, action, caption in self._actions()
-            if heading != Topic.EDIT and action is not Action.PALETTE
+            if heading != Topic.EDIT and action not in (Action.PALETTE, ReaderAction.PALETTE)
         ]
-        items.sort(key=lambda item: bool(item.detail))  # what has no key is what people come here for
+        # After exploring comes what has no key, which is what people come here for.
+        leading = {caption for heading, _, caption in self._actions() if heading in (Topic.EXPLORE, Topic.TREE)}
+        items.sort(key=lambda item: (item.label not in leading, item.label not in leading and bool(item.detail)))
         modes = [MenuItem(f"Mode: {mode}", partial(self._query.set_mode, mode)) for mode in MODES]
-        await self._choose("Commands", items + modes)
+        await self._choose("Commands", items if self._picker.page else items + modes)
 
     async def history(self) -> None:
         history, root, navigation = self._visits.history, self._picker.root, NavigationActions(self._picker)
@@ -302,9 +315,16 @@ class Menus:
         forget = MenuItem("Forget all picks, queries and repositories", self._visits.forget_history)
         await self._choose("Clear history", [MenuItem("Keep the history", lambda: None), forget])
 
-    def _actions(self) -> Iterator[tuple[str, Action | OwnAction, str]]:
-        """Yields each action between its heading and its caption."""
-        yield from ((action.topic, action, action.caption) for action in Action)
+    def _labels(self, action: AnyAction) -> str:
+        arrow = self._keymap.labels(ARROWS[action])[:1] if isinstance(action, Action) and action in ARROWS else []
+        return " ".join(arrow + self._keymap.labels(action, in_reader=bool(self._picker.page)))
+
+    def _actions(self) -> Iterator[tuple[str, AnyAction, str]]:
+        """Yields each action of the place that the user is in, between its heading and its caption."""
+        actions: Iterable[Action | ReaderAction] = ReaderAction if self._picker.page else Action
+        for action in actions:
+            if action.topic is not Topic.TREE or self._picker.request.is_tree:
+                yield action.topic, action, action.caption
         yield from (("Your actions", OwnAction(name), name) for name in self._visits.settings.actions)
 
     async def _open_sheet(self, title: str, sections: dict[str, Entries], *, in_columns: bool = False) -> None:

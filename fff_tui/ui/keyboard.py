@@ -12,13 +12,15 @@ from typing import Any, NamedTuple, NoReturn, Protocol, runtime_checkable
 
 from textual.events import Key, Paste
 
-from fff_tui.config.actions import Action, Keymap, OwnAction, Waits
+from fff_tui.config.actions import Action, OwnAction, ReaderAction, Waits
+from fff_tui.config.keymap import Keymap
 from fff_tui.errors import UserError
 from fff_tui.model.answer import Phase
 from fff_tui.model.line_editor import LineEditor
 from fff_tui.model.picker import Picker
 from fff_tui.open.neovim import key_notation
 from fff_tui.runtime import delays
+from fff_tui.ui.reader_keys import ReaderKeys, typed_character
 from fff_tui.ui.textual_internals import BaseApp
 
 CHECK_SECONDS = 0.05  # keys that wait in a paused terminal raise no event
@@ -29,9 +31,10 @@ class TypedText(NamedTuple):
     is_paste: bool = False
 
 
-Keystroke = TypedText | Action | OwnAction
+Keystroke = TypedText | Action | ReaderAction | OwnAction
 Handler = Callable[[], Awaitable[None] | None]
 Handlers = Mapping[Action | OwnAction, Handler]
+HANDING_OVER = (Action.ACCEPT, Action.OPEN_AND_QUIT, Action.QUICKFIX, ReaderAction.ACCEPT)
 EDITS: dict[Action, Callable[[LineEditor], None]] = {
     Action.CURSOR_LEFT: LineEditor.cursor_left,
     Action.CURSOR_RIGHT: LineEditor.cursor_right,
@@ -72,22 +75,24 @@ async def run_handler(handler: Handler) -> None:
 class Keyboard:
     def __init__(self, app: BaseApp[Any], picker: Picker, keymap: Keymap) -> None:
         self.progress = ""  # of the action that holds up the queue
+        self.reader_keys = ReaderKeys(keymap)
         self._app = app
         self._picker = picker
         self._keymap = keymap
-        self._queue: deque[Keystroke] = deque()
+        self._queue: deque[Keystroke | Key] = deque()  # what a key means depends on where its turn finds the user
         self._arrived = asyncio.Event()
         self._is_paused = False  # the terminal is read no further until the queue is empty
 
     def receive(self, event: Key | Paste) -> None:
-        if (stroke := self._keystroke_of(event)) is not None:
-            self._is_paused |= _may_hand_over(stroke)
-            self.send(stroke)
+        self._is_paused |= isinstance(event, Key) and self.pauses_after(event)
+        self.send(TypedText(event.text, is_paste=True) if isinstance(event, Paste) else event)
 
     def pauses_after(self, key: Key) -> bool:
-        return _may_hand_over(self._keystroke_of(key))
+        """Says whether the terminal may go to another program, along with the keys that follow."""
+        meanings = (self._keymap.action_for(key.key), self._keymap.reader_action_for(typed_character(key) or key.key))
+        return any(isinstance(action, OwnAction) or action in HANDING_OVER for action in meanings)
 
-    def send(self, stroke: Keystroke) -> None:
+    def send(self, stroke: Keystroke | Key) -> None:
         self._queue.append(stroke)
         self._arrived.set()
 
@@ -95,7 +100,12 @@ class Keyboard:
         """Queues a keystroke ahead of what was typed after the key that led to it."""
         self._queue.appendleft(stroke)
 
-    async def serve(self, handlers: Handlers, current_modal: Callable[[], Modal | None]) -> NoReturn:
+    async def serve(
+        self,
+        handlers: Handlers,
+        in_reader: Callable[[ReaderAction], Awaitable[None]],
+        current_modal: Callable[[], Modal | None],
+    ) -> NoReturn:
         picker = self._picker
         while True:
             await self._arrived.wait()
@@ -103,7 +113,13 @@ class Keyboard:
             picker.note_key()
             while self._queue and not picker.is_ending:
                 try:
-                    await self._handle(self._queue.popleft(), handlers, current_modal())
+                    stroke = self._next_keystroke(modal := current_modal())
+                    if stroke and modal:
+                        await modal.take(stroke)
+                    elif isinstance(stroke, ReaderAction):
+                        await in_reader(stroke)
+                    elif stroke:
+                        await self._handle(stroke, handlers)
                 except UserError as error:
                     picker.notify(str(error), is_error=True)
             if not picker.is_ending:
@@ -134,8 +150,8 @@ class Keyboard:
                 unread = self._app.unread
                 if unread and waited > (delays.PATIENCE if unread > burst else delays.BURST_PATIENCE):
                     self._resume_input()
-                others = deque(stroke for stroke in self._queue if _waits_of(stroke) is Waits.NOT)
-                if Action.QUIT in others or (others and waited > delays.PATIENCE):
+                others = deque(item for item in self._queue if self._waits_of(self._in_list(item)) is Waits.NOT)
+                if Action.QUIT in map(self._in_list, others) or (others and waited > delays.PATIENCE):
                     self._queue = others
                     return False
                 self.progress = progress() if waited > delays.GLANCE else ""
@@ -149,24 +165,40 @@ class Keyboard:
             self._is_paused = False
             self._app.resume_input()
 
-    def _keystroke_of(self, event: Key | Paste) -> Keystroke | None:
-        if isinstance(event, Paste):
-            return TypedText(event.text, is_paste=True)
-        if action := self._keymap.action_for(event.key):
-            return action
-        if event.is_printable and event.character and not event.key.startswith(("alt+", "ctrl+", "super+")):
-            return TypedText(event.character)
-        return None
+    def _in_list(self, item: Keystroke | Key) -> Keystroke | None:
+        """Returns what a key means in the list, in a dialog or at a prompt."""
+        if not isinstance(item, Key):
+            return item
+        character = typed_character(item)
+        return self._keymap.action_for(item.key) or (TypedText(character) if character else None)
 
-    async def _handle(self, stroke: Keystroke, handlers: Handlers, modal: Modal | None) -> None:
-        fields = self._picker.fields
-        if modal:
-            await modal.take(stroke)
-        elif not edit(fields.current, stroke):
+    def _next_keystroke(self, modal: Modal | None) -> Keystroke | None:
+        item, field = self._queue.popleft(), self._picker.fields.current
+        if self._picker.page and not modal:  # pasted text is no command
+            return (
+                self.reader_keys.take(item) if isinstance(item, Key) else None if isinstance(item, TypedText) else item
+            )
+        stroke = self._in_list(item)
+        if not modal and field.cursor == len(field.text):  # where the arrows have nothing more to do in the query
+            if stroke is Action.CURSOR_RIGHT:
+                return Action.STEP_IN
+            if stroke is Action.CURSOR_LEFT and self._picker.request.is_tree:
+                return Action.STEP_OUT
+        return stroke
+
+    async def _handle(self, stroke: TypedText | Action | OwnAction, handlers: Handlers) -> None:
+        if not edit(self._picker.fields.current, stroke):
             assert not isinstance(stroke, TypedText)
             self._picker.change()
-            if await self._wait_for_rows(_waits_of(stroke)):
+            if await self._wait_for_rows(self._waits_of(stroke)):
                 await run_handler(handlers[stroke])
+
+    def _waits_of(self, stroke: Keystroke | None) -> Waits:
+        if self._picker.page:
+            return Waits.NOT
+        if isinstance(stroke, Action):
+            return stroke.waits
+        return Waits.FOR_ORDER if isinstance(stroke, OwnAction) or not stroke else Waits.NOT
 
     async def _wait_for_rows(self, waits: Waits) -> bool:
         """Holds up a key that was typed ahead of the rows until they settle. Rows that were seen need no wait."""
@@ -180,14 +212,3 @@ class Keyboard:
             return picker.is_top_final or (is_late and picker.phase is Phase.SETTLING)
 
         return await self.wait(is_ready, lambda: "Waiting for the search to end…")
-
-
-def _waits_of(stroke: Keystroke) -> Waits:
-    if isinstance(stroke, Action):
-        return stroke.waits
-    return Waits.FOR_ORDER if isinstance(stroke, OwnAction) else Waits.NOT
-
-
-def _may_hand_over(stroke: Keystroke | None) -> bool:
-    """Says whether the terminal may go to another program, along with the keys that follow."""
-    return isinstance(stroke, OwnAction) or stroke in (Action.ACCEPT, Action.OPEN_AND_QUIT, Action.QUICKFIX)

@@ -1,5 +1,7 @@
 """Holds the list and the preview, and arranges them for the room there is."""
 
+import asyncio
+import math
 from collections.abc import Callable, Coroutine
 from typing import Any
 
@@ -10,6 +12,7 @@ from fff_tui.model.actions import NavigationActions
 from fff_tui.model.events import FilesChanged
 from fff_tui.model.jump_list import Scroll
 from fff_tui.model.picker import Picker
+from fff_tui.runtime import delays
 from fff_tui.ui.preview_pane import PreviewPane
 from fff_tui.ui.result_list import ResultList
 
@@ -18,6 +21,8 @@ LEAST_COLUMNS_BESIDE = 72
 STACKED_LINES = 18
 LEAST_COLUMNS = 30
 LEAST_LINES = 5
+LEAST_LIST_COLUMNS = 32
+WIDTH_STEP = 4
 
 
 class Panes(Widget):
@@ -28,9 +33,17 @@ class Panes(Widget):
         self._picker = picker
         self._arrangement = "auto" if settings.layout == "hidden" else settings.layout
         self._is_preview_wanted = settings.layout != "hidden"
+        self._list_width: int | None = None  # None for the style sheet's
+        self._fitted_for = picker.request
+        self._later: asyncio.TimerHandle | None = None
 
     def background_jobs(self) -> list[Coroutine[Any, Any, None]]:
         return [self.preview.previewer.run(), self.results.details.run()]
+
+    def redraw(self) -> None:
+        self.results.redraw()
+        self.preview.redraw()
+        self._fit_list()
 
     def apply_changes(self, change: FilesChanged) -> None:
         self.preview.apply_changes(change)
@@ -55,9 +68,31 @@ class Panes(Widget):
         classes = {f"-{arrangement}", "-bare"} if height < LEAST_LINES else {f"-{arrangement}"}
         if classes != self.classes:
             self.set_classes(classes)
+        self._fit_list()
 
     def on_resize(self) -> None:
         self.arrange_for(*self.outer_size)
+
+    def _fit_list(self) -> None:
+        """Gives the list the width that its rows need, up to half. It shrinks only in a pause, not with every key."""
+        picker, width = self._picker, None
+        if self.classes & {"-auto", "-right"} and (room := self.outer_size.width):
+            needed = math.ceil(self.results.needed_width / WIDTH_STEP) * WIDTH_STEP
+            width = min(max(needed, LEAST_LIST_COLUMNS), room // 2)
+        if width and self._list_width and width < self._list_width <= self.outer_size.width // 2:
+            if picker.is_held and picker.request is self._fitted_for:  # nor under a user who is moving through it
+                return
+            if not picker.phase.is_final or picker.idle_seconds < delays.PAUSE:
+                self._fit_later()
+                return
+        self._fitted_for = picker.request
+        if width != self._list_width:
+            self.results.styles.width = self._list_width = width
+
+    def _fit_later(self) -> None:
+        if self._later:
+            self._later.cancel()
+        self._later = asyncio.get_running_loop().call_later(delays.PAUSE, self._fit_list)
 
     def _note_scroll(self) -> None:
         self._picker.scroll = Scroll(self.results.selected_line, self.preview.position)

@@ -1,7 +1,10 @@
 """Draws one line of a preview: its gutter, and its text on as many rows as that takes."""
 
+import re
 import textwrap
 import time
+from bisect import bisect_right
+from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
 from rich.cells import cell_len, chop_cells, set_cell_size
@@ -9,6 +12,7 @@ from rich.segment import Segment
 from textual.strip import Strip
 
 from fff_tui.preview.ages import age_of
+from fff_tui.preview.cursor import TAB_CELLS
 from fff_tui.preview.diff import CHANGES, CODE, PROSE, DiffLine, DiffPart, FileSection
 from fff_tui.preview.loading import ADDED, CHANGED, REMOVED, Preview
 from fff_tui.preview.previewer import Previewer
@@ -20,11 +24,11 @@ if TYPE_CHECKING:
     from fff_tui.match.lines import Matcher
     from fff_tui.repo.blame import LineOrigin
 
-TAB_CELLS = 4
 WRAPPED_CHARACTERS = 4000
 LEAST_DIGITS = 3
 AGE_CELLS = 5
 AUTHOR_CELLS = 12
+BLAME_CELLS = AGE_CELLS + AUTHOR_CELLS + 3
 NARROW_AUTHOR_CELLS = 6
 NARROW_PANE_CELLS = 56
 SIGN_CLASSES = {ADDED: "added", CHANGED: "changed", REMOVED: "removed"}
@@ -45,6 +49,10 @@ class LineState(NamedTuple):
     is_first: bool = False  # in view, so its blame is spelled out even if it repeats that of the line before
     pin: str = ""  # the class of a pinned line
     is_faded: bool = False  # behind labels
+    colours: int = 0  # how many runs of them are known, since they come later than the text
+    cursor: int | None = None  # the reader's column, if it is on this line
+    is_selected: bool = False
+    lit: tuple[tuple[re.Pattern[str], str], ...] = ()  # what else to highlight, each with its class
 
 
 class DrawnLine(NamedTuple):
@@ -53,7 +61,8 @@ class DrawnLine(NamedTuple):
     rows: list[Strip]
     indent: int = 0  # cells before the text
     start: int = 0  # the first character shown
-    match: int = 0  # the first character of the first match
+    match: int | None = None  # the first character of the first match
+    cursor_row: int = 0
 
     def cells(self, text: str) -> dict[int, tuple[int, int]]:
         """Returns the row and the cell of each character that is shown, spaces aside. Only tabs change in number."""
@@ -68,6 +77,11 @@ class DrawnLine(NamedTuple):
         """Returns the index of the character in a cell, or -1."""
         places = self.cells(text).items()
         return next((at for at, (y, left) in places if y == row and 0 <= x - left < cell_len(text[at])), -1)
+
+    def column_near(self, text: str, row: int, x: int) -> int:
+        """Returns the index of the character in a cell, or of the last one before it on the row."""
+        on_row = [(at, left) for at, (y, left) in self.cells(text).items() if y == row]
+        return max((at for at, left in on_row if left <= x), default=on_row[0][0] if on_row else 0)
 
 
 class LinePainter:
@@ -99,15 +113,23 @@ class LinePainter:
         if line.part in CODE:
             return self._code(number, line, text, state, wrap)
         if line.part in PROSE:
-            return self._prose(line.part, text, state.pin)
+            return self._prose(line.part, text, state)
         assert line.section
-        if line.part is DiffPart.FILE:
-            return DrawnLine([self._file_header(line.section)])
-        return DrawnLine([self._remark_or_hunk(line.part, text)])
+        strip = self._file_header(line.section) if line.part is DiffPart.FILE else self._remark_or_hunk(line.part, text)
+        if state.cursor is not None:
+            strip = Strip([self._canvas.text("▸", "pointer"), *strip.crop(1)], strip.cell_length)
+        return DrawnLine([strip])
+
+    def surely_fits(self, number: int) -> bool:
+        """Says, without drawing it, that a line of code takes one row."""
+        text, blame_cells = self._document.line(number), BLAME_CELLS if self._previewer.wants_blame else 0
+        room = self._canvas.width - blame_cells - self._digits - 3
+        return text.isascii() and len(text) + (TAB_CELLS - 1) * text.count("\t") <= room
 
     def _code(self, number: int, line: DiffLine, text: str, state: LineState, wrap: bool) -> DrawnLine:
         canvas = self._canvas
         background = state.pin or TINTS.get(line.part, "current" if state.is_current else "")
+        background = "selection" if state.is_selected else background
         blame = self._blame(number, state, background)
         gutter = self._gutter(number, line, state, background)
         indent = Segment.get_line_length([*blame, *gutter]) + 1
@@ -118,22 +140,35 @@ class LinePainter:
         # A match just off the edge is left there, unless it is the one selected: shifted code is hard to read.
         follows_match = spans and (state.is_current or len(text) > 3 * length)
         start = window_start(text, spans[0], length) if follows_match else 0
+        if state.cursor is not None:
+            start = _start_for_cursor(text, state.cursor, length)
         highlights: list[Highlight] = []
         if not state.is_faded:
             highlights += self._previewer.colours(number)
             highlights += [(start, start + length, "removed-text")] if line.part is DiffPart.REMOVED else []
             highlights += highlights_of(spans, "found")
+            highlights += _lit_and_cursor(text, state, start, start + length)
         base = canvas.style_of(background, "faded" if state.is_faded else "")
-        body = canvas.paint(text[start : start + length], base, highlights, start, TAB_CELLS)
+        shown = text[start : start + length] or " " * (state.cursor is not None)
+        body = canvas.paint(shown, base, highlights, start, TAB_CELLS)
         head = [*blame, *gutter, canvas.text(ELLIPSIS if start else " ", background, "muted")]
-        if wrap:
+        cursor_row = 0
+        if wrap and not self.surely_fits(number):
             whole = Strip(body)
-            first, *rest = _split(whole, chop_cells(whole.text, width))
+            pieces = chop_cells(whole.text, width)
+            first, *rest = _split(whole, pieces)
+            cursor_row = self._cursor_row(text[start : state.cursor or 0], pieces)
             blank = canvas.text("↪ ".rjust(indent), background, "muted")
             rows = [[*head, *first], *([blank, *row] for row in rest)]
         else:
             rows = [[*head, *body]]
-        return DrawnLine([canvas.line(row, [], background) for row in rows], indent, start, spans[0][0] if spans else 0)
+        strips = [canvas.line(row, [], background) for row in rows]
+        return DrawnLine(strips, indent, start, spans[0][0] if spans else None, cursor_row)
+
+    def _cursor_row(self, before: str, rows: list[str]) -> int:
+        """Returns the row of a wrapped line on which the text before the cursor ends."""
+        length = len(Strip(self._canvas.paint(before, self._canvas.style_of(), [], tab_cells=TAB_CELLS)).text)
+        return bisect_right(list(accumulate(map(len, rows[:-1]))), length)
 
     def _gutter(self, number: int, line: DiffLine, state: LineState, background: str) -> list[Segment]:
         shown = line.old_number if line.part is DiffPart.REMOVED else line.number
@@ -172,7 +207,7 @@ class LinePainter:
             first = self._diff.sought.search(text) if line.part in CHANGES else None
             matches = self._diff.sought.finditer(text, first.start(), first.end() + length) if first else ()
             return [match.span() for match in matches]
-        if row and row.definition and row.definition.line == place:
+        if row and row.definition and (row.definition.line, row.text) == (place, text):
             return [(row.definition.start, row.definition.end)]
         if not matcher:
             return []
@@ -180,11 +215,13 @@ class LinePainter:
             return [(row.start, row.end), *matcher.spans(text, row.start, row.start + length)]
         return matcher.spans(text, 0, WRAPPED_CHARACTERS)
 
-    def _prose(self, part: DiffPart, text: str, background: str) -> DrawnLine:
-        canvas, text = self._canvas, text[:WRAPPED_CHARACTERS]
+    def _prose(self, part: DiffPart, text: str, state: LineState) -> DrawnLine:
+        canvas, text, has_cursor = self._canvas, text[:WRAPPED_CHARACTERS], state.cursor is not None
+        background = "selection" if state.is_selected else state.pin or ("current" if has_cursor else "")
         spans = self._matcher.spans(text, 0, len(text)) if self._matcher else []
+        highlights = [*highlights_of(spans, "found"), *_lit_and_cursor(text, state, 0, len(text))]
         base = canvas.style_of(background, PROSE_CLASSES[part])
-        whole = Strip(canvas.paint(text, base, highlights_of(spans, "found"), tab_cells=TAB_CELLS))
+        whole = Strip(canvas.paint(text, base, highlights, tab_cells=TAB_CELLS))
         width = canvas.width - 2
         pieces, rest = [], whole.text
         # The space at a break stays at the end of its row, where it may be cut off.
@@ -192,8 +229,9 @@ class LinePainter:
             end = len(rest) - len(rest[rest.index(wrapped) + len(wrapped) :].lstrip(" "))
             pieces += [rest[:end]] if cell_len(wrapped) <= width else chop_cells(rest[:end], max(2, width))
             rest = rest[end:]
-        rows = [canvas.line([canvas.text(" ", background), *row], [], background) for row in _split(whole, pieces)]
-        return DrawnLine(rows, indent=1)
+        margin = canvas.text("▸" if has_cursor else " ", background, "pointer")
+        rows = [canvas.line([margin, *row], [], background) for row in _split(whole, pieces)]
+        return DrawnLine(rows, indent=1, cursor_row=self._cursor_row(text[: state.cursor or 0], pieces))
 
     def _file_header(self, section: FileSection) -> Strip:
         canvas, file, background = self._canvas, section.file, "file-header"
@@ -219,6 +257,20 @@ class LinePainter:
         heading = f" {text.strip()} " if text.strip() else ""
         rules = ("┄" * (self._digits + 2), "┄" * canvas.width)
         return canvas.line([canvas.text(rules[0], "rule"), canvas.text(heading, "hunk"), canvas.text(rules[1], "rule")])
+
+
+def _lit_and_cursor(text: str, state: LineState, start: int, end: int) -> list[Highlight]:
+    highlights = [(*match.span(), name) for pattern, name in state.lit for match in pattern.finditer(text, start, end)]
+    return highlights if state.cursor is None else [*highlights, (state.cursor, state.cursor + 1, "cursor")]
+
+
+def _start_for_cursor(text: str, cursor: int, cells: int) -> int:
+    """Returns where to start showing a long line so that the cursor is in view. It shifts by half a width at a time."""
+    step = max(1, cells // 2)
+    start = max(0, cursor - cells) // step * step
+    while start < cursor and cell_len(text[start : cursor + 1].expandtabs(TAB_CELLS)) > cells:
+        start = min(cursor, start + step)
+    return start
 
 
 def _blame_label(origin: "LineOrigin | None", author_cells: int) -> tuple[str, str]:

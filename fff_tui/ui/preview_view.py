@@ -1,12 +1,12 @@
 """One loaded text on screen: the rows in view, the pinned lines, the pointer and the labels."""
 
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from rich.cells import cell_len
 from textual.strip import Strip
 
+from fff_tui.preview.cursor import Cursor, line_now, surroundings
 from fff_tui.preview.diff import BRIEF_HEADING, CODE, PROSE, DiffPart
 from fff_tui.preview.labels import Labels, LabelTarget, NameInFile, dotted_name
 from fff_tui.preview.loading import Preview
@@ -21,9 +21,8 @@ from fff_tui.ui.preview_lines import DrawnLine, LinePainter, LineState
 if TYPE_CHECKING:
     from fff_tui.match.lines import Matcher
 
-KEPT_LINES = 150
+KEPT_LINES = 300
 ROWS_ABOVE_DEFINITION = 3  # for its decorators or comment, besides the pinned lines
-ENDS_IN_TWO_FREE_CELLS = re.compile(r"\W\W\Z")
 LOOKAROUND_COLUMNS = 200  # a name that the edge cuts off is still followed whole
 
 
@@ -32,7 +31,6 @@ class VisibleName(NamedTuple):
     span: Span  # in its line
     row: int  # among the rows of its line
     x: int
-    room: int  # how many cells before it a label may cover
 
 
 class TextView:
@@ -99,7 +97,9 @@ class TextView:
         """Goes to the row's line, or stays where the last view was if that showed the same place."""
         row, line = self.row, self._line_of_row()
         if last and last._place() == self._place():
-            self.return_to(last.current, last.viewport.top)
+            top = last.viewport.top
+            shift = self._shift_since(last, last.current or top.line)
+            self.return_to(last.current and last.current + shift, (max(1, top.line + shift), top.row))
             self.labels = last.labels if last._document.content == self._document.content else None
         elif row and row.definition:
             self.go_to(line, min(row.definition.depth + ROWS_ABOVE_DEFINITION, self.viewport.height // PINNED_SHARE))
@@ -110,7 +110,7 @@ class TextView:
         self.current = line = min(line, self._document.line_count)
         row = 0
         if line and self._wrap:  # a wrapped line can be taller than the pane
-            drawn = self._draw(line, LineState(is_current=True))
+            drawn = self._draw(line, self._state_of(line))
             row = drawn.cells(self._document.line(line)).get(drawn.match, (0, 0))[0] if drawn.match else 0
         if rows_above is None:
             rows_above = (self.viewport.height - 1) // 2
@@ -128,6 +128,10 @@ class TextView:
         if was_in_view and not any(spot.line == self.current for spot in self.viewport.spots()):
             self.go_to(self.current)
         self.arrange()
+
+    def scroll(self, count: int) -> None:
+        self.viewport.scroll(count)
+        self.labels = None
 
     def return_to(self, current: int, top: tuple[int, int]) -> None:
         self.current = min(current, self._document.line_count)
@@ -165,7 +169,7 @@ class TextView:
         for y, (line, row) in enumerate(self._spots):
             if line not in names:
                 names[line] = [each for each in self._names_at(y) if not self._is_quoted(line, each.span[0])]
-            targets += [LabelTarget(each.name, each.x, y, each.room) for each in names[line] if each.row == row]
+            targets += [LabelTarget(each.name, each.x, y) for each in names[line] if each.row == row]
         near_y = next((y for y, spot in enumerate(self._spots) if spot.line == self.current), self._pinned_count)
         self.labels = Labels(targets, near_y)
 
@@ -179,6 +183,12 @@ class TextView:
     def _place(self) -> object:
         subject, line = self._preview.subject, self.row and self.row.line
         return subject.path, subject.revision, subject.as_diff, subject.sought, subject.line, line
+
+    def _shift_since(self, last: "TextView", line: int) -> int:
+        """Returns how far an edit has moved a line. The row's own line stays the row's."""
+        if line == last._line_of_row():
+            return 0
+        return line_now(Cursor(line, surroundings=surroundings(last._document, line)), self._document) - line
 
     def _scrolling_lines(self) -> list[int]:
         return [spot.line for spot in self._spots[self._pinned_count :]]
@@ -225,9 +235,8 @@ class TextView:
         for start, end in names_in(text, str(self._preview.subject.root / path)):
             if place := cells.get(start + offset):
                 row, x = place
-                room = 2 if ENDS_IN_TWO_FREE_CELLS.search(drawn.rows[row].crop(0, x).text) else 1
                 name = NameInFile(dotted_name(text, (start, end)), path, line.number)
-                yield VisibleName(name, (start + offset, end + offset), row, x, room)
+                yield VisibleName(name, (start + offset, end + offset), row, x)
 
     def _is_quoted(self, line: int, column: int) -> bool:
         """Says whether a character is in a comment or a string."""
@@ -235,15 +244,15 @@ class TextView:
         return any(start <= column < end and role in ("comment", "string") for start, end, role in colours)
 
     def _with_label(self, strip: Strip, target: LabelTarget, label: str) -> Strip:
-        """Lays a label over what comes before its name. Where it has no room, its next letter stands alone."""
-        shown, style = label[: target.room], self._canvas.style_of("labelled")
-        start, end = target.x - len(shown), target.x + cell_len(target.name.text.rpartition(".")[2])
-        letters = self._canvas.text(shown, "label" if len(label) == 1 else "long-label")
-        name = [
+        """Lays a label over the first letters of its name. On a name of one letter, its next letter stands alone."""
+        end = min(target.x + cell_len(target.name.text.rpartition(".")[2]), strip.cell_length)
+        shown, style = label[: end - target.x], self._canvas.style_of("labelled")
+        letters = self._canvas.text(shown, "label" if len(shown) == len(label) else "long-label")
+        rest = [
             segment._replace(style=style + segment.style.background_style if segment.style else None)
-            for segment in strip.crop(target.x, end)
+            for segment in strip.crop(target.x + len(shown), end)
         ]
-        return Strip([*strip.crop(0, start), letters, *name, *strip.crop(end)], strip.cell_length)
+        return Strip([*strip.crop(0, target.x), letters, *rest, *strip.crop(end)], strip.cell_length)
 
     def _path_at(self, line: int) -> str:
         section = self._painter.describe(line).section
@@ -259,19 +268,23 @@ class TextView:
         return opening_lines(self._previewer.outline, line) if self._previewer.outline else []
 
     def _state_at(self, y: int) -> LineState:
-        is_current, is_faded = self._spots[y].line == self.current, bool(self.labels)
+        state = self._state_of(self._spots[y].line)
         if y < self._pinned_count:
-            return LineState(False, True, "last-pinned" if y == self._pinned_count - 1 else "pinned", is_faded)
-        return LineState(is_current, y == self._pinned_count and self._previewer.wants_blame, "", is_faded)
+            pin = "last-pinned" if y == self._pinned_count - 1 else "pinned"
+            return LineState(is_first=True, pin=pin, is_faded=state.is_faded, colours=state.colours)
+        return state._replace(is_first=True) if y == self._pinned_count and self._previewer.wants_blame else state
+
+    def _state_of(self, line: int) -> LineState:
+        return LineState(line == self.current, is_faded=bool(self.labels), colours=len(self._previewer.colours(line)))
 
     def _rows_of(self, line: int) -> int:
-        if self._wrap or self._painter.describe(line).part in PROSE:
-            return len(self._draw(line, LineState(is_current=line == self.current)).rows)
+        if self._painter.describe(line).part in PROSE or (self._wrap and not self._painter.surely_fits(line)):
+            return len(self._draw(line, self._state_of(line)).rows)
         return 1
 
     def _draw(self, line: int, state: LineState) -> DrawnLine:
         if (line, state) not in self._drawn:
             if len(self._drawn) > KEPT_LINES:
-                self._drawn = {}
+                del self._drawn[next(iter(self._drawn))]
             self._drawn[line, state] = self._painter.draw(line, state, wrap=self._wrap and not state.pin)
         return self._drawn[line, state]

@@ -1,6 +1,6 @@
 """The modes, the active filters and the typed query."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -8,12 +8,14 @@ from textual import events
 from textual.geometry import Offset
 from textual.strip import Strip
 
+from fff_tui.model.jump_list import Page, Step
 from fff_tui.model.line_editor import LineEditor, QueryFields
 from fff_tui.query.filters import option_filters
-from fff_tui.query.options import Case, FilesOf, Output, Request
+from fff_tui.query.options import Case, FilesOf, Mode, Output, Request
 from fff_tui.sources.listing import Listing
 from fff_tui.sources.table import SOURCES, TABS
 from fff_tui.ui.drawing import ELLIPSIS, Canvas
+from fff_tui.ui.trail import draw_trail
 
 PROMPT = " ❯ "
 
@@ -38,12 +40,15 @@ class QueryBar(Canvas):
         self._active_tab = self._placeholder = ""
         self._chips: list[str] = []
         self._tabs: list[str] = []  # those that there is room for
+        self._trail: Sequence[Step] = ()
         self._shown: object = None
 
-    def show(self, request: Request, fields: QueryFields, listing: Listing) -> None:
+    def show(self, request: Request, fields: QueryFields, listing: Listing, earlier: Sequence[Step]) -> None:
+        has_jumped = request.question or any(isinstance(step, Page) for step in earlier)
+        self._trail = list(earlier) if has_jumped else ()
         self._fields, self._active_tab = fields, SOURCES[request.options.mode].tab
         self._chips, self._placeholder = _chips(request, listing), _placeholder(request, listing)
-        shown = request, self._chips, self._placeholder, fields.current.cursor, fields.narrow
+        shown = request, self._chips, self._placeholder, fields.current.cursor, fields.narrow, len(self._trail)
         if shown != self._shown:
             self._shown = shown
             self.refresh()
@@ -76,10 +81,14 @@ class QueryBar(Canvas):
         used = Segment.get_line_length(left)
         field, cursor = draw_field(self, fields.current, self.size.width - used, placeholder)
         self.app.cursor_position = self.region.offset + Offset(used + cursor, self.size.height - 1)  # for input methods
-        return self.line(left + field)
+        room = min(self.size.width // 2, self.size.width - Segment.get_line_length(left + field) - 4)
+        trail = draw_trail(self, self._trail, room)
+        return self.line(left + field, [*trail, self.text(" ")] if trail else [])
 
 
 def _placeholder(request: Request, listing: Listing) -> str:
+    if request.is_tree and request.options.mode == Mode.FILES:
+        return "type to narrow the tree"
     if isinstance(request.question, FilesOf):
         return "narrow this commit's files"
     return "narrow this outline" if listing.is_outline else SOURCES[request.options.mode].placeholder

@@ -5,11 +5,12 @@ import textwrap
 import time
 from collections.abc import Callable
 
+from rich.cells import cell_len
 from rich.segment import Segment
 from textual import events
 from textual.strip import Strip
 
-from fff_tui.config.actions import Keymap
+from fff_tui.config.keymap import Keymap
 from fff_tui.model.answer import Phase
 from fff_tui.model.picker import Picker
 from fff_tui.model.results import Results
@@ -18,13 +19,22 @@ from fff_tui.runtime import delays
 from fff_tui.sources.listing import Listing
 from fff_tui.sources.rows import Row
 from fff_tui.text import counted
-from fff_tui.ui.drawing import Canvas
-from fff_tui.ui.row_painter import AFTER_GAP, ListLine, RowDetails, RowPainter, describe_git_state, namesakes
+from fff_tui.ui.drawing import TITLE_MARGIN, Canvas
+from fff_tui.ui.row_painter import (
+    AFTER_GAP,
+    ListLine,
+    RowDetails,
+    RowPainter,
+    describe_git_state,
+    namesakes,
+    needed_cells,
+)
 
 SCROLL_MARGIN = 2
 WHEEL_ROWS = 3
 KEPT_STRIPS = 150
 LEAST_LINES_TO_PIN = 4
+EMPTY_TEXT_CELLS = 68
 FILTERED = ("*.py !tests/ …", "filters go first")
 EXAMPLES: dict[str, list[tuple[str, str]]] = {
     Mode.SYMBOLS: [
@@ -71,6 +81,14 @@ class ResultList(Canvas):
         beyond = max(0, line - results.line_count + 1)
         number = results.pick_near(results.at_line(max(0, line - beyond))[0]) + beyond
         return max(1, abs(number - selected)) * direction
+
+    @property
+    def needed_width(self) -> int:
+        """The cells in which the rows in view and the titles would be whole, with the border."""
+        if not self._lines:
+            return self.outer_size.width if self._picker.phase is Phase.SEARCHING else EMPTY_TEXT_CELLS
+        rows = max(needed_cells(line, self._results.listing) for line in self._lines)
+        return max(rows, *(cell_len(title) + TITLE_MARGIN for title in self._titles)) + 2
 
     def restore(self, selected_line: int) -> None:
         """Says where in the pane the next results will have their selection."""
@@ -139,7 +157,8 @@ class ResultList(Canvas):
         row = results.rows[position]
         is_header |= y == 0 and row.is_under_header and self._has_room_to_pin()  # it stays while its lines scroll
         shows_state = not row.revision and (is_header or not row.is_under_header)
-        state = picker.git_states.get(row.path) if shows_state else None
+        tree = results.listing.tree
+        state = (picker.git_states.get(row.path) or (tree and tree.states.get(row.path))) if shows_state else None
         state_sign = describe_git_state(state)[0] if state else ""
         if is_header:
             sign = row.change.letter if row.change else state_sign
@@ -154,6 +173,7 @@ class ResultList(Canvas):
             is_marked=row in picker.marks,
             digits=len(str(results.highest_line)),
             has_context=has_context,
+            depth=tree.depths[row.path] if tree else None,
         )
 
     def _looks_as_in(self, earlier: Results) -> bool:
@@ -189,7 +209,10 @@ class ResultList(Canvas):
         line = results.line_of(results.picks[picker.number] if results else 0)
         if results is not self._results:  # the selection keeps its place on screen
             on_screen = self.selected_line if picker.is_held else height
-            self._top = line - (on_screen if self._restored_line is None else self._restored_line)
+            if self._restored_line is not None:
+                self._top = line - self._restored_line
+            elif not (picker.is_held and results.listing.tree and self._results.listing.tree):  # a folder was opened
+                self._top = line - on_screen
             self._results, self._restored_line = results, None
         margin = max(0, min(max(SCROLL_MARGIN, picker.options.context + 1), (height - 1) // 2))
         self._top = min(max(self._top, line + margin - height + 1), line - margin)
@@ -229,6 +252,8 @@ def _title(picker: Picker, *, is_slow: bool) -> str:
     if listing.gaps.is_approximate:
         parts.append("approximate")
     parts.append(_position(picker))
+    if listing.tree:
+        parts.append(f"tree of {counted(listing.tree.file_count, 'file')}")
     if not picker.phase.is_final:
         parts += [picker.activity or "searching…"] if is_slow else []
     elif results.shortfall:

@@ -10,16 +10,20 @@ from fff_tui.config.settings import UserAction
 from fff_tui.errors import CANCELLED, NO_MATCH, PICKED, UserError
 from fff_tui.model.actions import NavigationActions
 from fff_tui.model.events import Outcome
+from fff_tui.model.jump_list import Page
 from fff_tui.model.picker import Picker, Wait
+from fff_tui.model.tree_actions import TreeActions
 from fff_tui.model.visits import Visits
 from fff_tui.open.editor import Command, Editor, user_command
+from fff_tui.preview.cursor import Cursor
 from fff_tui.query.options import FilesOf, LogOf
 from fff_tui.runtime.locations import from_working_directory
-from fff_tui.sources.rows import Row
+from fff_tui.sources.rows import FolderRow, Row
 from fff_tui.text import counted
 from fff_tui.ui.job_control import JobControl
 from fff_tui.ui.keyboard import Keyboard, Keystroke, TypedText
 from fff_tui.ui.preview_pane import PreviewPane
+from fff_tui.ui.text_pane import TextPane
 
 if TYPE_CHECKING:
     from fff_tui.open.private_copy import PrivateCopies
@@ -27,23 +31,32 @@ if TYPE_CHECKING:
 
 
 class PickActions:
-    """Open, print or copy the chosen rows, or give them to a command of the user's."""
+    """Open, print or copy the chosen rows, or give them to a command of the user's. `pane` gives the one in use."""
 
-    def __init__(self, picker: Picker, visits: Visits, preview: PreviewPane, jobs: JobControl) -> None:
+    def __init__(
+        self, picker: Picker, visits: Visits, pane: Callable[[], TextPane], jobs: JobControl, wait: Wait
+    ) -> None:
         self._picker = picker
         self._visits = visits
-        self._preview = preview
+        self._pane = pane
+        self._wait = wait
         self._jobs = jobs
         self._copies: PrivateCopies | None = None
 
     def quit(self) -> None:
-        if (fields := self._picker.fields).narrow:
-            fields.toggle_narrow()
+        """From a list that the reader led to, it goes back to the reader."""
+        picker = self._picker
+        if picker.fields.narrow and not picker.page:
+            picker.fields.toggle_narrow()
+        elif (count := picker.jumps.steps_back_to(Page)) and not picker.page:
+            NavigationActions(picker).back(count)
         else:
-            self._picker.post(Outcome(PICKED if self._jobs.has_launched else CANCELLED))
+            picker.post(Outcome(PICKED if self._jobs.has_launched else CANCELLED))
 
     async def print(self) -> None:
         picker = self._picker
+        if await self._toggles_folder():
+            return
         if rows := await self._at_pointer(picker.chosen):
             await self._visits.record_picks(rows)
             picker.post(Outcome(PICKED, picker.root, rows))
@@ -51,15 +64,17 @@ class PickActions:
             picker.post(Outcome(NO_MATCH))
 
     async def open(self, *, then_quit: bool = False) -> None:
-        rows = self._picker.chosen
+        if await self._toggles_folder():
+            return
+        rows = await self._at_pointer(self._picker.chosen) if self._picker.page else self._picker.chosen
         if rows and all(row.opens for row in rows):
             self._open_list(rows)
         elif rows:
             await self._open_in_editor(rows, then_quit=then_quit)
 
-    async def quickfix(self, wait: Wait) -> None:
+    async def quickfix(self) -> None:
         picker, editor = self._picker, Editor(self._visits.settings.editor)
-        if rows := picker.marks.rows or await picker.load_all(wait):
+        if rows := picker.marks.rows or await picker.load_all(self._wait):
             await self._visits.record_picks(picker.marks.rows)
             files = await self._as_files(await self._at_pointer(rows))
             command = await asyncio.to_thread(editor.quickfix, picker.root, files)
@@ -83,23 +98,31 @@ class PickActions:
             self._copies.close()
 
     async def _at_pointer(self, rows: list[Row]) -> list[Row]:
-        """Returns the rows, with the selected one moved to the line that the preview points at."""
-        selected, preview = self._picker.row, self._preview
-        if rows and selected and await preview.catch_up() and (moved := preview.at_pointer(selected)) != selected:
+        """Returns the rows, with the selected one moved to the line that the preview or the cursor points at."""
+        selected, pane = rows[0] if self._picker.page else self._picker.row, self._pane()
+        if rows and selected and await pane.catch_up() and (moved := pane.at_pointer(selected)) != selected:
             return [moved if row.key == selected.key else row for row in rows]
         return rows
+
+    async def _toggles_folder(self) -> bool:
+        """Opens or closes a folder, if that is what is chosen."""
+        match self._picker.chosen:
+            case [FolderRow() as folder]:
+                await TreeActions(self._picker, self._wait).toggle_folder(folder)
+                return True
+        return False
 
     def _open_list(self, rows: list[Row]) -> None:
         """Goes to the list that a row opens. A commit's files open at the place that the preview shows."""
         if len(rows) > 1:
             raise UserError("Commits open one at a time. Several marks are for printing, copying and your actions.")
         picker, row = self._picker, rows[0]
-        question, subject = row.opens, picker.listing.subject(row, False)
+        question, subject = row.opens, picker.subject_of(row)
         assert question
         if isinstance(question, FilesOf) and subject:
             question = replace(question, line=subject.line, sought=subject.sought)
-            if self._preview.shows(row):
-                path, _, line = self._preview.pointer
+            if self._pane().shows(row):
+                path, _, line = self._pane().pointer
                 question = replace(question, file=question.file or path, line=line or question.line)
         NavigationActions(picker).ask(question)
         picker.marks.keep_only([])  # or Enter on one of its files would open the commit again
@@ -111,7 +134,7 @@ class PickActions:
         command = editor.open(self._picker.root, await self._as_files(moved), read_only=is_old)
         unreached = marks.on_rows(marked_as.get(row, row) for row in command.unreached)
         await self._visits.record_picks(rows)
-        if await self._jobs.launch(self._lending_copies(command, rows), then_quit=then_quit):
+        if await self._jobs.launch(self._lending_copies(command, rows), then_quit=then_quit) and not self._picker.page:
             marks.keep_only(unreached)  # or the next Enter would open them again, whatever is selected
             if marks:
                 self._picker.notify(f"The editor takes one place in a file: {counted(len(marks), 'mark')} left.")
@@ -120,12 +143,12 @@ class PickActions:
         """Returns the rows that are files. A version that is not on disk gets the path of a private copy."""
         if not (files := [row for row in rows if row.path and not row.opens]):
             raise UserError("A commit is no file. Enter lists its files.")
-        root, listing = self._picker.root, self._picker.listing
+        root, subject_of = self._picker.root, self._picker.subject_of
 
         def as_file(row: Row) -> Row:
             if row.is_on_disk:
                 return row
-            revision = row.revision or ((subject := listing.subject(row, False)) and subject.base) or "HEAD"
+            revision = row.revision or ((subject := subject_of(row)) and subject.base) or "HEAD"
             return replace(row, path=str(self._private_copies().copy(root, revision, row.path)))
 
         return await asyncio.to_thread(list, map(as_file, files))
@@ -141,17 +164,34 @@ class PickActions:
 
 
 class PointerActions:
-    """Lead from a name, a line or a file in the preview to another list. While names have labels, it takes all keys."""
+    """Lead on from a name, a line or a file in the pane in use. While names have labels, it takes all keys."""
 
-    def __init__(self, picker: Picker, preview: PreviewPane, keyboard: Keyboard) -> None:
+    def __init__(self, picker: Picker, preview: PreviewPane, pane: Callable[[], TextPane], keyboard: Keyboard) -> None:
+        self._pane = pane
         self._picker = picker
         self._navigation = NavigationActions(picker)
         self._preview = preview
         self._keyboard = keyboard
         self._on_label: Callable[[NameInFile], None] = lambda name: None
 
+    async def read(self) -> None:
+        """Gives the whole screen to what the preview shows, from the line that it marks."""
+        if (row := self._picker.row) and not self._picker.problem:
+            position = self._preview.position
+            is_marked = self._preview.shows(row) and position.row == row.key and position.current
+            self._navigation.read(
+                row, is_toggled=position.as_diff, cursor=Cursor(position.current) if is_marked else None
+            )
+
+    async def step_in(self) -> None:
+        if isinstance(row := self._picker.row, FolderRow):
+            await TreeActions(self._picker, self._keyboard.wait).step_in(row)
+        else:
+            await self.read()
+
     async def outline(self) -> None:
-        self._navigation.outline(*await self._place())
+        path, line = await self._place()
+        self._navigation.outline("" if path.endswith("/") else path, line)
 
     async def follow(self) -> None:
         await self._ask_for_name(lambda name: self._navigation.follow(*name))
@@ -166,10 +206,10 @@ class PointerActions:
     async def log(self) -> None:
         """Lists the commits of the line or the file. From blame, it goes to the commit that is blamed."""
         path, line = await self._place()
-        row, request = self._picker.row, self._picker.request
+        row, question, pane = self._row(), self._picker.request.question, self._pane()
         is_on_disk = not (row and row.revision)
-        widens = row and isinstance(request.question, LogOf) and request.question.line
-        blamed = await self._preview.blamed_commit() if self._preview.shows_blame and not widens else None
+        widens = row and not self._picker.page and isinstance(question, LogOf) and question.line
+        blamed = await pane.blamed_commit() if pane.shows_blame and not widens else None
         if blamed and not is_on_disk:
             self._navigation.ask(FilesOf(blamed[0].hash, blamed[1]))
         else:  # a line's number in an old version means nothing today
@@ -194,7 +234,10 @@ class PointerActions:
 
     async def _place(self) -> tuple[str, int]:
         """Returns the file and the line that the user is looking at."""
-        preview, row = self._preview, self._picker.row
-        if await preview.catch_up() and (pointer := preview.pointer).path:
+        pane, row = self._pane(), self._row()
+        if await pane.catch_up() and (pointer := pane.pointer).path:
             return pointer.path, pointer.line
         return (row.path, row.line) if row else ("", 0)
+
+    def _row(self) -> Row | None:
+        return self._picker.page.row if self._picker.page else self._picker.row

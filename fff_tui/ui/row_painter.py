@@ -19,7 +19,8 @@ from fff_tui.repo.git import ONLY_UNCOMPARED, UNCOMPARED, UNTRACKED
 from fff_tui.runtime import delays
 from fff_tui.runtime.clock import wait_at_most
 from fff_tui.runtime.tasks import preload
-from fff_tui.sources.rows import ContextRow, FileRow, MatchRow, PlaceRow, Row, SymbolRow
+from fff_tui.sources.listing import Listing
+from fff_tui.sources.rows import ContextRow, FileRow, FolderRow, MatchRow, PlaceRow, Row, SymbolRow
 from fff_tui.syntax.outline import CALLABLES, TYPES
 from fff_tui.text import Span
 from fff_tui.ui.drawing import ELLIPSIS, Canvas, highlights_of, window_start
@@ -40,6 +41,9 @@ SHORT_KINDS = {
 }  # fmt: skip
 KIND_CLASSES = dict.fromkeys(TYPES, "type") | dict.fromkeys(CALLABLES, "function")
 AFTER_GAP = "⋮"
+GUIDE = "│ "
+COUNTS_CELLS = 14
+WIDE = 1000
 SIGN_CLASSES = {
     "M": "changed", "S": "added", "A": "added", "?": "new", "U": "removed", "D": "removed", "R": "new", "~": "muted",
     "◆": "new", AFTER_GAP: "number",
@@ -64,6 +68,7 @@ class ListLine(NamedTuple):
     is_marked: bool = False
     digits: int = 0  # of the list's highest line number
     has_context: bool = False  # the list has context lines
+    depth: int | None = None  # in a tree
 
 
 class RowPainter:
@@ -97,6 +102,8 @@ class RowPainter:
 
     def _body(self) -> Parts:
         match self._row:
+            case FileRow() | FolderRow() if self._line.depth is not None:
+                left, right = self._in_tree(self._line.depth)
             case FileRow():
                 left, right = self._file()
             case PlaceRow():
@@ -113,17 +120,31 @@ class RowPainter:
         return left, right
 
     def _file(self) -> Parts:
+        right, spans = self._changed_lines(), self._listing.path_spans(self._row)
+        return self._name_and_folder(self._width - _cells(right), spans, self._after_name()), right
+
+    def _in_tree(self, depth: int) -> Parts:
+        row, guides = self._row, self._text(GUIDE * min(depth, self._width // 4), "guide")
+        if isinstance(row, FolderRow):
+            name = [self._text("▾ " if row.is_open else "▸ ", "muted"), self._text(row.text, "folder")]
+            return [guides, *name, self._text(f" {row.matches:,}", "muted")], self._changed_lines()
+        start = self._path.rfind("/") + 1
+        name = self._matched(self._path[start:], self._listing.path_spans(row), offset=start)
+        return [guides, self._text("  "), *name, *self._after_name()], self._changed_lines()
+
+    def _after_name(self) -> list[Segment]:
         row, change = self._row, self._row.change
-        after_name = [self._text(f" ×{row.matches:,}", "number")] if row.matches else []
-        right = []
-        if change:
-            right += [self._text(f" +{change.added:,}", "added")] if change.added else []
-            right += [self._text(f" −{change.removed:,}", "removed")] if change.removed else []
-            right += [self._text(" ")] if right else []
+        segments = [self._text(f" ×{row.matches:,}", "number")] if row.matches else []
         if change and change.old_path:
             is_moved = basename(row.path) == basename(change.old_path)
-            after_name.append(self._text(f" ← {change.old_path if is_moved else basename(change.old_path)}", "muted"))
-        return self._name_and_folder(self._width - _cells(right), self._listing.path_spans(row), after_name), right
+            segments.append(self._text(f" ← {change.old_path if is_moved else basename(change.old_path)}", "muted"))
+        return segments
+
+    def _changed_lines(self) -> list[Segment]:
+        change = self._row.change
+        counts = [self._text(f" +{change.added:,}", "added")] if change and change.added else []
+        counts += [self._text(f" −{change.removed:,}", "removed")] if change and change.removed else []
+        return [*counts, self._text(" ")] if counts else []
 
     def _place(self) -> Parts:
         number = [self._text(f":{self._row.line}", "number")]
@@ -262,6 +283,25 @@ class RowDetails:
                 self._functions[_line_of(row)] = names[-1] if names else ""
         if rows:
             self._on_added()
+
+
+def needed_cells(line: ListLine, listing: Listing) -> int:
+    """Estimates the width in which a line would be whole, without drawing it."""
+    row = line.row
+    path, counts = cell_len(row.path), COUNTS_CELLS if row.change or row.matches or line.is_header else 1
+    if line.depth is not None:
+        name = row.text if isinstance(row, FolderRow) else basename(row.path)
+        cells = len(GUIDE) * (line.depth + 1) + cell_len(name) + (COUNTS_CELLS if row.change else 0) + 7
+    elif line.is_header or isinstance(row, FileRow):
+        cells = path + 2 + counts + (cell_len(row.change.old_path) if row.change else 0)
+    elif isinstance(row, SymbolRow) and (found := row.definition):
+        place = 2 * found.depth if listing.is_outline else cell_len(found.container) + path + 4
+        cells = (
+            KIND_CELLS + cell_len(found.name) + place + len(f" {row.line} ") + len(" (declared)") * found.is_declaration
+        )
+    else:  # code and commits can use all that there is
+        cells = WIDE
+    return GUTTER_CELLS + cells
 
 
 def describe_git_state(state: str) -> tuple[str, str]:

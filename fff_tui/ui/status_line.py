@@ -10,14 +10,16 @@ from textual.content import Content
 from textual.strip import Strip
 from textual.widget import Widget
 
-from fff_tui.config.actions import Action, Keymap
+from fff_tui.config.actions import Action
+from fff_tui.config.keymap import Keymap
 from fff_tui.engine.status import State, Status
 from fff_tui.model.actions import other_side
 from fff_tui.model.events import Notice
+from fff_tui.model.jump_list import Page
 from fff_tui.model.picker import Health, Picker
 from fff_tui.query.options import FilesOf
 from fff_tui.runtime import delays, locations
-from fff_tui.sources.rows import FileRow, MatchRow, PlaceRow, SymbolRow
+from fff_tui.sources.rows import FileRow, FolderRow, MatchRow, PlaceRow, SymbolRow
 from fff_tui.sources.table import SOURCES, TABS
 from fff_tui.text import counted, visible_lines
 from fff_tui.ui.drawing import Canvas, shortened
@@ -36,7 +38,8 @@ COLUMNS_FOR_SERVER = 170  # with fewer, its name would come and go as the hints 
 ROOT_CELLS = 24  # a root is cut to this before any key gives way
 JUST_NOW_SECONDS = 10
 BAR_CELLS = 12
-MOST_HINTS = 3
+MOST_HINTS = 5
+LEAST_HINTS = 2  # the count of files and the root's folders give way to these
 
 
 class Hint(NamedTuple):
@@ -79,10 +82,14 @@ class StatusLine(Canvas):
         # What matters least goes first when the line is short.
         if self.size.width < COLUMNS_FOR_SERVER or spare() < 0:
             server, root = "", shortened(root, max(ROOT_CELLS, cell_len(root) + spare() + cell_len(server + GAP)))
-        while spare() < 0 and len(hints) > 2:
+        while spare() < 0 and len(hints) > LEAST_HINTS + 1:
             del hints[-2]  # the last is the help
         if spare() < 0:
             files = ""
+        if spare() < 0 and len(hints) > 2:
+            root = root.rpartition("/")[2]
+        while spare() < 0 and len(hints) > 2:
+            del hints[-2]
         if spare() < 0 and len(hints) > 1:
             del hints[1 if hints[0].is_urgent else 0]
         if spare() < 0:
@@ -116,10 +123,11 @@ class Banner(Widget):
 
     def flash(self, notice: Notice) -> None:
         self._notice = notice
-        self.app.set_timer(delays.ERROR_NOTICE if notice.is_error else delays.NOTICE, partial(self._end_flash, notice))
+        seconds = delays.ERROR_NOTICE if notice.is_error or notice.is_long else delays.NOTICE
+        self.app.set_timer(seconds, partial(self._end_flash, notice))
 
     def render(self) -> Content:
-        text, is_error = self._shown
+        text, is_error, _ = self._shown
         return Content(visible_lines(f"✖ {text}" if is_error else text))
 
     def _end_flash(self, notice: Notice) -> None:
@@ -128,12 +136,12 @@ class Banner(Widget):
             self._update_text()
 
     def _update_text(self) -> None:
-        text, is_error = self._notice or (self._problem, bool(self._problem))
+        text, is_error, _ = self._notice or Notice(self._problem, bool(self._problem))
         if self._problem and is_error and text != self._problem:
             text = f"{self._problem}\n{text}"
         if self._progress and not is_error:
             text = self._progress
-        if (text, is_error) != self._shown:
+        if Notice(text, is_error) != self._shown:
             self._shown = Notice(text, is_error)
             self.refresh(layout=True)
             self.set_class(is_error, "-error")
@@ -142,14 +150,24 @@ class Banner(Widget):
 
 def key_hints(picker: Picker, keymap: Keymap, panes: Panes) -> list[Hint]:
     """Returns the few keys that matter now: the most useful first, and the help last."""
+    help_hints = [Hint(key, "help") for key in keymap.labels(Action.HELP)[:1]]
+    if picker.page:  # the reader has a line of its own for keys
+        return help_hints
     if panes.preview.has_labels:
         return [Hint("", "type a name's label", is_urgent=True), Hint(keymap.label(Action.QUIT), "cancels")]
     options, row = picker.options, picker.row
     opens, has_jumped = row and row.opens, picker.request.question
+    is_tree, is_folder, field = picker.listing.tree, isinstance(row, FolderRow), picker.fields.current
+    has_arrows = field.cursor == len(field.text)
     offers: list[tuple[Action, str, object]] = [
         (Action.QUIT, "closes", picker.fields.narrow),
+        (Action.CURSOR_RIGHT, "open" if is_folder else "read", row and has_arrows),
+        (Action.READ, "read", row and not (has_arrows or is_folder)),
+        (Action.QUIT, "back", picker.jumps.steps_back_to(Page) and not picker.fields.narrow),
+        (Action.CURSOR_LEFT, "close", is_tree and has_arrows),
+        (Action.TOGGLE_TREE, "flat" if is_tree else "tree", is_tree or isinstance(row, FileRow)),
         (Action.LOG, "this line's commit", panes.preview.shows_blame and not opens),
-        (Action.BACK, "back", picker.jumps.earlier and has_jumped),
+        (Action.BACK, "back", picker.jumps.earlier and has_jumped and not picker.jumps.steps_back_to(Page)),
         (Action.ACCEPT, "its files", isinstance(opens, FilesOf)),
         (Action.FOLLOW, "follow", isinstance(row, MatchRow | SymbolRow | PlaceRow)),
         (Action.USES, "uses", isinstance(row, SymbolRow)),
@@ -164,7 +182,7 @@ def key_hints(picker: Picker, keymap: Keymap, panes: Panes) -> list[Hint]:
     if hidden := len(picker.marks) - panes.results.marks_in_view:
         effect = f"takes {counted(len(picker.marks), 'mark')}, {hidden:,} out of view"
         found.insert(0, Hint(keymap.label(Action.ACCEPT), effect, is_urgent=True))
-    return found[:MOST_HINTS] + [Hint(key, "help") for key in keymap.labels(Action.HELP)[:1]]
+    return found[:MOST_HINTS] + help_hints
 
 
 def _problem_text(list_problem: str, health: Health, keymap: Keymap) -> str:

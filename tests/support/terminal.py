@@ -23,6 +23,7 @@ PATIENCE_SECONDS = 30
 KEYS = {
     "enter": "\r", "esc": "\x1b", "tab": "\t", "shift+tab": "\x1b[Z", "backspace": "\x7f", "up": "\x1b[A",
     "down": "\x1b[B", "shift+up": "\x1b[1;2A", "shift+down": "\x1b[1;2B", "pageup": "\x1b[5~",
+    "right": "\x1b[C", "left": "\x1b[D",
     "pagedown": "\x1b[6~", "f1": "\x1bOP", "f2": "\x1bOQ", "f5": "\x1b[15~", "ctrl+/": "\x1f",
     "alt+up": "\x1b[1;3A", "alt+down": "\x1b[1;3B", "ctrl+home": "\x1b[1;5H", "ctrl+end": "\x1b[1;5F",
 }  # fmt: skip
