@@ -35,6 +35,7 @@ Keystroke = TypedText | Action | ReaderAction | OwnAction
 Handler = Callable[[], Awaitable[None] | None]
 Handlers = Mapping[Action | OwnAction, Handler]
 HANDING_OVER = (Action.ACCEPT, Action.OPEN_AND_QUIT, Action.QUICKFIX, ReaderAction.ACCEPT)
+ALONG_THE_TRAIL = (ReaderAction.BACK, ReaderAction.FORWARD)
 EDITS: dict[Action, Callable[[LineEditor], None]] = {
     Action.CURSOR_LEFT: LineEditor.cursor_left,
     Action.CURSOR_RIGHT: LineEditor.cursor_right,
@@ -80,6 +81,7 @@ class Keyboard:
         self._picker = picker
         self._keymap = keymap
         self._queue: deque[Keystroke | Key] = deque()  # what a key means depends on where its turn finds the user
+        self._last_step: tuple[str, Action] | None = None  # a key that, repeated, goes on along the trail
         self._arrived = asyncio.Event()
         self._is_paused = False  # the terminal is read no further until the queue is empty
 
@@ -174,10 +176,18 @@ class Keyboard:
 
     def _next_keystroke(self, modal: Modal | None) -> Keystroke | None:
         item, field = self._queue.popleft(), self._picker.fields.current
-        if self._picker.page and not modal:  # pasted text is no command
-            return (
-                self.reader_keys.take(item) if isinstance(item, Key) else None if isinstance(item, TypedText) else item
-            )
+        last, self._last_step = self._last_step, None
+        if isinstance(item, Key) and not modal:
+            if self._picker.page:
+                action = self.reader_keys.take(item)
+                if isinstance(action, ReaderAction) and action in ALONG_THE_TRAIL:
+                    self._last_step = item.key, Action[action.name]
+                return action
+            if last and last[0] == item.key and not typed_character(item):  # or one Ctrl+O too many would quit
+                self._last_step = last
+                return last[1]
+        if self._picker.page and not modal:
+            return None if isinstance(item, TypedText) else item  # pasted text is no command
         stroke = self._in_list(item)
         if not modal and field.cursor == len(field.text):  # where the arrows have nothing more to do in the query
             if stroke is Action.CURSOR_RIGHT:

@@ -12,7 +12,7 @@ from rich.segment import Segment
 from textual.strip import Strip
 
 from fff_tui.preview.ages import age_of
-from fff_tui.preview.cursor import TAB_CELLS
+from fff_tui.preview.cursor import TAB_CELLS, text_start
 from fff_tui.preview.diff import CHANGES, CODE, PROSE, DiffLine, DiffPart, FileSection
 from fff_tui.preview.loading import ADDED, CHANGED, REMOVED, Preview
 from fff_tui.preview.previewer import Previewer
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from fff_tui.repo.blame import LineOrigin
 
 WRAPPED_CHARACTERS = 4000
+HANGING_CELLS = 2  # by which the rest of an indented line stands further in
 LEAST_DIGITS = 3
 AGE_CELLS = 5
 AUTHOR_CELLS = 12
@@ -155,10 +156,11 @@ class LinePainter:
         cursor_row = 0
         if wrap and not self.surely_fits(number):
             whole = Strip(body)
-            pieces = chop_cells(whole.text, width)
+            hang = min(text_start(whole.text) + HANGING_CELLS, width // 3) if whole.text[:1] == " " else 0
+            pieces = _wrapped(whole.text, width, hang)
             first, *rest = _split(whole, pieces)
             cursor_row = self._cursor_row(text[start : state.cursor or 0], pieces)
-            blank = canvas.text("↪ ".rjust(indent), background, "muted")
+            blank = canvas.text("↪ ".rjust(indent) + " " * hang, background, "muted")
             rows = [[*head, *first], *([blank, *row] for row in rest)]
         else:
             rows = [[*head, *body]]
@@ -284,6 +286,19 @@ def _blame_label(origin: "LineOrigin | None", author_cells: int) -> tuple[str, s
         is_enough = cell_len(first_name) <= author_cells and not origin.may_be_older
         author = first_name if is_enough else set_cell_size(author, author_cells - 1) + ELLIPSIS
     return f"{age.text:>{AGE_CELLS}} {author}", age.class_name
+
+
+def _wrapped(text: str, width: int, hang: int) -> list[str]:
+    """Cuts a line into rows, after a space where one is near the edge. All but the first are `hang` cells shorter."""
+    rows: list[str] = []
+    while text:
+        room = width - hang if rows else width
+        row = chop_cells(text[: 4 * room], room)[0] or text[0]
+        if len(row) < len(text):
+            row = row[: row.rfind(" ", len(row) * 2 // 3) + 1 or None]
+        rows.append(row)
+        text = text[len(row) :]
+    return rows
 
 
 def _split(strip: Strip, pieces: list[str]) -> list[Strip]:
