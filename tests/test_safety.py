@@ -11,9 +11,11 @@ from contextlib import aclosing, contextmanager, suppress
 import psutil
 import pytest
 
+from fff_tui.errors import UserError
 from fff_tui.preview.loading import Subject, changed_lines, load_preview
 from fff_tui.repo import runner
 from fff_tui.repo.lister import Lister
+from fff_tui.repo.permalink import permalink
 from fff_tui.repo.root import find_root
 from fff_tui.repo.runner import GitError
 from tests.conftest import needs, run
@@ -139,6 +141,23 @@ def test_a_filter_that_is_set_while_the_app_runs(edited, canary):
     write(edited, {"later": f'[filter "x"]\nclean = {canary.path}\n'})
     assert lister.read()[0].states == {"a.txt": ".M", "later": "??"}
     canary.check_bait(edited, "status")
+
+
+@pytest.mark.parametrize("key", ["filter.x.clean", "diff.x.textconv", "diff.x.command"])
+def test_a_permalink_runs_and_writes_nothing(edited, canary, key):
+    git(edited, "remote", "add", "origin", "https://forge.invalid/o/r")
+    git(edited, "update-ref", "refs/remotes/origin/main", "HEAD")
+    for old, new in [("a.txt", "b.txt"), ("b.txt", "c.txt")]:  # one rename is committed, and one staged
+        git(edited, "commit", "--allow-empty", "--message", "Move")
+        git(edited, "mv", old, new)
+    write(edited, {"c.txt": "old\n"})
+    git(edited, "config", key, canary.path)
+    with unchanged(edited):
+        assert permalink(edited, "c.txt", 1, 1).url.endswith("/a.txt#L1")
+    edit(edited, "c.txt")
+    with unchanged(edited), pytest.raises(UserError):
+        permalink(edited, "c.txt", 1, 1)
+    canary.check_bait(edited, "diff", "HEAD")
 
 
 def test_hooks_and_aliases(edited, canary):
