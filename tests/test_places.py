@@ -250,7 +250,80 @@ def test_an_exact_path_with_a_line_is_that_file_alone(drive, repo, monkeypatch):
 
 def test_a_test_is_named_by_its_symbol():
     found = find_places("FAILED tests/test_a.py::TestA::test_b[x-1] - assert 0", FILES, ROOT)
-    assert found == [MentionedPlace("tests/test_a.py", 0, 0, "TestA.test_b")]
+    assert found == [MentionedPlace("tests/test_a.py", 0, 0, "TestA.test_b", "assert 0")]
+
+
+def messages(text, files=FILES, root=ROOT):
+    return [place.message for place in find_places(text, files, root)]
+
+
+REPORTS = {
+    "In file included from src/a.c:1:\nsrc/a.c: In function 'f':\nsrc/a.c:4:2: \x1b[31merror: \x1b[0mno 'x'\n"
+    "    4 |  x;\n      |  ^\nsrc/a.c:5:1: warning: unused [-Wunused]\nmake: *** [all] Error 1": [
+        "", "error: no 'x'", "warning: unused [-Wunused]",
+    ],
+    "src/cart.ts(1,5): error TS1005: ';' expected.\nsrc/cart.ts:2:5 - error TS2304: No name.\n\nFound 2 errors": [
+        "error TS1005: ';' expected.", "error TS2304: No name.",
+    ],
+    "error[E0308]: mismatched types\n --> src/a.rs:2:5\n  |\n2 | x\n  |\nnote: defined here\n  --> src/a.rs:10:1": [
+        "error[E0308]: mismatched types", "note: defined here",
+    ],
+    "# shop\ncmd/proc.go:3:2: undefined: x\ncmd/proc.go:4:2: \"os\" imported and not used": [
+        "undefined: x", '"os" imported and not used',
+    ],
+    "/ci/src/cart.ts\n  1:5  error    Missing semicolon  semi\n  9:1  warning  No a.b  @x/no-b\n\n2 problems": [
+        "error: Missing semicolon (semi)", "warning: No a.b (@x/no-b)",
+    ],
+    "FAILED tests/test_a.py::test_a[a - b] - KeyError: 1\nFAILED tests/test_a.py::test_b\n=== 2 failed ===": [
+        "KeyError: 1", "",
+    ],
+    "___ test_a ___\ntests/test_a.py:4: in test_a\n    f()\nutils.py:2: in f\n    g()\n"
+    "/usr/lib/python3.11/os.py:9: in g\n    h()\nE   KeyError: 1\n___ test_b ___\n\n>   assert 0\nE   assert 0\n\n"
+    "tests/test_a.py:8: AssertionError": ["", "KeyError: 1", "assert 0"],
+    "com/a/B.java:3: error: cannot find symbol\n    x();\n    ^\n1 error": ["error: cannot find symbol"],
+    "[ERROR] /ci/com/a/B.java:[12,5] no symbol\n[INFO] 1 error": ["no symbol"],
+    "e: file:///ci/net/Api.kt:8:2 Unresolved: a\ne: file:///ci/net/Api.kt:9:2 No b": ["Unresolved: a", "No b"],
+    "PHP Warning:  Undefined variable $x in /var/www/cart.php on line 3": ["Warning: Undefined variable $x"],
+    "TypeError: a is null\n    at f (/ci/node_modules/x/y.js:1:2)\n    at g (file:///ci/src/index.js:3:4)\n"
+    "    at /ci/src/cart.ts:5:6 {\n  [cause]: Error: inner\n      at h (/ci/src/cart.ts:7:8)\n}": [
+        "TypeError: a is null", "", "Error: inner",
+    ],
+    'Exception in thread "main" java.lang.IllegalStateException: outer\n\tat com.a.B.f(B.java:1)\n'
+    "\tat com.a.B.main(B.java:2)\nCaused by: com.a.Oops: inner\n\tat java.base/java.util.X.y(X.java:3)\n"
+    "\tat com.a.B.g(B.java:4)\n\t... 2 more": ["java.lang.IllegalStateException: outer", "", "com.a.Oops: inner"],
+    "panic: no map\n\ngoroutine 1 [running]:\nmain.f()\n\t/usr/local/go/src/runtime/proc.go:1 +0x1\nmain.g()\n"
+    "\t/ci/cmd/proc.go:2 +0x25\nmain.main()\n\t/ci/cmd/proc.go:9 +0x2\nexit status 2": ["panic: no map", ""],
+    "thread 'main' panicked at src/a.rs:1:35:\nno value\nstack backtrace:\n   0: a::f\n      at ./src/a.rs:1:35\n"
+    "   1: a::main\n      at ./src/a.rs:7:5": ["no value", ""],
+    "thread 'main' panicked at 'no value', src/a.rs:1:35\nnote: run with `RUST_BACKTRACE=1`": ["no value"],
+    "/x/gems/a-1/b.rb:1:in `fetch': no key (KeyError)\n\tfrom /app/lib/cart.rb:7:in `add'\n"
+    "\tfrom /app/lib/cart.rb:9:in `<main>'": ["no key (KeyError)", ""],
+    "src/a.c:1: * error: a comment\nsrc/a.c:2:error: x\nsrc/a.c:3: indented once\nsrc/a.c-4-int x;": [""] * 4,
+    "see https://github.com/o/r/blob/main/utils.py#L6: it fails\nand utils.py:7 too": ["", ""],
+    "--- a/src/a.c\n+++ b/src/a.c\n@@ -1,2 +3,4 @@ error: x\n-KeyError: 1": [""],
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r", " "])
+def test_a_place_has_the_message_of_its_error(newline):
+    assert {text: messages(text.replace("\n", newline)) for text in REPORTS} == REPORTS
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", " ", "\nweb-1  | "])
+def test_each_exception_of_a_real_chain_is_on_its_innermost_frame_here(tmp_path, newline):
+    source = "import json\ndef load(n):\n    return load(n - 1) if n else json.loads('')\n"
+    write(tmp_path, {"main.py": source + "try:\n    load(2)\nexcept ValueError:\n    raise KeyError('user')\n"})
+    trace = subprocess.run([sys.executable, tmp_path / "main.py"], capture_output=True, text=True).stderr
+    found = find_places(trace.replace("\n", newline), FileSet(["main.py"]), tmp_path)
+    assert [(place.line, place.message) for place in found] == [
+        (5, ""),
+        (3, "json.decoder.JSONDecodeError: Expecting value: line 1 column 1 (char 0)"),
+        (7, "KeyError: 'user'"),
+    ]
+
+
+def test_a_message_is_short_and_safe_to_show():
+    assert messages("src/a.c:1: error: \x07\t" + "x" * 5000) == ["error: ␇ " + "x" * 290 + "…"]
 
 
 def test_a_tail_that_fits_several_files_gives_all_of_them_nearest_first():

@@ -13,6 +13,7 @@ from urllib.parse import unquote
 from weakref import WeakKeyDictionary
 
 from fff_tui.repo.snapshot import FileSet
+from fff_tui.text import Span
 
 LONGEST_PATH = 1024
 MOST_BREAKS_IN_PATH = 6
@@ -106,6 +107,7 @@ class Mention(NamedTuple):
     kind: MentionKind = MentionKind.PRINTED
     wider: tuple[str, ...] = ()  # what the path is if a space or sign before it is part of it; longest first
     fallbacks: tuple[str, ...] = ()  # what a diff may mean if there is no such file
+    marker: Span = (0, 0)  # where its line number, or whatever else marks it, stands in the text
 
 
 class _DiffHeader(NamedTuple):
@@ -141,24 +143,25 @@ def marked_mentions(text: str) -> Iterator[Mention]:
         read_to = marker.end()
         match marker.lastgroup:
             case "url":
-                yield _url_mention(marker[0])
+                mention = _url_mention(marker[0])
             case "diff":
                 header = _read_diff_header(text, marker.start())
-                yield (diffed := Mention(header.paths[0], kind=MentionKind.DIFFED, fallbacks=tuple(header.paths[1:])))
+                mention = Mention(header.paths[0], kind=MentionKind.DIFFED, fallbacks=tuple(header.paths[1:]))
                 if header.has_new_name:
-                    heading, read_to = diffed, header.end
+                    heading, read_to = mention, header.end
             case "hunk":
-                yield heading._replace(line=int(marker[0].rpartition("+")[2]))
+                mention = heading._replace(line=int(marker[0].rpartition("+")[2]))
             case "test":
-                yield _path_ending(lead)._replace(symbol=marker[0].removeprefix("::").replace("::", "."))
+                mention = _path_ending(lead)._replace(symbol=marker[0].removeprefix("::").replace("::", "."))
             case "row":
                 if is_absolute((above := _path_ending(lead.rstrip())).path) or not heading.path:
                     heading = above
-                yield _with_numbers(heading, marker[0])
+                mention = _with_numbers(heading, marker[0])
             case "sure":
-                yield _with_numbers(_path_ending(lead), marker[0])
-            case "doubtful":
-                yield _with_numbers(_path_ending(lead), marker[0])._replace(kind=MentionKind.DOUBTFUL)
+                mention = _with_numbers(_path_ending(lead), marker[0])
+            case _:
+                mention = _with_numbers(_path_ending(lead), marker[0])._replace(kind=MentionKind.DOUBTFUL)
+        yield mention._replace(marker=marker.span())
 
 
 def foreign_paths(text: str) -> Iterator[Mention]:
@@ -288,6 +291,7 @@ class MentionedPlace(NamedTuple):
     line: int  # 0 for none, as is the column
     column: int
     symbol: str = ""  # a dotted name in the file, where that was given instead of a line
+    message: str = ""  # of the error that was reported here
 
 
 def find_places(
@@ -299,17 +303,30 @@ def find_places(
     text = without_colours(text)
     resolver = _MentionResolver(files, root, near, ref_names)
     for mentions in (marked_mentions(text), foreign_paths(text)):
-        places: list[MentionedPlace] = []
+        found: list[tuple[Mention, str]] = []
         for mention in mentions:
-            for path in resolver.files_for(mention):
-                places.append(MentionedPlace(path, mention.line, mention.column, mention.symbol))
-            if len(places) >= MAX_PLACES:
+            found += [(mention, path) for path in resolver.files_for(mention)]
+            if len(found) >= MAX_PLACES:
                 break
-        if places:
-            # A diff's header says nothing more than its hunks do.
-            with_line = {place.path for place in places if place.line}
-            return [each for each in dict.fromkeys(places) if each.line or each.symbol or each.path not in with_line]
+        if found:
+            return _distinct_places(text, found)
     return []
+
+
+def _distinct_places(text: str, found: list[tuple[Mention, str]]) -> list[MentionedPlace]:
+    """Makes a place of each mention and its file. One that recurs has the first message that it was given."""
+    messages: dict[Span, str] = {}
+    if " " in text.strip():
+        from fff_tui.query.error_messages import messages_at  # few queries get this far
+
+        messages = messages_at(text, sorted({mention.marker for mention, _ in found if any(mention.marker)}))
+    places: dict[MentionedPlace, str] = {}
+    with_line = {path for mention, path in found if mention.line}
+    for mention, path in found:
+        if mention.line or mention.symbol or path not in with_line:  # a diff's header says no more than its hunks
+            place = MentionedPlace(path, mention.line, mention.column, mention.symbol)
+            places[place] = places.get(place) or messages.get(mention.marker, "")
+    return [place._replace(message=message) for place, message in places.items()]
 
 
 def from_root(text: str, root: Path) -> str:
@@ -339,7 +356,6 @@ class _SuffixIndex:
         self._longer: dict[str, dict[str, list[str]]] = {}
 
     def longest(self, path: str) -> tuple[str, Sequence[str]]:
-        """Returns the longest run of whole names that ends both this path and some files, and those files."""
         tail, fitting = "", self._paths  # the tail starts with a slash
         for name in reversed(path.split("/")):
             if tail not in self._longer:
@@ -355,6 +371,13 @@ class _SuffixIndex:
 
 
 _SUFFIX_INDEXES: WeakKeyDictionary[FileSet, _SuffixIndex] = WeakKeyDictionary()
+
+
+def longest_tail(files: FileSet, path: str) -> tuple[str, Sequence[str]]:
+    """Returns the longest run of whole names that ends both this path and some files, and those files."""
+    if files not in _SUFFIX_INDEXES:
+        _SUFFIX_INDEXES[files] = _SuffixIndex(files.paths)
+    return _SUFFIX_INDEXES[files].longest(path)
 
 
 class _MentionResolver:
@@ -385,7 +408,7 @@ class _MentionResolver:
         for wider in mention.wider:
             if found := self._existing(posixpath.join(self._near, wider), wider):
                 return found
-            if may_search and len(self._longest_tail(wider)[0]) > len(path):
+            if may_search and len(longest_tail(self._files, wider)[0]) > len(path):
                 return self.files_for(mention._replace(path=wider, wider=()))
 
         if is_absolute(path):
@@ -417,7 +440,7 @@ class _MentionResolver:
         return self._existing(*tails[:1], *(tail for tail in tails if has_slash or "/" in tail))[:1]
 
     def _by_tail(self, path: str, mention: Mention) -> Sequence[str]:
-        tail, fitting = self._longest_tail(path)
+        tail, fitting = longest_tail(self._files, path)
         # Only another machine's root explains why every folder differs: `runtime/proc.go` is not `cmd/proc.go`.
         is_moved = is_absolute(path) and mention.line > 0
         if "/" in tail or is_moved or tail == path.rpartition("../")[2]:
@@ -429,12 +452,12 @@ class _MentionResolver:
         """Finds a dependency's file here, if the package's name and all below it are the same."""
         if not (found := re.match(_DEPENDENCY, path)) or "/" not in (inner := path[found.end() :]):
             return []
-        tail, fitting = self._longest_tail(inner)
+        tail, fitting = longest_tail(self._files, inner)
         homes = ((file, posixpath.basename(file.removesuffix(inner).rstrip("/"))) for file in fitting)
         return self._nearest_first([file for file, home in homes if home in _PACKAGE_HOMES]) if tail == inner else []
 
     def _in_package(self, path: str) -> Sequence[str]:
-        tail, fitting = self._longest_tail(path)
+        tail, fitting = longest_tail(self._files, path)
         if tail == path:
             return fitting
         if path.endswith(".java") or path.startswith(_JVM_LIBRARIES):
@@ -444,11 +467,6 @@ class _MentionResolver:
 
     def _existing(self, *paths: str) -> list[str]:
         return [path for path in dict.fromkeys(paths) if path in self._files.members]
-
-    def _longest_tail(self, path: str) -> tuple[str, Sequence[str]]:
-        if self._files not in _SUFFIX_INDEXES:
-            _SUFFIX_INDEXES[self._files] = _SuffixIndex(self._files.paths)
-        return _SUFFIX_INDEXES[self._files].longest(path)
 
     def _nearest_first(self, paths: Sequence[str]) -> list[str]:
         names = self._near.split("/")
