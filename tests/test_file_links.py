@@ -21,9 +21,9 @@ EMPTY = """
     c/src/a.c c/src/a.h c/include/lib/b.h c/include/stdio.h c/compat/lib/zlib.h x86/asm/io.h arm/asm/io.h
     rs/src/net/tcp.rs rs/src/net/udp/mod.rs rs/src/sys/unix.rs rs/src/log.rs rs/tests/it.rs rs/tests/common/mod.rs
     go/main.go go/errors/e.go go/internal/db/db.go
-    jvm/src/main/java/com/a/B.java jvm/src/main/java/com/a/List.java jvm/src/main/kotlin/com/k/Api.kt
+    jvm/src/main/java/com/a/B.java jvm/src/main/java/com/a/List.java jvm/src/main/kotlin/jvm.kt
     rb/lib/shop.rb rb/lib/shop/json.rb rb/test/helper.rb rb/test/a_test.rb php/src/Cart/Item.php php/index.php
-    lua/shop/init.lua lua/shop/string.lua bin/run.sh bin/lib/log.sh .bashrc
+    lua/shop/init.lua lua/shop/string.lua bin/run.sh bin/lib/log.sh .bashrc packages/kit/src/index.ts
 """
 CONTENTS = dict.fromkeys(EMPTY.split(), "") | {
     "docs/my guide.md": GUIDE.replace("\n", "\r\n"),
@@ -33,6 +33,8 @@ CONTENTS = dict.fromkeys(EMPTY.split(), "") | {
     "rs/Cargo.toml": '[package]\nname = "my-net"\n',
     "rs/src/lib.rs": 'mod net;\n#[path = "sys/unix.rs"]\nmod os;\n',
     "rs/src/net.rs": "mod tcp;\nuse super::*;\nmod tests {\n    use super::*;\n}\n",
+    "packages/kit/package.json": '{"name": "@shop/kit"}',
+    "jvm/src/main/kotlin/com/k/Api.kt": "internal fun <T> List<T>.fetch() = 1\n",
     "go/go.mod": "module example.com/shop\r\n",
     "php/composer.json": '{"autoload": {"psr-4": {"Shop\\\\": "src/"}}}',
 }
@@ -54,6 +56,7 @@ README.md
     [a](docs/my%20guide.md#old)                         → docs/my guide.md:9
     [a](docs/my%20guide.md#caf%C3%A9)                   → docs/my guide.md:10
     [a](docs/my%20guide.md#gone)                        → docs/my guide.md
+    wrapped text](docs/my%20guide.md#set-up)            → docs/my guide.md:5
     ![a](docs/img/a(1).png)                             → docs/img/a(1).png
     [![a](https://x.example/a.svg)](docs)               → docs/
     [id]: /src/flask/app.py#L2-L4                       → src/flask/app.py:2
@@ -104,6 +107,8 @@ web/src/main.ts
     const a = await import('@/cart')                    → web/src/cart.ts
     export * from '~/ui'                                → web/src/ui/index.tsx
     import '@app/cart'                                  → web/src/cart.ts
+    import '@shop/kit'                                  → packages/kit/src/index.ts
+    import '@other/kit'                                 → !@other/kit
     import '#ui'                                        → web/src/ui/index.tsx
     import '../css/main.scss?inline'                    → web/css/main.scss
 web/pkg/go.js
@@ -144,6 +149,8 @@ jvm/src/main/kotlin/com/k/Api.kt
     import com.a.*                                      → jvm/src/main/java/com/a/
 jvm/src/main/java/com/a/B.java
     import static com.k.Api.get;                        → jvm/src/main/kotlin/com/k/Api.kt
+    import com.k.fetch                                  → jvm/src/main/kotlin/com/k/Api.kt
+    import kotlin.jvm.JvmName                           → !kotlin.jvm.JvmName
     import java.util.List;                              → !java.util.List
 rb/test/a_test.rb
     require 'shop/json'                                 → rb/lib/shop/json.rb

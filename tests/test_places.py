@@ -288,11 +288,14 @@ REPORTS = {
     "    at /ci/src/cart.ts:5:6 {\n  [cause]: Error: inner\n      at h (/ci/src/cart.ts:7:8)\n}": [
         "TypeError: a is null", "", "Error: inner",
     ],
+    "/ci/src/index.js:1\nlet a = ;\n        ^\n\nSyntaxError: No token\n    at f (node:internal/a:1:2)": [
+        "SyntaxError: No token",
+    ],
     'Exception in thread "main" java.lang.IllegalStateException: outer\n\tat com.a.B.f(B.java:1)\n'
     "\tat com.a.B.main(B.java:2)\nCaused by: com.a.Oops: inner\n\tat java.base/java.util.X.y(X.java:3)\n"
     "\tat com.a.B.g(B.java:4)\n\t... 2 more": ["java.lang.IllegalStateException: outer", "", "com.a.Oops: inner"],
     "panic: no map\n\ngoroutine 1 [running]:\nmain.f()\n\t/usr/local/go/src/runtime/proc.go:1 +0x1\nmain.g()\n"
-    "\t/ci/cmd/proc.go:2 +0x25\nmain.main()\n\t/ci/cmd/proc.go:9 +0x2\nexit status 2": ["panic: no map", ""],
+    "\t/ci/cmd/proc.go:2\nmain.main()\n\t/ci/cmd/proc.go:9 +0x2\nexit status 2": ["panic: no map", ""],
     "thread 'main' panicked at src/a.rs:1:35:\nno value\nstack backtrace:\n   0: a::f\n      at ./src/a.rs:1:35\n"
     "   1: a::main\n      at ./src/a.rs:7:5": ["no value", ""],
     "thread 'main' panicked at 'no value', src/a.rs:1:35\nnote: run with `RUST_BACKTRACE=1`": ["no value"],

@@ -57,8 +57,9 @@ _TRACE_FORMATS = (
         r"\.rs:\d+:\d+(?:$|:(?=\s)| )",
         (r"panicked at '(.*?)', \S+:\d", r"panicked at .*?:\d+:\d+:\s++(.+)"),
     ),
-    _TraceFormat(r"(?<!\S)(?:panic|fatal error): ", r"\.go:\d+(?: \+0x|$)", (r"(.+)",)),  # Go
-    _TraceFormat(r":\d+:in [`'][^'\n]*+': ", r":\d+:in [`']", (r"': (.+)",)),  # Ruby
+    _TraceFormat(r"(?<!\S)(?:panic|fatal error): ", r"\.go:\d+(?!\S)", (r"(.+)",)),  # Go
+    _TraceFormat(r":\d+:in [`'][^'\n]{0,200}+': ", r":\d+:in [`']", (r"': (.+)",)),  # Ruby
+    _TraceFormat(r"js:\d+\s", r"js:\d+\s", (r"\^\s+(SyntaxError: .*)",)),  # Node, whose frames are then all its own
     _TraceFormat(  # Node, the JVM and .NET
         rf"(?<![\w$.<>]){_EXCEPTION}(?: \[\w+\])?(?:: .*|$)"
         rf"""|(?:(?<=Caused by: )|(?<=Suppressed: )|(?<=" )|^){_QUALIFIER}++[A-Z][\w$]*+(?:: .*|$)""",
@@ -122,7 +123,7 @@ def _own_message(text: str, marker: Span, is_search: bool) -> str:
     after = text[end : end + CONTEXT_CHARACTERS].partition("\n")[0]
     if before.lstrip().startswith("--> "):  # rustc, Ruff
         line = above.rstrip().rpartition("\n")[2]
-        found = re.search(rf"\b({_SEVERITY}(?:\[[\w:-]+\])?: .*|[A-Z]+\d+ .*)", line)
+        found = re.search(rf"\b({_SEVERITY}(?:\[[\w:-]+\])?: .*|[A-Z]+\d+ .*|invalid-syntax: .*)", line)
     elif text.startswith("::", start):  # pytest's summary
         found = re.match(r"(?:\[.*?\])? - (.+)", after)
     elif text.startswith(" on line", start):  # PHP

@@ -22,6 +22,7 @@ MAX_SHOWN_NAME = 100
 URL = r"[a-z][a-z+.-]{1,20}://|mailto:|data:|//\w"
 EXTENSION = r"\.[A-Za-z]\w{0,11}\Z"
 SCRIPT_SUFFIXES = (".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mjs", ".cjs", ".json", ".vue", ".svelte")
+JVM_SUFFIXES = (".java", ".kt", ".scala", ".groovy")
 TYPED_SUFFIXES = {".js": (".ts", ".tsx", ".d.ts"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}
 SYSTEM_HEADER = (
     r"(?:sys|arpa|netinet|bits)/.*|[a-z_]+|(?:std\w+|assert|complex|ctype|dirent|dlfcn|elf|endian|err|errno|error|fcntl"
@@ -192,7 +193,7 @@ def _script(origin: _Origin, reference: _Reference) -> list[str]:
 
 
 def _aliased(origin: _Origin, name: str) -> Iterator[str]:
-    """Yields what a specifier that is not relative may stand for: by `tsconfig.json`, and then by custom."""
+    """Yields what a specifier that is not relative may stand for: by `tsconfig.json`, by custom, or as a package."""
     for file in origin.first(origin.ancestors, "tsconfig.json", "jsconfig.json"):
         settings = re.sub(r"(?m)^\s*(?://|/\*).*", "", origin.read(file))
         base_url = re.findall(r'"baseUrl":\s*"([^"]*)"', settings)[:1]
@@ -205,6 +206,11 @@ def _aliased(origin: _Origin, name: str) -> Iterator[str]:
             yield join(base, name)
     if name.startswith(("@/", "~/", "/")):
         yield from (join(home, name.partition("/")[2]) for home in origin.above("src", "", "app"))
+    elif package := re.fullmatch(r"((?:@[^/]+/)?([^/]+))/?(.*)", name):  # one of this repository's own
+        beside = origin.ending(f"{package[2]}/package.json", home=r"^(?:packages|libs|apps)/")
+        for file in origin.first(origin.ancestors, "package.json") + beside:
+            if re.findall(r'"name":\s*"([^"]*)"', origin.read(file))[:1] == [package[1]]:
+                yield from (join(dirname(file), home, package[3]) for home in ("src", ""))
 
 
 def _include(origin: _Origin, reference: _Reference) -> list[str]:
@@ -228,8 +234,8 @@ def _rust_children(origin: _Origin, file: str) -> str:
 
 
 def _rust_child(origin: _Origin, file: str, name: str) -> list[str]:
-    moved = re.findall(rf'#\[path = "([^"]+)"\]\s*(?:pub\S* )?mod {name};', origin.read(file))
-    found = origin.first([dirname(file)], *moved)
+    moved = re.findall(rf'#\[path = "([^"]+)"\]\s*(?:#.*\s*)*(?:pub\S* )?mod {name};', origin.read(file))
+    found = [path for each in moved for path in origin.first([dirname(file)], each)]  # one for each platform
     return found or origin.first([_rust_children(origin, file)], f"{name}.rs", f"{name}/mod.rs")
 
 
@@ -287,18 +293,20 @@ def _go_package(origin: _Origin, reference: _Reference) -> list[str]:
 
 
 def _jvm_import(origin: _Origin, reference: _Reference) -> list[str]:
-    names = reference.name.split(".")
-    for count in range(len(names), 1, -1):  # it may end with a nested class or a member
-        tails = ("/".join(names[:count]) + suffix for suffix in (".java", ".kt", ".scala", ".groovy"))
-        if found := origin.ending(*tails):
-            return origin.nearest(found)
-    if names[-1][:1].isupper() or len(names) < 2:
+    if not (parts := re.match(r"((?:[a-z]\w*\.)+)(\w+|\*)", reference.name)):  # nested classes and members may follow
         return []
-    tail = "/" + "/".join(names[:-1])  # the package of `a.b.*`, or of a function in Kotlin
-    package = rf"(?:^|/)(?:java|kotlin|scala|groovy|src){re.escape(tail)}$"
-    return origin.nearest(
-        [f"{each}/" for each in origin.files.folders if each.endswith(tail) and re.search(package, each)]
-    )
+    package, name = parts[1].replace(".", "/"), parts[2]
+    if name[0].isupper() and (found := origin.ending(*(package + name + suffix for suffix in JVM_SUFFIXES))):
+        return origin.nearest(found)
+    home = re.compile(rf"(?:^|/)(?:java|kotlin|scala|groovy|src)/{package[:-1]}$")
+    folders = {folder for folder in origin.files.folders if folder.endswith(package[:-1]) and home.search(folder)}
+    if name == "*" or not folders:
+        return origin.nearest([f"{folder}/" for folder in folders])
+    # In Kotlin, any file of the package may declare it.
+    declaration = rf"(?m)^(?:\w+ )*(?:class|interface|object|typealias|fun|va[lr]) (?:[^(=:\n]*[ .])?{name}\b(?!\.)"
+    sources = [path for path in origin.files.paths if path.endswith(".kt") and dirname(path) in folders]
+    texts = ((path, origin.read(path)) for path in sources)
+    return origin.nearest([path for path, text in texts if name in text and re.search(declaration, text)])
 
 
 def _ruby_require(origin: _Origin, reference: _Reference) -> list[str]:
@@ -340,13 +348,15 @@ class _Rule(NamedTuple):
 
 
 QUOTED = r"""['"](?P<name>[^'"]+)['"]"""
+# Its text may have begun on the line above, and may hold an image.
+INLINE_LINK = r"(?:\[|^)(?:[^\[\]]|\[[^\]]*\])*+\]\( *(?P<name><[^>]+>|(?:[^\s()]|\([^\s()]*\))++)[^)]*\)"
 SCRIPTS = "JavaScript TypeScript TSX .vue .svelte .astro .mdx"
 PAGES = "Markdown .mdx"
 # Where matches overlap, the earlier rule has the say.
 RULES = (
     _Rule("Python .rst Markdown", r"\bfrom (?P<name>[\w.]+) import\b[ (]*(?P<members>[\w, ]*)", _python_from),
     _Rule("Python", r"(?:^\s*import |(?<=,) *)(?P<name>[\w.]+)(?: as \w+)?", _python_import),
-    _Rule(SCRIPTS, rf"(?:\b(?:import|export)\b[^'\";]*)?\b(?:from|import|require|mock)[ (]*{QUOTED}", _script),
+    _Rule(SCRIPTS, rf"(?:\b(?:import|export)\b[^'\";]*)?\b(?:from|import|require|mock|module)[ (]*{QUOTED}", _script),
     _Rule("C C++ .m .mm .S .dts .dtsi", r'#\s*(?:include|import)\s*[<"](?P<name>[^>"]+)[>"]', _include),
     _Rule("Rust", r"(?:\bpub\S* )?\bmod (?:r#)?(?P<name>\w+);", _rust_mod),
     _Rule("Rust", r"^\s*(?:pub\S* )?use (?P<name>[\w:{}, *]+);?", _rust_use),
@@ -361,7 +371,7 @@ RULES = (
     _Rule(".scss .sass", rf"""(?<=['"]), *{QUOTED}""", _stylesheet, is_guess=True),  # the rest of a list
     _Rule("", r":doc:`(?:[^`<]*<)?(?P<name>[^`<>]+)>?`", _sphinx_page),
     _Rule(".rst", r"^ +(?P<name>[\w/-]+)$", _sphinx_page, is_guess=True),  # in a table of contents
-    _Rule(PAGES, r"\[(?:[^\[\]]|\[[^\]]*\])*+\]\( *(?P<name><[^>]+>|(?:[^\s()]|\([^\s()]*\))++)[^)]*\)", _link),
+    _Rule(PAGES, INLINE_LINK, _link),
     _Rule(PAGES, r"^ *\[[^\]^]+\]: +(?P<name>\S+)", _link),
     _Rule("", rf"\{{%-? *(?:extends|include|import|from) +{QUOTED}", _path),
     _Rule("", r"""(?P<name>\b[a-z][a-z+]{1,20}://[^\s"'<>`)]*[^\s"'<>`).,;])""", _path),
@@ -432,13 +442,13 @@ def _line_in(origin: _Origin, path: str, name: str) -> int:
     for number, (text, below) in enumerate(zip(lines, [*lines[1:], ""], strict=True), 1):
         text = text[:REACH].strip().lower()
         if fence:
-            fence = "" if text.startswith(fence) and not text.strip(fence[0]) else fence
+            fence = "" if text.startswith(fence) and not re.search(r"\w", text) else fence
         elif opening := re.match(r"`{3,}(?!.*`)|~{3,}", text):
             fence = opening[0]
         elif anchor in text and anchor in re.findall(r"""(?:\b(?:id|name)=["']|\{ ?#)([^"' }]+)""", text):
             return number
         elif re.match(r"#{1,6}\s", text) or (text and re.fullmatch(r"(?:=+|-+) *", below)):
-            title = re.sub(r"^#+\s+|\s+#+$|\]\([^)]*\)|</?\w+[^>`]*>(?!`)", "", text)
+            title = re.sub(r"^#+\s+|\s+#+$|\]\([^)]*\)|\]\[[^\]]*\]|</?\w+[^>`]*>(?!`)", "", text)
             slug = re.sub(r"[^\w -]", "", title).replace(" ", "-")  # as GitHub makes it, which numbers repeats
             if anchor == (f"{slug}-{seen[slug]}" if seen[slug] else slug):
                 return number
