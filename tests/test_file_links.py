@@ -9,7 +9,9 @@ from fff_tui.repo.snapshot import FileSet
 from fff_tui.sources.file_links import linked_files
 from tests.support.repos import write
 
-GUIDE = "\ufeff# Guide\n```\n# Set up\n```\n## Set up\n## Set up\nThe `C` [API](x)!\n---\n<a id='old'></a>\n## Café\n"
+GUIDE = (
+    "\ufeff# Guide\n- ```\n  # Set up\n  ```\n## Set up\n## Set up\nThe `C` [API](x)!\n---\n<a id='old'></a>\n## Café\n"
+)
 EMPTY = """
     README.md Makefile docs/conf.py docs/api.rst docs/deploy/index.rst docs/deploy/nginx.rst docs/img/a(1).png
     src/flask/__init__.py src/flask/json/__init__.py src/flask/json/tag.py src/flask/requests.py src/flask/sansio/app.py

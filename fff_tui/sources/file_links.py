@@ -443,8 +443,8 @@ def _line_in(origin: _Origin, path: str, name: str) -> int:
         text = text[:REACH].strip().lower()
         if fence:
             fence = "" if text.startswith(fence) and not re.search(r"\w", text) else fence
-        elif opening := re.match(r"`{3,}(?!.*`)|~{3,}", text):
-            fence = opening[0]
+        elif opening := re.match(r"(?:[-*+] +|\d+\. +)?(`{3,}(?!.*`)|~{3,})", text):  # also as a list's item
+            fence = opening[1]
         elif anchor in text and anchor in re.findall(r"""(?:\b(?:id|name)=["']|\{ ?#)([^"' }]+)""", text):
             return number
         elif re.match(r"#{1,6}\s", text) or (text and re.fullmatch(r"(?:=+|-+) *", below)):
