@@ -3,7 +3,9 @@
 import asyncio
 from pathlib import Path
 
-from fff_tui.config.actions import Action
+import pytest
+
+from fff_tui.config.actions import Action, OwnAction, ReaderAction
 from fff_tui.config.settings import Settings, SettingsLoader
 from fff_tui.model.history import History
 from fff_tui.model.visits import Visits
@@ -23,14 +25,30 @@ def test_every_action_has_one_handler(project, tmp_path):
         assert sorted([*asyncio.run(handlers()), *EDITS]) == sorted(Action)
 
 
-def test_no_key_has_two_actions():
-    keys = [key for action in Action for key in action.keys]
+@pytest.mark.parametrize("actions", [Action, ReaderAction])
+def test_no_key_has_two_actions(actions):
+    keys = [key for action in actions for key in action.keys]
     assert len(keys) == len(set(keys))
 
 
-def test_the_manual_lists_every_action_with_its_keys():
-    rows = (Path(__file__).parents[1] / "docs/keys.md").read_text().splitlines()
+@pytest.mark.parametrize(("actions", "page"), [(Action, "keys"), (ReaderAction, "reading")])
+def test_the_manual_lists_every_action_with_its_keys(actions, page):
+    rows = (Path(__file__).parents[1] / f"docs/{page}.md").read_text().splitlines()
     keymap = Settings().keymap
-    for action in Action:
-        (row,) = [row for row in rows if row.endswith(f"| `{action}` |")]
-        assert row.split(" |")[0].removeprefix("|").strip() == ", ".join(keymap.labels(action))
+    for action in actions:
+        (row,) = [row for row in rows if row.endswith(f"| `{action.value}` |")]
+        assert row.split(" |")[0].strip("| ").replace("`", "") == ", ".join(keymap.labels(action))
+
+
+def test_a_users_own_key_beats_a_default_in_both_places(configure):
+    configure(
+        "[keys]\nhelp = 'ctrl+d'\nmark = 'alt+e'\nquit = ['escape', 'f9']\nfollow = 'f6'\n"
+        "[reader_keys]\nuses = ['K', 'gd']\n[actions.Mine]\nkey = 'ctrl+u'\ncommand = 'true'"
+    )
+    keymap = SettingsLoader().load(None).keymap
+    assert keymap.action_for("alt+e") is Action.MARK
+    expected = {
+        "ctrl+d": ReaderAction.HELP, "escape": ReaderAction.CLOSE, "f9": ReaderAction.QUIT, "f6": ReaderAction.FOLLOW,
+        "gd": ReaderAction.USES, "K": ReaderAction.USES, "gr": None, "alt+u": None, "ctrl+u": OwnAction("Mine"),
+    }  # fmt: skip
+    assert {key: keymap.reader_action_for(key) for key in expected} == expected

@@ -37,12 +37,12 @@ def history(repo):
 
 
 def follow(app, key, call):
-    """Types the label that stands on the cell before the last `call` in the preview."""
+    """Types the label that stands on the first letter of the last `call` in the preview."""
     app.until(lambda: re.search(rf"││ +\d+ +{re.escape(call)}", app.text))
     y = max(y for y, line in enumerate(app.lines) if call in line.partition("││")[2])
-    x = app.lines[y].rindex(call) - 1
+    x = app.lines[y].rindex(call)
     app.press(key)
-    app.until(lambda: "type a name's label" in app.text and app.lines[y][x] != " ")
+    app.until(lambda: "type a name's label" in app.text and app.screen.buffer[y][x].bold)
     app.send(app.lines[y][x])
 
 

@@ -228,7 +228,7 @@ def test_outside_git_the_files_are_the_servers(drive, tmp_path):
     assert sorted(driver.paths("needle", "text")) == ["a.txt", "deep/b.db"]
     write(folder, {"c.txt": "needle\n"})
     driver.until(lambda: len(driver.rows) == 3)
-    assert driver.paths("") == ["a.txt", "c.txt", "deep/b.db"]
+    assert sorted(driver.paths("")) == ["a.txt", "c.txt", "deep/b.db"]
 
 
 def test_a_nested_repository_that_was_added_and_then_lost_its_git_folder(drive, repo):

@@ -12,6 +12,7 @@ import pytest
 
 from fff_tui.model import resume
 from fff_tui.model.history import HALF_LIFE_SECONDS, History
+from fff_tui.model.jump_list import JumpList
 from fff_tui.model.marks import Marks
 from fff_tui.query.options import DefinitionOf, FilesOf, InFile, LogOf, Mode, Options, OutlineOf, Request, UsesOf
 from fff_tui.runtime import locations
@@ -142,4 +143,4 @@ def test_a_question_is_read_from_the_options_of_a_saved_list(mode, saved, questi
     bookmark = resume.decode(json.dumps(fields), Options()).bookmark
     assert (bookmark.request.question, bookmark.request.options.word) == (question, word)
     marks = Marks(ROOT, Clock(), print)
-    assert resume.decode(resume.encode(bookmark, marks), Options()).bookmark == bookmark
+    assert resume.decode(resume.encode(bookmark, marks, JumpList(), None), Options()).bookmark == bookmark

@@ -59,11 +59,6 @@ def place_of(app, text):
     return cell_len(row[: row.index(text)]) + 1, y + 1
 
 
-def label_of(app, text):
-    x, y = place_of(app, text)
-    return next(label for label, left, row in drawn_as(app, "label") if (left + 2, row + 1) == (x, y))
-
-
 @on_screen
 async def test_the_title_and_the_pinned_lines_say_where_we_are(repo):
     root, app = repo({"some/long/folder/names/that/cannot/all/fit/in/options.py": CLASS}), PaneApp()
@@ -95,7 +90,7 @@ async def test_a_definition_is_near_the_top_with_its_name_marked(repo):
     root, app = repo({"a.py": CLASS}), PaneApp()
     async with app.run_test(size=SIZE):
         definition = Definition("second", SymbolKind.METHOD, "Admin", 43, 8, 14, 83, 1, False)
-        app.select(file(root, "a.py"), line=43, definition=definition)
+        app.select(file(root, "a.py"), line=43, text="    def second(self):", definition=definition)
         await app.see("› second")
         assert [(text, y) for text, _, y in drawn_as(app, "found")] == [("second", 4)]
 
@@ -171,17 +166,20 @@ async def test_blame(repo):
 
 
 @on_screen
-async def test_labels_choose_names_without_moving_the_code(repo):
+async def test_labels_replace_the_first_letters_of_names_and_nothing_else(repo):
     code = 'def run(self):\n\t"in string"; self.load(名前, other)  # in comment\n\tself.load(other)\n'
     root, app = repo({"a.py": code, "b.py": "# only\n"}), PaneApp()
     async with app.run_test(size=SIZE):
         app.select(file(root, "a.py"), line=3)
         await app.until(lambda: app.pane.previewer.colours(2))
-        before = {name: place_of(app, name) for name in ("run", "load", "名前", "other", "comment")}
         assert app.pane.show_labels()
-        assert {name: place_of(app, name) for name in before} == before
+        assert [row[6:] for row in app.rows[:3]] == [
+            "def kun(self):",
+            '    "in string"; self.foad(d 前, jther)  # in comment',
+            "    self.foad(jther)",
+        ]
         assert [label for label, _, _ in drawn_as(app, "label")] == ["k", "f", "d", "j", "f", "j"]
-        assert app.pane.type_label(label_of(app, "load")) == NameInFile("self.load", "a.py", 3)
+        assert app.pane.type_label("f") == NameInFile("self.load", "a.py", 3)
         assert not app.pane.has_labels
         app.pane.show_labels()
         assert (app.pane.type_label("?"), app.pane.has_labels) == (None, False)
@@ -200,7 +198,7 @@ async def test_every_name_on_wrapped_rows_can_be_reached(repo):
         app.pane.toggle_wrap()
         app.pane.show_labels()
         reached = []
-        for letter in {label[0] for label, _, _ in drawn_as(app, "label") + drawn_as(app, "long-label")}:
+        for letter in {label[0] for label, _, _ in drawn_as(app, "label")}:
             app.pane.show_labels()
             reached += filter(None, [app.pane.type_label(letter)])
             for second, _, _ in drawn_as(app, "label"):

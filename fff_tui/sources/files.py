@@ -102,6 +102,7 @@ class FileSearch(Search):
         )
         self._places: list[MentionedPlace] = places_in(context)
         self._place_rows: dict[RowKey, Row] = {}
+        self._messages: dict[RowKey, str] = {}
         self._scored: list[Scored] = []
         self._later_pages: Iterator[list[Scored]] = iter(())
         self._ranked_on = self._inputs()
@@ -127,7 +128,7 @@ class FileSearch(Search):
     def listing(self) -> Listing:
         place_rows, named = self._place_rows, {row.path for row in self._place_rows.values()}
         keys = [*place_rows, *(path for _, _, path in self._scored if path not in named)]
-        start = max(0, self._column - 1)
+        start, messages = max(0, self._column - 1), self._messages
 
         def row_of(key: RowKey | str) -> Row:
             if isinstance(key, RowKey):
@@ -146,6 +147,7 @@ class FileSearch(Search):
             has_likely_top=self._has_all_files and bool(keys) and is_top_clear,
             total=len(keys) if self.is_whole else self._count_of_all(),
             gaps=Gaps(self._scope.unlisted),
+            message=lambda row: messages.get(row.key, ""),
             weak_name=self._text if best < PathTier.INNER_TYPO and IDENTIFIER.fullmatch(self._text) else "",
         )
 
@@ -165,9 +167,10 @@ class FileSearch(Search):
     async def _list_first_page(self) -> None:
         self._ranked_on = self._inputs()
         places = [place for place in self._places if self._scope.holds(place.path)]
-        rows = await asyncio.to_thread(read_places, self.context.project.root.path, places) if places else []
+        rows = await asyncio.to_thread(read_places, self.context.project.root.path, places) if places else {}
         self._later_pages = await self._pages()
         self._scored, self._place_rows = await gather(self._later_pages, enough=1), {row.key: row for row in rows}
+        self._messages = {row.key: message for row, message in reversed(rows.items()) if message}
 
     async def _rank_rest(self, report: Report) -> None:
         scored = list(self._scored)

@@ -119,6 +119,7 @@ class Listing:
     matcher: "Matcher | None" = None  # for the preview's highlights
     path_spans: Callable[[Row], list[Span]] = lambda row: []
     text_spans: Callable[[Row, int, int], list[Span]] = lambda row, start, end: []  # besides the row's first match
+    message: Callable[[Row], str] = lambda row: ""  # of the pasted error that a row is the place of
     subject: Callable[[Row, bool], Subject | None] = lambda row, is_toggled: None  # for the preview; Ctrl+G toggles
 
     # For advice on where else to look.

@@ -35,12 +35,12 @@ def names_a_file(text: str, paths: Sequence[str]) -> bool:
     return any(path.endswith(name) for path in paths)
 
 
-def read_places(root: Path, places: list[MentionedPlace]) -> list[Row]:
-    """Makes the rows. Where a name fits several files, those that have such a line come first."""
-    rows: list[Row] = []
+def read_places(root: Path, places: list[MentionedPlace]) -> dict[Row, str]:
+    """Makes the rows, each with its error's message. Of several files that a name fits, those with such a line lead."""
+    rows: dict[Row, str] = {}
     for _, alternatives in groupby(places, key=lambda place: (place.path.rpartition("/")[2], place.line, place.symbol)):
-        found = [_read(root, place) for place in alternatives]
-        rows += [row for row, _ in sorted(found, key=lambda each: not each[1])]
+        found = [(*_read(root, place), place.message) for place in alternatives]
+        rows |= {row: message for row, _, message in sorted(found, key=lambda each: not each[1])}
     return rows
 
 

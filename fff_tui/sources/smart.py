@@ -14,7 +14,7 @@ from fff_tui.runtime.tasks import run_together
 from fff_tui.sources.files import FileSearch
 from fff_tui.sources.lines import search_lines
 from fff_tui.sources.listing import Listing, Report, RowStream, Search, SearchContext
-from fff_tui.sources.rows import FileRow, Row
+from fff_tui.sources.rows import FileRow, PlaceRow, Row
 from fff_tui.syntax.outline import MEMBERS
 
 # Ahead of content, scattered letters would bury the lines under thousands of files.
@@ -100,6 +100,7 @@ class FilesAndLines(Search):
             total=len(first) + (lines.total or 0) + len(last) if has_total else None,
             file_count=len(named.union(last, lines.keys)),
             filters=files.filters,
+            message=lambda row: files.message(row) if isinstance(row, PlaceRow) else "",
             path_spans=lambda row: files.path_spans(row) if isinstance(row, FileRow) else [],
         )
 

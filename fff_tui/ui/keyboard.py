@@ -175,26 +175,31 @@ class Keyboard:
         return self._keymap.action_for(item.key) or (TypedText(character) if character else None)
 
     def _next_keystroke(self, modal: Modal | None) -> Keystroke | None:
+        """Takes the next key from the queue, and returns what it means where the user is now."""
         item, field = self._queue.popleft(), self._picker.fields.current
-        last, self._last_step = self._last_step, None
-        if isinstance(item, Key) and not modal:
-            if self._picker.page:
-                action = self.reader_keys.take(item)
-                if isinstance(action, ReaderAction) and action in ALONG_THE_TRAIL:
-                    self._last_step = item.key, Action[action.name]
-                return action
-            if last and last[0] == item.key and not typed_character(item):  # or one Ctrl+O too many would quit
-                self._last_step = last
-                return last[1]
-        if self._picker.page and not modal:
-            return None if isinstance(item, TypedText) else item  # pasted text is no command
+        last_step, self._last_step = self._last_step, None
+        if modal:
+            return self._in_list(item)
+        if self._picker.page:
+            return self._in_reader(item)
+        if last_step and isinstance(item, Key) and item.key == last_step[0] and not typed_character(item):
+            self._last_step = last_step  # or one Ctrl+O too many would open the editor and quit
+            return last_step[1]
         stroke = self._in_list(item)
-        if not modal and field.cursor == len(field.text):  # where the arrows have nothing more to do in the query
+        if field.cursor == len(field.text):  # where the arrows have nothing more to do in the query
             if stroke is Action.CURSOR_RIGHT:
                 return Action.STEP_IN
             if stroke is Action.CURSOR_LEFT and self._picker.request.is_tree:
                 return Action.STEP_OUT
         return stroke
+
+    def _in_reader(self, item: Keystroke | Key) -> Keystroke | None:
+        if not isinstance(item, Key):
+            return None if isinstance(item, TypedText) else item  # pasted text is no command
+        action = self.reader_keys.take(item)
+        if isinstance(action, ReaderAction) and action in ALONG_THE_TRAIL:
+            self._last_step = item.key, Action[action.name]
+        return action
 
     async def _handle(self, stroke: TypedText | Action | OwnAction, handlers: Handlers) -> None:
         if not edit(self._picker.fields.current, stroke):

@@ -209,8 +209,9 @@ class LinePainter:
             first = self._diff.sought.search(text) if line.part in CHANGES else None
             matches = self._diff.sought.finditer(text, first.start(), first.end() + length) if first else ()
             return [match.span() for match in matches]
-        if row and row.definition and (row.definition.line, row.text) == (place, text):
-            return [(row.definition.start, row.definition.end)]
+        found = row.definition if row else None
+        if found and found.line == place and row and text[found.start : found.end] == row.text[found.start : found.end]:
+            return [(found.start, found.end)]
         if not matcher:
             return []
         if row and (row.line, row.text) == (place, text):  # its first match is known, however far along it is

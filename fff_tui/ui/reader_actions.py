@@ -175,7 +175,9 @@ class ReaderActions:
         if len(linked) > 1:
             self._navigation.choose_among(each.path for each in linked)
         elif path.endswith("/"):
-            TreeActions(picker, self._keyboard.wait).reveal(next(each for each in files.paths if each.startswith(path)))
+            TreeActions(picker, self._keyboard.wait).reveal(
+                next((each for each in files.paths if each.startswith(path)), "")
+            )
         else:
             self._navigation.go_to(PlaceRow(path, line) if line else FileRow(path))
 

@@ -182,7 +182,8 @@ class ResultList(Canvas):
         def looks(results: Results, line: ListLine) -> object:
             listing, row = results.listing, line.row
             text_spans = listing.text_spans(row, row.start, row.end + self.width) if row.text else []
-            return listing.is_outline, listing.path_spans(row), text_spans, set(namesakes(results, line.position))
+            folders = set(namesakes(results, line.position))
+            return listing.is_outline, listing.path_spans(row), text_spans, folders, listing.message(row)
 
         return all(looks(earlier, line) == looks(self._results, line) for line in self._lines)
 

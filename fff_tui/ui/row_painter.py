@@ -148,7 +148,10 @@ class RowPainter:
 
     def _place(self) -> Parts:
         number = [self._text(f":{self._row.line}", "number")]
-        left = self._name_and_folder(self._width * 2 // 3, self._listing.path_spans(self._row), number)
+        message, spans = self._listing.message(self._row), self._listing.path_spans(self._row)
+        left = self._name_and_folder(self._width // 3 if message else self._width * 2 // 3, spans, number)
+        if message:  # the preview has the code
+            return [*left, self._text("  "), self._text(message, "bad")], []
         return [*left, self._text(" "), *self._code(self._width - _cells(left) - 1)], []
 
     def _numbered_line(self) -> Parts:
