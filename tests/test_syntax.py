@@ -54,7 +54,7 @@ SAMPLES = {
         var api = {                         « variable api
           fetch: function () {},            « method api.fetch
         };
-        test("x", () => { let local; });
+        test("x", () => { let local; });    « test x
         """,
     "a.ts": """
         export interface Item {             « interface Item
@@ -400,7 +400,146 @@ SAMPLES = {
         ### Deep                            « heading Title.Set_up.Deep
         ## Use                              « heading Title.Use
         """,
+    "a.vue": """
+        <template><p @click="save">function no() {} é</p></template>
+        <!-- <script>function no() {}</script> -->
+        <script>
+        export default {
+          methods: {
+            save() {},                      « method save
+          },
+        }
+        </script>
+        <script setup lang="ts" generic="T extends Map<A, B>">
+        interface Props { id: number }      « interface Props, field Props.id
+        const count = ref<number>(0)        « constant count
+        </script>
+        """,
+    "a.svelte": """
+        <script context="module" lang='ts'>export type Id = string</script>     « type Id
+        <script>
+          export let count = 0;             « variable count
+          $: doubled = count * 2;           « variable doubled
+          $: count = 1;
+        </script>
+        {#if count}<b>{doubled}</b>{/if}
+        """,
+    "a.html": """
+        <p>é</p><SCRIPT>var a = 1 // b</SCRIPT><script type=module>let c</script>   « variable a, variable c
+        <script src="a.js" />
+        <script type="application/ld+json">function no() {}</script>
+        <script type="text/x-template">function no() {}</script>
+        <script-list>function no() {}</script-list>
+        <script type="text/javascript">
+          var url = {% url "home" %};       « variable url
+          function start() {}               « function start
+        </script>
+        """,
+    "a.test.ts": """
+        describe("Shop", () => {            « test Shop
+          function helper() {}              « function helper
+          const local = 1;
+          it.only('sells', () => {});       « test Shop.sells
+          describe.each([1])(`with %i`, () => {     « test Shop.with_%i
+            test.skip.each`a`("b", () => {});       « test Shop.with_%i.b
+          });
+          it.todo("buys");                  « test Shop.buys
+          pattern.test("no");
+          test.step("no", () => {});
+        });
+        """,
+    "a_spec.rb": """
+        RSpec.describe Shop::Cart do        « test Shop::Cart
+          let(:item) { 1 }                  « field item
+          context "when full" do            « test Shop::Cart.when_full
+            it('sells') { test "no" }       « test Shop::Cart.when_full.sells
+          end
+        end
+        """,
+    "a.json": """
+        {
+          // "no": 1
+          "scripts": {                      « key scripts
+            "build:css": "no",              « key scripts.build:css
+          },
+          "files": ["no", {"é": {"b": 1}}]  « key files, key files.é, key files.é.b
+        }
+        """,
+    "a.toml": """
+        name = "no = 1"                     « key name
+        [tool.ruff]                         « key tool.ruff
+        lint.select = { a = 1 }             « key tool.ruff.lint.select, key tool.ruff.lint.select.a
+        "é b" = \'\'\'                         « key tool.ruff.é_b
+        [no]
+        \'\'\'
+        [[bin]]                             « key bin
+        path = 1                            « key bin.path
+        """,
+    "a.yaml": """
+        "on": [push]                        « key on
+        jobs:                               « key jobs
+          test: &base                       « key jobs.test
+            {{- if .Values.no }}
+            image: {{ .a }}:{{ .b }}        « key jobs.test.image
+            {{- end }}
+            steps:                          « key jobs.test.steps
+            - run: |                        « key jobs.test.steps.run
+                no: 1
+              with: {a: 1}                  « key jobs.test.steps.with, key jobs.test.steps.with.a
+        ---
+        kind: Pod                           « key kind
+        """,
+    "a.css": """
+        /* .no { } */
+        @import url(//host/a.css);
+        :root { --gap: 1px }                « selector :root, key :root.--gap
+        a:is(b, c),                         « selector a:is(b,_c)
+        [d="{,"] > .e {                     « selector [d="{,"]_>_.e
+          content: "}";
+        }
+        @media (width > 1px) {              « selector @media_(width_>_1px)
+          #f { color: red }                 « selector @media_(width_>_1px).#f
+        }
+        @keyframes spin { from {} 50% {} }  « selector @keyframes_spin
+        """,
+    "a.scss": """
+        // it's .no { }
+        $gap: 1px !default;                 « variable $gap
+        $gap: 2px;
+        @function half($a) { @return $a; }  « function half
+        @mixin wide-card($a: 1) {           « mixin wide-card
+          $local: 1;
+          @if $a { &:hover { a: b } }       « selector wide-card.&:hover
+        }
+        %card-#{$gap} {                     « selector %card-#{$gap}
+          font: { size: 1px }
+          @include wide-card { &__title {} }        « selector %card-#{$gap}.&__title
+        }
+        """,
+    "Makefile": """
+        # no: 1
+        .PHONY: all
+        export CC ?= gcc                    « constant CC
+        CC := cc
+        flags += no:1
+        sources = a \\                      « variable sources
+          no: b
+        all clean-all: $(sources:.c=.o)     « target all, target clean-all
+        \tno=1 make no: 1
+        ifeq ($(CC),a:b)
+        \tno = 1
+        endif
+        all: no = 1
+        $(info no: 1)
+        define run                          « macro run
+        no: 1
+        endef
+        $(call a, b:c)/%.o:: %.c ; no=1     « target $(call_a,_b:c)/%.o
+        """,
 }
+
+
+CODE_SAMPLES = [path for path in SAMPLES if language_of(path).has_definitions]
 
 
 def split_sample(path):
@@ -531,6 +670,9 @@ def test_a_long_run_of_comments_does_not_hide_the_end_of_a_string():
         ("deploy.py", "#!/bin/sh", "Python"),
         ("deploy", "#!/home/python/bin/perl", None),
         ("notes", "python", None),
+        ("rules", "#!/usr/bin/make -f", "Make"),
+        ("Makefile.lib", "", "Make"),
+        ("Makefile.PL", "", None),
     ],
 )
 def test_a_file_is_known_by_its_name_or_else_its_first_line(write, name, first_line, expected):
@@ -593,6 +735,8 @@ def test_where_a_name_is_imported_from():
         (Import("../ui"), "web/a/app.ts", "web/ui/index.tsx", "ui/index.tsx"),
         (Import("example.com/shop/pkg/db"), "main.go", "pkg/db/open.go", "cmd/db/open.go"),
         (Import("crate::net::tcp", "Stream"), "src/lib.rs", "src/net/tcp/mod.rs", "src/net/udp.rs"),
+        (Import("flask.json", "dumps"), "a.py", "src/flask/json/__init__.py", "src/flask/__init__.py"),
+        (Import("./Card.vue", alias="Card"), "ui/List.vue", "ui/Card.vue", "ui/Cart.vue"),
         (Import("linux/slab.h"), "fs/a.c", "include/linux/slab.h", "mm/slab.h"),
         (Import("a.b.C", "C"), "X.java", "src/main/java/a/b/C.java", "src/main/java/a/b/D.java"),
         (Import("Shop\\Http\\Client", "Client"), "a.php", "src/Http/Client.php", "src/Mail/Client.php"),
@@ -622,6 +766,7 @@ def test_which_files_an_import_may_mean(entry, from_path, imported, other):
         ("a.lua", "yes('no') -- no"),
         ("a.sh", 'yes "no $yes" # no'),
         ("a.md", "no"),
+        ("a.vue", '<b :a="yes"/><script>yes("no") // no</script>'),
     ],
 )
 def test_code_is_told_from_comments_and_strings(path, text):
@@ -632,7 +777,7 @@ def test_code_is_told_from_comments_and_strings(path, text):
                 assert spans.is_code(number, column) == line.startswith("yes", column), (number, column)
 
 
-@pytest.mark.parametrize("path", [path for path in SAMPLES if path != "a.md"])
+@pytest.mark.parametrize("path", [path for path in CODE_SAMPLES if path not in ("a.svelte", "a.scss")])
 def test_functions_and_types_are_shaped_like_definitions(path):
     lines, _ = split_sample(path)
     for found in outline(path, "\n".join([*lines, ""])).definitions:
@@ -641,7 +786,7 @@ def test_functions_and_types_are_shaped_like_definitions(path):
             assert shape_test(name)(lines[found.line - 1]), found
 
 
-@pytest.mark.parametrize("path", [path for path in SAMPLES if path != "a.md"])
+@pytest.mark.parametrize("path", CODE_SAMPLES)
 def test_no_definition_is_taken_for_a_use(path):
     lines, _ = split_sample(path)
     for found in outline(path, "\n".join([*lines, ""])).definitions:
@@ -699,6 +844,7 @@ def test_uses_are_not_shaped_like_definitions(line, is_shaped):
         ("a.js", "const $el = await this.#load(`${id}`).catch(x1)", "$el #load id catch x1"),
         ("a.rb", "return unless list.empty? && a!=b", "list empty? a b"),
         ("a.sh", 'if run-all --force "${name-default}"; then', "run-all name"),
+        ("a.scss", "@include wide-card($gap-x);", "include wide-card $gap-x"),
         ("notes.txt", "if only", "if only"),
     ],
 )

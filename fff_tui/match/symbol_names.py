@@ -160,7 +160,7 @@ def _best_occurrence(text: str, folded: str, name: str) -> _NameHit:
     first = start = folded.find(text)
     while start >= 0:
         if _starts_word(name, start):
-            is_first_word = not name[:start].strip("_#$")
+            is_first_word = not name[:start].strip("_#$.")
             return _NameHit(NameTier.START if is_first_word else NameTier.WORD, (start, start + len(text)))
         start = folded.find(text, start + 1)
     return _NameHit(NameTier.INSIDE, (first, first + len(text)))

@@ -89,6 +89,8 @@ MEMBER = -10
 MODULE = -100
 VARIABLE = -150
 FIELD = -300
+OUTSIDE_CODE = -350  # a Make target, a mixin or a page's script: a program's function of that name is likelier
+PER_KEY_LEVEL = -10
 IN_HEADER = 20  # what a C header defines, other files can use
 PER_FOLDER = -6  # copies and stand-ins lie deeper than the original
 

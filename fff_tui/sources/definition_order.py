@@ -17,9 +17,10 @@ from fff_tui.sources.project import Project
 from fff_tui.sources.rows import Row, SymbolRow
 from fff_tui.sources.scan import Tally
 from fff_tui.syntax.bindings import binding_of, is_plain_use, may_import, stands_alone
-from fff_tui.syntax.languages import CPP, MAX_PARSED_BYTES, C, family_of, language_of
+from fff_tui.syntax.languages import CPP, MAKE, MAX_PARSED_BYTES, SCSS, C, family_of, language_of
 from fff_tui.syntax.outline import (
     CALLABLES,
+    KEYS,
     MEMBERS,
     TYPES,
     CodeSpans,
@@ -81,7 +82,7 @@ class NameOrigin:
         outline = Outline()
         lines: list[str] = []
         with suppress(Unparsed, disk.NoText):
-            outline = await project.parsers.outline(project.root.path / question.origin)
+            outline = (await project.parsers.outline(project.root.path / question.origin)).without_labels()
             lines = await asyncio.to_thread(_lines_of, project.root.path / question.origin)
         return cls(project.root.path, question.origin, question.line, text, outline, lines)
 
@@ -103,6 +104,9 @@ class NameOrigin:
         return SymbolRow(self.path, found.line, text, found.start, found.end, definition=found)
 
     def can_reach(self, path: str, definition: Definition) -> bool:
+        is_in_program = self._language and self._language.is_code and not self._language.is_markup
+        if is_in_program and language_of(path) in (MAKE, SCSS):
+            return False
         if path == self.path or not self._may_be_local or may_import(self._naming, self.path, path):
             return True
         return not definition.is_local and (self._may_be_member or definition.kind not in MEMBERS)
@@ -179,6 +183,8 @@ def merit(definition: Definition, score: float) -> tuple[NameTier, float]:
         worth += weights.PRIVATE
     if definition.is_declaration:
         worth += weights.DECLARATION
+    if definition.kind in KEYS:
+        worth += weights.PER_KEY_LEVEL * definition.depth
     return min(tier, NameTier.ANY_CASE), worth
 
 
@@ -222,11 +228,17 @@ class DefinitionOrder:
         if definition.kind not in KEYWORD_KINDS.get(self._query.keyword, SymbolKind):
             return False
         is_real = not definition.is_declaration and definition.kind not in MINOR_KINDS
-        is_source = role_of(ranked.path) is Role.SOURCE and ranked.penalty < 0
+        is_source = role_of(ranked.path) is Role.SOURCE and ranked.penalty < 0 and not _is_outside_code(ranked.path)
         return ranked.tier is NameTier.ANY_CASE and is_real and is_source
 
     def _file_worth(self, path: str, tally: Tally | None) -> float:
         worth = weights.PER_FOLDER * path.count("/") - self._files.rank(path, tally).penalty
         if self._files.role(path, tally) is not Role.SOURCE:
             worth += weights.OUTSIDE_SOURCES
+        if _is_outside_code(path):
+            worth += weights.OUTSIDE_CODE
         return worth + weights.IN_HEADER if path.endswith(HEADERS) else worth
+
+
+def _is_outside_code(path: str) -> bool:
+    return bool((language := language_of(path)) and not language.is_code)

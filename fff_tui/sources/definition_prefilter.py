@@ -14,12 +14,15 @@ from fff_tui.match.regex.pattern import Pattern
 from fff_tui.match.symbol_names import MAX_REQUEST_LETTERS, NameTier, SymbolQuery
 from fff_tui.query.options import MAX_SEARCH_BYTES, Case, Mode, Options
 from fff_tui.repo import disk
+from fff_tui.sources.scan import traits_of
 from fff_tui.sources.scope import Scope
-from fff_tui.syntax.languages import MAX_PARSED_BYTES, with_definitions
-from fff_tui.syntax.prefilter import may_define, shape_test
+from fff_tui.syntax.languages import MAX_DATA_BYTES, MAX_PARSED_BYTES, language_of, with_definitions
+from fff_tui.syntax.prefilter import may_define, may_hold_key, shape_test
+from fff_tui.syntax.scripts import scripts_in
 
 COMMON_NAME_FILES = 150  # past this many, there are quicker ways to a definition than to read them all
 PUBLIC_HEADERS = 2500
+MAX_MARKUP_BYTES = 16 * disk.MIB  # of a larger page, the scripts are not told from the rest
 REST_OF_NAME = r"\w{0,300}"
 
 
@@ -43,6 +46,14 @@ def _matcher(mode: Mode, text: str, *, keep_case: bool) -> Matcher:
     matcher = build_matcher(mode, text, Options(case=Case.SENSITIVE if keep_case else Case.IGNORE))
     assert matcher
     return matcher
+
+
+def _is_markup(path: str) -> bool:
+    return bool((language := language_of(path)) and language.is_markup)
+
+
+def _scripts_of(content: bytes) -> bytes:
+    return b"\n".join(content[script.start : script.end] for script in scripts_in(content))
 
 
 class DefinitionPrefilter:
@@ -69,6 +80,8 @@ class DefinitionPrefilter:
         """Yields the files with a line that looks like a definition, and often nothing, to let the caller pause."""
         for path in with_definitions(self._root, paths):
             content = self._read(path)
+            if _is_markup(path):
+                content = _scripts_of(content)
             is_wanted = self._is_shaped(content) and self._has_qualifiers(path, content)
             yield [FileToParse(path, len(content))] if is_wanted else []
 
@@ -80,7 +93,7 @@ class DefinitionPrefilter:
                 yield []
                 continue
             try:
-                for block in disk.text_blocks(f"{self._root}/{path}", MAX_SEARCH_BYTES):
+                for block in self._code_blocks(path, size):
                     if self._may_define(block):
                         yield [FileToParse(path, size if size <= MAX_PARSED_BYTES else 0)]
                         break
@@ -88,12 +101,28 @@ class DefinitionPrefilter:
             except disk.NoText as error:
                 yield [FileToParse(path, 0)] if isinstance(error, disk.Skipped) else []
 
+    def with_keys(self, paths: Iterable[str]) -> Iterator[list[FileToParse]]:
+        """Yields the files that may have such a key or selector. One that is huge or minified is passed over."""
+        for path in paths:
+            content = self._read(path, MAX_DATA_BYTES)
+            is_wanted = self.matcher.may_match(content) and not traits_of(content[: disk.BLOCK_BYTES])[0]
+            if is_wanted and self._has_qualifiers(path, content):
+                text = self._folded(content)
+                if may_hold_key(text, (name.span() for name in self._names.finditer(text)), language_of(path)):
+                    yield [FileToParse(path, len(content))]
+            yield []
+
     def holds_text(self, path: str) -> bool:
         return self.matcher.may_match(self._read(path))
 
-    def _read(self, path: str) -> bytes:
+    def _code_blocks(self, path: str, size: int) -> Iterable[bytes]:
+        if _is_markup(path) and size <= MAX_MARKUP_BYTES:
+            return [_scripts_of(disk.read_text(f"{self._root}/{path}", MAX_MARKUP_BYTES))]
+        return disk.text_blocks(f"{self._root}/{path}", MAX_SEARCH_BYTES)
+
+    def _read(self, path: str, limit: int = MAX_PARSED_BYTES) -> bytes:
         try:
-            return disk.read_text(f"{self._root}/{path}", MAX_PARSED_BYTES)
+            return disk.read_text(f"{self._root}/{path}", limit)
         except disk.NoText:
             return b""
 

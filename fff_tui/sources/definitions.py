@@ -3,6 +3,7 @@
 import asyncio
 import math
 import posixpath
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import aclosing
@@ -10,6 +11,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from fff_tui.match import typos
+from fff_tui.match.file_roles import Role, role_of
 from fff_tui.match.symbol_names import NameTier, SymbolQuery
 from fff_tui.repo import disk
 from fff_tui.runtime.tasks import gather, in_thread, slices
@@ -20,11 +23,12 @@ from fff_tui.sources.listing import Report, SearchContext
 from fff_tui.sources.rows import Row, SymbolRow
 from fff_tui.sources.scan import Tally, traits_of
 from fff_tui.sources.scope import Scope
-from fff_tui.syntax.languages import MAX_PARSED_BYTES, with_definitions
-from fff_tui.syntax.outline import Cause, Definition, Unparsed
+from fff_tui.syntax.languages import MAX_PARSED_BYTES, has_keys, with_definitions
+from fff_tui.syntax.outline import KEYS, LABELS, Cause, Definition, SymbolKind, Unparsed
 
 BATCH_BYTES = 100_000  # about 20 ms of parsing, after which the rows are reported
 NAMED_KINDS = 3
+SELECTOR_SIGNS = re.compile(r"[^\w-]+")
 
 
 class Taken(NamedTuple):
@@ -37,6 +41,8 @@ class Taken(NamedTuple):
 
 class DefinitionFinder:
     """Parses the files that it is given, and keeps and ranks the definitions that match a name at least so well."""
+
+    _kinds = frozenset(SymbolKind) - LABELS
 
     def __init__(
         self,
@@ -90,7 +96,7 @@ class DefinitionFinder:
         groups: defaultdict[float, list[str]] = defaultdict(list)
 
         def group(part: list[str]) -> list[str]:
-            for path in with_definitions(self._root, part):
+            for path in self._worth_reading(part):
                 groups[self._order.likelihood(path)].append(path)
             return []
 
@@ -131,6 +137,9 @@ class DefinitionFinder:
         await self._file_order.rank_all({path: tally for path, (tally, _) in self._files.items()})
         await gather(self._rank(path) for path in list(self._files))
 
+    def _worth_reading(self, paths: list[str]) -> Iterable[str]:
+        return with_definitions(self._root, paths)
+
     def _rank(self, path: str) -> list[RankedDefinition]:
         self._ranks[path] = sorted(self._order.rank(path, *self._files[path]))
         return self._ranks[path]
@@ -156,6 +165,8 @@ class DefinitionFinder:
                 await report(0)  # no row is certain yet, so the driver must not hold this search back
 
     def _keeps(self, path: str, definition: Definition) -> bool:
+        if definition.kind not in self._kinds:
+            return False
         # The parser has matched qualifiers against the folders above the root too.
         is_match = not self._kept.qualifiers or self._kept.score(definition.name, definition.container, path)
         return bool(is_match) and (not self._origin or self._origin.can_reach(path, definition))
@@ -165,6 +176,31 @@ class DefinitionFinder:
         is_minified, is_generated = traits_of(content[: disk.BLOCK_BYTES])
         tally = Tally(len(definitions), has_whole_word=False, is_minified=is_minified, is_generated=is_generated)
         return tally, symbol_rows(path, definitions, content)
+
+
+class KeyFinder(DefinitionFinder):
+    """Finds keys and selectors instead: at first only those that have the name whole, as `tool.ruff` has `ruff`."""
+
+    _kinds = KEYS
+    takes_parts = False
+
+    def allow_parts(self) -> None:
+        self.takes_parts = True
+        self.parsed.clear()
+
+    def _worth_reading(self, paths: list[str]) -> Iterable[str]:
+        return (path for path in paths if has_keys(path) and role_of(path) is not Role.GENERATED)
+
+    def _keeps(self, path: str, definition: Definition) -> bool:
+        return super()._keeps(path, definition) and (self.takes_parts or self._is_whole(path, definition))
+
+    def _is_whole(self, path: str, key: Definition) -> bool:
+        if (self.query.score(key.name, key.container, path) or 0) >= NameTier.ANY_CASE:
+            return True
+        parts = key.name.split(".") if key.kind is SymbolKind.KEY else SELECTOR_SIGNS.split(key.name)
+        outer = {typos.lower(part) for part in (*key.container.split("."), *parts)}
+        has_qualifiers = outer.issuperset(map(typos.lower, self.query.qualifiers_after(path)))
+        return has_qualifiers and typos.lower(self.query.name) in map(typos.lower, parts)
 
 
 def text_of(file: Path) -> bytes:

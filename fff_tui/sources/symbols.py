@@ -25,12 +25,12 @@ from fff_tui.sources.definition_prefilter import (
     literal_pattern,
     public_headers,
 )
-from fff_tui.sources.definitions import DefinitionFinder, kinds_of
+from fff_tui.sources.definitions import DefinitionFinder, KeyFinder, kinds_of
 from fff_tui.sources.files import named_outline
 from fff_tui.sources.listing import Cut, Fixed, Gaps, Listing, Outdated, Report, Search, SearchContext, prompting
 from fff_tui.sources.outline import name_spans, no_parser_prompt
 from fff_tui.sources.scope import Scope
-from fff_tui.syntax.languages import MAX_PARSED_BYTES, has_definitions
+from fff_tui.syntax.languages import MAX_PARSED_BYTES, has_definitions, has_keys, is_code, language_of
 from fff_tui.syntax.prefilter import SHAPES
 
 SHORTEST_PART = 3  # a shorter text is inside most names, so it matches only whole ones
@@ -78,23 +78,29 @@ class SymbolSearch(Search):
         self._text = origin.name if origin else query.text
         self._note = f"alias of {self._text}" if origin and origin.name != SymbolQuery(query.text).name else ""
         self._has_tried_bare_name = self._has_likely_top = self._is_cut = self._is_done = False
+        self._keeps_case = origin is not None or context.request.options.case is Case.SENSITIVE
         self._settled = 0
         self._no_parser: tuple[str, ...] = ()
+        self._keys: KeyFinder | None = None  # once they have been looked for
         self._look_for(self._text, whole_only=origin is not None)
 
     async def run(self, report: Report) -> None:
         await self._find_as_spelled(report)
         if NameTier.JOINED_PART in self._wider_stages():
             await self._widen(NameTier.JOINED_PART, report)
-        if self._finder.query.qualifiers and not self._finder.best():
-            await self._find_bare_name(report)
-        if NameTier.TYPO in self._wider_stages():
-            self._finder.allow_typos()
-            await self._widen(NameTier.TYPO, report)
+        # A whole key is a better answer than a guess at a definition, and a part of a key is a worse one.
+        if not (self._origin or self._finder.best()):
+            await self._find_keys(report)
+        if not self._listed().best():
+            await self._guess(report)
+        if self._keys and self._takes_parts and not self._finder.best():
+            self._keys.allow_parts()
+            await self._find_keys(report)
         await self._finish()
 
     def listing(self) -> Listing:
-        rows, skipped = [ranked.row for ranked in self._finder.ranked()], self._scope.unreadable | self._finder.skipped
+        rows = [ranked.row for ranked in self._listed().ranked()]
+        skipped = self._scope.unreadable | self._finder.skipped | self._listed().skipped
         gaps = Gaps(skipped, cut=Cut.LIKELIEST if self._is_cut else None)
         if self._is_done and not rows:
             gaps = gaps._replace(no_parser=self._no_parser, unparsed=sum(map(self._has_parser, skipped)))
@@ -117,15 +123,26 @@ class SymbolSearch(Search):
             raise Outdated
         if self._has_tried_bare_name and any(map(self._has_parser, filter(self._scope.passes, paths))):
             raise Outdated
+        if self._keys and any(map(self._may_change_keys, paths)):
+            raise Outdated
+        had_match = bool(finder.best())
         before, stages_before = (finder.ranked(), dict(finder.skipped)), self._wider_stages()
         finder.forget(paths)
         changed = sorted(filter(self._scope.holds, paths))
         for prefilter in self._prefilters:
             await finder.parse(prefilter.possible(changed))
-        if self._wider_stages() != stages_before:
+        if self._wider_stages() != stages_before or (had_match and not finder.best() and not self._origin):
             raise Outdated
         await self._finish()
         return (finder.ranked(), finder.skipped) != before
+
+    def _listed(self) -> DefinitionFinder:
+        return self._keys if self._keys and not self._finder.best() else self._finder
+
+    def _may_change_keys(self, path: str) -> bool:
+        """Whether a changed file had a key that is listed, or holds the name's text now."""
+        assert self._keys
+        return path in self._keys.parsed or (self._scope.holds(path) and self._prefilters[0].holds_text(path))
 
     def _look_for(self, text: str, *, whole_only: bool) -> None:
         """Starts over with nothing found."""
@@ -134,7 +151,7 @@ class SymbolSearch(Search):
             self.context,
             self._scope,
             text,
-            keep_case=self._origin is not None or self.context.request.options.case is Case.SENSITIVE,
+            keep_case=self._keeps_case,
             least=NameTier.JOINED_PART if self._takes_parts else NameTier.ANY_CASE,
             origin=self._origin,
         )
@@ -221,6 +238,21 @@ class SymbolSearch(Search):
             self._has_likely_top |= best.row.definition.name == self._finder.query.name or not must_be_as_typed
             await report(0)
 
+    async def _find_keys(self, report: Report) -> None:
+        self._keys = keys = self._keys or KeyFinder(
+            self.context, self._scope, self._text, keep_case=self._keeps_case, least=NameTier.INSIDE
+        )
+        prefilter = keys.prefilter(NameTier.INSIDE if keys.takes_parts else NameTier.ANY_CASE)
+        files = prefilter.with_keys(await keys.likeliest_first(self._files_with_name))
+        self._is_cut |= (await keys.parse(files, report, self.context.request.policy.parse_bytes)).is_cut
+
+    async def _guess(self, report: Report) -> None:
+        if self._finder.query.qualifiers:
+            await self._find_bare_name(report)
+        if NameTier.TYPO in self._wider_stages():
+            self._finder.allow_typos()
+            await self._widen(NameTier.TYPO, report)
+
     async def _find_bare_name(self, report: Report) -> None:
         """Looks for the name without a qualifier that fits nothing, as `objects` in `objects.get`."""
         query, note, holders, skipped = self._finder.query, self._note, self._files_with_name, self._finder.skipped
@@ -251,8 +283,8 @@ class SymbolSearch(Search):
 
     async def _finish(self) -> None:
         self._finder.forget([path for path in self._finder.parsed if not self._scope.holds(path)])
-        await self._finder.rank_anew()
-        self._no_parser = () if self._finder.best() else await self._kinds_without_parser()
+        await self._listed().rank_anew()
+        self._no_parser = () if self._listed().best() else await self._kinds_without_parser()
         self._is_done = True
 
     async def _kinds_without_parser(self) -> tuple[str, ...]:
@@ -311,7 +343,9 @@ class ChangedDefinitions(Search):
 
 def _unparsed_kinds(root: Path, paths: Iterable[str], holds_name: Callable[[str], bool]) -> tuple[str, ...]:
     """Returns the kinds of file without a parser, if they are most of a sample of the code that holds the name."""
-    code = [path for path in sorted(paths) if role_of(path) is not Role.DOCS]
+    code = [
+        path for path in sorted(paths) if role_of(path) is not Role.DOCS and (is_code(path) or not language_of(path))
+    ]
     holders = list(filter(holds_name, code[:: len(code) // SAMPLED_FILES + 1]))
     without = [path for path in holders if not has_definitions(root / path)]
     return kinds_of(without) if len(without) > len(holders) / 2 else ()
@@ -319,8 +353,12 @@ def _unparsed_kinds(root: Path, paths: Iterable[str], holds_name: Callable[[str]
 
 async def _unparsed_kinds_in_scope(root: Path, scope: Scope) -> tuple[str, ...]:
     """Returns the kinds of file that the filters let through, if none of them has a parser."""
+
+    def has_symbols(path: str) -> bool:
+        return scope.passes(path) and (has_keys(path) or has_definitions(f"{root}/{path}"))
+
     paths = scope.snapshot.files.paths
-    if await select(lambda path: scope.passes(path) and has_definitions(f"{root}/{path}"), paths, enough=1):
+    if await select(has_symbols, paths, enough=1):
         return ()
     passing = (await select(scope.passes, paths, SAMPLED_FILES))[:SAMPLED_FILES]
     return kinds_of(path for path in passing if role_of(path) is not Role.DOCS)

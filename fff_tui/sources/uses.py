@@ -15,7 +15,7 @@ from fff_tui.sources.lines import RankedLines
 from fff_tui.sources.listing import Search, SearchContext, prompting
 from fff_tui.sources.rows import Row
 from fff_tui.sources.scope import Scope
-from fff_tui.syntax.languages import MAX_PARSED_BYTES, has_definitions, language_of, with_definitions
+from fff_tui.syntax.languages import MAX_PARSED_BYTES, is_code, language_of
 from fff_tui.syntax.outline import CodeSpans, Unparsed
 
 PARSED_BYTES = 3 * disk.MIB  # of the files that rank highest
@@ -63,7 +63,7 @@ class Uses(RankedLines):
         await super()._rank_anew(changed)
         code_lines: dict[str, set[int]] = {}
         room = PARSED_BYTES
-        for path in with_definitions(self._root, super()._paths()):
+        for path in (path for path in super()._paths() if is_code(f"{self._root}/{path}")):
             if room <= 0 or len(code_lines) == PARSED_FILES:
                 break
             if not (stamp := disk.stamp(self._root / path)) or stamp.size > MAX_PARSED_BYTES:
@@ -77,7 +77,7 @@ class Uses(RankedLines):
     def _used_in(self, path: str) -> UsedIn:
         if path in self._code_lines:
             return UsedIn.CODE if self._code_lines[path] else UsedIn.PROSE
-        return UsedIn.PROSE if role_of(path) is Role.DOCS and not has_definitions(path) else UsedIn.UNKNOWN
+        return UsedIn.PROSE if role_of(path) is Role.DOCS and not is_code(path) else UsedIn.UNKNOWN
 
     async def _parse(self, path: str) -> set[int] | None:
         try:

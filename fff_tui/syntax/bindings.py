@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable
 
-from fff_tui.syntax.languages import Language, language_of
+from fff_tui.syntax.languages import Language, is_code, language_of
 from fff_tui.syntax.outline import CALLABLES, CodeSpans, Definition, Import, Outline, SymbolKind
 
 LONGEST_LINE = 300
@@ -139,7 +139,8 @@ def _relative_path(module: str, from_path: str) -> str | None:
 
 def _parts(path: str) -> list[str]:
     stem, suffix = posixpath.splitext(path)
-    is_file_name = language_of(path) and suffix.islower()  # unlike the class `a.b.C`
+    # Unlike the class `a.b.C` and the module `flask.json`.
+    is_file_name = suffix.islower() and (language_of(path) if "/" in path else is_code(path))
     return [part for part in PART.findall(stem if is_file_name else path) if part not in IMPLIED_PARTS]
 
 

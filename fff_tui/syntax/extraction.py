@@ -12,8 +12,8 @@ A query file uses these captures:
     @text, @code                                      a comment or string; code inside one
 
 and these settings, given by `(#set! ...)`: `declaration`, `assignment` and `on_self` set those flags of
-`RawDefinition`; `after` leaves that prefix out of the name, and `until` ends it at that text; `level` makes a heading
-last until the next one of that level.
+`RawDefinition`; `after` leaves that prefix out of the name, and `until` ends it at that text; `unquoted` leaves out its
+quotes; `level` makes a heading last until the next one of that level.
 """
 
 import importlib
@@ -26,8 +26,8 @@ from typing import NamedTuple
 import tree_sitter
 from tree_sitter import Node, Parser, Query, QueryCursor, Range
 
-from fff_tui.syntax import c_family, repairs, rust_macros
-from fff_tui.syntax.languages import CPP, Language
+from fff_tui.syntax import c_family, makefiles, repairs, rust_macros, scripts, stylesheets
+from fff_tui.syntax.languages import CPP, CSS, MAKE, SCSS, Language
 from fff_tui.syntax.nesting import LineIndex, RawDefinition, Region, decoded, nest
 from fff_tui.syntax.outline import CodeSpans, Definition, Import, Outline, SymbolKind
 from fff_tui.syntax.recovery import Recovery
@@ -37,6 +37,8 @@ KINDS = {kind.value: kind for kind in SymbolKind}
 SPAN_CAPTURE = re.compile(rb"@(?:text|code)\b")
 TYPE_ARGUMENTS = re.compile(r"[<\[].*", re.DOTALL)
 CONTAINER_PART = re.compile(r"[\w$]+")
+IN_QUOTES = re.compile(rb"\"[^\"]*\"|'[^']*'|`[^`]*`")
+READERS = {CSS: stylesheets.read, SCSS: stylesheets.read, MAKE: makefiles.read}
 # They stand between a container and its members in JavaScript, or for the container in Ruby.
 NOT_CONTAINERS = frozenset({"prototype", "self", "this", "module", "exports"})
 
@@ -147,11 +149,15 @@ def outline_of(content: bytes, language: Language) -> Outline:
 
 
 def _outline_of_one_side(content: bytes, language: Language) -> Outline:
+    if read := READERS.get(language):
+        return Outline(tuple(nest(read(content), content)))
     source = repairs.with_blanks(content, language)
     blocks: list[RawDefinition] = []
     named: dict[int, RawDefinition] = {}
     imports: dict[tuple[int, str], Import] = {}
     headings: list[tuple[RawDefinition, int]] = []
+    if language.is_markup:
+        source, language = scripts.without_markup(content, language)
     if language.has_preprocessor:
         skeleton = c_family.Skeleton(content, is_cpp=language is CPP)
         source, language = skeleton.source, CPP if skeleton.is_cpp else language
@@ -177,8 +183,7 @@ def _outline_of_one_side(content: bytes, language: Language) -> Outline:
             continue
         elif found := _raw_definition(settings, captures, _container(text(captures, "container")), content):
             found.end = min(found.end, limit)
-            named.setdefault(found.start, found)
-            if level := settings.get("level"):
+            if named.setdefault(found.start, found) is found and (level := settings.get("level")):
                 headings.append((found, int(level)))
     _extend_headings(headings, content)
     distinct_imports = dict.fromkeys(imports[key] for key in sorted(imports))
@@ -197,6 +202,8 @@ def _raw_definition(
     prefix = (settings.get("after") or "").encode()
     start = name.start_byte + len(prefix) if content.startswith(prefix, name.start_byte) else name.start_byte
     end = content.index(until.encode(), start) if (until := settings.get("until")) else name.end_byte
+    if "unquoted" in settings and IN_QUOTES.fullmatch(content, start, end):
+        start, end = start + 1, end - 1
     if name.type == "metavariable":  # `$name` in a Rust macro
         return None
     # The assignments of `a = b = 1` lie within each other, and end together.
@@ -222,7 +229,9 @@ def _extend_headings(headings: list[tuple[RawDefinition, int]], content: bytes) 
 
 def code_spans_of(content: bytes, language: Language) -> CodeSpans:
     """Finds where code gives way to comments and strings, and back. They can nest, as in an f-string."""
-    captures = grammar_of(language).span_captures(content)
+    # Markup counts as code, since a template uses the names of its script.
+    source, language = scripts.without_markup(content, language) if language.is_markup else (content, language)
+    captures = grammar_of(language).span_captures(source) if language.grammar else {}
     stretches = sorted(
         (node.start_byte, -node.end_byte, label == "code") for label, nodes in captures.items() for node in nodes
     )

@@ -11,9 +11,11 @@ from fff_tui.repo import disk
 from fff_tui.text import Span
 
 MAX_PARSED_BYTES = 2 * disk.MIB
+MAX_DATA_BYTES = disk.MIB  # for a file that has only keys or selectors, which take more memory than code
 FIRST_LINE_BYTES = 256
 SHEBANG_PROGRAM = re.compile(rb"(?:[\s/!]|-S)([a-z-]+)(?:[\d.]+t?)?(?!\S)")  # as in `#!/usr/bin/env -S python3.12 -u`
 PLAIN_NAME = r"(?<![\w\\])[^\W\d]\w*"  # the backslash leaves out the `n` of `\n`
+HYPHENATED_NAME = PLAIN_NAME + r"(?:-+\w+)*"
 ARGUMENTS = rb"\((?:[^()]++|\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\))*+\)"  # parentheses, up to four deep
 CONDITIONAL_DIRECTIVE = (
     rb'\n[ \t]*+(#[ \t]*(?:if|elif|else|elseif|endif|region|endregion|pragma|nullable)\b(?!.*(?:\*/|";)).*)'
@@ -25,9 +27,14 @@ class Language(NamedTuple):
 
     name: str
     files: str  # suffixes and whole names
-    grammar: str  # `module:function`. It is named and not imported, since only the worker may load native parsers
-    queries: str  # the files `queries/<name>.scm`; an earlier one's reading of a name wins
+    grammar: str = ""  # `module:function`. It is named and not imported, since only the worker may load native parsers
+    queries: str = ""  # the files `queries/<name>.scm`; an earlier one's reading of a name wins
     programs: str = ""  # those that a `#!` line may name, without their versions
+
+    # What its files hold.
+    has_definitions: bool = True
+    has_keys: bool = False  # or selectors
+    is_markup: bool = False  # its definitions are in `<script>` blocks; see scripts.py
 
     # Names. Words that often name something, such as `type`, `match` or `get`, do not count as keywords.
     keywords: str = ""
@@ -43,10 +50,20 @@ class Language(NamedTuple):
     is_slow_on_comment_runs: bool = False
 
     # For parsing a faulty file statement by statement.
+    indent: bytes = rb"[ \t]*"  # a regex
     unfinished_line: bytes = b""  # a regex for a whole line that the next one always continues
     outdented_line: bytes = b""  # a regex for the start of a line that may stand further left than its block
     ignores_indent_in_brackets: bool = False
     needs_newline_before_brace: bool = False  # after a class's last member
+
+    @property
+    def is_code(self) -> bool:
+        """Whether it is a programming language, unlike a page, a style sheet, a Makefile or data."""
+        return self.has_definitions and bool(self.grammar) and self is not HTML
+
+    @property
+    def max_bytes(self) -> int:
+        return MAX_DATA_BYTES if self.has_keys and not self.has_definitions else MAX_PARSED_BYTES
 
 
 COMMON_KEYWORDS = "if else for while return break continue true false"
@@ -230,9 +247,46 @@ BASH = Language(
     keywords=f"{COMMON_KEYWORDS} case declare do done elif esac export fi function in local readonly then until",
     name_pattern=rf"(?<=[$\{{]){PLAIN_NAME}|(?<!-){PLAIN_NAME}(?:(?:-|::)\w+)*",
 )
-MARKDOWN = Language(name="Markdown", files=".md .markdown", grammar="tree_sitter_markdown:language", queries="markdown")
+VUE = TYPESCRIPT._replace(name="Vue", files=".vue", programs="", is_markup=True)
+SVELTE = VUE._replace(name="Svelte", files=".svelte")
+HTML = JAVASCRIPT._replace(name="HTML", files=".html .htm", programs="", is_markup=True)
+MARKDOWN = Language(
+    name="Markdown",
+    files=".md .markdown",
+    grammar="tree_sitter_markdown:language",
+    queries="markdown",
+    has_definitions=False,
+)
+JSON = Language(
+    name="JSON",
+    files=".json .jsonc",
+    grammar="tree_sitter_json:language",
+    queries="json",
+    has_definitions=False,
+    has_keys=True,
+)
+TOML = JSON._replace(name="TOML", files=".toml Pipfile", grammar="tree_sitter_toml:language", queries="toml")
+YAML = JSON._replace(
+    name="YAML",
+    files=".yaml .yml",
+    grammar="tree_sitter_yaml:language",
+    queries="yaml",
+    blanked=(rb"(\{[{%].{0,300}?[%}]\})",),  # the templates of Helm and Jinja
+    indent=rb"(?: |- )*",  # a list may start in the column of its key
+)
+# These have no grammar, but readers of their own: stylesheets.py and makefiles.py.
+CSS = Language(name="CSS", files=".css", has_definitions=False, has_keys=True)
+SCSS = Language(name="SCSS", files=".scss", has_keys=True, name_pattern=rf"\$?{HYPHENATED_NAME}")
+MAKE = Language(
+    name="Make",
+    files=".mk .mak .make Makefile makefile GNUmakefile Kbuild",
+    programs="make",
+    keywords="define else endef endif export ifdef ifeq ifndef ifneq include override",
+    name_pattern=HYPHENATED_NAME,
+)
 LANGUAGES = (
-    PYTHON, JAVASCRIPT, TYPESCRIPT, TSX, GO, RUST, C, CPP, JAVA, C_SHARP, KOTLIN, SWIFT, RUBY, PHP, LUA, BASH, MARKDOWN,
+    PYTHON, JAVASCRIPT, TYPESCRIPT, TSX, GO, RUST, C, CPP, JAVA, C_SHARP, KOTLIN, SWIFT, RUBY, PHP, LUA, BASH, VUE,
+    SVELTE, HTML, MARKDOWN, JSON, TOML, YAML, CSS, SCSS, MAKE,
 )  # fmt: skip
 _BY_FILE = {file: language for language in LANGUAGES for file in language.files.split()}
 _BY_PROGRAM = {program.encode(): language for language in LANGUAGES for program in language.programs.split()}
@@ -242,6 +296,8 @@ def language_of(file: str | os.PathLike[str]) -> Language | None:
     """Tells a file's language by its name or, if the path is absolute and so can be opened, by its first line."""
     name = os.path.basename(file)
     language = _BY_FILE.get(os.path.splitext(name)[1].lower()) or _BY_FILE.get(name)
+    if not language and name.startswith("Makefile.") and name != "Makefile.PL":  # that one is Perl
+        return MAKE
     if language or not os.path.isabs(file):
         return language
     line = disk.raw_bytes(file, FIRST_LINE_BYTES).removeprefix(codecs.BOM_UTF8).partition(b"\n")[0]
@@ -252,8 +308,16 @@ def language_of(file: str | os.PathLike[str]) -> Language | None:
 
 
 def has_definitions(file: str | os.PathLike[str]) -> bool:
-    """Whether a search for definitions reads this file. Markdown's headings are only for outlines."""
-    return language_of(file) not in (None, MARKDOWN)
+    """Whether a search for definitions reads this file. Headings, keys and selectors do not count."""
+    return bool((language := language_of(file)) and language.has_definitions)
+
+
+def is_code(file: str | os.PathLike[str]) -> bool:
+    return bool((language := language_of(file)) and language.is_code)
+
+
+def has_keys(path: str) -> bool:
+    return bool((language := language_of(path)) and language.has_keys)
 
 
 def with_definitions(root: Path, paths: Iterable[str]) -> Iterator[str]:
@@ -262,7 +326,7 @@ def with_definitions(root: Path, paths: Iterable[str]) -> Iterator[str]:
 
 def family_of(language: Language | None) -> str:
     """Returns the same word for languages whose files use each other's names, as C and C++ do."""
-    return language.queries.split()[-1] if language else ""
+    return (language.queries or language.name).split()[-1] if language else ""
 
 
 def names_in(line: str, file: str) -> list[Span]:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -44,6 +44,7 @@ class OpenScope(NamedTuple):
     depth: int
     is_local: bool
     own_class: str
+    titles: str = ""  # of the tests around it, dotted
 
 
 class LineIndex:
@@ -87,7 +88,7 @@ def nest(stretches: Iterable[RawDefinition], content: bytes) -> list[Definition]
         outer = scopes[-1]
         if isinstance(found.kind, Region):
             container = dotted(outer.container, found.qualifier)
-            scopes.append(OpenScope(found, container, outer.depth, found.kind is Region.LOCAL, outer.own_class))
+            scopes.append(outer._replace(found=found, container=container, is_local=found.kind is Region.LOCAL))
             continue
 
         written = content[found.start : min(found.name_end, found.start + MAX_NAME_BYTES)]
@@ -97,6 +98,8 @@ def nest(stretches: Iterable[RawDefinition], content: bytes) -> list[Definition]
         container = outer.own_class if found.is_on_self else dotted(outer.container, found.qualifier)
         if found.kind is SymbolKind.MACRO:  # it is not a member of the struct that it is written in
             container = ""
+        elif found.kind is SymbolKind.TEST:
+            container = outer.titles
         if found.is_assignment and (container, name) in assigned:
             continue
         assigned.add((container, name))
@@ -109,9 +112,12 @@ def nest(stretches: Iterable[RawDefinition], content: bytes) -> list[Definition]
         definitions.append(
             Definition(name, kind, container, line, column, end, last_line, outer.depth, found.is_declaration, is_local)
         )
-        inside = dotted(container, name)
+        inside, depth = dotted(container, name), outer.depth + 1
+        if kind is SymbolKind.TEST:  # to what is defined in it, it adds only depth
+            scopes.append(outer._replace(found=replace(found, kind=outer.found.kind), depth=depth, titles=inside))
+            continue
         own_class = inside if kind is SymbolKind.CLASS else outer.own_class
-        scopes.append(OpenScope(found, inside, outer.depth + 1, kind in CALLABLES or kind in VALUES, own_class))
+        scopes.append(OpenScope(found, inside, depth, kind in CALLABLES or kind in VALUES, own_class, outer.titles))
     return definitions
 
 

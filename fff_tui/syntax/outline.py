@@ -1,7 +1,9 @@
 """What parsing tells about a file, as plain values. Lines count from 1, and columns from 0 in characters."""
 
 from bisect import bisect_right
+from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
+from functools import cached_property
 from typing import NamedTuple
 
 
@@ -23,11 +25,18 @@ class SymbolKind(StrEnum):
     ENUMERATOR = auto()
     FIELD = auto()
     MODULE = auto()
+    MIXIN = auto()
+    TARGET = auto()  # of Make
     HEADING = auto()
+    KEY = auto()  # also a custom property of CSS
+    SELECTOR = auto()  # also an at-rule, such as `@media print`
+    TEST = auto()  # the title of a `describe` or an `it`
 
 
 CALLABLES = frozenset({SymbolKind.FUNCTION, SymbolKind.METHOD, SymbolKind.CONSTRUCTOR})
 MEMBERS = frozenset({SymbolKind.METHOD, SymbolKind.FIELD})
+KEYS = frozenset({SymbolKind.KEY, SymbolKind.SELECTOR})  # Symbols lists them only for want of a definition
+LABELS = KEYS | {SymbolKind.HEADING, SymbolKind.TEST}  # they structure a file, but no name in code refers to them
 TYPES = frozenset(
     {
         SymbolKind.CLASS,
@@ -60,25 +69,43 @@ class Import(NamedTuple):
     alias: str = ""  # what the file calls it, if it says
 
 
-class Outline(NamedTuple):
+@dataclass(frozen=True)
+class Outline:
     definitions: tuple[Definition, ...] = ()  # in file order
     imports: tuple[Import, ...] = ()
 
     def scopes_at(self, line: int) -> list[Definition]:
         """Lists the functions and multi-line definitions around the line, outermost first."""
         scopes: list[Definition] = []
-        for index in reversed(range(bisect_right(self.definitions, line, key=lambda found: found.line))):
+        index = bisect_right(self.definitions, line, key=lambda found: found.line) - 1
+        while index >= 0:
             definition = self.definitions[index]
             is_scope = definition.kind in CALLABLES or definition.last_line > definition.line
             if is_scope and line <= definition.last_line and (not scopes or definition.depth < scopes[0].depth):
                 scopes.insert(0, definition)
             if definition.depth == 0:
                 break
+            # One that starts on this line may follow one that ends on it.
+            index = index - 1 if definition.line == line else self._parents[index]
         return scopes
 
     def imports_of(self, name: str) -> list[Import]:
         """Lists the imports that give the file this name."""
         return [entry for entry in self.imports if name == (entry.alias or entry.name)]
+
+    def without_labels(self) -> "Outline":
+        return Outline(tuple(each for each in self.definitions if each.kind not in LABELS), self.imports)
+
+    @cached_property
+    def _parents(self) -> list[int]:
+        """For each definition, the index of the one around it, or -1."""
+        parents: list[int] = []
+        for index, definition in enumerate(self.definitions):
+            parent = index - 1
+            while parent >= 0 and self.definitions[parent].depth >= definition.depth:
+                parent = parents[parent]
+            parents.append(parent)
+        return parents
 
 
 class CodeSpans(NamedTuple):

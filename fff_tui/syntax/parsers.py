@@ -1,6 +1,7 @@
 """Parses files in worker processes, so that no file can stall or crash the screen."""
 
 import asyncio
+import hashlib
 import os
 import pickle
 import sys
@@ -45,6 +46,27 @@ class Parsers:
     async def outline(self, file: Path) -> Outline:
         """Lists a file's definitions and imports. Raises `Unparsed`."""
         return await self._cached(Outline, Job.OUTLINE, file, self._for_screen)
+
+    async def outline_of_text(self, path: str, content: bytes) -> Outline:
+        """Outlines content that is not on disk, in the language that the path's name gives. Raises `Unparsed`."""
+        name = os.path.basename(path)
+        if not (language := language_of(name)):
+            raise pickle.loads(NO_PARSER)
+        if len(content) > language.max_bytes:
+            size, limit = disk.human_size(len(content)), disk.human_size(language.max_bytes)
+            raise Unparsed(f"Too large: {size}, over the limit of {limit}", Cause.TOO_LARGE)
+        try:
+            text = disk.as_text(content)
+        except disk.NoText as error:
+            raise Unparsed(str(error), Cause.NO_TEXT) from error
+        # Failures are cached too, so that text which ends the worker does so only once.
+        key = language.name, hashlib.sha256(text).digest()
+        if not (answer := self._cache.get(key, None)):
+            (answer,) = await self._for_screen.ask(Job.OUTLINE, [Path(name)], content=text)
+            self._cache.put(key, None, answer)
+        if isinstance(outline := pickle.loads(answer), Unparsed):
+            raise outline
+        return cast(Outline, outline)
 
     async def code_spans(self, file: Path) -> CodeSpans:
         """Tells a file's code from its comments and strings. Raises `Unparsed`."""
@@ -99,7 +121,13 @@ class Worker:
         self._is_closed = False
 
     async def ask(
-        self, job: Job, files: Sequence[Path], query: NameFilter | None = None, *, has_short_timeout: bool = False
+        self,
+        job: Job,
+        files: Sequence[Path],
+        query: NameFilter | None = None,
+        *,
+        has_short_timeout: bool = False,
+        content: bytes | None = None,
     ) -> list[bytes]:
         """Returns the pickled answers for the first few files, at least one."""
         try:
@@ -107,7 +135,7 @@ class Worker:
                 await self._turn.acquire()
         except TimeoutError:
             assert self._spare
-            return await self._spare.ask(job, files, query, has_short_timeout=has_short_timeout)
+            return await self._spare.ask(job, files, query, has_short_timeout=has_short_timeout, content=content)
         self._stuck_at = asyncio.get_running_loop().time() + STUCK_SECONDS
         if self._is_closed:
             self._turn.release()
@@ -116,7 +144,8 @@ class Worker:
             self._idling.cancel()
         # The exchange outlives a caller that is cancelled, or its answers would be taken for the next one's.
         seconds = min(self._seconds, SHORT_TIMEOUT_SECONDS) if has_short_timeout else self._seconds
-        exchange = self._tasks.spawn(self._answers(job, list(map(os.path.abspath, files)), seconds, query))
+        request = ParseRequest(job, list(map(os.path.abspath, files)), seconds, query, content)
+        exchange = self._tasks.spawn(self._answers(request) if content is None else self._send(request))
         exchange.add_done_callback(self._end_turn)
         return await asyncio.shield(exchange)
 
@@ -138,10 +167,10 @@ class Worker:
         async with self._turn:
             await self._stop()
 
-    async def _answers(self, job: Job, files: list[str], seconds: float, query: NameFilter | None) -> list[bytes]:
-        refusals = [self._refusal(job, file) for file in files]
-        wanted = [file for file, refusal in zip(files, refusals, strict=True) if not refusal]
-        parsed = iter(await self._send(ParseRequest(job, wanted, seconds, query)) if wanted else [])
+    async def _answers(self, request: ParseRequest) -> list[bytes]:
+        refusals = [self._refusal(request.job, file) for file in request.files]
+        wanted = [file for file, refusal in zip(request.files, refusals, strict=True) if not refusal]
+        parsed = iter(await self._send(request._replace(files=wanted)) if wanted else [])
         answers = []
         for refusal in refusals:
             if not (answer := refusal or next(parsed, None)):
@@ -180,7 +209,7 @@ class Worker:
                 return answers or await self._send(request)
             if unanswered := request.files[len(answers) :]:
                 answers.append(pickle.dumps(failure))
-                if failure.cause is Cause.CRASHED or request.seconds == self._seconds:
+                if request.content is None and (failure.cause is Cause.CRASHED or request.seconds == self._seconds):
                     file = unanswered[0]
                     self._failures.put(_failure_key(request.job, file), disk.stamp(file), answers[-1])
         return answers

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from fff_tui.match.regex import RegexTest, compile_test
+from fff_tui.syntax.languages import CSS, SCSS, Language
 from fff_tui.text import Span
 
 KEYWORD = (
@@ -51,6 +52,9 @@ BEFORE_USE = ("->", "== ", "!= ", "|| ", "if (", "!")
 BEFORE_CALL = ("= ", "(", ").", "\treturn ", " return ")
 BEFORE_ARGUMENT = (", ", "(", "| ", "*", "&", "\t", "  ")  # unlike the field in C#'s `record A(int name);`
 
+# What follows a part of a key on its line.
+AFTER_KEY = re.compile(r"[^\n:=\]]{0,300}+[:=\]]")
+
 
 def shape_test(name_regex: str) -> RegexTest:
     """Builds a test of whether some line looks like a definition. It only decides which files are parsed first."""
@@ -62,6 +66,11 @@ def shape_test(name_regex: str) -> RegexTest:
 def may_define(text: str, names: Iterable[Span]) -> bool:
     """Returns false only if each of these names is surely a use, or in a comment."""
     return not all(_is_use(text, start, end) for start, end in names)
+
+
+def may_hold_key(text: str, names: Iterable[Span], language: Language | None) -> bool:
+    """Returns false only if none of these names can be in a key or a selector."""
+    return any(language in (CSS, SCSS) or AFTER_KEY.match(text, end) for _, end in names)
 
 
 def _is_use(text: str, start: int, end: int) -> bool:

@@ -29,6 +29,7 @@ class ParseRequest(NamedTuple):
     files: list[str]
     seconds: float  # for each file; the worker then ends
     query: NameFilter | None = None
+    content: bytes | None = None  # to outline in place of the one file, which then only names the language
 
 
 def framed(message: bytes) -> bytes:

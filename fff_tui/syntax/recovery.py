@@ -16,7 +16,6 @@ from fff_tui.text import Span
 
 MAX_DEPTH = 12
 CODE_LINE = re.compile(rb"(?m)^[ \t\r]*+(\S).*")
-INDENT = re.compile(rb"[ \t]*")
 BRACE = re.compile(rb"[{}]")
 BRACKET = re.compile(rb"[][(){}]")
 MACRO_HEAD = re.compile(rb"\s*(?:#\[.*\]\s*)*[\w:]+! ?[{(]\s*")
@@ -75,8 +74,11 @@ class Recovery:
         if language.needs_newline_before_brace:
             for space in SPACE_BEFORE_BRACE.finditer(code):
                 self._source[space.start()] = ord("\n")
+        indent = re.compile(language.indent)
         self._lines = [
-            Line(line.start(), line.start(1), min(line.end() + 1, len(code)), _indent(content, line.start()))
+            Line(
+                line.start(), line.start(1), min(line.end() + 1, len(code)), _width(indent.match(content, line.start()))
+            )
             for line in CODE_LINE.finditer(code)
         ]
         self._indent_outdented_lines()
@@ -212,6 +214,5 @@ def _size(span: Span) -> int:
     return span[1] - span[0]
 
 
-def _indent(content: bytes, line_start: int) -> int:
-    indent = INDENT.match(content, line_start)
+def _width(indent: re.Match[bytes] | None) -> int:
     return len(indent[0].expandtabs(4)) if indent else 0

@@ -8,7 +8,7 @@ import time
 from fff_tui.repo import disk
 from fff_tui.runtime.libc import release_memory
 from fff_tui.syntax.extraction import code_spans_of, grammar_of, outline_of
-from fff_tui.syntax.languages import MAX_PARSED_BYTES, Language, language_of
+from fff_tui.syntax.languages import Language, language_of
 from fff_tui.syntax.outline import Cause, CodeSpans, Definition, Outline, Unparsed
 from fff_tui.syntax.protocol import LENGTH, Cache, Job, ParseRequest, framed
 
@@ -28,7 +28,7 @@ def serve() -> None:
         request: ParseRequest = pickle.loads(requests.read(*LENGTH.unpack(header)))
         turn_end = time.monotonic() + TURN_SECONDS
         for file in request.files:
-            if language := language_of(file):
+            if (language := language_of(file)) and language.grammar:
                 grammar_of(language)  # loading it is not the file's fault
             started = time.monotonic()
             # This watchdog needs no GIL, and still works when the app is gone.
@@ -61,14 +61,15 @@ def _answer(request: ParseRequest, file: str, cache: Cache) -> Outline | CodeSpa
         return Unparsed("No parser for this kind of file", Cause.NO_PARSER)
     try:
         if request.job is Job.CODE_SPANS:
-            return code_spans_of(_read(file), language)
+            return code_spans_of(_read(file, language), language)
         if request.query is None:
-            return _outline(file, language)
+            return _outline(_read(file, language) if request.content is None else request.content, language)
         stamp = disk.stamp(file)
         if cached := cache.get(file, stamp):
             rows = pickle.loads(cached)
         else:
-            rows = list(map(tuple, _outline(file, language).definitions))  # plain tuples load several times faster
+            outline = _outline(_read(file, language), language)
+            rows = list(map(tuple, outline.definitions))  # plain tuples load several times faster
             cache.put(file, stamp, pickle.dumps(rows))
     except Unparsed as refusal:
         return refusal
@@ -76,18 +77,18 @@ def _answer(request: ParseRequest, file: str, cache: Cache) -> Outline | CodeSpa
     return [Definition(*row) for row in rows if score(row[NAME], row[CONTAINER], file) is not None]
 
 
-def _outline(file: str, language: Language) -> Outline:
-    outline = outline_of(_read(file), language)
+def _outline(content: bytes, language: Language) -> Outline:
+    outline = outline_of(content, language)
     if len(outline.definitions) + len(outline.imports) > MAX_DEFINITIONS:
         raise Unparsed(f"Too large: over the limit of {MAX_DEFINITIONS:,} definitions", Cause.TOO_LARGE)
     return outline
 
 
-def _read(file: str) -> bytes:
+def _read(file: str, language: Language) -> bytes:
     try:
-        return disk.read_text(file, MAX_PARSED_BYTES)
+        return disk.read_text(file, language.max_bytes)
     except disk.Skipped as error:
-        is_large = (stamp := disk.stamp(file)) and stamp.size > MAX_PARSED_BYTES
+        is_large = (stamp := disk.stamp(file)) and stamp.size > language.max_bytes
         raise Unparsed(str(error), Cause.TOO_LARGE if is_large else Cause.UNREADABLE) from error
     except disk.NoText as error:
         raise Unparsed(str(error), Cause.NO_TEXT) from error

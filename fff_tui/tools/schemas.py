@@ -108,13 +108,14 @@ _ALL = [
     _tool(
         "find_symbols",
         "Find where a function, type or constant is defined, by its name, a part of it, or `Class.method`. "
+        "If no definition matches, it finds keys in YAML, TOML and JSON, and CSS selectors. "
         "To choose files, put constraints in the query as for grep: `src/ *.py send`.",
         (_QUERY, {}),
         (_SYMBOLS, {}),
     ),
     _tool(
         "outline",
-        "List the definitions in one file, in order, with their first and last lines.",
+        "List the definitions, keys, selectors or tests in one file, in order, with their first and last lines.",
         ({"path": _typed("string", "From the root.")}, {}),
         (_SYMBOLS, {}),
     ),

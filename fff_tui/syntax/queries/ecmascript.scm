@@ -65,6 +65,15 @@
 ((assignment_expression left: (member_expression object: (_) @object property: (_) @name)) @variable
   (#any-of? @object "exports" "module.exports") (#set! assignment))
 
+; Svelte's `$: doubled = count * 2`.
+((labeled_statement label: (_) @label body: (expression_statement (assignment_expression left: (identifier) @name))) @variable
+  (#eq? @label "$") (#set! assignment))
+
+; `it("title", …)`, `describe.only("title", …)` and `test.each(rows)("title", …)`.
+((call_expression function: (_) @callee arguments: (arguments . [(string) (template_string)] @name)) @test
+  (#match? @callee "^([fx]?(describe|it|test)|context|suite|specify)(\\.(describe|only|skip|todo|concurrent|sequential|serial|parallel|fail(s|ing)?|fixme))*(\\.(each|for|skipIf|runIf)\\b|$)")
+  (#set! unquoted))
+
 (arrow_function body: (statement_block) @local)
 (function_expression body: (_) @local)
 (generator_function body: (_) @local)

@@ -22,6 +22,10 @@
 ((call receiver: (constant) @object method: (identifier) @callee arguments: (argument_list (simple_symbol) @name @field))
   (#any-of? @object "Struct" "Data") (#any-of? @callee "new" "define") (#set! after ":"))
 
+((call method: (identifier) @callee arguments: (argument_list . [(string) (constant) (scope_resolution)] @name) block: (_)) @test
+  (#match? @callee "^([fx]?(describe|context|it)|specify|feature|scenario|test|shared_(examples(_for)?|context))$")
+  (#set! unquoted))
+
 ((assignment left: (constant) @name right: (call receiver: (constant) @object method: (identifier) @callee)) @class
   (#any-of? @object "Struct" "Data" "Class" "Module") (#any-of? @callee "new" "define"))
 (assignment left: [(constant) @name (scope_resolution scope: (_) @container name: (_) @name)]) @constant

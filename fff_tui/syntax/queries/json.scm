@@ -1,0 +1,3 @@
+((pair key: (_) @name) @key (#set! unquoted))
+
+[(comment) (string)] @text
