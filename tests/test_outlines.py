@@ -101,7 +101,7 @@ def test_listed_keys_follow_the_disk(repo, drive):
         ("a.yaml", "a:\n  half\n  b: 1\nc:\n  d: 1\n", ["a", "a", "a", "c", "c"]),
         ("a.toml", "[a]\nhalf\nb = 1\n[c]\nd = 1\n", ["a", "a", "a", "c", "c"]),
         ("a.css", "a,\nb {\n  c {\n  }\n}\nd {}\n", ["a", "b", "b c", "b c", "b", ""]),
-        ("Makefile", "a:\n\tb\n\n# c\n\td\n\ne = 1\n", ["a", "a", "a", "a", "a", "", ""]),
+        ("Makefile", "a z:\n\tb\n\n# c\n\td\n\ne = 1\n", ["z", "z", "z", "z", "z", "", ""]),
         ("a.js", "it('a', () => {\n  b()\n})\nc()\n", ["a", "a", "a", ""]),
     ],
 )
@@ -132,6 +132,7 @@ def test_text_that_is_not_on_disk_is_outlined():
         for path, content, cause in (
             ("a.txt", b"a", Cause.NO_PARSER),
             ("a.py", b"\0", Cause.NO_TEXT),
+            ("a.css", b"a{}" * 300_000, Cause.TOO_LARGE),
             ("a.json", b" " * (MAX_DATA_BYTES + 1), Cause.TOO_LARGE),
         ):
             with pytest.raises(Unparsed) as refusal:

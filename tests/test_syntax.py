@@ -17,11 +17,10 @@ from fff_tui.runtime.tasks import Tasks
 from fff_tui.syntax.bindings import may_import
 from fff_tui.syntax.extraction import code_spans_of, outline_of
 from fff_tui.syntax.languages import LANGUAGES, MAX_PARSED_BYTES, language_of, names_in
-from fff_tui.syntax.outline import CALLABLES, TYPES, Cause, Import, Unparsed
+from fff_tui.syntax.outline import CALLABLES, MAX_DEFINITIONS, TYPES, Cause, Import, Unparsed
 from fff_tui.syntax.parsers import Parsers
 from fff_tui.syntax.prefilter import may_define, shape_test
 from fff_tui.syntax.protocol import Cache
-from fff_tui.syntax.worker import MAX_DEFINITIONS
 
 # After each line's «, what it defines: a kind and a dotted name, with a ? for a declaration.
 SAMPLES = {

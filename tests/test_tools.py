@@ -64,6 +64,12 @@ def test_each_tool_answers_with_structure_and_text(connect, project, home, mode)
     assert not list(home.rglob("history*"))
 
 
+def test_the_tools_have_keys(connect, repo):
+    agent = connect(repo({"ci.yml": "jobs:\n  lint: 1\n"}))
+    assert agent.call("outline", path="ci.yml").content[0].text == "1-2: key jobs\n2-2: key jobs.lint"
+    assert agent.call("find_symbols", query="jobs.lint").content[0].text == "ci.yml:2: key jobs.lint: lint: 1"
+
+
 def test_a_client_with_a_handshake_is_notified(connect, project):
     agent = connect(project)
     assert agent.notice("fff.scan", lambda data: data["phase"] == "ready")["files"] == len(PROJECT)

@@ -29,7 +29,7 @@ from tree_sitter import Node, Parser, Query, QueryCursor, Range
 from fff_tui.syntax import c_family, makefiles, repairs, rust_macros, scripts, stylesheets
 from fff_tui.syntax.languages import CPP, CSS, MAKE, SCSS, Language
 from fff_tui.syntax.nesting import LineIndex, RawDefinition, Region, decoded, nest
-from fff_tui.syntax.outline import CodeSpans, Definition, Import, Outline, SymbolKind
+from fff_tui.syntax.outline import CodeSpans, Definition, Import, Outline, SymbolKind, refuse_too_many
 from fff_tui.syntax.recovery import Recovery
 
 QUERIES = Path(__file__).with_name("queries")
@@ -70,6 +70,8 @@ class Grammar:
         """Runs the query on `source`, the repaired copy of `content`. The most trusted matches come first."""
         root = self._parse(source)
         matches = self._matches(root)
+        if self._language.has_keys:  # each match is one
+            refuse_too_many(len(matches))
         if root.has_error:
             texts = QueryCursor(self._spans).captures(root).get("text", [])
             recovery = Recovery(self._language, self._parser, root, texts, source, content)

@@ -271,7 +271,7 @@ YAML = JSON._replace(
     files=".yaml .yml",
     grammar="tree_sitter_yaml:language",
     queries="yaml",
-    blanked=(rb"(\{[{%].{0,300}?[%}]\})",),  # the templates of Helm and Jinja
+    blanked=(rb"(\{\{[^{}\n]*+\}\}|\{%[^{}\n]*+\})",),  # the templates of Helm and Jinja
     indent=rb"(?: |- )*",  # a list may start in the column of its key
 )
 # These have no grammar, but readers of their own: stylesheets.py and makefiles.py.

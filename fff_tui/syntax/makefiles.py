@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from fff_tui.syntax.nesting import RawDefinition
 from fff_tui.syntax.outline import SymbolKind
@@ -28,8 +29,8 @@ def read(content: bytes) -> list[RawDefinition]:
         if open_defines and END_OF_DEFINE.match(line[0]):
             open_defines.pop().end = end
         elif line[0].startswith(b"\t") and (targets or open_defines):
-            for target in targets:
-                target.end = end
+            if targets:
+                targets[-1].end = end
         elif define := DEFINE.match(content, start, end):
             open_defines.append(RawDefinition(SymbolKind.MACRO, *define.span(1), len(content)))
             found += open_defines if len(open_defines) == 1 else []
@@ -44,6 +45,9 @@ def read(content: bytes) -> list[RawDefinition]:
                 rule = None if code.startswith(b"\t") else RULE.match(code)
                 targets = list(_targets(rule[1], start, end)) if rule else []
                 found += targets
+    for target, following in reversed(list(pairwise(found))):
+        if target.statement and target.statement == following.statement:  # they share a recipe
+            target.end = following.end
     return [each for each in found if not SPECIAL_NAME.fullmatch(content, each.start, each.name_end)]
 
 

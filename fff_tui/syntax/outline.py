@@ -6,6 +6,8 @@ from enum import Enum, StrEnum, auto
 from functools import cached_property
 from typing import NamedTuple
 
+MAX_DEFINITIONS = 30_000  # more would take the screen several frames to receive
+
 
 class SymbolKind(StrEnum):
     FUNCTION = auto()
@@ -138,3 +140,8 @@ class Unparsed(Exception):
 
     def __str__(self) -> str:
         return self.reason
+
+
+def refuse_too_many(count: int) -> None:
+    if count > MAX_DEFINITIONS:
+        raise Unparsed(f"Too large: over the limit of {MAX_DEFINITIONS:,} definitions", Cause.TOO_LARGE)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from fff_tui.syntax.nesting import RawDefinition
-from fff_tui.syntax.outline import SymbolKind
+from fff_tui.syntax.outline import SymbolKind, refuse_too_many
 
 # What may hold a brace, a comma or a semicolon that is not one.
 OPAQUE = re.compile(
@@ -29,6 +29,7 @@ def read(content: bytes) -> list[RawDefinition]:
         if statement["end"] == b"{":
             open_blocks.append(list(_block_names(code, start, end)))
             found += open_blocks[-1]
+            refuse_too_many(len(found))
             continue
         # A variable in a block is local to it.
         if (assigned := ASSIGNMENT.match(code, start, end)) and not (assigned["variable"] and open_blocks):

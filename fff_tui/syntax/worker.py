@@ -9,11 +9,10 @@ from fff_tui.repo import disk
 from fff_tui.runtime.libc import release_memory
 from fff_tui.syntax.extraction import code_spans_of, grammar_of, outline_of
 from fff_tui.syntax.languages import Language, language_of
-from fff_tui.syntax.outline import Cause, CodeSpans, Definition, Outline, Unparsed
+from fff_tui.syntax.outline import Cause, CodeSpans, Definition, Outline, Unparsed, refuse_too_many
 from fff_tui.syntax.protocol import LENGTH, Cache, Job, ParseRequest, framed
 
 NAME, CONTAINER = map(Definition._fields.index, ("name", "container"))
-MAX_DEFINITIONS = 30_000  # more would take the screen several frames to receive
 MAX_WORKER_BYTES = 160 * disk.MIB
 CACHE_BYTES = 12 * disk.MIB
 LARGE_FILE_SECONDS = 0.03  # a file that takes this long leaves megabytes of freed memory behind
@@ -79,8 +78,7 @@ def _answer(request: ParseRequest, file: str, cache: Cache) -> Outline | CodeSpa
 
 def _outline(content: bytes, language: Language) -> Outline:
     outline = outline_of(content, language)
-    if len(outline.definitions) + len(outline.imports) > MAX_DEFINITIONS:
-        raise Unparsed(f"Too large: over the limit of {MAX_DEFINITIONS:,} definitions", Cause.TOO_LARGE)
+    refuse_too_many(len(outline.definitions) + len(outline.imports))
     return outline
 
 
