@@ -24,7 +24,7 @@ from fff_tui.match.regex import escape
 from fff_tui.model.answer import Phase
 from fff_tui.repo import disk
 from fff_tui.runtime.tasks import Tasks
-from fff_tui.syntax.languages import MAX_PARSED_BYTES, has_definitions, language_of
+from fff_tui.syntax.languages import MAX_PARSED_BYTES, is_code, language_of
 from fff_tui.syntax.outline import CALLABLES, TYPES, SymbolKind, Unparsed
 from fff_tui.syntax.parsers import Parsers
 from fff_tui.syntax.prefilter import may_define, shape_test
@@ -67,7 +67,7 @@ def sample_files(corpus, size, seed):
     listed = subprocess.run(["git", "ls-files", "-z"], cwd=corpus, capture_output=True, text=True, check=True)
     by_language = defaultdict(list)
     for path in listed.stdout.split("\0"):
-        if has_definitions(path) and ".min." not in path:
+        if is_code(path) and ".min." not in path:
             by_language[language_of(path).name].append(path)
     return {name: random.Random(seed).sample(paths, min(size, len(paths))) for name, paths in by_language.items()}
 

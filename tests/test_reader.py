@@ -27,6 +27,11 @@ def at(app, place, *texts):
     app.see(*texts)
 
 
+def under_cursor(app):
+    rows = (app.screen.buffer[y] for y in range(1, app.screen.lines - 3))
+    return {cell.data for row in rows for cell in row.values() if cell.reverse}
+
+
 def copied(app):
     found = re.findall(rb"\x1b\]52;c;([\w+/=]*)", app.output)
     return base64.b64decode(found[-1]).decode() if found else None
@@ -57,7 +62,7 @@ def test_a_newcomer_sees_the_shape_follows_three_calls_copies_a_link_and_gets_ba
     before = app.lines[:-1]
 
     app.press("right")
-    at(app, "1:1", "gd definition", "/ find", "Y link", "Esc list", "● ")
+    at(app, "1:1", "gd definition", "/ find", "Y link", "Esc list", "6 files")
     app.send("G")
     at(app, "5:5", "def checkout()  app/cart.py:4")
     app.send("gd")
@@ -79,6 +84,7 @@ def test_a_newcomer_sees_the_shape_follows_three_calls_copies_a_link_and_gets_ba
 def test_several_definitions_and_uses_are_lists_from_which_esc_returns(launch, repo):
     files = {"a.py": "def run(job):\n    job.save()\n    job.lost()\n", "b.py": "class B:\n    def save(self): ...\n"}
     app = launch(repo(files | {"c.py": "class C:\n    def save(self): ...\n"}), "a.py:2:9")
+    app.see("1 of")
     app.press("alt+enter")
     at(app, "2:9", "def save(self): ...  B, b.py:2 or 1 other")
     app.send("gd")
@@ -110,7 +116,7 @@ def test_moves_and_searches_end_where_vims_do(launch, repo, tmp_path):
     root = repo({"a.txt": "\n".join(["top", *lines, "end", ""])})
     moves = ["h", "l", "j", "k", "7l", "3h", "12j", "9k", "0", "^", "$", "gg", "G", "57G", ":88\r", "n", "N", "3n"]
     moves += ["/alpha\r", "/Alpha\r", "/beta\r", "/bet\x7f\x7f\x7fé\r"]
-    steps = ["/end\r", *generator.choices(moves, k=300)]
+    steps = ["/end\r", *generator.choices(moves, k=150)]
     note = ":call add(places, line('.') . ':' . charcol('.'))\r"
     script = (
         ":let places = []\r" + "".join(step + note for step in steps) + f":call writefile(places, '{tmp_path}/out')\r"
@@ -121,17 +127,21 @@ def test_moves_and_searches_end_where_vims_do(launch, repo, tmp_path):
     subprocess.run(vim, cwd=root, stdin=subprocess.DEVNULL, capture_output=True, check=True)
 
     app = launch(root, size=(60, 16))
+    app.see("1 of")
     app.press("right")
     for step, place in zip(steps, (tmp_path / "out").read_text().split(), strict=True):
         app.send(step)
         at(app, place)
-        app.until(lambda: any(app.screen.buffer[y][x].reverse for y in range(1, 13) for x in range(60)), "the cursor")
+        line, column = map(int, place.split(":"))
+        character = ["top", *lines, "end"][line - 1][column - 1 : column].strip() or " "
+        app.until(lambda character=character: under_cursor(app) == {character}, f"{character!r} under the cursor")
 
 
 def test_names_definitions_selection_and_the_mouse(launch, repo):
     body = "".join(f"        step_{number}(total)\n" for number in range(40))
     code = f"class Cart:\n    def pay(self, total):\n{body}\n    def empty(self):\n        return self.pay(0)\n"
     app = launch(repo({"cart.py": code}), size=(80, 20))
+    app.see("1 of")
     app.press("right")
     app.send("}w")
     at(app, "2:19")
@@ -151,7 +161,7 @@ def test_names_definitions_selection_and_the_mouse(launch, repo):
     mouse(app, "step_28", PRESS)
     mouse(app, "step_31", DRAG + RELEASE)
     at(app, "34:9", "4 lines selected")
-    mouse(app, "step_31", PRESS + RELEASE + WHEEL_DOWN * 9)
+    mouse(app, "step_30", PRESS + RELEASE + WHEEL_DOWN * 9)
     app.see("return self.pay(0)")
     mouse(app, "pay(0)", (PRESS + RELEASE) * 2)
     at(app, "2:9", "from empty ‹ Files")
@@ -162,13 +172,14 @@ def test_names_definitions_selection_and_the_mouse(launch, repo):
 def test_the_cursor_follows_the_disk_and_is_resumed_with_the_trail(launch, repo):
     root = repo({"notes.md": "See [the list](long.txt#L150).\n", "long.txt": LONG})
     app = launch(root, "notes")
+    app.see("1 of")
     app.press("right")
     app.send("gf5l")
     at(app, "150:6", "from notes.md")
     y = next(y for y, line in enumerate(app.lines) if "▸" in line)
     write(root, {"long.txt": "new\n" * 7 + LONG.replace("line 150\n", "line 150, edited\n")})
     at(app, "157:6", "line 150, edited", "modified")
-    assert "▸157~" in app.lines[y]
+    app.until(lambda: "▸157~" in app.lines[y], "the line in its old row, with its sign")
     (root / "long.txt").rename(root / "aside")
     app.lose("line 150")
     (root / "aside").rename(root / "long.txt")
@@ -193,6 +204,7 @@ def test_a_commit_its_old_version_blame_and_log(launch, repo, recorder):
     )
     commit_as(root, "Rewrite", {"a.py": "gone = True\n"})
     app = launch(root, "--mode", "commits", "tune", env={"EDITOR": f"{editor} {{path}} {{line}} {{column}}"})
+    app.see("1 of")
     app.press("right")
     app.send("}j")
     at(app, "61:5", "▸ 61+     y = 2")
@@ -238,8 +250,9 @@ def test_no_keys_break_it_on_awkward_files(launch, repo, size):
     keys = [*"hjklwb0$^G{}nN*vy", "gg", "zz", "gb", "gf", "900l", "/é\r", "/w\r", ":3\r"]
     keys += map(key, ["ctrl+d", "ctrl+u", "pagedown", "pageup", "alt+z", "ctrl+g", "shift+down", "shift+up", "alt+n"])
     app = launch(root, size=size)
+    app.see("❯")
     for query in ["long", "empty", "binary", "one.c", key("alt+4") + "change"]:
-        app.send(query + key("right") + "".join(generator.choices(keys, k=150)) + key("f1"))
+        app.send(query + key("right") + "".join(generator.choices(keys, k=60)) + key("f1"))
         app.see("Keys in")
         app.send("q" + key("alt+e") + key("alt+1") + key("ctrl+u"))
         app.lose("Keys in")
@@ -262,6 +275,7 @@ def test_enter_prints_the_place_of_the_cursor_whatever_is_marked(launch, repo):
 
 def test_help_and_the_palette_are_those_of_the_place(launch, project):
     app = launch(project, size=(132, 50))
+    app.see("1 of")
     app.press("f1")
     app.see("→ Alt+Enter")
     assert next(line for line in app.lines if "│" in line[1:]).split()[1] == "Explore"

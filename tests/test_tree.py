@@ -126,12 +126,12 @@ def test_on_screen_typing_narrows_the_tree_and_a_folder_previews_its_readme(laun
     app.lose("cart.py  pay ││")
     app.send("card")
     select(app, "card.py")
-    app.see("tree of 2 files")
+    app.see("tree of 3 files")
     app.press("ctrl+c")
     app.exit_code()
     app = launch(root, "--resume")
     select(app, "card.py")
-    app.see("tree of 2 files")
+    app.see("tree of 3 files")
 
 
 def test_the_list_takes_the_width_that_its_rows_need_and_each_tab_has_a_key(launch, repo):

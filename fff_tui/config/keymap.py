@@ -41,6 +41,7 @@ class Keymap:
             self._in_list |= dict.fromkeys(rebound.get(action, action.keys), action)
         self._in_list |= own_actions
         self._in_reader = self._reader_keys(rebound_in_reader or {}, own_actions)
+        self._labels_in_list, self._labels_in_reader = _labels_of(self._in_list), _labels_of(self._in_reader)
 
     def action_for(self, reported: str) -> Action | OwnAction | None:
         return self._in_list.get(_REPORTED.get(reported, reported)) or self._in_list.get(_SENT_AS.get(reported, ""))
@@ -54,8 +55,8 @@ class Keymap:
         return any(_is_typed(key) and len(key) == 2 and key[0] == character for key in self._in_reader)
 
     def labels(self, action: AnyAction, *, in_reader: bool = False) -> list[str]:
-        bindings = self._in_reader if in_reader or isinstance(action, ReaderAction) else self._in_list
-        return [_label(key) for key, bound in bindings.items() if bound == action]
+        labels = self._labels_in_reader if in_reader or isinstance(action, ReaderAction) else self._labels_in_list
+        return labels.get(action, [])
 
     def label(self, action: Action | ReaderAction) -> str:
         """Names one way to run the action, for use in a sentence."""
@@ -75,6 +76,13 @@ class Keymap:
 
 def _is_typed(key: str) -> bool:
     return key not in NAMED_KEYS and _TYPED.fullmatch(key) is not None
+
+
+def _labels_of(bindings: Mapping[str, AnyAction]) -> dict[AnyAction, list[str]]:
+    labels: dict[AnyAction, list[str]] = {}
+    for key, action in bindings.items():
+        labels.setdefault(action, []).append(_label(key))
+    return labels
 
 
 def _label(key: str) -> str:

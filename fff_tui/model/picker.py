@@ -283,10 +283,12 @@ class Picker:
     def look_for_changes(self) -> None:
         self.project.watcher.hint()
 
-    async def outline_of(self, file: Path) -> Outline | None:
+    async def outline_of(self, file: Path, content: bytes | None = None) -> Outline | None:
+        """Outlines a file on disk, or another version of it."""
         await preload(_import_parsers)
+        parsers = self.project.parsers
         try:
-            return await self.project.parsers.outline(file)
+            return await (parsers.outline(file) if content is None else parsers.outline_of_text(file.name, content))
         except Unparsed:
             return None
 

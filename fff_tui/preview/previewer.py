@@ -4,7 +4,7 @@ import asyncio
 import os
 from collections.abc import Awaitable, Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, NamedTuple, NoReturn, Protocol
 
 from fff_tui.errors import UserError
 from fff_tui.preview.loading import Preview, Subject, changed_lines, is_quick_to_load, load_preview
@@ -14,6 +14,7 @@ from fff_tui.repo.git import GitReader
 from fff_tui.repo.runner import NotFetched
 from fff_tui.runtime import delays
 from fff_tui.runtime.tasks import in_thread, preload
+from fff_tui.syntax.languages import has_definitions
 
 if TYPE_CHECKING:
     from fff_tui.match.lines import Matcher
@@ -22,7 +23,11 @@ if TYPE_CHECKING:
     from fff_tui.repo.blame import Blame
     from fff_tui.syntax.outline import Outline
 
-OutlineOf = Callable[[Path], Awaitable["Outline | None"]]
+RUN_AHEAD = 100  # lines
+
+
+class OutlineOf(Protocol):
+    def __call__(self, file: Path, content: bytes | None = None) -> Awaitable["Outline | None"]: ...
 
 
 class PreviewPosition(NamedTuple):
@@ -45,7 +50,7 @@ class Previewer:
         on_detail: Callable[[], None],
         outline_of: OutlineOf,
     ) -> None:
-        self.colours_ahead = 0  # lines on either side of those in view
+        self.colours_ahead = False  # whether lines are coloured before they come into view
         self.preview: Preview | None = None
         self.signs: dict[int, str] = {}
         self.outline: Outline | None = None
@@ -61,6 +66,7 @@ class Previewer:
         self._window = (1, 0)
         self._pinned: list[int] = []
         self._highlighter: Highlighter | DiffHighlighter | None = None
+        self._has_new_colours = False
         self._borrowed: dict[int, Colours] = {}
         self._load_reader, self._signs_reader, self._blame_reader = GitReader(), GitReader(), GitReader()
         self._must_load = asyncio.Event()
@@ -197,7 +203,8 @@ class Previewer:
             if not (preview := self.preview) or preview.subject.revision:
                 continue
             for path, _ in preview.subject.entries[: self._window[1]]:
-                outline = None if path.endswith("/") else await self._outline_of(preview.subject.root / path)
+                is_worth_it = has_definitions(path) or path.endswith(".md")
+                outline = await self._outline_of(preview.subject.root / path) if is_worth_it else None
                 if preview is not self.preview:
                     break
                 if outline:
@@ -211,17 +218,23 @@ class Previewer:
             return
         self._highlighter, line_count = highlighter, preview.document.line_count
 
-        def advance(ranges: list[tuple[int, int]]) -> bool:
-            return any(highlighter.advance(max(1, first), min(last, line_count)) for first, last in ranges)
+        async def colour(ranges: list[tuple[int, int]], is_wanted: Callable[[], bool]) -> None:
+            ranges = [(max(1, first), min(last, line_count)) for first, last in ranges]
+            for first, last in ranges:
+                while is_wanted() and any(line not in highlighter.colours for line in range(first, last + 1)):
+                    await asyncio.to_thread(highlighter.advance, first, last)
+                    self._has_new_colours = True
 
-        while preview is self.preview:
-            if not await asyncio.to_thread(advance, [self._window, *((line, line) for line in self._pinned)]):
-                self._on_colours()
-                break
-        (first, last), ahead = self._window, self.colours_ahead
-        while ahead and preview is self.preview and not self._must_colour.is_set():
-            if not await asyncio.to_thread(advance, [(last, last + ahead), (first - ahead, first)]):
-                break
+        if self.colours_ahead:
+            await asyncio.sleep(delays.FRAME)  # the lexer's thread would hold up the paint of what has just moved
+        window = first, last = self._window
+        await colour([window, *((line, line) for line in self._pinned)], lambda: preview is self.preview)
+        if self._has_new_colours:
+            self._has_new_colours = False
+            self._on_colours()
+        if self.colours_ahead:  # by whole runs, so that most moves find nothing to do
+            below, above = (last // RUN_AHEAD + 2) * RUN_AHEAD, (first // RUN_AHEAD - 1) * RUN_AHEAD
+            await colour([(last, below), (above, first)], lambda: not self._must_colour.is_set())
 
     async def _add_signs(self, preview: Preview) -> None:
         subject, signs = preview.subject, {}
@@ -233,11 +246,15 @@ class Previewer:
             self._on_detail()
 
     async def _add_outline(self, preview: Preview) -> None:
-        if not preview.subject.revision:
-            outline = await self._outline_of(preview.subject.root / preview.subject.path)
-            if preview is self.preview and outline != self.outline:
-                self.outline = outline
-                self._on_detail()
+        assert preview.document
+        subject = preview.subject
+        if subject.revision and preview.diff:
+            return
+        version = preview.document.content if subject.revision else None
+        outline = await self._outline_of(subject.root / subject.path, version)
+        if preview is self.preview and outline != self.outline:
+            self.outline = outline
+            self._on_detail()
 
     async def _add_wanted_blame(self, preview: Preview) -> None:
         if self.wants_blame and preview.subject.path:

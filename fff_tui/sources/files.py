@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 IDENTIFIER = re.compile(r"\w{3,}")
 # What follows the `@` in `query.py@get`, unlike `icon@2x.png`, and `run@app.js:12:3` from a stack trace.
-NAME_IN_OUTLINE = re.compile(r"(?!\d)(?:[\w$#?!. -]|::)*")
+NAME_IN_OUTLINE = re.compile(r"(?!\d)(?:[\w$#?!. &-]|:(?!\d))*")
 
 
 class _Inputs(NamedTuple):

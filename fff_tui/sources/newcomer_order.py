@@ -7,7 +7,7 @@ from enum import IntEnum, auto
 
 from fff_tui.match.file_roles import Role, is_asset, is_readme, role_of
 from fff_tui.repo.snapshot import children
-from fff_tui.syntax.languages import has_definitions
+from fff_tui.syntax.languages import is_code
 
 
 class Use(IntEnum):
@@ -50,4 +50,4 @@ def _use_of(path: str) -> Use:
     if use := USE_BY_ROLE.get(role_of(path)):
         return use
     is_configuration = ".config." in posixpath.basename(path)
-    return Use.SOURCE if has_definitions(path) and not is_configuration else Use.PROJECT
+    return Use.SOURCE if is_code(path) and not is_configuration else Use.PROJECT

@@ -15,7 +15,7 @@ from fff_tui.sources.files import FileSearch
 from fff_tui.sources.lines import search_lines
 from fff_tui.sources.listing import Listing, Report, RowStream, Search, SearchContext
 from fff_tui.sources.rows import FileRow, PlaceRow, Row
-from fff_tui.syntax.outline import MEMBERS
+from fff_tui.syntax.outline import MEMBERS, SymbolKind
 
 # Ahead of content, scattered letters would bury the lines under thousands of files.
 GOOD_NAME = PathTier.SQUASHED_IN_NAME
@@ -108,7 +108,7 @@ class FilesAndLines(Search):
         return file.path in weak and file.path in self._summed_up
 
     def _is_beaten_by_file(self, defining: Row | None, paths: list[Any]) -> bool:
-        """A file of the very name is likelier to be meant than some class's member."""
-        is_member = defining and defining.definition and defining.definition.kind in MEMBERS
+        """A file of the very name is likelier to be meant than some class's member, or a target of Make."""
+        is_member = defining and defining.definition and defining.definition.kind in {*MEMBERS, SymbolKind.TARGET}
         stems = (posixpath.splitext(posixpath.basename(str(path)))[0] for path in paths[:1])
         return bool(is_member) and self._text in stems

@@ -245,9 +245,11 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
             picker, keyboard = self._picker, self._keyboard
             self._reader = Reader(picker, self._key_map, keyboard, self._panes.preview.previewer)
             self._reader_actions = ReaderActions(picker, self._reader, keyboard, self._key_map, self._copy)
-            self._panes.screen.mount(self._reader)
+            self._panes.screen.mount(self._reader, after=self._panes)
             self._own_tasks.spawn(self._reader.pane.previewer.run())
-        self._reader.redraw()
+        if self._panes.display == (is_reading := bool(self._picker.page)):
+            self._query_bar.display = self._panes.display = not is_reading
+            self._reader.display = is_reading
         return self._reader, self._reader_actions
 
     async def _run_in_reader(self, action: ReaderAction) -> None:
@@ -296,9 +298,10 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
     def _redraw(self) -> None:
         picker = self._picker
         if not picker.is_ending:
-            self._panes.redraw()
+            if not picker.page:
+                self._panes.redraw()
             if picker.page or self._reader:
-                self._show_reader()
+                self._show_reader()[0].redraw()
             self._redraw_bars()
             self._banner.show(picker.problem or picker.results.shortfall, picker.health, self._keyboard.progress)
 

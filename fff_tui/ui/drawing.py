@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 from textual.content import Content
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -29,8 +29,16 @@ class Canvas(Widget):
         self._class_styles: dict[tuple[str, ...], Style] = {}
         self._titles = ("", "")
         self._painted: list[Strip] = []
+        self._size_on_screen = Size(0, 0)
         self.width = 0
         self.auto_links = False
+
+    @property
+    def size(self) -> Size:
+        """Stays as it was while only a parent is hidden, so that the panes keep their places behind the reader."""
+        if (size := super().size).area or not self.display:
+            self._size_on_screen = size
+        return self._size_on_screen
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
@@ -80,9 +88,10 @@ class Canvas(Widget):
             piece = text[start:end]
             if has_tabs:
                 piece, *after_tabs = piece.split("\t")
+                column += cell_len(piece)
                 for part in after_tabs:  # `expandtabs` would count a wide character as one cell
-                    piece += " " * (tab_cells - (column + cell_len(piece)) % tab_cells) + part
-                column = (column + cell_len(piece)) % tab_cells
+                    piece += " " * (tab_cells - column % tab_cells) + part
+                    column = cell_len(part)
             segments.append(Segment(piece, styles[start]))
             start = end
         return segments

@@ -14,6 +14,7 @@ from fff_tui.ui.row_painter import KIND_CLASSES
 
 MOST_NAMES = 20
 GAP = "  "
+MAIN_KINDS = TYPES | CALLABLES | {SymbolKind.EXTENSION, SymbolKind.MIXIN, SymbolKind.TARGET}
 
 
 def draw_contents(canvas: Canvas, folder: Subject, outlines: Mapping[str, Outline]) -> list[Strip]:
@@ -40,9 +41,9 @@ def main_definitions(outline: Outline) -> list[Definition]:
     main: dict[str, Definition] = {}
     inside_until = 0
     for found in outline.definitions:
-        if found.kind in TYPES | CALLABLES and found.line > inside_until:
+        if found.kind in MAIN_KINDS and found.line > inside_until:
             inside_until = found.last_line
-            if found.kind is not SymbolKind.METHOD:
+            if found.kind not in (SymbolKind.METHOD, SymbolKind.EXTENSION):
                 main.setdefault(found.name, found)
     if not main:
         return [found for found in outline.definitions[:1] if found.kind is SymbolKind.HEADING]

@@ -185,7 +185,8 @@ class Keyboard:
         if last_step and isinstance(item, Key) and item.key == last_step[0] and not typed_character(item):
             self._last_step = last_step  # or one Ctrl+O too many would open the editor and quit
             return last_step[1]
-        stroke = self._in_list(item)
+        if isinstance(stroke := self._in_list(item), ReaderAction):  # from a click, just before the reader was left
+            return None
         if field.cursor == len(field.text):  # where the arrows have nothing more to do in the query
             if stroke is Action.CURSOR_RIGHT:
                 return Action.STEP_IN

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from fff_tui.repo.blame import LineOrigin
 
 WRAPPED_CHARACTERS = 4000
+WRAPPED_ROWS = 100
 HANGING_CELLS = 2  # by which the rest of an indented line stands further in
 LEAST_DIGITS = 3
 AGE_CELLS = 5
@@ -135,7 +136,7 @@ class LinePainter:
         gutter = self._gutter(number, line, state, background)
         indent = Segment.get_line_length([*blame, *gutter]) + 1
         width = max(2, canvas.width - indent)
-        length = WRAPPED_CHARACTERS if wrap else width
+        length = min(WRAPPED_CHARACTERS, WRAPPED_ROWS * width) if wrap else width
 
         spans = self._spans(number, line, text, length)
         # A match just off the edge is left there, unless it is the one selected: shifted code is hard to read.
@@ -155,7 +156,8 @@ class LinePainter:
         head = [*blame, *gutter, canvas.text(ELLIPSIS if start else " ", background, "muted")]
         cursor_row = 0
         if wrap and not self.surely_fits(number):
-            whole = Strip(body)
+            is_cut = len(text) > start + length
+            whole = Strip([*body, canvas.text(ELLIPSIS, background, "muted")] if is_cut else body)
             hang = min(text_start(whole.text) + HANGING_CELLS, width // 3) if whole.text[:1] == " " else 0
             pieces = _wrapped(whole.text, width, hang)
             first, *rest = _split(whole, pieces)
@@ -303,9 +305,4 @@ def _wrapped(text: str, width: int, hang: int) -> list[str]:
 
 
 def _split(strip: Strip, pieces: list[str]) -> list[Strip]:
-    rows, start = [], 0
-    for piece in pieces or [""]:
-        end = start + cell_len(piece)
-        rows.append(strip.crop(start, end))
-        start = end
-    return rows
+    return list(strip.divide(list(accumulate(map(cell_len, pieces))))) if len(pieces) > 1 else [strip]

@@ -278,7 +278,8 @@ class TextView:
         return LineState(line == self.current, is_faded=bool(self.labels), colours=len(self._previewer.colours(line)))
 
     def _rows_of(self, line: int) -> int:
-        if self._painter.describe(line).part in PROSE or (self._wrap and not self._painter.surely_fits(line)):
+        is_prose = self._preview.diff and self._preview.diff.line(line).part in PROSE
+        if is_prose or (self._wrap and not self._painter.surely_fits(line)):
             return len(self._draw(line, self._state_of(line)).rows)
         return 1
 

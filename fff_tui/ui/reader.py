@@ -22,7 +22,7 @@ from fff_tui.preview.labels import NameInFile
 from fff_tui.preview.previewer import Previewer
 from fff_tui.query.options import DefinitionOf
 from fff_tui.runtime import delays
-from fff_tui.syntax.languages import has_definitions
+from fff_tui.syntax.languages import is_code
 from fff_tui.text import counted
 from fff_tui.ui.drawing import ELLIPSIS, Canvas, shortened
 from fff_tui.ui.keyboard import Keyboard
@@ -87,10 +87,10 @@ class Bar(Canvas):
 
 
 class Reader(Widget):
-    """Lies over the query bar and the panes, which stay as they are."""
+    """Takes the place of the query bar and the panes, which stay as they are."""
 
     def __init__(self, picker: Picker, keymap: Keymap, keyboard: Keyboard, of_list: Previewer) -> None:
-        self.pane = ReaderPane(picker, of_list, self._on_arranged, lambda: keyboard.send(ReaderAction.FOLLOW))
+        self.pane = ReaderPane(picker, of_list, picker.update, lambda: keyboard.send(ReaderAction.FOLLOW))
         self._bars = [Bar(self._upper_border, self._click_trail), Bar(self._lower_border), Bar(self._key_line)]
         super().__init__(self._bars[0], self.pane, *self._bars[1:])
         self.prompt: tuple[str, LineEditor] | None = None  # its sign, and what is typed after it
@@ -105,12 +105,15 @@ class Reader(Widget):
         self._pause: asyncio.TimerHandle | None = None
 
     def redraw(self) -> None:
-        if self.display != bool(self._picker.page):
-            self.display = bool(self._picker.page)
         if self._picker.page is not self._page:
             self._page, self.found = self._picker.page, ""
         self.pane.redraw()
-        self._on_arranged()
+        view = self.pane.view if self._picker.page else None
+        name = view.name(or_next=True) if view else None
+        if name != self._name_at_cursor or (name and not self._lookup):  # the pause begins anew
+            self._turn_to(name)
+        for bar in self._bars if self._picker.page else ():
+            bar.redraw()
 
     def apply_changes(self, change: FilesChanged) -> None:
         self.pane.apply_changes(change)
@@ -128,14 +131,6 @@ class Reader(Widget):
     def on_unmount(self) -> None:
         self._turn_to(None)
 
-    def _on_arranged(self) -> None:
-        view = self.pane.view if self._picker.page else None
-        name = view.name(or_next=True) if view else None
-        if name != self._name_at_cursor or (name and not self._lookup):  # the pause begins anew
-            self._turn_to(name)
-        for bar in self._bars if self._picker.page else ():
-            bar.redraw()
-
     def _turn_to(self, name: NameInFile | None) -> None:
         for earlier in (self._lookup, self._pause):
             if earlier:
@@ -145,7 +140,7 @@ class Reader(Widget):
 
     def _after_pause(self, name: NameInFile) -> None:
         view = self.pane.view
-        if view and view.name() and not view.is_in_prose and has_definitions(self._picker.root / name.path):
+        if view and view.name() and not view.is_in_prose and is_code(self._picker.root / name.path):
             self.look_up(name)
 
     def _click_trail(self, x: int) -> None:

@@ -12,7 +12,6 @@ from fff_tui.model.jump_list import Page
 from fff_tui.model.line_editor import LineEditor
 from fff_tui.model.picker import Picker
 from fff_tui.model.tree_actions import TreeActions
-from fff_tui.preview.cursor import Cursor
 from fff_tui.preview.labels import NameInFile
 from fff_tui.preview.text_search import TextSearch
 from fff_tui.sources.rows import FileRow, PlaceRow
@@ -149,6 +148,8 @@ class ReaderActions:
         lookup = self._reader.look_up(name)
         if not await self._keyboard.wait(lambda: lookup.is_done or lookup.count > 1, lambda: f"Finding {name.text}…"):
             return
+        if not (self._picker.page and self._pane.view and self._pane.view.name(or_next=True) == name):
+            return  # the mouse has moved on
         if lookup.count > 1 or not lookup.is_whole:
             self._navigation.follow(*name)
         elif not lookup.rows:
@@ -175,9 +176,8 @@ class ReaderActions:
         if len(linked) > 1:
             self._navigation.choose_among(each.path for each in linked)
         elif path.endswith("/"):
-            TreeActions(picker, self._keyboard.wait).reveal(
-                next((each for each in files.paths if each.startswith(path)), "")
-            )
+            first_file = next((each for each in files.paths if each.startswith(path)), "")
+            TreeActions(picker, self._keyboard.wait).reveal(first_file)
         else:
             self._navigation.go_to(PlaceRow(path, line) if line else FileRow(path))
 
@@ -228,24 +228,29 @@ class ReaderActions:
         on_edit: Callable[[str], Awaitable[None] | None],
         on_end: Callable[[str | None], Awaitable[None] | None],
     ) -> None:
-        def end(text: str | None) -> Awaitable[None] | None:
+        async def end(text: str | None) -> None:
             self.prompt = self._reader.prompt = None
-            return on_end(text)
+            await run_handler(partial(on_end, text))
+            self._pane.arrange_text()
 
         field = LineEditor()
         self.prompt, self._reader.prompt = Prompt(field, on_edit, end), (sign, field)
 
     def _ask_for_text(self) -> None:
-        origin, earlier, found = self._view.cursor, self._search, self._reader.found
+        origin, earlier, found = self._page.cursor, self._search, self._reader.found
+
+        def go_back() -> None:
+            if self._pane.view and origin:
+                self._pane.view.return_to_cursor(origin)
 
         async def search_for(text: str) -> None:
-            self._view.return_to_cursor(origin)
+            go_back()
             self._set_search(TextSearch(text.replace("\n", " ")) if text else None)
-            await self._find(1, Cursor(self._view.current, self._view.column - 1))
+            await self._find(1)
 
         async def end(text: str | None) -> None:
             if not text:
-                self._view.return_to_cursor(origin)
+                go_back()
                 self._set_search(earlier)
                 self._reader.found = found
             if text == "":
@@ -257,18 +262,17 @@ class ReaderActions:
     async def _find_name(self) -> None:
         name = self._name().text.rpartition(".")[2]
         self._set_search(TextSearch(name, is_name=True))
-        await self._find(self._count(), Cursor(self._view.current, self._view.name_start()))
+        await self._find(self._count(), self._view.name_start())
 
     async def _find_again(self, count: int) -> None:
         """Without a search, it goes through the list's matches or the changes."""
         await (self._find(count) if self._search else self._pane.jump(1 if count > 0 else -1))
 
-    async def _find(self, count: int, start: Cursor | None = None) -> None:
-        if not (search := self._search):
+    async def _find(self, count: int, column: int | None = None) -> None:
+        if not (search := self._search) or not (view := self._pane.view):
             return
-        view = self._view
-        line, column = (start.line, start.column or 0) if start else (view.current, view.column)
-        found = await asyncio.to_thread(search.find, view.document, line, column, count)
+        column = view.column if column is None else column
+        found = await asyncio.to_thread(search.find, view.document, view.current, column, count)
         if found and view is self._pane.view:
             view.move_to(found.line, found.column)
         outcome = f"{found.number:,} of {found.total:,}" if found else "not found"

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from textual import events
 from textual.geometry import Region
+from textual.strip import Strip
 
 from fff_tui.model.jump_list import Page
 from fff_tui.model.picker import Picker
@@ -13,6 +14,7 @@ from fff_tui.preview.previewer import Previewer
 from fff_tui.sources.rows import Row
 from fff_tui.ui.reader_view import ReaderView
 from fff_tui.ui.text_pane import TextPane
+from fff_tui.ui.textual_internals import release_strips
 
 
 class ReaderPane(TextPane):
@@ -24,11 +26,13 @@ class ReaderPane(TextPane):
         self, picker: Picker, of_list: Previewer, on_arranged: Callable[[], None], on_double_click: Callable[[], None]
     ) -> None:
         super().__init__(picker, on_arranged, wrap=True)
+        self.previewer.colours_ahead = True
         self._of_list = of_list
         self._on_double_click = on_double_click
         self._page: Page | None = None  # the one on screen, which stays while the next is read
         self._sought: re.Pattern[str] | None = None
         self._pressed_line = 0
+        self._framed: dict[int, tuple[Strip, Strip]] = {}  # each row of the last paint by its id, bare and framed
 
     @property
     def view(self) -> ReaderView | None:
@@ -50,7 +54,7 @@ class ReaderPane(TextPane):
 
     def redraw(self) -> None:
         page, previewer = self._picker.page, self.previewer
-        if page and not self.size.height:  # it is about to be shown
+        if page and not self.size.height:  # it is about to be laid out
             self._caught_up.clear()
             return
         subject = self._with_present_state(page.subject) if page else None
@@ -65,10 +69,26 @@ class ReaderPane(TextPane):
         self._caught_up.set()
 
     def arrange_text(self) -> None:
-        self.previewer.colours_ahead = self.size.height
         super().arrange_text()
         if (view := self._view) and self._page:
             self._page.cursor, self._page.scope = view.cursor, next(reversed(view.heading[1]), "")
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """Draws the sides of the frame itself, so that a row which only scrolls is not styled and encoded again."""
+        self.width = self.size.width
+        side, filters, background = self.text("│", "rule"), self.get_line_filters(), self.background_colors[1]
+        earlier, self._framed = self._framed, {}
+        rows = []
+        for row in map(self.render_line, crop.line_range):
+            if not (known := earlier.get(id(row))):
+                framed = Strip([side, *row, side], row.cell_length + 2)
+                for line_filter in filters:
+                    framed = framed.apply_filter(line_filter, background)
+                known = row, framed
+            self._framed[id(row)] = known
+            rows.append(known[1].crop(crop.x, crop.right))
+        release_strips(framed for _, framed in earlier.values())
+        return rows
 
     def on_show(self) -> None:
         self.on_resize()

@@ -63,8 +63,8 @@ class ReaderView(TextView):
 
     @property
     def cursor(self) -> Cursor:
-        spots, spot = self.viewport.spots(), self._cursor_spot()
-        rows_above = spots.index(spot) if spot in spots else None
+        spot = self._cursor_spot()
+        rows_above = self._spots.index(spot) if spot in self._spots else None
         return Cursor(self.current, self.column, rows_above, surroundings(self._document, self.current))
 
     @property
@@ -80,18 +80,15 @@ class ReaderView(TextView):
 
     def start_at(self, cursor: Cursor | None) -> None:
         """Returns to a cursor, or else goes to the row's line."""
-        self.start(None)
-        line, top, diff = line_now(cursor, self._document) if cursor else 0, self.viewport.top, self._preview.diff
-        if not line and diff and not self.current:
-            line = diff.line_nearest(self._start_row.line) if self._start_row.line else 0
-        if line in (0, self.current):
-            self.go_to(self.current or 1)
-            self.viewport.top = top
-        else:
-            self.go_to(line)
+        diff, line = self._preview.diff, self._line_of_row()
         if cursor and cursor.column is not None:
             self.return_to_cursor(cursor)
-        self._reveal_cursor(margin=0)
+        elif cursor and cursor.line != line:
+            self.go_to(cursor.line)
+        elif diff and self._start_row.line and not line:
+            self.go_to(diff.line_nearest(self._start_row.line))
+        else:
+            self.start(None)
 
     def return_to_cursor(self, cursor: Cursor) -> None:
         self._put(line_now(cursor, self._document), cursor.column or 0)
@@ -195,9 +192,10 @@ class ReaderView(TextView):
     def arrange(self) -> None:
         span = self._name_span(or_next=False)
         self._lit_name = self.text[slice(*span)] if span else ""
-        self.viewport.scroll(0)
-        self._reveal_cursor(margin=0)  # blame takes room, so lines may have wrapped
         super().arrange()
+        if self._cursor_spot() not in self._spots:  # blame takes room, so lines may have wrapped
+            self._reveal_cursor()
+            super().arrange()
 
     # What is at the cursor
 
@@ -277,14 +275,14 @@ class ReaderView(TextView):
             self.current, self._draw(self.current, self._state_of(self.current)).cursor_row if is_wrapped else 0
         )
 
-    def _margins(self, margin: int) -> tuple[int, int]:
+    def _margins(self) -> tuple[int, int]:
         """Returns the first and the last row for the cursor. Above it there must be room for the pinned lines."""
         most = self.viewport.height // PINNED_SHARE
-        pinned = len(self._openers(self.current)) if margin else 0
-        return min(pinned + margin, most), self.viewport.height - 1 - min(margin, most)
+        above = len(self._openers(self.current)) + SCROLL_MARGIN
+        return min(above, most), self.viewport.height - 1 - min(SCROLL_MARGIN, most)
 
-    def _reveal_cursor(self, margin: int = SCROLL_MARGIN) -> None:
-        spot, spots, (first, last) = self._cursor_spot(), self.viewport.spots(), self._margins(margin)
+    def _reveal_cursor(self) -> None:
+        spot, spots, (first, last) = self._cursor_spot(), self.viewport.spots(), self._margins()
         if spot < spots[min(first, len(spots) - 1)]:
             self.viewport.show(spot, first)
         elif spot > spots[min(last, len(spots) - 1)]:
@@ -292,7 +290,7 @@ class ReaderView(TextView):
 
     def _follow_viewport(self) -> None:
         """Drags the cursor along where scrolling has left it behind."""
-        spots, (first, last) = self.viewport.spots(), self._margins(SCROLL_MARGIN)
+        spots, (first, last) = self.viewport.spots(), self._margins()
         top = spots[0 if spots[0] == Spot(1) else min(first, len(spots) - 1)]
         bottom = spots[-1 if spots[-1].line == self._document.line_count else min(last, len(spots) - 1)]
         if (target := max(top, min(self._cursor_spot(), bottom))) != self._cursor_spot():

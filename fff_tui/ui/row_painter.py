@@ -13,6 +13,7 @@ from rich.segment import Segment
 from rich.style import Style
 from textual.strip import Strip
 
+from fff_tui.match.file_roles import Role, role_of
 from fff_tui.model.results import Results
 from fff_tui.preview.previewer import OutlineOf
 from fff_tui.repo.git import ONLY_UNCOMPARED, UNCOMPARED, UNTRACKED
@@ -37,7 +38,7 @@ KIND_CELLS = 7
 FOLDER_GAP = f"{ELLIPSIS}/"
 SHORT_KINDS = {
     "function": "func", "constructor": "ctor", "interface": "iface", "extension": "impl", "constant": "const",
-    "variable": "var", "enumerator": "member", "heading": "#",
+    "variable": "var", "enumerator": "member", "heading": "#", "selector": "css",
 }  # fmt: skip
 KIND_CLASSES = dict.fromkeys(TYPES, "type") | dict.fromkeys(CALLABLES, "function")
 AFTER_GAP = "⋮"
@@ -279,7 +280,8 @@ class RowDetails:
         for path in dict.fromkeys(row.path for row in rows):
             if self._moved.is_set():
                 return
-            outline = await self._outline_of(self._root / path)
+            is_generated = role_of(path) is Role.GENERATED  # a lock file would hold up the preview's outline
+            outline = None if is_generated else await self._outline_of(self._root / path)
             for row in (row for row in rows if row.path == path):
                 scopes = [scope for scope in outline.scopes_at(row.line) if scope.line != row.line] if outline else []
                 names = [scope.name for scope in scopes if scope.kind in CALLABLES] or [scope.name for scope in scopes]

@@ -43,9 +43,9 @@ class PaneApp(App):
     async def on_unmount(self):
         await self.parsers.close()
 
-    async def outline_of(self, file):
+    async def outline_of(self, file, content=None):
         try:
-            return await self.parsers.outline(file)
+            return await (self.parsers.outline_of_text(file.name, content) if content else self.parsers.outline(file))
         except Unparsed:
             return None
 
