@@ -37,6 +37,7 @@ SHOTS = [
     ("light", SMALL, ["--theme", "light", "--mode", "regex", r"def \w+_marks"], "connected", "", "1 of"),
 ]
 TOUR_SIZE = (108, 26)
+TOUR_COLOURS = 96
 FRAME_MILLISECONDS = 1700
 # The keys, the two halves of the caption, and what to wait for.
 TOUR = [
@@ -111,14 +112,24 @@ def with_caption(picture: Image.Image, keys: str, effect: str) -> Image.Image:
     return framed
 
 
+def strip_of(frames: list[Image.Image]) -> Image.Image:
+    strip = Image.new("RGB", (frames[0].width, sum(frame.height for frame in frames)))
+    for number, frame in enumerate(frames):
+        strip.paste(frame, (0, number * frame.height))
+    return strip
+
+
 def record_tour(root: Path) -> None:
     frames = []
     with Terminal([APP, "--server", "bundled", "--no-history"], root, size=TOUR_SIZE) as terminal:
         terminal.see("1 of")
         for keys, caption, effect, awaited in TOUR:
+            terminal.lose("Copied")
             press(terminal, keys)
             terminal.see(awaited)
             frames.append(with_caption(picture_of(terminal.screen), caption, effect))
+    palette = strip_of(frames).quantize(TOUR_COLOURS, Image.Quantize.FASTOCTREE)  # one for all keeps it small
+    frames = [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
     frames[0].save(HERE / "tour.gif", save_all=True, append_images=frames[1:], duration=FRAME_MILLISECONDS, loop=0)
 
 

@@ -46,20 +46,21 @@ def mouse(app, text, sequence):
 PRESS, DRAG, RELEASE, WHEEL_DOWN = "\x1b[<0;{}M", "\x1b[<32;{}M", "\x1b[<0;{}m", "\x1b[<65;{}M"
 
 
-def test_a_newcomer_sees_the_shape_follows_three_calls_copies_a_link_and_gets_back(launch, repo, tmp_path):
+@pytest.mark.parametrize("size", [(80, 24), (200, 50)])
+def test_a_newcomer_sees_the_shape_follows_three_calls_copies_a_link_and_gets_back(launch, repo, tmp_path, size):
     root = repo(CODE | {"README.md": "# Shop\n"})
     git(tmp_path, "clone", "--quiet", "--bare", root, "forge")
     git(root, "remote", "add", "origin", tmp_path / "forge")
     git(root, "fetch", "--quiet")
     git(root, "remote", "set-url", "origin", "https://me:secret@github.com/ada/shop.git")
-    app = launch(root, size=(80, 24))
+    app = launch(root, size=size)
     app.see("# Shop", "→ read", "Alt+E tree")
     app.press("alt+e", "up", "up")
     app.see("▸ app/ 4", "cart.py  Cart  checkout", "→ open")
     app.press("right", "down", "down")
     select(app, "main.py")
     app.see("def main():")
-    before = app.lines[:-1]
+    before = app.lines[:-3]
 
     app.press("right")
     at(app, "1:1", "gd definition", "/ find", "Y link", "Esc list", "6 files")
@@ -77,7 +78,7 @@ def test_a_newcomer_sees_the_shape_follows_three_calls_copies_a_link_and_gets_ba
     app.press("tab")
     at(app, "2:5", "app/sums.py")
     app.press("esc")
-    app.until(lambda: app.lines[:-1] == before, "the list as it was")
+    app.until(lambda: app.lines[:-3] == before, "the list as it was")
     assert b"secret" not in app.output
 
 

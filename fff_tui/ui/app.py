@@ -250,6 +250,7 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         if self._panes.display == (is_reading := bool(self._picker.page)):
             self._query_bar.display = self._panes.display = not is_reading
             self._reader.display = is_reading
+            self._banner.set_class(is_reading, "-over-reader")
         return self._reader, self._reader_actions
 
     async def _run_in_reader(self, action: ReaderAction) -> None:

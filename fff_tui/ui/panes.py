@@ -75,11 +75,13 @@ class Panes(Widget):
 
     def _fit_list(self) -> None:
         """Gives the list the width that its rows need, up to half. It shrinks only in a pause, not with every key."""
-        picker, width = self._picker, None
-        if self.classes & {"-auto", "-right"} and (room := self.outer_size.width):
+        picker, width, room = self._picker, None, self.outer_size.width
+        if picker.page or not room:  # the reader has its place
+            return
+        if self.classes & {"-auto", "-right"}:
             needed = math.ceil(self.results.needed_width / WIDTH_STEP) * WIDTH_STEP
             width = min(max(needed, LEAST_LIST_COLUMNS), room // 2)
-        if width and self._list_width and width < self._list_width <= self.outer_size.width // 2:
+        if width and self._list_width and width < self._list_width <= room // 2:
             if picker.is_held and picker.request is self._fitted_for:  # nor under a user who is moving through it
                 return
             if not picker.phase.is_final or picker.idle_seconds < delays.PAUSE:

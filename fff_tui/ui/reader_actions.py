@@ -1,6 +1,7 @@
 """What the keys do in the reader."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable
 from functools import cached_property, partial
 
@@ -303,6 +304,7 @@ class ReaderActions:
         first, last, revision = min(lines, default=0), max(lines, default=0), preview.text_revision if preview else ""
         link = await asyncio.to_thread(permalink, self._picker.root, path, first, last, revision)
         self._copy(link.url)
-        self._picker.notify(f"Copied {link.url}\n{link.caveat}".rstrip(), is_long=bool(link.caveat))
+        shown = re.sub(r"\b([\da-f]{7})[\da-f]{33,}", r"\1…", link.url)
+        self._picker.notify(f"Copied {shown}\n{link.caveat}".rstrip(), is_long=bool(link.caveat))
         if view:
             view.selected_from = 0
