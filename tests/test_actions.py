@@ -43,12 +43,13 @@ def test_the_manual_lists_every_action_with_its_keys(actions, page):
 def test_a_users_own_key_beats_a_default_in_both_places(configure):
     configure(
         "[keys]\nhelp = 'ctrl+d'\nmark = 'alt+e'\nquit = ['escape', 'f9']\nfollow = 'f6'\n"
-        "[reader_keys]\nuses = ['K', 'gd']\n[actions.Mine]\nkey = 'ctrl+u'\ncommand = 'true'"
+        "[reader_keys]\nuses = ['K', 'gd', 'jk']\n[actions.Mine]\nkey = 'ctrl+u'\ncommand = 'true'"
     )
     keymap = SettingsLoader().load(None).keymap
     assert keymap.action_for("alt+e") is Action.MARK
     expected = {
         "ctrl+d": ReaderAction.HELP, "escape": ReaderAction.CLOSE, "f9": ReaderAction.QUIT, "f6": ReaderAction.FOLLOW,
-        "gd": ReaderAction.USES, "K": ReaderAction.USES, "gr": None, "alt+u": None, "ctrl+u": OwnAction("Mine"),
+        "gd": ReaderAction.USES, "K": ReaderAction.USES, "gr": None, "j": None,
+        "alt+u": None, "ctrl+u": OwnAction("Mine"),
     }  # fmt: skip
     assert {key: keymap.reader_action_for(key) for key in expected} == expected

@@ -40,10 +40,14 @@ def follow(app, key, call):
     """Types the label that stands on the first letter of the last `call` in the preview."""
     app.until(lambda: re.search(rf"││ +\d+ +{re.escape(call)}", app.text))
     y = max(y for y, line in enumerate(app.lines) if call in line.partition("││")[2])
-    x = app.lines[y].rindex(call)
     app.press(key)
-    app.until(lambda: "type a name's label" in app.text and app.screen.buffer[y][x].bold)
-    app.send(app.lines[y][x])
+
+    def label():
+        cell = app.screen.buffer[y][app.lines[y].rindex(call[1:]) - 1]
+        return cell.data if cell.bold else ""
+
+    app.until(lambda: "type a name's label" in app.text and label())
+    app.send(label())
 
 
 def test_from_a_name_through_three_calls_to_the_callers_and_back(launch, repo):

@@ -13,7 +13,7 @@ GUIDE = (
     "\ufeff# Guide\n- ```\n  # Set up\n  ```\n## Set up\n## Set up\nThe `C` [API](x)!\n---\n<a id='old'></a>\n## Café\n"
 )
 EMPTY = """
-    README.md Makefile docs/conf.py docs/api.rst docs/deploy/index.rst docs/deploy/nginx.rst docs/img/a(1).png
+    Makefile docs/conf.py docs/api.rst docs/deploy/index.rst docs/deploy/nginx.rst docs/img/a(1).png
     src/flask/__init__.py src/flask/json/__init__.py src/flask/json/tag.py src/flask/requests.py src/flask/sansio/app.py
     tests/test_a.py tests/helper.py tests/fixtures/numpy.py plugin/pyproject.toml plugin/src/extra/__init__.py
     examples/celery.py admin/templates/admin/base.html admin/templates/admin/page.html admin/views.py
@@ -29,6 +29,7 @@ EMPTY = """
 """
 CONTENTS = dict.fromkeys(EMPTY.split(), "") | {
     "docs/my guide.md": GUIDE.replace("\n", "\r\n"),
+    "README.md": "[set up]: docs/my%20guide.md#set-up\n",
     "src/flask/app.py": "class Flask: ...\n",
     "web/tsconfig.json": '{\n// note\n"compilerOptions": {"paths": {"#ui": ["src/ui"], "@app/*": ["./src/*"]}}}',
     "web/pkg/package.json": '{"main": "go.js"}',
@@ -64,6 +65,8 @@ README.md
     [id]: /src/flask/app.py#L2-L4                       → src/flask/app.py:2
     [README.md](https://x.example/README.md)            → !https://x.example/README.md is outside
     at https://x.example/‸src/flask/app.py.             → !https://x.example/src/flask/app.py is outside
+    the [‸guide][Set up] and [more](Makefile)           → docs/my guide.md:5
+    the ‸[set up]                                       → docs/my guide.md:5
     only words                                          → !This line names no file
 docs/my guide.md
     [top](#guide)                                       → docs/my guide.md:1
@@ -82,10 +85,11 @@ src/flask/app.py
     import os, ‸flask.json.tag as t                     → src/flask/json/tag.py
     from . import json                                  → src/flask/json/__init__.py
     from . import json, ‸Flask                          → src/flask/__init__.py
-    from .json import tag                               → src/flask/json/__init__.py
+    from .‸json import tag                              → src/flask/json/__init__.py
+    from .json import tag                               → src/flask/json/tag.py
     from .json import (dumps, tag as ‸t)                → src/flask/json/tag.py
     from .sansio.app import App                         → src/flask/sansio/app.py
-    from .sansio import app                             → src/flask/sansio/
+    from .‸sansio import app                            → src/flask/sansio/
 tests/test_a.py
     import helper                                       → tests/helper.py
     import numpy as np                                  → !numpy

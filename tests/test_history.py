@@ -133,6 +133,7 @@ def test_recording_can_be_turned_off_and_the_history_cleared(history, project):
         ("text", {"origin": "a.py", "file": "b.py"}, InFile("b.py"), True),
         ("symbols", {"origin": "a.py", "line": 3}, DefinitionOf("a.py", 3), False),
         ("symbols", {"file": "a.py", "line": 3}, OutlineOf("a.py", 3), True),
+        ("symbols", {"file": "a.py", "revision": "abc"}, OutlineOf("a.py", 0, "abc"), True),
         ("commits", {"file": "a.py", "line": 3}, LogOf("a.py", 3), True),
         ("commits", {"commit": "abc", "file": "a.py", "sought": "x"}, FilesOf("abc", "a.py", 0, "x"), True),
     ],
@@ -143,4 +144,4 @@ def test_a_question_is_read_from_the_options_of_a_saved_list(mode, saved, questi
     bookmark = resume.decode(json.dumps(fields), Options()).bookmark
     assert (bookmark.request.question, bookmark.request.options.word) == (question, word)
     marks = Marks(ROOT, Clock(), print)
-    assert resume.decode(resume.encode(bookmark, marks, JumpList(), None), Options()).bookmark == bookmark
+    assert resume.decode(resume.encode(bookmark, marks, JumpList(), None, {}), Options()).bookmark == bookmark

@@ -98,7 +98,9 @@ def test_a_resumed_mark_is_on_its_own_line_or_dropped(drive, repo, now, lines):
     first.search("return None", "text")
     first.call(lambda: first.picker.marks.toggle(first.picker.row))
     first.until(lambda: is_tracking(first))
-    saved = resume.decode(resume.encode(first.picker.bookmark, first.picker.marks, first.picker.jumps, None), Options())
+    saved = resume.decode(
+        resume.encode(first.picker.bookmark, first.picker.marks, first.picker.jumps, None, {}), Options()
+    )
     write(root, {"a.py": now})
     driver = drive(root)
     driver.call(lambda: driver.navigation.resume(saved))

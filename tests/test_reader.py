@@ -5,6 +5,7 @@ import json
 import os
 import random
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -63,7 +64,7 @@ def test_a_newcomer_sees_the_shape_follows_three_calls_copies_a_link_and_gets_ba
     before = app.lines[:-3]
 
     app.press("right")
-    at(app, "1:1", "gd definition", "/ find", "Y link", "Esc list", "6 files")
+    at(app, "1:1", "gd definition", "/ find", "v select", "Y link", "Esc list", "6 files")
     app.send("G")
     at(app, "5:5", "def checkout()  app/cart.py:4")
     app.send("gd")
@@ -91,14 +92,18 @@ def test_several_definitions_and_uses_are_lists_from_which_esc_returns(launch, r
     app.send("gd")
     app.see("1 of 2", "from run ‹", "Esc back")
     app.press("down", "right")
-    at(app, "2:9", "c.py › C › save", "from definitions of job.save ‹ run")
+    at(app, "2:9", "c.py › C › save", "from run ‹")
     app.send("gd")
     app.see("1 of 2")
-    app.press("ctrl+c")
+    app.press("esc")
     at(app, "2:9", "c.py › C › save")
     app.send("gr")
     app.see(" uses ", "1 of 3 in 3 files")
-    app.press("alt+,", *["ctrl+o"] * 5)  # more than the trail is long
+    app.press("ctrl+o", "ctrl+o")  # the list of definitions was only on the way
+    at(app, "2:9", "a.py › run")
+    app.press("tab")
+    at(app, "2:9", "c.py › C › save")
+    app.press(*["ctrl+o"] * 5)  # more than the trail is long
     app.see("The trail starts here.", "❯ a.py:2:9")
     app.press("alt+.")
     app.send("jgd")
@@ -148,16 +153,16 @@ def test_names_definitions_selection_and_the_mouse(launch, repo):
     at(app, "2:19")
     app.until(lambda: cell_at(app, "total").bg != cell_at(app, "step_").bg, "the name's other places to be lit")
     app.send("30*")
-    at(app, "32:17", "total: 31 of 41")
+    at(app, "32:17", "31 of 41")
     assert [line.split()[1:3] for line in app.lines[1:3]] == [["1", "class"], ["2", "def"]]
     app.send("vjy")
     app.until(lambda: copied(app) == "        step_29(total)\n        step_30(total)\n")
     app.send("\x1b[200~Gq\x1b[201~/step_1")
-    at(app, "4:9", "step_1: 1 of 11")
+    at(app, "4:9", "1 of 11")
     app.press("esc")
     at(app, "33:17")
     app.send("/nowhere\r")
-    at(app, "33:17", "nowhere: not found")
+    at(app, "33:17", "not found")
 
     mouse(app, "step_28", PRESS)
     mouse(app, "step_31", DRAG + RELEASE)
@@ -181,9 +186,10 @@ def test_the_cursor_follows_the_disk_and_is_resumed_with_the_trail(launch, repo)
     write(root, {"long.txt": "new\n" * 7 + LONG.replace("line 150\n", "line 150, edited\n")})
     at(app, "157:6", "line 150, edited", "modified")
     app.until(lambda: "▸157~" in app.lines[y], "the line in its old row, with its sign")
-    (root / "long.txt").rename(root / "aside")
+    whole = (root / "long.txt").read_text()
+    write(root, {"long.txt": whole[:400]})  # as if it were caught half written
     app.lose("line 150")
-    (root / "aside").rename(root / "long.txt")
+    write(root, {"long.txt": whole})
     at(app, "157:6")
     app.press("ctrl+c")
     assert app.exit_code() == 130
@@ -211,6 +217,10 @@ def test_a_commit_its_old_version_blame_and_log(launch, repo, recorder):
     at(app, "61:5", "▸ 61+     y = 2")
     app.press("ctrl+g")
     at(app, "61:5", "a.py › Old", "  1  class Old:")
+    app.send("o")
+    app.see("class  Old", " at ")
+    app.press("esc")
+    at(app, "61:5")
     app.send("gbk")
     at(app, "60:5", " Change ")
     app.press("enter")
@@ -220,6 +230,46 @@ def test_a_commit_its_old_version_blame_and_log(launch, repo, recorder):
     app.see_it_return()
     app.send("q")
     select(app, "Tune both")
+
+
+def test_keys_wait_for_a_slow_jump_and_esc_cancels_a_slow_link(launch, repo, tmp_path):
+    root, gate = repo({"main.py": "target()\n", "z.py": "def target(): ...\n"}), tmp_path / "gate"
+    write(
+        tmp_path, {"bin/git": f'#!/bin/sh\nwhile [ -e {gate} ]; do sleep 0.02; done\nexec {shutil.which("git")} "$@"\n'}
+    )
+    (tmp_path / "bin/git").chmod(0o755)
+    app = launch(root, env={"PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}"})
+    app.see("1 of 2", "target()")
+    gate.touch()
+    app.send(key("right") + "gdy")
+    app.see("Finding target… Esc cancels.")
+    gate.unlink()
+    app.until(lambda: copied(app))
+    assert copied(app) == "def target(): ...\n"
+    gate.touch()
+    app.send("Ygg")
+    app.see("Making the link…")
+    app.press("esc")
+    app.lose("Making the link…")
+    at(app, "1:5", "z.py")
+    app.send("-\x03")
+    assert app.exit_code() == 130
+
+
+def test_a_prompt_and_a_search_end_with_their_page_and_a_link_is_to_a_symlinks_target(launch, repo):
+    root = repo({"real.txt": LONG, "z.txt": "z\n"})
+    (root / "link.txt").symlink_to("real.txt")
+    commit(root)
+    git(root, "remote", "add", "origin", "git@gitlab.com:ada/shop.git")
+    app = launch(root, "link")
+    app.see("1 of 1")
+    app.send(key("right") + "40GY/line 7")
+    app.until(lambda: (copied(app) or "").endswith("/real.txt#L40"))
+    at(app, "70:1")
+    mouse(app, '"link"', PRESS + RELEASE)
+    app.see("❯ link")
+    app.send(key("ctrl+u") + key("alt+3") + "*.txt ine 29" + key("right") + "n")
+    at(app, "290:2")
 
 
 def test_the_diff_of_a_file_on_disk_and_back(launch, repo):

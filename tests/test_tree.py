@@ -78,6 +78,10 @@ def test_the_selection_is_kept_and_revealed_and_folders_open_and_close(drive, re
 def test_the_trees_of_matching_lines_of_a_review_and_of_a_commit(drive, repo):
     tree = Tree(drive(root := repo(FILES)))
     tree.driver.search("pay", "text")
+    tree.driver.call(lambda: tree.picker.select([row.line for row in tree.driver.rows].index(2)))
+    tree.do(tree.actions.toggle())
+    tree.do(tree.actions.toggle())
+    assert (tree.picker.row.path, tree.picker.row.line) == ("src/main/shop/pay/card.py", 2)
     tree.select("docs/guide.md")
     tree.do(tree.actions.toggle())
     assert tree.lines[:6] == ["docs/ 1", "  guide.md", "src/main/shop/ 3", "  pay/ 2", "    README.md", "    card.py"]
@@ -132,6 +136,9 @@ def test_on_screen_typing_narrows_the_tree_and_a_folder_previews_its_readme(laun
     app = launch(root, "--resume")
     select(app, "card.py")
     app.see("tree of 3 files")
+    app.press("ctrl+u")
+    app.see("tree of 11 files")
+    select(app, "card.py")
 
 
 def test_the_list_takes_the_width_that_its_rows_need_and_each_tab_has_a_key(launch, repo):
@@ -156,4 +163,5 @@ def test_the_rows_of_a_pasted_trace_show_its_message(launch, repo):
     trace = 'Traceback (most recent call last):\n  File "a.py", line 1\n  File "b.py", line 1\nKeyError: \'user\'\n'
     app.see("1 of 2")
     app.send(f"\x1b[200~{trace}\x1b[201~")
-    app.see("b.py:1  KeyError: 'user'", "a.py:1  inner()")
+    app.see("a.py:1  inner()")
+    select(app, "b.py:1  KeyError: 'user'")

@@ -201,7 +201,7 @@ def test_a_submodule_that_moved_is_listed_with_both_commits(repo, drive):
             assert run(root, "--filter", "git:branch") == (0, "lib\n", "")
     with pytest.raises(UserError, match="a submodule has no blame"):
         blame_of(previews(driver, "git:branch")["lib"])
-    assert drive(root).paths("") == [".gitmodules", "a"]
+    assert drive(root).paths("") == ["a", ".gitmodules"]
 
 
 @pytest.mark.parametrize("how", [("--all",), ("--only", "b"), ()])

@@ -45,12 +45,13 @@ class Action(StrEnum):
     READ = "read", Topic.EXPLORE, "Read the file, on the whole screen", "alt+enter", Waits.FOR_ORDER
     TOGGLE_TREE = "toggle_tree", Topic.EXPLORE, "Show the files as a tree, or flat", "alt+e", Waits.FOR_ROWS
     FOLLOW = "follow", Topic.EXPLORE, "Go to a name's definition", "ctrl+]", Waits.FOR_ORDER
-    USES = "uses", Topic.EXPLORE, "List a name's uses", "alt+u", Waits.FOR_ORDER
-    OUTLINE = "outline", Topic.EXPLORE, "List the file's definitions", "alt+o", Waits.FOR_ORDER
-    LOG = "log", Topic.EXPLORE, "List the line's or file's commits", "alt+l", Waits.FOR_ORDER
-    BLAME = "blame", Topic.EXPLORE, "Who changed each line", "alt+g", Waits.FOR_ROWS
+    USES = "uses", Topic.EXPLORE, "List a name's uses, or references", "alt+u", Waits.FOR_ORDER
+    OUTLINE = "outline", Topic.EXPLORE, "Outline: the file's definitions", "alt+o", Waits.FOR_ORDER
+    LOG = "log", Topic.EXPLORE, "Log: the line's or file's history", "alt+l", Waits.FOR_ORDER
+    BLAME = "blame", Topic.EXPLORE, "Blame: who changed each line", "alt+g", Waits.FOR_ROWS
     BACK = "back", Topic.EXPLORE, "Back along the trail", "alt+,"
     FORWARD = "forward", Topic.EXPLORE, "Forward again", "alt+."
+    BACK_TO_READER = "back_to_reader", Topic.EXPLORE, "Back to the reader"
 
     STEP_IN = "step_in", Topic.TREE, "Open the folder, or read the file", "", Waits.FOR_ORDER
     STEP_OUT = "step_out", Topic.TREE, "Close the folder, or go to its parent", "", Waits.FOR_ORDER
@@ -62,7 +63,7 @@ class Action(StrEnum):
     CLEAR_MARKS = "clear_marks", Topic.PICK, "Clear the marks"
     QUICKFIX = "quickfix", Topic.PICK, "Send marks or all rows to quickfix", "ctrl+q", Waits.FOR_ORDER
     COPY = "copy", Topic.PICK, "Copy path:line", "ctrl+y", Waits.FOR_ORDER
-    QUIT = "quit", Topic.PICK, "Close the second query, go back to reading, or quit", "escape ctrl+c"
+    QUIT = "quit", Topic.PICK, "Close the second query, or quit", "escape ctrl+c"
 
     UP = "up", Topic.MOVE, "Previous row", "up ctrl+p ctrl+k", Waits.FOR_ROWS
     DOWN = "down", Topic.MOVE, "Next row", "down ctrl+n ctrl+j", Waits.FOR_ROWS
@@ -144,11 +145,11 @@ class ReaderAction(Enum):
         return Action.__members__.get(self.name)
 
     FOLLOW = "follow", Topic.EXPLORE, "Go to the name's definition", "gd"
-    USES = "uses", Topic.EXPLORE, "List the name's uses", "gr"
+    USES = "uses", Topic.EXPLORE, "List the name's uses, or references", "gr"
     GO_TO_FILE = "go_to_file", Topic.EXPLORE, "Go to the path, import or link", "gf"
-    OUTLINE = "outline", Topic.EXPLORE, "List the file's definitions", "o"
-    LOG = "log", Topic.EXPLORE, "List the line's commits", "gl"
-    BLAME = "blame", Topic.EXPLORE, "Who changed each line", "gb"
+    OUTLINE = "outline", Topic.EXPLORE, "Outline: the file's definitions", "o"
+    LOG = "log", Topic.EXPLORE, "Log: the line's history", "gl"
+    BLAME = "blame", Topic.EXPLORE, "Blame: who changed each line", "gb"
     TOGGLE_TREE = "toggle_tree", Topic.EXPLORE, "Show the file in the tree", "-"
     BACK = "back", Topic.EXPLORE, "Back along the trail", "ctrl+o"
     FORWARD = "forward", Topic.EXPLORE, "Forward again", "tab"

@@ -70,8 +70,10 @@ class Keymap:
         for key, action in self._in_list.items():
             if isinstance(action, Action) and action in shared and (key not in keys or key not in action.keys):
                 keys[key] = shared[action]
-        keys |= own
-        return keys | {key: ReaderAction[name.upper()] for name, chosen in rebound.items() for key in chosen}
+        chosen = {key: ReaderAction[name.upper()] for name, its_keys in rebound.items() for key in its_keys}
+        for first in {key[0] for key in chosen if _is_typed(key)}:  # or it would never wait for a second character
+            keys.pop(first, None)
+        return {**keys, **own, **chosen}
 
 
 def _is_typed(key: str) -> bool:

@@ -166,11 +166,18 @@ class NavigationActions:
     def __init__(self, picker: Picker) -> None:
         self._picker = picker
 
-    def back(self, count: int = 1) -> None:
-        self._return_to(self._picker.jumps.back(self._picker.here(), count), "The trail starts here.")
+    def back(self, stops: int = 1) -> None:
+        passed = self._picker.jumps.stops()[:stops]
+        self._step_back(passed[-1][0] if passed else 1)
 
-    def forward(self, count: int = 1) -> None:
-        self._return_to(self._picker.jumps.forward(self._picker.here(), count), "The trail ends here.")
+    def forward(self) -> None:
+        jumps, here = self._picker.jumps, self._picker.here()
+        self._return_to(jumps.forward(here, jumps.steps_to_next_stop(here)), "The trail ends here.")
+
+    def back_to_reader(self) -> None:
+        if not (count := self._picker.jumps.steps_back_to(Page)):
+            raise UserError("The reader did not lead to this list.")
+        self._step_back(count)
 
     def read(self, row: Row, *, is_toggled: bool, cursor: Cursor | None) -> None:
         """Reads what the preview shows of a row."""
@@ -192,7 +199,7 @@ class NavigationActions:
     def close_reader(self) -> None:
         picker = self._picker
         if count := picker.jumps.steps_back_to(Bookmark):
-            self.back(count)
+            self._step_back(count)
         else:  # the list has dropped off the end of the trail
             picker.jumps.earlier.clear()
             picker.search(picker.request)
@@ -212,8 +219,8 @@ class NavigationActions:
             options = replace(options, output=Output.LINES)
         return Request(text, options, question=question)
 
-    def outline(self, path: str, line: int) -> None:
-        self.ask(OutlineOf(_required(path), line))
+    def outline(self, path: str, line: int, revision: str = "") -> None:
+        self.ask(OutlineOf(_required(path), line, revision))
 
     def follow(self, name: str, path: str, line: int) -> None:
         self.ask(DefinitionOf(path, line), name)
@@ -254,6 +261,9 @@ class NavigationActions:
     def resume(self, saved: Resumable) -> None:
         self._picker.jump(saved.bookmark.request, saved.bookmark.anchor)
         self._picker.resume(saved)
+
+    def _step_back(self, count: int) -> None:
+        self._return_to(self._picker.jumps.back(self._picker.here(), count), "The trail starts here.")
 
     def _return_to(self, step: Step | None, otherwise: str) -> None:
         if step:

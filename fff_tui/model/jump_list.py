@@ -75,15 +75,35 @@ class JumpList:
         self.earlier = [*self.earlier[-MAX_STEPS:], here]
         self.later = []
 
-    def back(self, here: Step, count: int = 1) -> Step | None:
+    def back(self, here: Step, count: int) -> Step | None:
         return _step(self.earlier, self.later, here, count)
 
-    def forward(self, here: Step, count: int = 1) -> Step | None:
+    def forward(self, here: Step, count: int) -> Step | None:
         return _step(self.later, self.earlier, here, count)
+
+    def stops(self) -> list[tuple[int, Step]]:
+        """Lists the places to go back to, the latest first, each with its number of steps.
+
+        A list of definitions between two pages was only the way from one to the other.
+        """
+        steps = self.earlier
+        return [
+            (len(steps) - index, steps[index])
+            for index in reversed(range(len(steps)))
+            if not (index and isinstance(steps[index - 1], Page) and _is_choice(steps[index]))
+        ]
+
+    def steps_to_next_stop(self, here: Step) -> int:
+        passes_choice = isinstance(here, Page) and len(self.later) > 1 and _is_choice(self.later[-1])
+        return 2 if passes_choice else 1
 
     def steps_back_to(self, kind: type[Step]) -> int:
         """Counts the steps to the last list or the last page. Returns 0 if there is none."""
         return next((count for count, step in enumerate(reversed(self.earlier), 1) if isinstance(step, kind)), 0)
+
+
+def _is_choice(step: Step) -> bool:
+    return isinstance(step, Bookmark) and isinstance(step.request.question, DefinitionOf)
 
 
 def _step(ahead: list[Step], behind: list[Step], here: Step, count: int) -> Step | None:

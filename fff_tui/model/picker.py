@@ -130,7 +130,9 @@ class Picker:
             self.jumps.leave(self.bookmark)
         if request != before:
             self.folds = {folder: True for folder, is_open in self.folds.items() if is_open}  # or they hide matches
-            self._ask(request, None)
+            # A tree that is cleared at a stroke shows the row among its neighbours.
+            is_cleared = request.is_tree and not request.text and len(before.text) > 1
+            self._ask(request, Anchor(self.row, 0) if is_cleared and self.row else None)
 
     def jump(self, request: Request, anchor: Anchor | None = None) -> None:
         """Goes to another list, from which `back` returns."""
@@ -235,13 +237,12 @@ class Picker:
         return [self.results.pick(number) for number in range(len(self.results))]
 
     def resume(self, saved: Resumable) -> None:
-        """Brings back what was saved besides the list: the trail, the reader and the marks."""
+        """Brings back what was saved besides the list: the open folders, the trail, the reader and the marks."""
+        self.folds |= dict.fromkeys(saved.open_folders, True)
         if saved.earlier or saved.later:
-            self.jumps.earlier, self.jumps.later, self.page = (
-                [*self.jumps.earlier, *saved.earlier],
-                [*saved.later],
-                saved.page,
-            )
+            self.jumps.earlier += saved.earlier
+            self.jumps.later = list(saved.later)
+            self.page = saved.page
         self.marks.add(saved.marks, saved.surroundings)
         if saved.unsaved_marks:
             self.notify(f"Only the first {len(saved.marks):,} marks were kept, not {saved.unsaved_marks:,} more.")
@@ -316,8 +317,8 @@ class Picker:
         if not is_same_root:
             if self.marks:
                 self.notify(f"Left {counted(len(self.marks), 'mark')} behind; --resume in that repository has them.")
-            self.request, self.marks, self.jumps = self.request._replace(question=None), self._new_marks(), JumpList()
-            self.page, self.folds = None, {}
+            self.request = self.request._replace(question=None, is_tree=False)
+            self.marks, self.jumps, self.page, self.folds = self._new_marks(), JumpList(), None, {}
         self.start()
 
     # Events

@@ -17,6 +17,7 @@ from fff_tui.query.options import (
     FilesOf,
     Mode,
     Options,
+    OutlineOf,
     Output,
     Question,
     Request,
@@ -53,9 +54,10 @@ class Resumable(NamedTuple):
     earlier: Sequence[Step] = ()
     later: Sequence[Step] = ()
     page: Page | None = None
+    open_folders: Sequence[str] = ()
 
 
-def encode(bookmark: Bookmark, marks: Marks, trail: JumpList, page: Page | None) -> str:
+def encode(bookmark: Bookmark, marks: Marks, trail: JumpList, page: Page | None, folds: Mapping[str, bool]) -> str:
     around = marks.surroundings(MAX_SAVED_MARKS)
     scopes = [_scope_of(bookmark.request.options)]  # each only once, since one can name every file
 
@@ -75,6 +77,7 @@ def encode(bookmark: Bookmark, marks: Marks, trail: JumpList, page: Page | None)
             "marks": [_from_row(row) | {"around": around.get(row.key)} for row in marks.rows[:MAX_SAVED_MARKS]],
             "trail": {"earlier": earlier, "later": later, "scopes": scopes[1:]},
             "page": page and _from_page(page),
+            "open_folders": [folder for folder, is_open in folds.items() if is_open],
         }
     )
 
@@ -99,6 +102,7 @@ def decode(saved: str, options: Options, *, base: str = "") -> Resumable | None:
             list(map(to_step, trail["earlier"])),
             list(map(to_step, trail["later"])),
             _to_page(fields["page"]) if fields.get("page") else None,
+            list(map(str, fields.get("open_folders", ()))),
         )
     except (ValueError, TypeError, LookupError):
         return None
@@ -156,6 +160,8 @@ def question_in(mode: str, fields: Mapping[str, Any]) -> Question | None:
         return FilesOf(commit, file, line, sought)
     if origin and not file:
         return DefinitionOf(origin, line) if mode == Mode.SYMBOLS else UsesOf(origin)
+    if revision := str(fields.get("revision", "")):
+        return OutlineOf(file, line, revision)
     return about_file(mode, file, line)
 
 

@@ -14,6 +14,7 @@ class TreeActions:
     def __init__(self, picker: Picker, wait: Wait) -> None:
         self._picker = picker
         self._wait = wait
+        self._flat: Bookmark | None = None  # the list that the tree was made of, whose row may be one of many lines
 
     async def toggle(self) -> None:
         """Keeps the selection. From a commit it leads to that commit's files, and from an outline to its file."""
@@ -22,7 +23,11 @@ class TreeActions:
             if isinstance(row, FolderRow) and (tree := picker.listing.tree):
                 row = next(file for file in await tree.files() if file.path.startswith(row.path))
             anchor = Anchor(row, MAX_ROWS, is_of_any_kind=True) if row else None  # it may be far down
-            picker.restore(Bookmark(request._replace(is_tree=False), anchor))
+            flat, last = Bookmark(request._replace(is_tree=False), anchor), self._flat
+            is_unmoved = (
+                row and last and last.anchor and (last.request, last.anchor.row.file) == (flat.request, row.file)
+            )
+            picker.restore(last if last and is_unmoved else flat)
         elif row and isinstance(row.opens, FilesOf):
             picker.jump(Request("", request.options.unscoped(), question=row.opens, is_tree=True))
         elif request.options.mode == Mode.COMMITS and not isinstance(request.question, FilesOf):
@@ -32,7 +37,7 @@ class TreeActions:
         elif picker.listing.prompt and not request.text.strip():
             self.reveal("")
         else:
-            anchor = Anchor(row, 0, is_of_any_kind=True) if row else None
+            self._flat, anchor = picker.bookmark, Anchor(row, 0, is_of_any_kind=True) if row else None
             picker.restore(Bookmark(request._replace(is_tree=True), anchor))
 
     def reveal(self, path: str) -> None:

@@ -55,7 +55,9 @@ class Visits:
         picker.left_queries.append(request)
         has_read = picker.page or any(isinstance(step, Page) for step in picker.jumps.later)
         is_worth_it = request.text.strip() or picker.marks or request.question or request.is_tree or has_read
-        saved = resume.encode(picker.bookmark, picker.marks, picker.jumps, picker.page) if is_worth_it else ""
+        saved = (
+            resume.encode(picker.bookmark, picker.marks, picker.jumps, picker.page, picker.folds) if is_worth_it else ""
+        )
         await self.save_queries(saved)
 
     async def record_picks(self, rows: Sequence[Row]) -> None:

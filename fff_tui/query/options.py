@@ -79,6 +79,7 @@ class OutlineOf:
     mode: ClassVar = Mode.SYMBOLS
     file: str
     line: int = 0
+    revision: str = ""  # of an old version
 
 
 @dataclass(frozen=True)

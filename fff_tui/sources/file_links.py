@@ -16,6 +16,7 @@ from fff_tui.syntax.languages import language_of
 
 REACH = 1000  # characters of the line that are read on each side of the cursor
 MAX_SHOWN_NAME = 100
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
 
 URL = r"[a-z][a-z+.-]{1,20}://|mailto:|data:|//\w"
 
@@ -78,6 +79,8 @@ def linked_files(root: Path, files: FileSet, origin: str, text: str, column: int
     start = max(0, min(column, len(text)) - REACH)
     text, column = text[start : column + REACH].rstrip("\r\n").replace("\ufeff", " "), column - start
     here, missed = Origin(root, files, origin), ""
+    if origin.endswith(MARKDOWN_SUFFIXES) and (target := _target_of_label(here, text, column)):
+        text, column = f"[]({target})", 0
     for rule, reference in _references(root / origin, text, column):
         name, is_under_cursor = reference.name, reference.match.start() <= column < reference.match.end()
         if re.match(URL, name):
@@ -122,10 +125,21 @@ def _references(file: Path, text: str, column: int) -> list[tuple[_Rule, Referen
     return sorted(found, key=lambda each: distance(each[1].match))
 
 
+def _target_of_label(origin: Origin, text: str, column: int) -> str:
+    """Reads `[text][label]` or `[label]`, if it is the next link on the line, by its definition in the file."""
+    link = next(
+        (each for each in re.finditer(r"(?:\[[^\[\]]*\])?\[([^\[\]]+)\](?:\[\])?", text) if each.end() > column), None
+    )
+    if not link or text.startswith(("(", ":"), link.end()):
+        return ""
+    definition = re.search(rf"(?im)^ *\[{re.escape(link[1])}\]: +(\S+)", origin.read(origin.path))
+    return definition[1] if definition else ""
+
+
 def _line_in(origin: Origin, path: str, name: str) -> int:
     """Returns the line that a reference ends with, as a number or as a heading's anchor."""
     anchor = unquote(name.partition("#")[2]).lower()
-    if (line := split_location(name)[1]) or not anchor or not path.endswith((".md", ".markdown", ".mdx")):
+    if (line := split_location(name)[1]) or not anchor or not path.endswith(MARKDOWN_SUFFIXES):
         return line
     lines, fence, seen = origin.read(path).split("\n"), "", Counter[str]()
     for number, (text, below) in enumerate(zip(lines, [*lines[1:], ""], strict=True), 1):

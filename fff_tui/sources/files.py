@@ -146,6 +146,7 @@ class FileSearch(Search):
             settled=len(keys) if self.is_whole else 0,
             has_likely_top=self._has_all_files and bool(keys) and is_top_clear,
             total=len(keys) if self.is_whole else self._count_of_all(),
+            selected=next((row for key, row in place_rows.items() if key in messages), None),  # where it was raised
             gaps=Gaps(self._scope.unlisted),
             message=lambda row: messages.get(row.key, ""),
             weak_name=self._text if best < PathTier.INNER_TYPO and IDENTIFIER.fullmatch(self._text) else "",

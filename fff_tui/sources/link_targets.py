@@ -159,7 +159,9 @@ def by_python_import(origin: Origin, reference: Reference) -> list[str]:
 def by_python_from(origin: Origin, reference: Reference) -> list[str]:
     module, match = reference.name, reference.match
     members = list(re.compile(r"(\w+)(?: as \w+)?").finditer(match.string, *match.span("members")))
-    if members and (reference.column >= match.start("members") or not module.strip(".")):
+    is_on_module = match.start("name") <= reference.column < match.start("members")
+    is_on_member = reference.column >= match.start("members") or (len(members) == 1 and not is_on_module)
+    if members and (is_on_member or not module.strip(".")):
         member = next((each for each in members if reference.column < each.end()), members[-1])[1]
         if found := _python_module(origin, module + member if module.endswith(".") else f"{module}.{member}"):
             return found

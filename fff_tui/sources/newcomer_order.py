@@ -12,12 +12,13 @@ from fff_tui.syntax.languages import is_code
 
 class Use(IntEnum):
     SOURCE = auto()
-    PROJECT = auto()  # manifests, configuration, and source in a language without a parser
+    PROJECT = auto()  # manifests, configuration, tooling, and source in a language without a parser
     DOCS_AND_TESTS = auto()
     NOT_WRITTEN_HERE = auto()
     DOTFILES_AND_ASSETS = auto()
 
 
+TOOLING = ("scripts/", "script/", "tools/", "hack/", "ci/", "build/", "bench/", "benches/", "benchmarks/")
 USE_BY_ROLE = {
     Role.TEST: Use.DOCS_AND_TESTS,
     Role.DOCS: Use.DOCS_AND_TESTS,
@@ -33,7 +34,7 @@ def for_newcomers(paths: Sequence[str]) -> Iterator[str]:
     later: dict[Use, list[str]] = defaultdict(list)
     folders = deque([""])
     while folders:
-        for path, _ in children(paths, folders.popleft()):
+        for path, _ in sorted(children(paths, folders.popleft()), key=lambda child: -len(child[1])):  # large ones first
             if path.endswith("/"):
                 folders.append(path)
             elif (use := _use_of(path)) is Use.SOURCE:
@@ -49,5 +50,5 @@ def _use_of(path: str) -> Use:
         return Use.DOTFILES_AND_ASSETS
     if use := USE_BY_ROLE.get(role_of(path)):
         return use
-    is_configuration = ".config." in posixpath.basename(path)
-    return Use.SOURCE if is_code(path) and not is_configuration else Use.PROJECT
+    is_tooling = path.startswith(TOOLING) or ".config." in posixpath.basename(path)
+    return Use.SOURCE if is_code(path) and not is_tooling else Use.PROJECT

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
+from fff_tui.errors import UserError
 from fff_tui.match.symbol_names import NameTier, SymbolQuery
+from fff_tui.preview.loading import Preview, Subject, load_preview
 from fff_tui.query.options import Case, OutlineOf
 from fff_tui.runtime.tasks import gather, slices
 from fff_tui.sources.definition_order import merit
@@ -22,7 +24,14 @@ Merits = dict[Definition, tuple[NameTier, float]]
 async def begin(context: SearchContext) -> Search:
     question = context.request.question
     assert isinstance(question, OutlineOf)
-    return OutlineSearch(context, context.blank(), question.file, context.request.text, question.line)
+    version = None
+    if question.revision:
+        subject = Subject(context.project.root.path, question.file, "", False, question.revision)
+        version = await asyncio.to_thread(load_preview, subject)
+        if not (version.document and version.commit):
+            raise UserError(f"{version.note}.")
+    blank = replace(context.blank(), notes=(f"at {version.commit.short_hash}",) if version and version.commit else ())
+    return OutlineSearch(context, blank, question.file, context.request.text, question.line, version)
 
 
 def no_parser_prompt(kinds: tuple[str, ...]) -> str:
@@ -38,10 +47,23 @@ def name_spans(query: SymbolQuery, row: Row, start: int, end: int) -> list[Span]
 
 
 class OutlineSearch(Search):
-    """Lists a file's definitions as a tree, or without extras only the matches, best first."""
+    """Lists a file's definitions as a tree, or without extras only the matches, best first.
 
-    def __init__(self, context: SearchContext, blank: Listing, path: str, text: str, line: int = 0) -> None:
+    With `version`, they are those of that old version.
+    """
+
+    def __init__(
+        self,
+        context: SearchContext,
+        blank: Listing,
+        path: str,
+        text: str,
+        line: int = 0,
+        version: Preview | None = None,
+    ) -> None:
         super().__init__(context)
+        self._revision = version.subject.revision if version else ""
+        self._content = version.document.content if version and version.document else None
         self._path = path
         self._file = context.project.root.path / path
         self._text = text.strip()
@@ -68,13 +90,18 @@ class OutlineSearch(Search):
         return self._path in paths
 
     async def _read(self) -> None:
-        blank = self._blank
+        blank, parsers = self._blank, self.context.project.parsers
         try:
-            outline = await self.context.project.parsers.outline(self._file)
+            if self._content is None:
+                outline = await parsers.outline(self._file)
+            else:
+                outline = await parsers.outline_of_text(self._path, self._content)
         except Unparsed as refusal:
             outline = Outline()
             if refusal.cause not in (Cause.NO_PARSER, Cause.NO_TEXT):
                 blank = replace(blank, gaps=Gaps({self._path: refusal.reason}))
+        if not (outline.definitions or blank.gaps.skipped):
+            blank = replace(blank, empty_reason="This file has no outline.")
         merits = await self._merits(outline, NameTier.JOINED_PART) or await self._merits(outline, NameTier.TYPO)
         self._listing = await asyncio.to_thread(self._arrange, blank, outline, merits)
 
@@ -89,7 +116,10 @@ class OutlineSearch(Search):
         return dict(await gather(map(matching, slices(outline.definitions))))
 
     def _arrange(self, blank: Listing, outline: Outline, merits: Merits) -> Listing:
-        rows = symbol_rows(self._path, _with_ancestors(outline.definitions, merits), text_of(self._file))
+        content = text_of(self._file) if self._content is None else self._content
+        rows = symbol_rows(self._path, _with_ancestors(outline.definitions, merits), content)
+        if self._revision:
+            rows = [replace(row, revision=self._revision) for row in rows]
         row_of = {row.definition: row for row in rows}
         best_first = [row_of[definition] for definition in sorted(merits, key=merits.__getitem__, reverse=True)]
         if not self.context.request.policy.has_extras:

@@ -25,7 +25,7 @@ from fff_tui.runtime import delays
 from fff_tui.runtime.startup import collect_garbage_if_due, end_startup
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.ui.job_control import JobControl
-from fff_tui.ui.keyboard import Handler, Handlers, Keyboard, Modal, run_handler
+from fff_tui.ui.keyboard import Handler, Handlers, Keyboard, Modal
 from fff_tui.ui.panes import Panes
 from fff_tui.ui.query_bar import QueryBar
 from fff_tui.ui.row_actions import PickActions, PointerActions
@@ -173,6 +173,7 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
             Action.LAST: moving.last,
             Action.BACK: navigation.back,
             Action.FORWARD: navigation.forward,
+            Action.BACK_TO_READER: navigation.back_to_reader,
             Action.TOGGLE_MODE: query.toggle_mode,
             Action.FILES_TAB: lambda: query.set_tab("Files"),
             Action.SYMBOLS_TAB: lambda: query.set_tab("Symbols"),
@@ -231,35 +232,33 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         if isinstance(self.screen, Modal):
             return self.screen
         if self._picker.page:
-            return self._reader_actions.prompt if self._reader_actions else None
+            return self._reader.prompt if self._reader else None
         return self._pointer_actions if self._panes.preview.has_labels else None
 
     def _pane_in_use(self) -> TextPane:
         return self._reader.pane if self._reader and self._picker.page else self._panes.preview
 
-    def _show_reader(self) -> "tuple[Reader, ReaderActions]":
-        if not (self._reader and self._reader_actions):
-            from fff_tui.ui.reader import Reader
-            from fff_tui.ui.reader_actions import ReaderActions
+    def _make_reader(self) -> "ReaderActions":
+        from fff_tui.ui.reader import Reader
+        from fff_tui.ui.reader_actions import ReaderActions
 
-            picker, keyboard = self._picker, self._keyboard
-            self._reader = Reader(picker, self._key_map, keyboard, self._panes.preview.previewer)
-            self._reader_actions = ReaderActions(picker, self._reader, keyboard, self._key_map, self._copy)
-            self._panes.screen.mount(self._reader, after=self._panes)
-            self._own_tasks.spawn(self._reader.pane.previewer.run())
-        if self._panes.display == (is_reading := bool(self._picker.page)):
+        reader = self._reader = Reader(self._picker, self._key_map, self._keyboard, self._panes.preview.previewer)
+        self._panes.screen.mount(reader, after=self._panes)
+        self._own_tasks.spawn(reader.pane.previewer.run())
+        return ReaderActions(self._picker, reader, self._keyboard, self._key_map, self._copy, self.handlers)
+
+    def _show_list_or_reader(self) -> None:
+        is_reading = self._picker.page is not None
+        if is_reading and not self._reader_actions:
+            self._reader_actions = self._make_reader()
+        if self._reader and self._panes.display == is_reading:
             self._query_bar.display = self._panes.display = not is_reading
             self._reader.display = is_reading
-            self._banner.set_class(is_reading, "-over-reader")
-        return self._reader, self._reader_actions
 
     async def _run_in_reader(self, action: ReaderAction) -> None:
-        reader, actions = self._show_reader()
-        await reader.pane.catch_up()
-        try:
-            await run_handler(actions.handlers.get(action) or self.handlers[Action[action.name]])
-        finally:
-            reader.pane.arrange_text()
+        self._show_list_or_reader()
+        assert self._reader_actions
+        await self._reader_actions.run(action)
 
     def _copy(self, text: str) -> None:
         self.copy_to_clipboard(os.fsencode(text).decode(errors="replace"))
@@ -275,7 +274,7 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
                 case Updated():
                     self._redraw()
                 case Notice() as notice:
-                    self._banner.flash(notice)
+                    self._banner.flash(notice, self._picker.page)
                     self._redraw()
                 case FilesChanged() as change:
                     self._panes.apply_changes(change)
@@ -299,16 +298,18 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
     def _redraw(self) -> None:
         picker = self._picker
         if not picker.is_ending:
+            self._show_list_or_reader()
             if not picker.page:
                 self._panes.redraw()
-            if picker.page or self._reader:
-                self._show_reader()[0].redraw()
+            if self._reader:
+                self._reader.redraw()
             self._redraw_bars()
-            self._banner.show(picker.problem or picker.results.shortfall, picker.health, self._keyboard.progress)
+            problem = picker.problem or picker.results.shortfall
+            self._banner.show(problem, picker.health, self._keyboard.progress, picker.page)
 
     def _redraw_bars(self) -> None:
         picker = self._picker
-        self._query_bar.show(picker.request, picker.fields, picker.listing, picker.jumps.earlier)
+        self._query_bar.show(picker.request, picker.fields, picker.listing, picker.jumps)
         self._status_line.show(picker.health, picker.root, key_hints(picker, self._key_map, self._panes))
 
     def _tick(self) -> None:

@@ -30,12 +30,14 @@ from fff_tui.runtime import locations
 from fff_tui.sources.table import MODES
 from fff_tui.text import counted
 from fff_tui.ui.drawing import Canvas, shortened
-from fff_tui.ui.keyboard import Handler, Keyboard, Keystroke, TypedText, edit, run_handler
+from fff_tui.ui.key_meanings import Keystroke, TypedText
+from fff_tui.ui.keyboard import Handler, Keyboard, edit, run_handler
 from fff_tui.ui.query_bar import PROMPT, draw_field
 from fff_tui.ui.textual_internals import forget_closed_widgets
 
 MAX_COMPLETIONS = 200
 COLUMN_CELLS = 54
+COLUMN_GAP = 2
 ALL_THE_WAY = 1_000_000
 MOVES: dict[Keystroke, int] = {
     Action.UP: -1, Action.PREVIEW_UP: -1, Action.PAGE_UP: -10, Action.FIRST: -ALL_THE_WAY,
@@ -211,7 +213,9 @@ class Sheet(Panel):
             return self._column(self._sections, width)
         heights = [len(entries) + 2 for _, entries in self._sections]
         split = min(range(len(heights)), key=lambda at: abs(sum(heights[:at]) - sum(heights[at:])))
-        left, right = (self._column(half, width // 2) for half in (self._sections[:split], self._sections[split:]))
+        left, right = (
+            self._column(half, width // 2 - COLUMN_GAP) for half in (self._sections[:split], self._sections[split:])
+        )
         pairs = zip_longest(left, right, fillvalue=list[Segment]())
         return [[*Strip(one).adjust_cell_length(width // 2, self.style_of()), *other] for one, other in pairs]
 
@@ -275,7 +279,7 @@ class Menus:
             request, marks = saved.bookmark.request, [counted(len(saved.marks), "mark")] if saved.marks else []
             detail = " · ".join(["resume", request.options.mode, *marks])
             others = [each for each in items if (each.label, each.detail) != (request.text, request.options.mode)]
-            items = [MenuItem(request.text, partial(navigation.resume, saved), detail), *others]
+            items = [MenuItem(request.text or saved.bookmark.label, partial(navigation.resume, saved), detail), *others]
         await self._choose("Earlier queries", items)
 
     async def choose_context(self) -> None:

@@ -6,9 +6,10 @@ Textual would give each key to a different handler, and a burst such as `x` + En
 import asyncio
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from contextlib import suppress
-from typing import Any, NamedTuple, NoReturn, Protocol, runtime_checkable
+from itertools import islice
+from typing import Any, NoReturn, Protocol, TypeVar, runtime_checkable
 
 from textual.events import Key, Paste
 
@@ -20,22 +21,16 @@ from fff_tui.model.line_editor import LineEditor
 from fff_tui.model.picker import Picker
 from fff_tui.open.neovim import key_notation
 from fff_tui.runtime import delays
-from fff_tui.ui.reader_keys import ReaderKeys, typed_character
+from fff_tui.ui.key_meanings import INTERRUPT, KeyMeanings, Keystroke, TypedText, typed_character
 from fff_tui.ui.textual_internals import BaseApp
 
 CHECK_SECONDS = 0.05  # keys that wait in a paused terminal raise no event
 
 
-class TypedText(NamedTuple):
-    text: str
-    is_paste: bool = False
-
-
-Keystroke = TypedText | Action | ReaderAction | OwnAction
 Handler = Callable[[], Awaitable[None] | None]
 Handlers = Mapping[Action | OwnAction, Handler]
 HANDING_OVER = (Action.ACCEPT, Action.OPEN_AND_QUIT, Action.QUICKFIX, ReaderAction.ACCEPT)
-ALONG_THE_TRAIL = (ReaderAction.BACK, ReaderAction.FORWARD)
+Result = TypeVar("Result")
 EDITS: dict[Action, Callable[[LineEditor], None]] = {
     Action.CURSOR_LEFT: LineEditor.cursor_left,
     Action.CURSOR_RIGHT: LineEditor.cursor_right,
@@ -76,12 +71,11 @@ async def run_handler(handler: Handler) -> None:
 class Keyboard:
     def __init__(self, app: BaseApp[Any], picker: Picker, keymap: Keymap) -> None:
         self.progress = ""  # of the action that holds up the queue
-        self.reader_keys = ReaderKeys(keymap)
+        self.meanings = KeyMeanings(picker, keymap)
         self._app = app
         self._picker = picker
         self._keymap = keymap
         self._queue: deque[Keystroke | Key] = deque()  # what a key means depends on where its turn finds the user
-        self._last_step: tuple[str, Action] | None = None  # a key that, repeated, goes on along the trail
         self._arrived = asyncio.Event()
         self._is_paused = False  # the terminal is read no further until the queue is empty
 
@@ -115,7 +109,8 @@ class Keyboard:
             picker.note_key()
             while self._queue and not picker.is_ending:
                 try:
-                    stroke = self._next_keystroke(modal := current_modal())
+                    modal = current_modal()
+                    stroke = self.meanings.take(self._queue.popleft(), in_modal=modal is not None)
                     if stroke and modal:
                         await modal.take(stroke)
                     elif isinstance(stroke, ReaderAction):
@@ -139,9 +134,14 @@ class Keyboard:
                 keys.append(item.character.replace("<", "<lt>") if item.character else key_notation(item.key))
         return "".join(keys)
 
-    async def wait(self, condition: Callable[[], object], progress: Callable[[], str]) -> bool:
-        """Holds up the queue until the condition is met. Returns False if the user moves on first."""
-        started, burst = time.monotonic(), self._app.unread
+    async def wait(
+        self, condition: Callable[[], object], progress: Callable[[], str], *, is_firm: bool = False
+    ) -> bool:
+        """Holds up the queue until the condition is met. Returns False if the user moves on first.
+
+        A firm wait is for the reader, where the keys that follow depend on it. Only Esc or Ctrl+C ends it.
+        """
+        started, burst, queued = time.monotonic(), self._app.unread, len(self._queue)
         try:
             while not condition():
                 with suppress(TimeoutError):
@@ -152,73 +152,57 @@ class Keyboard:
                 unread = self._app.unread
                 if unread and waited > (delays.PATIENCE if unread > burst else delays.BURST_PATIENCE):
                     self._resume_input()
-                others = deque(item for item in self._queue if self._waits_of(self._in_list(item)) is Waits.NOT)
-                if Action.QUIT in map(self._in_list, others) or (others and waited > delays.PATIENCE):
-                    self._queue = others
+                if self._is_cancelled(waited, queued) if is_firm else self._has_moved_on(waited):
                     return False
-                self.progress = progress() if waited > delays.GLANCE else ""
+                way_out = f" {self._keymap.label(Action.QUIT)} cancels." if is_firm else ""
+                self.progress = progress() + way_out if waited > delays.GLANCE else ""
                 self._picker.update()
             return True
         finally:
             self.progress = ""
+
+    async def finish(self, job: Coroutine[Any, Any, Result], progress: str) -> Result | None:
+        """Waits firmly for a job. Returns None if the user cancels it."""
+        task = self._picker.project.tasks.share(job)
+        task.add_done_callback(lambda _: self._picker.update())
+        try:
+            return task.result() if await self.wait(task.done, lambda: progress, is_firm=True) else None
+        finally:
+            task.cancel()
+
+    def _has_moved_on(self, waited: float) -> bool:
+        """If it has, this drops the keys that depended on the wait."""
+        others = deque(item for item in self._queue if _waits_of(self.meanings.plainly(item)) is Waits.NOT)
+        has_moved_on = Action.QUIT in map(self.meanings.plainly, others) or bool(others and waited > delays.PATIENCE)
+        if has_moved_on:
+            self._queue = others
+        return has_moved_on
+
+    def _is_cancelled(self, waited: float, typed_ahead: int) -> bool:
+        """If it is, this drops the keys that depended on the wait. An Esc that was typed ahead is meant for later."""
+        for index, item in enumerate(self._queue):
+            patience = delays.BURST_PATIENCE if index < typed_ahead else delays.GLANCE
+            if self.meanings.plainly(item) is Action.QUIT and waited > patience:
+                quits = isinstance(item, Key) and item.key == INTERRUPT
+                self._queue = deque(islice(self._queue, index if quits else index + 1, None))
+                return True
+        return False
 
     def _resume_input(self) -> None:
         if self._is_paused:
             self._is_paused = False
             self._app.resume_input()
 
-    def _in_list(self, item: Keystroke | Key) -> Keystroke | None:
-        """Returns what a key means in the list, in a dialog or at a prompt."""
-        if not isinstance(item, Key):
-            return item
-        character = typed_character(item)
-        return self._keymap.action_for(item.key) or (TypedText(character) if character else None)
-
-    def _next_keystroke(self, modal: Modal | None) -> Keystroke | None:
-        """Takes the next key from the queue, and returns what it means where the user is now."""
-        item, field = self._queue.popleft(), self._picker.fields.current
-        last_step, self._last_step = self._last_step, None
-        if modal:
-            return self._in_list(item)
-        if self._picker.page:
-            return self._in_reader(item)
-        if last_step and isinstance(item, Key) and item.key == last_step[0] and not typed_character(item):
-            self._last_step = last_step  # or one Ctrl+O too many would open the editor and quit
-            return last_step[1]
-        if isinstance(stroke := self._in_list(item), ReaderAction):  # from a click, just before the reader was left
-            return None
-        if field.cursor == len(field.text):  # where the arrows have nothing more to do in the query
-            if stroke is Action.CURSOR_RIGHT:
-                return Action.STEP_IN
-            if stroke is Action.CURSOR_LEFT and self._picker.request.is_tree:
-                return Action.STEP_OUT
-        return stroke
-
-    def _in_reader(self, item: Keystroke | Key) -> Keystroke | None:
-        if not isinstance(item, Key):
-            return None if isinstance(item, TypedText) else item  # pasted text is no command
-        action = self.reader_keys.take(item)
-        if isinstance(action, ReaderAction) and action in ALONG_THE_TRAIL:
-            self._last_step = item.key, Action[action.name]
-        return action
-
     async def _handle(self, stroke: TypedText | Action | OwnAction, handlers: Handlers) -> None:
         if not edit(self._picker.fields.current, stroke):
             assert not isinstance(stroke, TypedText)
             self._picker.change()
-            if await self._wait_for_rows(self._waits_of(stroke)):
+            if self._picker.page or await self._wait_for_rows(stroke):
                 await run_handler(handlers[stroke])
 
-    def _waits_of(self, stroke: Keystroke | None) -> Waits:
-        if self._picker.page:
-            return Waits.NOT
-        if isinstance(stroke, Action):
-            return stroke.waits
-        return Waits.FOR_ORDER if isinstance(stroke, OwnAction) or not stroke else Waits.NOT
-
-    async def _wait_for_rows(self, waits: Waits) -> bool:
+    async def _wait_for_rows(self, stroke: Action | OwnAction) -> bool:
         """Holds up a key that was typed ahead of the rows until they settle. Rows that were seen need no wait."""
-        picker, started = self._picker, time.monotonic()
+        picker, waits, started = self._picker, _waits_of(stroke), time.monotonic()
         has_seen = picker.phase is Phase.SETTLING and (picker.seconds_shown > delays.GLANCE or picker.is_held)
         if waits is Waits.NOT or has_seen:
             return True
@@ -227,4 +211,11 @@ class Keyboard:
             is_late = waits is Waits.FOR_ROWS and time.monotonic() - started > delays.MOVE_PATIENCE
             return picker.is_top_final or (is_late and picker.phase is Phase.SETTLING)
 
-        return await self.wait(is_ready, lambda: "Waiting for the search to end…")
+        is_firm = stroke in (Action.READ, Action.STEP_IN)
+        return await self.wait(is_ready, lambda: "Waiting for the search to end…", is_firm=is_firm)
+
+
+def _waits_of(stroke: Keystroke | None) -> Waits:
+    if isinstance(stroke, Action):
+        return stroke.waits
+    return Waits.NOT if isinstance(stroke, TypedText) else Waits.FOR_ORDER

@@ -43,7 +43,8 @@ class Panes(Widget):
     def redraw(self) -> None:
         self.results.redraw()
         self.preview.redraw()
-        self._fit_list()
+        if self.outer_size.width:
+            self.arrange_for(*self.outer_size)
 
     def apply_changes(self, change: FilesChanged) -> None:
         self.preview.apply_changes(change)
@@ -64,7 +65,8 @@ class Panes(Widget):
             arrangement = "hidden"
         elif arrangement == "auto" and width < SIDE_BY_SIDE_COLUMNS:
             fallback = "right" if width >= LEAST_COLUMNS_BESIDE else "hidden"
-            arrangement = "below" if height >= STACKED_LINES else fallback
+            wants_height = self._picker.request.is_tree and fallback == "right"
+            arrangement = "below" if height >= STACKED_LINES and not wants_height else fallback
         classes = {f"-{arrangement}", "-bare"} if height < LEAST_LINES else {f"-{arrangement}"}
         if classes != self.classes:
             self.set_classes(classes)
@@ -82,9 +84,11 @@ class Panes(Widget):
             needed = math.ceil(self.results.needed_width / WIDTH_STEP) * WIDTH_STEP
             width = min(max(needed, LEAST_LIST_COLUMNS), room // 2)
         if width and self._list_width and width < self._list_width <= room // 2:
-            if picker.is_held and picker.request is self._fitted_for:  # nor under a user who is moving through it
-                return
-            if not picker.phase.is_final or picker.idle_seconds < delays.PAUSE:
+            request, last = picker.request, self._fitted_for
+            if not picker.phase.is_final or self.preview.has_labels or (picker.is_held and request is last):
+                return  # nor under a user who is moving through it
+            is_typed = request.text != last.text and request.question == last.question
+            if is_typed and picker.idle_seconds < delays.PAUSE:
                 self._fit_later()
                 return
         self._fitted_for = picker.request

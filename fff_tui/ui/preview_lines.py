@@ -183,9 +183,10 @@ class LinePainter:
             sign, class_name = self._previewer.signs.get(number, " "), "muted"
             sign_class = SIGN_CLASSES.get(sign, "")
         text = self._canvas.text
+        class_name = "selected-number" if state.is_selected else "pointer" if state.is_current else class_name
         return [
             text("▸" if state.is_current else " ", background, "pointer"),
-            text(f"{shown:>{self._digits}}", background, "pointer" if state.is_current else class_name),
+            text(f"{shown:>{self._digits}}", background, class_name),
             text(sign, background, sign_class),
         ]
 

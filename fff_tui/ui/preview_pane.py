@@ -10,7 +10,7 @@ from fff_tui.model.picker import Picker
 from fff_tui.model.results import Results
 from fff_tui.preview.loading import Preview
 from fff_tui.preview.previewer import PreviewPosition
-from fff_tui.sources.rows import Row
+from fff_tui.sources.rows import FolderRow, Row
 from fff_tui.ui.drawing import TITLE_MARGIN
 from fff_tui.ui.text_pane import TextPane
 
@@ -26,6 +26,7 @@ class PreviewPane(TextPane):
         super().__init__(picker, on_scroll, wrap=wrap)
         self._follow_name = on_name
         self._as_diff = False
+        self._lists_folders = False  # even those that have a README
         self._results: Results | None = None
         self._position_to_restore: PreviewPosition | None = None
         self._clicked: NameInFile | None = None
@@ -59,7 +60,8 @@ class PreviewPane(TextPane):
     def redraw(self) -> None:
         row, results, previewer = self._picker.row, self._picker.results, self.previewer
         listing, view = results.listing, self._view
-        subject = listing.subject(row, self._as_diff) if row and self.size.height else None
+        is_toggled = self._lists_folders if isinstance(row, FolderRow) else self._as_diff
+        subject = listing.subject(row, is_toggled) if row and self.size.height else None
         previewer.want(subject, at_once=results is self._results)  # new rows are painted before their preview is read
         self._results = results
         if not previewer.is_current:  # the row belongs to a file that is still being read
@@ -84,7 +86,10 @@ class PreviewPane(TextPane):
             self._follow_name(*self._clicked)
 
     def toggle_diff(self) -> None:
-        self._as_diff = not self._as_diff
+        if isinstance(self._picker.row, FolderRow):
+            self._lists_folders = not self._lists_folders
+        else:
+            self._as_diff = not self._as_diff
         self._on_arranged()
 
     def show_labels(self) -> bool:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from rich.cells import cell_len
 from textual.strip import Strip
 
+from fff_tui.match.file_roles import is_readme
 from fff_tui.preview.cursor import Cursor, line_now, surroundings
 from fff_tui.preview.diff import BRIEF_HEADING, CODE, PROSE, DiffPart
 from fff_tui.preview.labels import Labels, LabelTarget, NameInFile, dotted_name
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from fff_tui.match.lines import Matcher
 
 KEPT_LINES = 300
+README_HEADER_LINES = 60
 ROWS_ABOVE_DEFINITION = 3  # for its decorators or comment, besides the pinned lines
 LOOKAROUND_COLUMNS = 200  # a name that the edge cuts off is still followed whole
 
@@ -105,6 +107,8 @@ class TextView:
             self.go_to(line, min(row.definition.depth + ROWS_ABOVE_DEFINITION, self.viewport.height // PINNED_SHARE))
         else:
             self.go_to(line)
+            if not (self.current or self._preview.diff) and is_readme(self._preview.subject.path.rpartition("/")[2]):
+                self.viewport.show(Spot(self._first_words()), 0)
 
     def go_to(self, line: int, rows_above: int | None = None) -> None:
         self.current = line = min(line, self._document.line_count)
@@ -189,6 +193,12 @@ class TextView:
         if line == last._line_of_row():
             return 0
         return line_now(Cursor(line, surroundings=surroundings(last._document, line)), self._document) - line
+
+    def _first_words(self) -> int:
+        """Returns the first line of a README that is no logo or badge."""
+        lines = range(1, min(README_HEADER_LINES, self._document.line_count) + 1)
+        texts = ((line, self._document.line(line).strip()) for line in lines)
+        return next((line for line, text in texts if text and not text.startswith(("<", "![", "[!["))), 1)
 
     def _scrolling_lines(self) -> list[int]:
         return [spot.line for spot in self._spots[self._pinned_count :]]

@@ -8,7 +8,7 @@ from textual import events
 from textual.geometry import Offset
 from textual.strip import Strip
 
-from fff_tui.model.jump_list import Page, Step
+from fff_tui.model.jump_list import JumpList, Page, Step
 from fff_tui.model.line_editor import LineEditor, QueryFields
 from fff_tui.query.filters import option_filters
 from fff_tui.query.options import Case, FilesOf, Mode, Output, Request
@@ -43,9 +43,9 @@ class QueryBar(Canvas):
         self._trail: Sequence[Step] = ()
         self._shown: object = None
 
-    def show(self, request: Request, fields: QueryFields, listing: Listing, earlier: Sequence[Step]) -> None:
-        has_jumped = request.question or any(isinstance(step, Page) for step in earlier)
-        self._trail = list(earlier) if has_jumped else ()
+    def show(self, request: Request, fields: QueryFields, listing: Listing, jumps: JumpList) -> None:
+        has_jumped = request.question or any(isinstance(step, Page) for step in jumps.earlier)
+        self._trail = [step for _, step in jumps.stops()] if has_jumped else ()
         self._fields, self._active_tab = fields, SOURCES[request.options.mode].tab
         self._chips, self._placeholder = _chips(request, listing), _placeholder(request, listing)
         shown = request, self._chips, self._placeholder, fields.current.cursor, fields.narrow, len(self._trail)

@@ -14,31 +14,34 @@ from fff_tui.config.actions import ReaderAction
 from fff_tui.config.keymap import Keymap
 from fff_tui.model.actions import NavigationActions
 from fff_tui.model.events import FilesChanged
-from fff_tui.model.line_editor import LineEditor
+from fff_tui.model.jump_list import Bookmark
 from fff_tui.model.lookup import Lookup
 from fff_tui.model.picker import Picker
 from fff_tui.preview.colours import line_colours
 from fff_tui.preview.labels import NameInFile
 from fff_tui.preview.previewer import Previewer
+from fff_tui.preview.text_search import TextSearch
 from fff_tui.query.options import DefinitionOf
 from fff_tui.runtime import delays
 from fff_tui.syntax.languages import is_code
 from fff_tui.text import counted
 from fff_tui.ui.drawing import ELLIPSIS, Canvas, shortened
 from fff_tui.ui.keyboard import Keyboard
+from fff_tui.ui.prompt import Prompt
 from fff_tui.ui.query_bar import draw_field
 from fff_tui.ui.reader_pane import ReaderPane
-from fff_tui.ui.trail import draw_trail, steps_to_cell
+from fff_tui.ui.trail import draw_trail, stops_to_cell
 
 BORDER_CELLS = 10  # of a line of the frame: its corners, and the dashes and spaces around its two texts
 PLACE_SHARE = 2  # a definition's place takes at most one cell in so many of the lower border
 # The most useful first. They are shown in the order of `ReaderAction`, as many as fit.
 HINTS = {
     ReaderAction.CLOSE: "list", ReaderAction.FOLLOW: "definition", ReaderAction.FIND: "find",
-    ReaderAction.BACK: "back", ReaderAction.COPY_LINK: "link", ReaderAction.HELP: "keys", ReaderAction.USES: "uses",
-    ReaderAction.SELECT: "select", ReaderAction.WORD_RIGHT: "next name", ReaderAction.GO_TO_FILE: "file",
-    ReaderAction.OUTLINE: "outline", ReaderAction.BLAME: "blame", ReaderAction.ACCEPT: "edit",
-    ReaderAction.TOGGLE_TREE: "tree", ReaderAction.LOG: "log", ReaderAction.TOGGLE_DIFF: "diff",
+    ReaderAction.BACK: "back", ReaderAction.COPY_LINK: "link", ReaderAction.SELECT: "select",
+    ReaderAction.FIND_NEXT: "next", ReaderAction.USES: "uses", ReaderAction.HELP: "keys",
+    ReaderAction.WORD_RIGHT: "next name", ReaderAction.GO_TO_FILE: "file", ReaderAction.OUTLINE: "outline",
+    ReaderAction.BLAME: "blame", ReaderAction.ACCEPT: "edit", ReaderAction.TOGGLE_TREE: "tree",
+    ReaderAction.LOG: "log", ReaderAction.TOGGLE_DIFF: "diff",
 }  # fmt: skip
 WHILE_SELECTING = {ReaderAction.COPY_LINES: "copy", ReaderAction.COPY_LINK: "link", ReaderAction.CLOSE: "cancel"}
 AFTER_FIRST_KEY = HINTS | {ReaderAction.FIRST: "top", ReaderAction.CENTRE: "centre"}
@@ -93,7 +96,8 @@ class Reader(Widget):
         self.pane = ReaderPane(picker, of_list, picker.update, lambda: keyboard.send(ReaderAction.FOLLOW))
         self._bars = [Bar(self._upper_border, self._click_trail), Bar(self._lower_border), Bar(self._key_line)]
         super().__init__(self._bars[0], self.pane, *self._bars[1:])
-        self.prompt: tuple[str, LineEditor] | None = None  # its sign, and what is typed after it
+        self.prompt: Prompt | None = None
+        self.search: TextSearch | None = None
         self.found = ""  # how the last search went
         self._picker = picker
         self._key_map = keymap
@@ -104,10 +108,21 @@ class Reader(Widget):
         self._lookup: Lookup | None = None  # of that name
         self._pause: asyncio.TimerHandle | None = None
 
-    def redraw(self) -> None:
-        if self._picker.page is not self._page:
-            self._page, self.found = self._picker.page, ""
+    def turn_to_page(self) -> None:
+        """Has the pane show the picker's page, and drops what belonged to the last one."""
+        page, earlier = self._picker.page, self._picker.jumps.earlier
+        if page is not self._page:
+            self._page, self.prompt, self.found = page, None, ""
+            if earlier and isinstance(earlier[-1], Bookmark):  # `n` goes through that list's matches
+                self.set_search(None)
         self.pane.redraw()
+
+    def set_search(self, search: TextSearch | None) -> None:
+        self.search, self.found = search, ""
+        self.pane.light(search.pattern if search else None)
+
+    def redraw(self) -> None:
+        self.turn_to_page()
         view = self.pane.view if self._picker.page else None
         name = view.name(or_next=True) if view else None
         if name != self._name_at_cursor or (name and not self._lookup):  # the pause begins anew
@@ -140,18 +155,19 @@ class Reader(Widget):
 
     def _after_pause(self, name: NameInFile) -> None:
         view = self.pane.view
-        if view and view.name() and not view.is_in_prose and is_code(self._picker.root / name.path):
+        is_old = self._page and self._page.subject.revision  # today's definition may not be the one that it means
+        if view and not is_old and view.name() and not view.is_in_prose and is_code(self._picker.root / name.path):
             self.look_up(name)
 
     def _click_trail(self, x: int) -> None:
         start = self.size.width - _cells(self._trail) - len(" ─╮")
-        if count := steps_to_cell(self._trail, x - start):
+        if count := stops_to_cell(self._trail, x - start):
             NavigationActions(self._picker).back(count)
 
     def _upper_border(self, bar: Bar) -> Parts:
-        room, earlier = bar.width - BORDER_CELLS, self._picker.jumps.earlier
-        title = self.pane.title(room - _cells(draw_trail(bar, earlier, room * 2 // 5)))
-        self._trail = draw_trail(bar, earlier, room - cell_len(title))
+        room, stops = bar.width - BORDER_CELLS, [step for _, step in self._picker.jumps.stops()]
+        title = self.pane.title(room - _cells(draw_trail(bar, stops, room * 2 // 5)))
+        self._trail = draw_trail(bar, stops, room - cell_len(title))
         return bar.as_border("╭╮", [bar.text(title, "title")] if title else [], self._trail)
 
     def _lower_border(self, bar: Bar) -> Parts:
@@ -187,9 +203,9 @@ class Reader(Widget):
         return [*signature, *tail]
 
     def _key_line(self, bar: Bar) -> Parts:
-        view, keys = self.pane.view, self._keyboard.reader_keys
+        view, keys = self.pane.view, self._keyboard.meanings.reader_keys
         if self.prompt:
-            sign, field = self.prompt
+            sign, field = self.prompt.sign, self.prompt.field
             right = [bar.text(f" {self.found} ", "muted")] if sign == "/" else []
             typed, cursor = draw_field(bar, field, bar.width - _cells(right) - 2)
             self.app.cursor_position = bar.region.offset + Offset(2 + cursor, 0)  # for input methods
@@ -197,8 +213,8 @@ class Reader(Widget):
         hints, state = dict(HINTS), keys.pending or self.found
         if view and view.selected_from:
             hints, state = WHILE_SELECTING, keys.pending or f"{counted(len(view.selection), 'line')} selected"
-        elif self.found:
-            hints = {ReaderAction.FIND_NEXT: "next"} | hints
+        elif not self.search:
+            del hints[ReaderAction.FIND_NEXT]
         right = [bar.text(f" {state} ", "busy")] if state else []
         return self._hints(bar, AFTER_FIRST_KEY if keys.first else hints, keys.first, bar.width - _cells(right)), right
 

@@ -1,71 +1,74 @@
 """What the keys do in the reader."""
 
 import asyncio
+import os
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from functools import cached_property, partial
+from typing import NamedTuple
 
-from fff_tui.config.actions import Action, ReaderAction
+from fff_tui.config.actions import Action, ReaderAction, Topic
 from fff_tui.config.keymap import Keymap
 from fff_tui.errors import UserError
 from fff_tui.model.actions import NavigationActions
 from fff_tui.model.jump_list import Page
-from fff_tui.model.line_editor import LineEditor
 from fff_tui.model.picker import Picker
 from fff_tui.model.tree_actions import TreeActions
+from fff_tui.preview.cursor import Cursor
 from fff_tui.preview.labels import NameInFile
 from fff_tui.preview.text_search import TextSearch
-from fff_tui.sources.rows import FileRow, PlaceRow
+from fff_tui.sources.rows import FileRow, PlaceRow, Row
+from fff_tui.syntax.outline import Outline
 from fff_tui.text import counted
-from fff_tui.ui.drawing import shortened
-from fff_tui.ui.keyboard import Handler, Keyboard, Keystroke, edit, run_handler
+from fff_tui.ui.keyboard import Handler, Handlers, Keyboard, run_handler
+from fff_tui.ui.prompt import OnEdit, OnEnd, Prompt
 from fff_tui.ui.reader import Reader
 from fff_tui.ui.reader_view import LINE_END, ReaderView
 
-SHOWN_SEARCH_CELLS = 20
+LEAVING = (ReaderAction.CLOSE, ReaderAction.BACK, ReaderAction.FORWARD)  # these need not wait for the text
 
 
-class Prompt:
-    """Takes all keys while a search or a line's number is typed. `on_end` is given the text, or None if cancelled."""
-
-    def __init__(
-        self,
-        field: LineEditor,
-        on_edit: Callable[[str], Awaitable[None] | None],
-        on_end: Callable[[str | None], Awaitable[None] | None],
-    ) -> None:
-        self._field = field
-        self._on_edit = on_edit
-        self._on_end = on_end
-
-    async def take(self, stroke: Keystroke) -> None:
-        before = self._field.text
-        if stroke is Action.ACCEPT:
-            await run_handler(partial(self._on_end, before))
-        elif stroke is Action.QUIT or (stroke is Action.DELETE_LEFT and not before):
-            await run_handler(partial(self._on_end, None))
-        elif edit(self._field, stroke) and self._field.text != before:
-            await run_handler(partial(self._on_edit, self._field.text))
+class DiffToggle(NamedTuple):
+    before: Page
+    after: Page
+    line: int  # on which the cursor began there
 
 
 class ReaderActions:
+    """`in_list` has the handlers of the actions that do the same in the reader as in the list."""
+
     def __init__(
-        self, picker: Picker, reader: Reader, keyboard: Keyboard, keymap: Keymap, copy: Callable[[str], None]
+        self,
+        picker: Picker,
+        reader: Reader,
+        keyboard: Keyboard,
+        keymap: Keymap,
+        copy: Callable[[str], None],
+        in_list: Handlers,
     ) -> None:
-        self.prompt: Prompt | None = None
         self._picker = picker
         self._reader = reader
         self._pane = reader.pane
         self._keyboard = keyboard
         self._keymap = keymap
         self._copy = copy
+        self._in_list = in_list
         self._navigation = NavigationActions(picker)
-        self._search: TextSearch | None = None
-        # The page that the diff was toggled from, the one that it led to, and the line on which that began.
-        self._toggled: tuple[Page, Page, int] | None = None
+        self._last_toggle: DiffToggle | None = None
+
+    async def run(self, action: ReaderAction) -> None:
+        pane = self._pane
+        self._reader.turn_to_page()
+        needs_text = action.topic is not Topic.APP and action not in LEAVING
+        if needs_text and not await self._keyboard.wait(lambda: pane.is_caught_up, lambda: "Loading…", is_firm=True):
+            return
+        try:
+            await run_handler(self._handlers.get(action) or self._in_list[Action[action.name]])
+        finally:
+            pane.arrange_text()
 
     @cached_property
-    def handlers(self) -> dict[ReaderAction, Handler]:
+    def _handlers(self) -> dict[ReaderAction, Handler]:
         """Says what each action does, where that is not what it does in the list."""
         pane, count = self._pane, self._count
         return {
@@ -75,7 +78,7 @@ class ReaderActions:
             ReaderAction.BLAME: pane.toggle_blame,
             ReaderAction.TOGGLE_TREE: lambda: TreeActions(self._picker, self._keyboard.wait).reveal(self._path()),
             ReaderAction.BACK: lambda: self._navigation.back(count()),
-            ReaderAction.FORWARD: lambda: self._navigation.forward(count()),
+            ReaderAction.FORWARD: self._navigation.forward,
             ReaderAction.CLOSE: self._close,
             ReaderAction.FIND: self._ask_for_text,
             ReaderAction.FIND_NEXT: lambda: self._find_again(count()),
@@ -123,7 +126,7 @@ class ReaderActions:
         return self._picker.page
 
     def _count(self) -> int:
-        return self._keyboard.reader_keys.count or 1
+        return self._keyboard.meanings.reader_keys.count or 1
 
     def _path(self) -> str:
         if not (path := self._pane.view.path if self._pane.view else self._page.row.path):
@@ -139,26 +142,54 @@ class ReaderActions:
         if (view := self._pane.view) and view.selected_from:
             view.selected_from = 0
         else:
-            self._set_search(None)
             self._navigation.close_reader()
 
     # Going elsewhere
 
     async def _follow(self) -> None:
         name = self._name()
+        if self._page.subject.revision and await self._follow_in_old_version(name):
+            return
         lookup = self._reader.look_up(name)
-        if not await self._keyboard.wait(lambda: lookup.is_done or lookup.count > 1, lambda: f"Finding {name.text}…"):
+
+        def is_known() -> bool:
+            return lookup.is_done or lookup.count > 1
+
+        if not await self._keyboard.wait(is_known, lambda: f"Finding {name.text}…", is_firm=True):
             return
         if not (self._picker.page and self._pane.view and self._pane.view.name(or_next=True) == name):
             return  # the mouse has moved on
         if lookup.count > 1 or not lookup.is_whole:
             self._navigation.follow(*name)
         elif not lookup.rows:
-            self._picker.notify(f"{name.text} is not defined in this repository. {self._uses_hint()}")
+            where = "today's files" if self._page.subject.revision else "this repository"
+            self._picker.notify(f"{name.text} is not defined in {where}. {self._uses_hint()}")
         elif lookup.is_at(name.path, name.line, self._view.column):
             self._picker.notify(f"This is the definition. {self._uses_hint()}")
         else:
-            self._navigation.go_to(lookup.rows[0])
+            self._go_to(lookup.rows[0])
+
+    async def _follow_in_old_version(self, name: NameInFile) -> bool:
+        """Goes to the name's definition if this version of the file has exactly one."""
+        page, outline = self._page, await self._outline()
+        found = [each for each in outline.definitions if each.name == name.text.rpartition(".")[2]] if outline else []
+        if len(found) != 1:
+            return False
+        if found[0].line == self._view.current:
+            self._picker.notify("This is the definition.")
+        else:
+            self._picker.read(Page(page.row, page.subject, page.toggled, Cursor(found[0].line, found[0].start)))
+        return True
+
+    def _go_to(self, row: Row) -> None:
+        was_old = self._page.subject.revision
+        self._navigation.go_to(row)
+        if was_old:
+            self._picker.notify("This is today's version.")
+
+    async def _outline(self) -> Outline | None:
+        previewer = self._pane.previewer
+        return previewer.outline or await self._keyboard.finish(previewer.await_outline(), "Parsing…")
 
     def _uses_hint(self) -> str:
         return f"{self._keymap.label(ReaderAction.USES)} lists its uses."
@@ -171,7 +202,9 @@ class ReaderActions:
         from fff_tui.sources.file_links import linked_files
 
         picker, view = self._picker, self._view
-        files = (await picker.project.workspace.whole()).files
+        if not (snapshot := await self._keyboard.finish(picker.project.workspace.whole(), "Listing the files…")):
+            return
+        files = snapshot.files
         linked = await asyncio.to_thread(linked_files, picker.root, files, view.path, view.text, view.column)
         path, line = linked[0]
         if len(linked) > 1:
@@ -180,14 +213,17 @@ class ReaderActions:
             first_file = next((each for each in files.paths if each.startswith(path)), "")
             TreeActions(picker, self._keyboard.wait).reveal(first_file)
         else:
-            self._navigation.go_to(PlaceRow(path, line) if line else FileRow(path))
+            self._go_to(PlaceRow(path, line) if line else FileRow(path))
 
     async def _toggle_diff(self) -> None:
         """Keeps the cursor on its line of the file. If the cursor has not moved since the last time, it undoes that."""
         picker, pane, page = self._picker, self._pane, self._page
-        if self._toggled and self._toggled[1:] == (page, pane.view and pane.view.current):
-            picker.restore(self._toggled[0])
+        last, line = self._last_toggle, pane.view.current if pane.view else 0
+        if last and last.after is page and last.line == line:
+            picker.restore(last.before)
             return
+        if page.subject.path and page.toggled == page.subject:
+            raise UserError("This file is deleted, so there is only its diff.")
         row = PlaceRow(self._path(), pane.pointer.nearest_line, revision=page.row.revision, change=page.row.change)
         if not page.subject.path:  # from a whole commit into one of its files
             file = page.subject._replace(path=row.path, as_diff=False)
@@ -198,16 +234,16 @@ class ReaderActions:
         if await pane.catch_up() and (note := pane.note) and page.cursor:
             picker.restore(page)
             picker.notify(f"{note}.")
-        self._toggled = (page, other, pane.view.current if pane.view else 0)
+        self._last_toggle = DiffToggle(page, other, pane.view.current if pane.view else 0)
 
     # Moving
 
     async def _move_by_definition(self, count: int) -> None:
-        outline = await self._pane.previewer.await_outline()
+        outline = await self._outline()
         self._view.move_by_definition(count, outline)
 
     def _go_to_counted_line(self, otherwise: int) -> None:
-        count = self._keyboard.reader_keys.count
+        count = self._keyboard.meanings.reader_keys.count
         self._view.move_to(self._view.line_showing(count) if count else otherwise)
 
     def _go_to_typed_line(self, text: str | None) -> None:
@@ -223,22 +259,16 @@ class ReaderActions:
 
     # Finding
 
-    def _ask(
-        self,
-        sign: str,
-        on_edit: Callable[[str], Awaitable[None] | None],
-        on_end: Callable[[str | None], Awaitable[None] | None],
-    ) -> None:
+    def _ask(self, sign: str, on_edit: OnEdit, on_end: OnEnd) -> None:
         async def end(text: str | None) -> None:
-            self.prompt = self._reader.prompt = None
+            self._reader.prompt = None
             await run_handler(partial(on_end, text))
             self._pane.arrange_text()
 
-        field = LineEditor()
-        self.prompt, self._reader.prompt = Prompt(field, on_edit, end), (sign, field)
+        self._reader.prompt = Prompt(sign, on_edit, end)
 
     def _ask_for_text(self) -> None:
-        origin, earlier, found = self._page.cursor, self._search, self._reader.found
+        origin, earlier, found = self._page.cursor, self._reader.search, self._reader.found
 
         def go_back() -> None:
             if self._pane.view and origin:
@@ -246,13 +276,13 @@ class ReaderActions:
 
         async def search_for(text: str) -> None:
             go_back()
-            self._set_search(TextSearch(text.replace("\n", " ")) if text else None)
+            self._reader.set_search(TextSearch(text.replace("\n", " ")) if text else None)
             await self._find(1)
 
         async def end(text: str | None) -> None:
             if not text:
                 go_back()
-                self._set_search(earlier)
+                self._reader.set_search(earlier)
                 self._reader.found = found
             if text == "":
                 await self._find(1)
@@ -262,27 +292,22 @@ class ReaderActions:
 
     async def _find_name(self) -> None:
         name = self._name().text.rpartition(".")[2]
-        self._set_search(TextSearch(name, is_name=True))
+        self._reader.set_search(TextSearch(name, is_name=True))
         await self._find(self._count(), self._view.name_start())
 
     async def _find_again(self, count: int) -> None:
         """Without a search, it goes through the list's matches or the changes."""
-        await (self._find(count) if self._search else self._pane.jump(1 if count > 0 else -1))
+        await (self._find(count) if self._reader.search else self._pane.jump(1 if count > 0 else -1))
 
     async def _find(self, count: int, column: int | None = None) -> None:
-        if not (search := self._search) or not (view := self._pane.view):
+        if not (search := self._reader.search) or not (view := self._pane.view):
             return
         column = view.column if column is None else column
         found = await asyncio.to_thread(search.find, view.document, view.current, column, count)
         if found and view is self._pane.view:
             view.move_to(found.line, found.column)
-        outcome = f"{found.number:,} of {found.total:,}" if found else "not found"
-        self._reader.found = f"{shortened(search.text, SHOWN_SEARCH_CELLS)}: {outcome}"
+        self._reader.found = f"{found.number:,} of {found.total:,}" if found else "not found"
         self._pane.arrange_text()
-
-    def _set_search(self, search: TextSearch | None) -> None:
-        self._search, self._reader.found = search, ""
-        self._pane.light(search.pattern if search else None)
 
     # Copying
 
@@ -297,14 +322,23 @@ class ReaderActions:
     async def _copy_link(self) -> None:
         from fff_tui.repo.permalink import permalink
 
-        view, preview = self._pane.view, self._pane.previewer.preview
+        root, view, preview = self._picker.root, self._pane.view, self._pane.previewer.preview
         path, lines = (view.path, view.selected_file_lines()) if view else (self._page.row.path, [])
-        if view and path and not lines and view.is_on_removed_line:
+        revision = preview.text_revision if preview else ""
+        if view and view.is_on_submodule:
+            path, lines = "" if revision else f"{path}/", []
+        elif view and path and not lines and view.is_on_removed_line:
             raise UserError("This version does not have those lines. Select one that it has.")
-        first, last, revision = min(lines, default=0), max(lines, default=0), preview.text_revision if preview else ""
-        link = await asyncio.to_thread(permalink, self._picker.root, path, first, last, revision)
-        self._copy(link.url)
-        shown = re.sub(r"\b([\da-f]{7})[\da-f]{33,}", r"\1…", link.url)
-        self._picker.notify(f"Copied {shown}\n{link.caveat}".rstrip(), is_long=bool(link.caveat))
-        if view:
-            view.selected_from = 0
+        elif view and preview and not (revision or preview.diff):  # the text of a link is that of its target
+            path = os.path.relpath(os.path.realpath(root / path), root).replace(os.sep, "/")
+        making = asyncio.to_thread(permalink, root, path, min(lines, default=0), max(lines, default=0), revision)
+        try:
+            link = await self._keyboard.finish(making, "Making the link…")
+        except UserError as error:
+            raise UserError(f"{error} {self._keymap.label(ReaderAction.COPY)} copies the path.") from error
+        if link:
+            self._copy(link.url)
+            shown = re.sub(r"\b([\da-f]{7})[\da-f]{33,}", r"\1…", link.url)
+            self._picker.notify(f"Copied {shown}\n{link.caveat}".rstrip(), is_long=bool(link.caveat))
+            if view:
+                view.selected_from = 0

@@ -32,6 +32,8 @@ class ReaderPane(TextPane):
         self._page: Page | None = None  # the one on screen, which stays while the next is read
         self._sought: re.Pattern[str] | None = None
         self._pressed_line = 0
+        # Where the cursor was put although its lines are not all there. The file may be half written.
+        self._guessed_place: tuple[int, int] | None = None
         self._framed: dict[int, tuple[Strip, Strip]] = {}  # each row of the last paint by its id, bare and framed
 
     @property
@@ -58,7 +60,7 @@ class ReaderPane(TextPane):
             self._caught_up.clear()
             return
         subject = self._with_present_state(page.subject) if page else None
-        if subject and previewer.wanted != subject == self._of_list.wanted:
+        if subject and subject != previewer.wanted and subject == self._of_list.wanted:
             previewer.take_over(self._of_list)
         previewer.want(subject, at_once=True)
         if not previewer.is_current:
@@ -70,7 +72,9 @@ class ReaderPane(TextPane):
 
     def arrange_text(self) -> None:
         super().arrange_text()
-        if (view := self._view) and self._page:
+        view = self._view
+        if view and self._page and (view.current, view.column) != self._guessed_place:
+            self._guessed_place = None
             self._page.cursor, self._page.scope = view.cursor, next(reversed(view.heading[1]), "")
 
     def render_lines(self, crop: Region) -> list[Strip]:
@@ -117,6 +121,8 @@ class ReaderPane(TextPane):
 
     def _show(self, page: Page | None) -> None:
         picker, preview, last = self._picker, self.previewer.preview, self._view if page is self._page else None
+        if page and not self._page:  # from the list
+            self.previewer.want_blame(self._of_list.wants_blame)
         self._page, self._preview, self._view, self._pressed_line = page, preview, None, 0
         if page and preview and preview.document and not preview.note:
             matcher = picker.listing.matcher if picker.row and picker.row.file == page.row.file else None
@@ -124,6 +130,8 @@ class ReaderPane(TextPane):
             self._view = view = ReaderView(self, self.previewer, preview, page.row, matcher, wrap=self._wrap)
             view.sought = self._sought
             view.start_at(page.cursor)
+            is_guess = page.cursor and page.cursor.surroundings not in ((), view.cursor.surroundings)
+            self._guessed_place = (view.current, view.column) if is_guess else None
             if last and last.selected_from:  # the file has changed on disk
                 view.selected_from = max(1, min(last.selected_from + view.current - last.current, view.line_count))
         self.arrange_text()

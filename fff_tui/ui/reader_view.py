@@ -133,7 +133,8 @@ class ReaderView(TextView):
     def move_by_name(self, count: int) -> None:
         place = self.current, self.column
         for _ in range(abs(count)):
-            if place == (place := next_name(self._document, *place, 1 if count > 0 else -1, self._file())):
+            before, place = place, next_name(self._document, *place, 1 if count > 0 else -1, self._file())
+            if place == before:
                 break
         self.move_to(*place)
 
@@ -210,6 +211,11 @@ class ReaderView(TextView):
     def name_start(self) -> int:
         span = self._name_span(or_next=True)
         return span[0] if span else self.column
+
+    @property
+    def is_on_submodule(self) -> bool:
+        section = self._painter.describe(self.current).section
+        return bool(section and section.file.is_submodule)
 
     @property
     def is_on_removed_line(self) -> bool:

@@ -305,6 +305,8 @@ def _why_empty(picker: Picker, keymap: Keymap) -> list[str]:
         return []
     if listing.prompt:
         return [listing.prompt]
+    if listing.is_outline and listing.empty_reason:
+        return [listing.empty_reason]
     lines = ["No match."]
     if listing.empty_reason:
         lines.append(listing.empty_reason)

@@ -10,7 +10,6 @@ from fff_tui.config.settings import UserAction
 from fff_tui.errors import CANCELLED, NO_MATCH, PICKED, UserError
 from fff_tui.model.actions import NavigationActions
 from fff_tui.model.events import Outcome
-from fff_tui.model.jump_list import Page
 from fff_tui.model.picker import Picker, Wait
 from fff_tui.model.tree_actions import TreeActions
 from fff_tui.model.visits import Visits
@@ -21,7 +20,8 @@ from fff_tui.runtime.locations import from_working_directory
 from fff_tui.sources.rows import FolderRow, Row
 from fff_tui.text import counted
 from fff_tui.ui.job_control import JobControl
-from fff_tui.ui.keyboard import Keyboard, Keystroke, TypedText
+from fff_tui.ui.key_meanings import Keystroke, TypedText
+from fff_tui.ui.keyboard import Keyboard
 from fff_tui.ui.preview_pane import PreviewPane
 from fff_tui.ui.text_pane import TextPane
 
@@ -44,12 +44,9 @@ class PickActions:
         self._copies: PrivateCopies | None = None
 
     def quit(self) -> None:
-        """From a list that the reader led to, it goes back to the reader."""
         picker = self._picker
         if picker.fields.narrow and not picker.page:
             picker.fields.toggle_narrow()
-        elif (count := picker.jumps.steps_back_to(Page)) and not picker.page:
-            NavigationActions(picker).back(count)
         else:
             picker.post(Outcome(PICKED if self._jobs.has_launched else CANCELLED))
 
@@ -180,7 +177,9 @@ class PointerActions:
             position = self._preview.position
             is_marked = self._preview.shows(row) and position.row == row.key and position.current
             self._navigation.read(
-                row, is_toggled=position.as_diff, cursor=Cursor(position.current) if is_marked else None
+                row,
+                is_toggled=position.as_diff and not isinstance(row, FolderRow),
+                cursor=Cursor(position.current) if is_marked else None,
             )
 
     async def step_in(self) -> None:
@@ -190,8 +189,8 @@ class PointerActions:
             await self.read()
 
     async def outline(self) -> None:
-        path, line = await self._place()
-        self._navigation.outline("" if path.endswith("/") else path, line)
+        (path, line), row = await self._place(), self._row()
+        self._navigation.outline("" if isinstance(row, FolderRow) else path, line, row.revision if row else "")
 
     async def follow(self) -> None:
         await self._ask_for_name(lambda name: self._navigation.follow(*name))
@@ -235,8 +234,9 @@ class PointerActions:
     async def _place(self) -> tuple[str, int]:
         """Returns the file and the line that the user is looking at."""
         pane, row = self._pane(), self._row()
-        if await pane.catch_up() and (pointer := pane.pointer).path:
-            return pointer.path, pointer.line
+        if not isinstance(row, FolderRow) and await pane.catch_up() and (pointer := pane.pointer).path:
+            is_in_submodule = row and row.path.endswith(f"/{pointer.path}")  # whose preview counts from its own top
+            return row.path if row and is_in_submodule else pointer.path, pointer.line
         return (row.path, row.line) if row else ("", 0)
 
     def _row(self) -> Row | None:

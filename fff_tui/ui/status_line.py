@@ -115,14 +115,18 @@ class Banner(Widget):
         self._key_map = keymap
         self._problem = self._progress = ""
         self._notice: Notice | None = None
+        self._notice_page: Page | None = None
         self._shown = Notice("")
 
-    def show(self, list_problem: str, health: Health, progress: str) -> None:
+    def show(self, list_problem: str, health: Health, progress: str, page: Page | None) -> None:
+        if page is not self._notice_page:  # it was about another place
+            self._notice = None
+        self.set_class(page is not None, "-over-reader")
         self._problem, self._progress = _problem_text(list_problem, health, self._key_map), progress
         self._update_text()
 
-    def flash(self, notice: Notice) -> None:
-        self._notice = notice
+    def flash(self, notice: Notice, page: Page | None) -> None:
+        self._notice, self._notice_page = notice, page
         seconds = delays.ERROR_NOTICE if notice.is_error or notice.is_long else delays.NOTICE
         self.app.set_timer(seconds, partial(self._end_flash, notice))
 

@@ -69,6 +69,10 @@ class TextPane(Canvas):
         return Pointer(*self._view.pointer) if self._view else Pointer()
 
     @property
+    def is_caught_up(self) -> bool:
+        return self._caught_up.is_set()
+
+    @property
     def shows_blame(self) -> bool:
         return self.previewer.wants_blame
 

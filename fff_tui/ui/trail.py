@@ -14,23 +14,23 @@ BACK = " ‹ "
 LABEL_CELLS = 24
 
 
-def draw_trail(canvas: Canvas, earlier: Sequence[Step], room: int) -> list[Segment]:
+def draw_trail(canvas: Canvas, stops: Sequence[Step], room: int) -> list[Segment]:
     """Returns the steps that fit, each after a segment of its own. Those further back give way to an ellipsis."""
     segments: list[Segment] = []
-    for count, step in enumerate(reversed(earlier), 1):
+    for count, step in enumerate(stops, 1):
         label = visible(step.label[: 2 * LABEL_CELLS])
         if cell_len(label) > LABEL_CELLS:
             label = set_cell_size(label, LABEL_CELLS - 1) + ELLIPSIS
         pair = [canvas.text(BACK if segments else LEAD, "muted"), canvas.text(label, "trail")]
-        for_rest = len(BACK + ELLIPSIS) if count < len(earlier) else 0
+        for_rest = len(BACK + ELLIPSIS) if count < len(stops) else 0
         if Segment.get_line_length([*segments, *pair]) + for_rest > room:
             return [*segments, canvas.text(BACK + ELLIPSIS, "muted")] if segments else []
         segments += pair
     return segments
 
 
-def steps_to_cell(trail: list[Segment], x: int) -> int:
-    """Returns how many steps back the label in a cell of the trail lies, or 0."""
+def stops_to_cell(trail: list[Segment], x: int) -> int:
+    """Returns how many stops back the label in a cell of the trail lies, or 0."""
     for index, segment in enumerate(trail):
         if 0 <= x < segment.cell_length:
             return (index + 1) // 2 if index % 2 else 0
