@@ -220,9 +220,13 @@ class Sheet(Panel):
         return [[*Strip(one).adjust_cell_length(width // 2, self.style_of()), *other] for one, other in pairs]
 
     def _column(self, sections: list[tuple[str, Entries]], width: int) -> list[list[Segment]]:
-        labels = max((cell_len(label) for _, entries in sections for label, _ in entries), default=0) + 2
+        widths = [max((cell_len(label) for label, _ in entries), default=0) + 2 for _, entries in sections]
+        shared = max(
+            (each for each in widths if each <= width // 2), default=0
+        )  # one long label moves only its section
         lines: list[list[Segment]] = []
-        for heading, entries in sections:
+        for (heading, entries), own in zip(sections, widths, strict=True):
+            labels = max(own, shared)
             lines += [[], [self.text(heading, "heading")]] if heading else [[]]
             for label, text in entries:
                 parts = [part for line in text.split("\n") for part in textwrap.wrap(line, max(8, width - labels))]
