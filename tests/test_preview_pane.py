@@ -11,8 +11,8 @@ import psutil
 from rich.cells import cell_len
 
 from fff_tui.model.answer import Phase
-from fff_tui.preview.labels import NameInFile
 from fff_tui.preview.loading import Subject
+from fff_tui.query.options import NameInFile
 from fff_tui.syntax.outline import Definition, SymbolKind
 from tests.support.pane import PaneApp
 from tests.support.repos import commit, git, write

@@ -10,11 +10,11 @@ from textwrap import dedent
 
 import psutil
 import pytest
+from fff_tui.syntax.bindings import may_import
 
 from fff_tui.match.regex import escape
 from fff_tui.match.symbol_names import SymbolQuery
 from fff_tui.runtime.tasks import Tasks
-from fff_tui.syntax.bindings import may_import
 from fff_tui.syntax.extraction import code_spans_of, outline_of
 from fff_tui.syntax.languages import LANGUAGES, MAX_PARSED_BYTES, language_of, names_in
 from fff_tui.syntax.outline import CALLABLES, MAX_DEFINITIONS, TYPES, Cause, Import, Unparsed

@@ -49,7 +49,8 @@ def _height(text: str) -> str:
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="fff-tui",
-        usage="%(prog)s [DIR] [QUERY] [options]\n       %(prog)s --filter QUERY [options]",
+        usage="%(prog)s [DIR] [QUERY] [options]\n       %(prog)s --filter QUERY [options]\n"
+        "       %(prog)s --definition|--uses PATH:LINE:COLUMN [options]",
         description="Find, search, preview and open the files of a Git repository.",
         epilog="Exit codes: 0 picked, 1 no match, 2 error or incomplete result, 130 cancelled. F1 shows the keys.",
         allow_abbrev=False,
@@ -79,6 +80,8 @@ def build_parser() -> argparse.ArgumentParser:
 
     add = parser.add_argument_group("output").add_argument
     add("--filter", metavar="QUERY", help="print all results, with no screen")
+    add("--definition", metavar="PLACE", help="print the definition of the name at PATH:LINE:COLUMN")
+    add("--uses", metavar="PLACE", help="print the uses of the name at PATH:LINE:COLUMN")
     add("--limit", metavar="N", type=_positive, help="with --filter, stop after N results")
     add("--print", action="store_true", help="print the pick instead of opening it")
     add("--print0", action="store_true", help="print, ending each result with NUL")
@@ -118,6 +121,11 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
         arguments.folder = arguments.query.pop(0)
     arguments.repo = arguments.repo or arguments.folder or "."
     arguments.query = " ".join([*arguments.query, *after_dashes])
+    places = [each for each in (arguments.definition, arguments.uses) if each is not None]
+    if places and (len(places) > 1 or arguments.filter is not None or arguments.query or arguments.resume):
+        parser.error("--definition and --uses each take one place, and no other query")
+    if places:
+        arguments.filter = ""  # all else is as for --filter
     if arguments.filter is not None and arguments.query:
         parser.error("--filter takes the whole query as one argument, so quote it")
     if arguments.resume and (arguments.query or arguments.filter is not None or arguments.select_1):

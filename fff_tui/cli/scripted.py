@@ -1,18 +1,23 @@
 """Searches with no screen: `--filter`, and the check behind `--select-1`."""
 
+import argparse
+import os
+import re
 from contextlib import aclosing, suppress
+from dataclasses import replace
+from pathlib import Path
 
 from fff_tui.cli.invocation import Invocation
 from fff_tui.cli.printer import Printer
 from fff_tui.cli.terminal import PIPE_NOTICE, say
 from fff_tui.errors import ERROR, NO_MATCH, PICKED, UserError
 from fff_tui.model.history import History
-from fff_tui.query.options import EVERY_MATCH, LineOrder, Mode, QueryError, Request
+from fff_tui.query.options import EVERY_MATCH, DefinitionOf, LineOrder, Mode, Output, QueryError, Request, UsesOf
 from fff_tui.runtime.clock import Clock
 from fff_tui.runtime.startup import end_startup
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.sources import driver
-from fff_tui.sources.listing import Gaps, Search, SearchContext
+from fff_tui.sources.listing import Gaps, Search, SearchContext, remarks_on
 from fff_tui.sources.project import Project
 from fff_tui.sources.rows import Row
 
@@ -31,6 +36,8 @@ async def run_filter(invocation: Invocation, tasks: Tasks, history: History, pri
     request, frecency = Request(arguments.filter, invocation.options, policy=AS_FOUND), history.frecency(root.path)
     if arguments.limit is None:
         request = request.with_options(page_size=max(settings.page_size, BULK_PAGE_SIZE))._replace(policy=EVERY_MATCH)
+    if arguments.definition is not None or arguments.uses is not None:
+        request = _about_name(request, root.path, arguments)
     if history.warning:
         say(history.warning)
     try:
@@ -43,6 +50,22 @@ async def run_filter(invocation: Invocation, tasks: Tasks, history: History, pri
         if (server := project.engine.session.server) and server.notice:
             say(server.notice)
         await project.close()
+
+
+def _about_name(request: Request, root: Path, arguments: argparse.Namespace) -> Request:
+    from fff_tui.sources.names import name_in_file
+
+    place = arguments.uses if arguments.definition is None else arguments.definition
+    if not (parts := re.fullmatch(r"(?s)(.+?):(\d{1,9}):(\d{1,9})(?::.*)?", place)):
+        raise UserError(f"{place} is not a place. Write PATH:LINE:COLUMN, as in src/app.py:12:5.")
+    # As in what is printed, a path is from the working directory. From outside the repository, it may be from the root.
+    file = Path(parts[1]) if os.path.lexists(parts[1]) else root / parts[1]
+    if not (file := file.parent.resolve() / file.name).is_relative_to(root):
+        raise UserError(f"{parts[1]} is outside the repository.")
+    name = name_in_file(root, file.relative_to(root).as_posix(), int(parts[2]), int(parts[3]))
+    question = name.asking(UsesOf) if arguments.definition is None else name.asking(DefinitionOf)
+    options = replace(request.options, mode=question.mode, context=0, output=Output.LINES)
+    return Request(name.text, options, question=question, policy=EVERY_MATCH)
 
 
 async def _print_rows(search: Search, printer: Printer, limit: int | None) -> int:
@@ -74,7 +97,10 @@ async def _print_rows(search: Search, printer: Printer, limit: int | None) -> in
 
         say(f"the result is incomplete, with {gaps.unsearched} skipped:\n{doctor.skipped_files(gaps)[0].text}")
         return ERROR
-    if not printed:
+    if search.context.request.is_about_name:
+        for remark in remarks_on(search.listing(), search.context.request.text):
+            say(remark)
+    elif not printed:
         await _name_other_reading(search.context, gaps)
     return PICKED if printed else NO_MATCH
 

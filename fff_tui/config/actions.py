@@ -46,6 +46,8 @@ class Action(StrEnum):
     TOGGLE_TREE = "toggle_tree", Topic.EXPLORE, "Show the files as a tree, or flat", "alt+e", Waits.FOR_ROWS
     FOLLOW = "follow", Topic.EXPLORE, "Go to a name's definition", "ctrl+]", Waits.FOR_ORDER
     USES = "uses", Topic.EXPLORE, "List a name's uses, or references", "alt+u", Waits.FOR_ORDER
+    USES_OF_CALLER = "uses_of_caller", Topic.EXPLORE, "Among uses, list the caller's own", "alt+h", Waits.FOR_ORDER
+    IMPLEMENTATIONS = "implementations", Topic.EXPLORE, "List implementations and overrides", "alt+m", Waits.FOR_ORDER
     OUTLINE = "outline", Topic.EXPLORE, "Outline: the file's definitions", "alt+o", Waits.FOR_ORDER
     LOG = "log", Topic.EXPLORE, "Log: the line's or file's history", "alt+l", Waits.FOR_ORDER
     BLAME = "blame", Topic.EXPLORE, "Blame: who changed each line", "alt+g", Waits.FOR_ROWS
@@ -146,6 +148,7 @@ class ReaderAction(Enum):
 
     FOLLOW = "follow", Topic.EXPLORE, "Go to the name's definition", "gd"
     USES = "uses", Topic.EXPLORE, "List the name's uses, or references", "gr"
+    IMPLEMENTATIONS = "implementations", Topic.EXPLORE, "List implementations and overrides", "gi"
     GO_TO_FILE = "go_to_file", Topic.EXPLORE, "Go to the path, import or link", "gf"
     OUTLINE = "outline", Topic.EXPLORE, "Outline: the file's definitions", "o"
     LOG = "log", Topic.EXPLORE, "Log: the line's history", "gl"

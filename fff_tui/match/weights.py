@@ -94,7 +94,7 @@ PER_KEY_LEVEL = -10
 IN_HEADER = 20  # what a C header defines, other files can use
 PER_FOLDER = -6  # copies and stand-ins lie deeper than the original
 
-# A definition of a name that was followed.
+# A definition of a name that was followed, and not resolved.
 NAMED_BY_QUALIFIER = 32_000  # `models.Model`
 IN_ENCLOSING_CLASS = 16_000
 IN_SAME_FILE = 8000
@@ -102,4 +102,6 @@ IMPORTED_BY_NAME = 6000
 IMPORTED = 4000
 OTHER_CLASS_IN_SAME_FILE = 3000  # for a name that stands alone
 SAME_LANGUAGE = 2000
+NO_MEMBER = -5000  # for a name that is written as one
+NOT_CALLABLE = -3000  # for a name that is called
 SAME_FOLDER = 350  # times the share of the folders that the two files have in common

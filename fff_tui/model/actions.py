@@ -18,8 +18,10 @@ from fff_tui.query.options import (
     Case,
     DefinitionOf,
     FilesOf,
+    ImplementationsOf,
     LogOf,
     Mode,
+    NameInFile,
     OutlineOf,
     Output,
     Question,
@@ -216,17 +218,20 @@ class NavigationActions:
         """What narrowed the list that is left says nothing of the question."""
         options = replace(self._picker.options.unscoped(), mode=question.mode)
         if isinstance(question, UsesOf):
-            options = replace(options, output=Output.LINES)
+            options = replace(options, output=Output.LINES, context=0)
         return Request(text, options, question=question)
 
     def outline(self, path: str, line: int, revision: str = "") -> None:
         self.ask(OutlineOf(_required(path), line, revision))
 
-    def follow(self, name: str, path: str, line: int) -> None:
-        self.ask(DefinitionOf(path, line), name)
+    def follow(self, name: NameInFile) -> None:
+        self.ask(name.asking(DefinitionOf), name.text)
 
-    def uses(self, name: str, path: str) -> None:
-        self.ask(UsesOf(path), name.rpartition(".")[2])
+    def uses(self, name: NameInFile) -> None:
+        self.ask(name.asking(UsesOf), name.text.rpartition(".")[2])
+
+    def implementations(self, name: NameInFile) -> None:
+        self.ask(name.asking(ImplementationsOf), name.text.rpartition(".")[2])
 
     def log(self, path: str, line: int, blamed: Commit | None = None) -> None:
         """Lists the commits of a line or a file. From the commits of a line, it widens to those of its file."""

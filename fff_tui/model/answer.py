@@ -162,7 +162,11 @@ class Answer:
 
     async def _try_other_readings(self, feed: Feed) -> None:
         listing = feed.listing
-        readings = [] if listing.prompt else list((await preload(_other_readings))(self._context, listing.gaps))
+        readings = (
+            []
+            if listing.prompt or listing.outside
+            else list((await preload(_other_readings))(self._context, listing.gaps))
+        )
         for reading in readings:
             if not reading.is_guess:
                 await self._try_reading(reading)

@@ -8,7 +8,7 @@ from fff_tui.model.results import Anchor
 from fff_tui.preview.cursor import Cursor
 from fff_tui.preview.loading import Subject
 from fff_tui.preview.previewer import PreviewPosition
-from fff_tui.query.options import DefinitionOf, FilesOf, LogOf, OutlineOf, Request, UsesOf
+from fff_tui.query.options import DefinitionOf, FilesOf, ImplementationsOf, LogOf, OutlineOf, Request, UsesOf
 from fff_tui.sources.rows import Row
 from fff_tui.sources.table import SOURCES
 
@@ -39,6 +39,8 @@ class Bookmark(NamedTuple):
                 return f"uses of {text}"
             case DefinitionOf():
                 return f"definitions of {text}"
+            case ImplementationsOf():
+                return f"implementations of {text}"
             case OutlineOf():
                 return "outline"
             case LogOf():

@@ -27,6 +27,8 @@ class Lookup:
         self.rows: list[Row] = []  # the first few, best first. Declarations count only where there is nothing else
         self.count = 0
         self.signature = ""  # of the best, once that is unlikely to be beaten
+        self.is_by_name = False
+        self.outside = ""  # where the name is from, if not from the repository
         self.is_done = False
         self.is_whole = False  # it is done, and no definition can have been missed
         self._context = context
@@ -56,11 +58,13 @@ class Lookup:
             async for listing in listings:
                 rows = [row async for batch in listing.read(listing.keys[:READ_ROWS]) for row in batch]
                 real = [row for row in rows if row.definition and not row.definition.is_declaration]
+                real = real if listing.is_by_name else rows
                 has_clear_top = rows and (listing.has_likely_top or listing.settled)
                 if has_clear_top and not (self.signature and (real or rows)[0] == self.rows[0]):
                     self.signature = await asyncio.to_thread(signature_of, project.root.path, (real or rows)[0])
                 self.rows = real or rows
                 self.count = len(self.rows) + max(0, len(listing.keys) - READ_ROWS)
+                self.is_by_name, self.outside = listing.is_by_name, listing.outside
                 self.is_whole = listing.is_final and listing.gaps._replace(skipped={}) == Gaps()
                 self._on_news()
 

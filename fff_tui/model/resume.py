@@ -15,6 +15,7 @@ from fff_tui.query.options import (
     Case,
     DefinitionOf,
     FilesOf,
+    ImplementationsOf,
     Mode,
     Options,
     OutlineOf,
@@ -25,7 +26,7 @@ from fff_tui.query.options import (
     about_file,
 )
 from fff_tui.repo.git import Commit, FileChange
-from fff_tui.sources.rows import CommitRow, FileRow, FolderRow, MatchRow, PlaceRow, Row, RowKey, SymbolRow
+from fff_tui.sources.rows import CommitRow, FileRow, FolderRow, GroupRow, MatchRow, PlaceRow, Row, RowKey, SymbolRow
 from fff_tui.sources.table import SOURCES
 
 MAX_SAVED_MARKS = 10_000
@@ -43,7 +44,7 @@ SAVED_OF_SUBJECT: dict[str, Any] = {
     "root": Path, "path": str, "state": str, "as_diff": bool, "revision": str, "base": str, "old_path": str,
     "sought": str, "line": int,
 }  # fmt: skip
-KINDS = {row.kind: row for row in (Row, FileRow, FolderRow, PlaceRow, MatchRow, SymbolRow, CommitRow)}
+KINDS = {row.kind: row for row in (Row, FileRow, FolderRow, GroupRow, PlaceRow, MatchRow, SymbolRow, CommitRow)}
 
 
 class Resumable(NamedTuple):
@@ -111,6 +112,8 @@ def decode(saved: str, options: Options, *, base: str = "") -> Resumable | None:
 def _from_bookmark(bookmark: Bookmark) -> dict[str, object]:
     request, anchor = bookmark.request, bookmark.anchor
     options = {name: getattr(request.options, name) for name in SAVED_OPTIONS}
+    if isinstance(request.question, ImplementationsOf):
+        options["implementations"] = True
     return {
         "text": request.text,
         "narrow": request.narrow,
@@ -159,7 +162,8 @@ def question_in(mode: str, fields: Mapping[str, Any]) -> Question | None:
     if commit:
         return FilesOf(commit, file, line, sought)
     if origin and not file:
-        return DefinitionOf(origin, line) if mode == Mode.SYMBOLS else UsesOf(origin)
+        of_symbols = ImplementationsOf if fields.get("implementations") else DefinitionOf
+        return (of_symbols if mode == Mode.SYMBOLS else UsesOf)(origin, line, str(fields.get("lead", "")))
     if revision := str(fields.get("revision", "")):
         return OutlineOf(file, line, revision)
     return about_file(mode, file, line)

@@ -62,5 +62,5 @@ class TreeActions:
 
     async def toggle_folder(self, folder: FolderRow) -> None:
         picker, before = self._picker, self._picker.results
-        picker.fold(folder.path, is_open=not folder.is_open)
+        picker.fold(folder.fold_key, is_open=not folder.is_open)
         await self._wait(lambda: picker.results is not before or bool(picker.problem), lambda: "Opening…")

@@ -4,18 +4,13 @@ import math
 import re
 from typing import NamedTuple
 
+from fff_tui.query.options import NameInFile
 from fff_tui.text import Span
 
 LETTERS = "fjdkslaghrueiwoqptyvmcnxbz"  # the easiest to reach first
 SEPARATOR = re.compile(r"\??\.|->|::")
 QUALIFIER = re.compile(rf"(?:\b[^\W\d]\w*(?:{SEPARATOR.pattern}))+\Z")
 QUALIFIER_COLUMNS = 200
-
-
-class NameInFile(NamedTuple):
-    text: str  # dotted, up to the part that was chosen
-    path: str
-    line: int
 
 
 class LabelTarget(NamedTuple):
@@ -43,10 +38,8 @@ def make_labels(count: int) -> list[str]:
 
 class Labels:
     def __init__(self, targets: list[LabelTarget], near_y: int) -> None:
-        nearest: dict[str, NameInFile] = {}
-        for target in sorted(targets, key=lambda target: abs(target.y - near_y)):
-            nearest.setdefault(target.name.text, target.name)
-        self._names = dict(zip(make_labels(len(nearest)), nearest.values(), strict=False))
+        nearest = dict.fromkeys(target.name for target in sorted(targets, key=lambda target: abs(target.y - near_y)))
+        self._names = dict(zip(make_labels(len(nearest)), nearest, strict=False))
         self._targets = targets
 
     def __bool__(self) -> bool:
@@ -60,5 +53,5 @@ class Labels:
 
     def shown(self) -> list[tuple[LabelTarget, str]]:
         """Lists each name that can still be chosen, with what is left to type."""
-        labels = {name.text: label for label, name in self._names.items()}
-        return [(target, labels[target.name.text]) for target in self._targets if target.name.text in labels]
+        labels = {name: label for label, name in self._names.items()}
+        return [(target, labels[target.name]) for target in self._targets if target.name in labels]

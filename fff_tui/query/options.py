@@ -3,12 +3,13 @@
 import math
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from fff_tui.errors import UserError
 
 MAX_QUERY_CHARACTERS = 4096
 MAX_CONTEXT = 20
+LEAD_CHARACTERS = 200
 MAX_SEARCH_BYTES = 512 * 1024 * 1024
 
 
@@ -83,20 +84,43 @@ class OutlineOf:
 
 
 @dataclass(frozen=True)
-class DefinitionOf:
-    """The definitions of the name that is the request's text, as it is used on a line of `origin`."""
+class NameAt:
+    """A question about the name that is the request's text, as it stands on a line of `origin`."""
 
+    origin: str
+    line: int = 0  # none for a line that is not on disk
+    lead: str = ""  # what stands before the name, which tells it from others and survives an edit elsewhere
+
+    @staticmethod
+    def lead_of(before: str) -> str:
+        return before[-LEAD_CHARACTERS:]
+
+
+class DefinitionOf(NameAt):
     mode: ClassVar = Mode.SYMBOLS
-    origin: str
-    line: int = 0
 
 
-@dataclass(frozen=True)
-class UsesOf:
-    """The uses of the name that is the request's text, which was picked in `origin`."""
+class ImplementationsOf(NameAt):
+    mode: ClassVar = Mode.SYMBOLS
 
+
+class UsesOf(NameAt):
     mode: ClassVar = Mode.TEXT
-    origin: str
+
+
+AboutName = TypeVar("AboutName", bound=NameAt)
+
+
+class NameInFile(NamedTuple):
+    """A name that the user has picked."""
+
+    text: str  # dotted, up to the part that was chosen
+    path: str
+    line: int
+    before: str = ""  # on its line
+
+    def asking(self, question: type[AboutName]) -> AboutName:
+        return question(self.path, self.line, NameAt.lead_of(self.before))
 
 
 @dataclass(frozen=True)
@@ -120,7 +144,7 @@ class FilesOf:
 
 
 # A request without one searches everywhere. Each names the mode in which it opens.
-Question = InFile | OutlineOf | DefinitionOf | UsesOf | LogOf | FilesOf
+Question = InFile | OutlineOf | DefinitionOf | ImplementationsOf | UsesOf | LogOf | FilesOf
 
 
 def about_file(mode: str, file: str, line: int = 0) -> Question | None:
@@ -170,7 +194,7 @@ class Request(NamedTuple):
 
     @property
     def is_about_name(self) -> bool:
-        return isinstance(self.question, DefinitionOf | UsesOf)
+        return isinstance(self.question, NameAt)
 
     def with_options(self, **changes: Any) -> "Request":
         return self._replace(options=replace(self.options, **changes))

@@ -1,35 +1,34 @@
 """The order of definitions: by how their names match, their use to the reader, and where a name is used."""
 
-import asyncio
 import posixpath
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from fff_tui.match import weights
 from fff_tui.match.file_roles import Role, role_of
 from fff_tui.match.symbol_names import QUALIFIER_END, WITHOUT_SEPARATORS, NameTier, SymbolQuery
-from fff_tui.query.options import DefinitionOf
-from fff_tui.repo import disk
 from fff_tui.sources.file_order import FileOrder
 from fff_tui.sources.project import Project
-from fff_tui.sources.rows import Row, SymbolRow
+from fff_tui.sources.rows import Row
 from fff_tui.sources.scan import Tally
-from fff_tui.syntax.bindings import binding_of, is_plain_use, may_import, stands_alone
-from fff_tui.syntax.languages import CPP, MAKE, MAX_PARSED_BYTES, SCSS, C, family_of, language_of
+from fff_tui.syntax.imports import may_import
+from fff_tui.syntax.languages import CPP, MAKE, SCSS, C, family_of, language_of
 from fff_tui.syntax.outline import (
     CALLABLES,
     KEYS,
     MEMBERS,
     TYPES,
-    CodeSpans,
     Definition,
     Import,
     Outline,
     SymbolKind,
     Unparsed,
 )
+
+if TYPE_CHECKING:
+    from fff_tui.sources.names import Name
 
 OWN_OBJECT = frozenset({"self", "this", "cls", "Self", "static"})
 HEADERS = (".h", ".hh", ".hpp", ".hxx")
@@ -50,66 +49,40 @@ MINOR_KINDS = frozenset({SymbolKind.MODULE, SymbolKind.VARIABLE, SymbolKind.FIEL
 
 
 class NameOrigin:
-    """A name at its place of use. `name` is the last part of the text, or what that is an alias of."""
+    """A name that was not resolved, at its place of use. `name` is its word, or what that is an alias of."""
 
-    def __init__(self, root: Path, path: str, line: int, text: str, outline: Outline, lines: list[str]) -> None:
-        parts = [part for part in QUALIFIER_END.split(text) if part] or [text]
-        self.path = path
+    def __init__(self, root: Path, name: "Name", text: str, outline: Outline) -> None:
+        parts, known = [part for part in QUALIFIER_END.split(text) if part] or [text], name.resolution
+        self.path = name.origin
         self._root = root
-        self._language = language = language_of(root / path)
-        self._qualifier = parts[-2].lstrip("$") if len(parts) > 1 else ""
+        self._language = language_of(root / name.origin)
+        self._known = known
+        self._qualifier = known.receiver or (parts[-2].lstrip("$") if len(parts) > 1 else "")
         self._imports = outline.imports
-        self._naming = [] if self._qualifier else outline.imports_of(parts[-1])
-        self.name = next((entry.name for entry in self._naming if entry.name.isidentifier()), parts[-1])
-        if self.name == "default":  # JavaScript's, which says nothing of the definition's name
-            self.name = parts[-1]
+        self._naming = [] if self._qualifier else outline.imports_of(name.word)
+        imported = (entry.name for entry in self._naming if entry.name.isidentifier() and entry.name != "default")
+        self.name = next(imported, name.word)
         self._modules = outline.imports_of(self._qualifier) if self._qualifier else []
-        scopes = outline.scopes_at(line)
+        scopes = outline.scopes_at(name.place.line) if name.place else []
         self._enclosing = {scope.container for scope in scopes} | {
             f"{scope.container}.{scope.name}".lstrip(".") for scope in scopes
         }
         self._enclosing.discard("")
-        # The text of `make().save` has no qualifier either, so the line must be asked.
-        is_bare = not self._qualifier and stands_alone(parts[-1], lines, line)
-        is_defined_here = any(each.line == line and each.name == self.name for each in outline.definitions)
-        self._may_be_local = is_bare and not is_defined_here
-        has_implicit_this = not language or language.has_implicit_this or path.endswith(".h")
-        self._may_be_member = has_implicit_this or not (self._may_be_local and is_plain_use(parts[-1], lines[line - 1]))
-        self._written, self._line, self._outline, self._lines = parts[-1], line, outline, lines
 
     @classmethod
-    async def of(cls, project: Project, question: DefinitionOf, text: str) -> "NameOrigin":
+    async def of(cls, project: Project, name: "Name", text: str) -> "NameOrigin":
         outline = Outline()
-        lines: list[str] = []
-        with suppress(Unparsed, disk.NoText):
-            outline = (await project.parsers.outline(project.root.path / question.origin)).without_labels()
-            lines = await asyncio.to_thread(_lines_of, project.root.path / question.origin)
-        return cls(project.root.path, question.origin, question.line, text, outline, lines)
-
-    async def local_binding(self, project: Project) -> Row | None:
-        """Returns the place where an enclosing function binds the name, as a parameter or a variable."""
-
-        def find(spans: CodeSpans) -> Definition | None:
-            return binding_of(self._written, self._language, self._line, self._lines, self._outline, spans)
-
-        # Telling code from comments takes another parse, which most names can do without.
-        found = await asyncio.to_thread(find, CodeSpans()) if self._may_be_local else None
-        if found:
-            with suppress(Unparsed):
-                spans = await project.parsers.code_spans(project.root.path / self.path)
-                found = await asyncio.to_thread(find, spans)
-        if not found:
-            return None
-        text = self._lines[found.line - 1]
-        return SymbolRow(self.path, found.line, text, found.start, found.end, definition=found)
+        with suppress(Unparsed):
+            outline = (await project.parsers.outline(project.root.path / name.origin)).without_labels()
+        return cls(project.root.path, name, text, outline)
 
     def can_reach(self, path: str, definition: Definition) -> bool:
         is_in_program = self._language and self._language.is_code and not self._language.is_markup
         if is_in_program and language_of(path) in (MAKE, SCSS):
             return False
-        if path == self.path or not self._may_be_local or may_import(self._naming, self.path, path):
+        if path == self.path or not self._known.is_free or may_import(self._naming, self.path, path):
             return True
-        return not definition.is_local and (self._may_be_member or definition.kind not in MEMBERS)
+        return not definition.is_local and definition.kind not in MEMBERS
 
     def nearness(self, path: str) -> float:
         """Scores a file by how near its path is to the origin's."""
@@ -125,7 +98,11 @@ class NameOrigin:
             return worth  # an included prototype is only the way to the function
         if self._is_named_by_qualifier(path, definition):
             worth += weights.NAMED_BY_QUALIFIER
-        may_be_own = not self._qualifier or self._qualifier in OWN_OBJECT
+        if self._known.is_member and definition.kind not in MEMBERS and not self._modules:
+            worth += weights.NO_MEMBER
+        if self._known.is_called and definition.kind in MINOR_KINDS:
+            worth += weights.NOT_CALLABLE
+        may_be_own = not (self._qualifier or self._known.is_member) or self._qualifier in OWN_OBJECT
         is_near = path == self.path or posixpath.dirname(path) == posixpath.dirname(self.path)
         if may_be_own and is_near and not self._naming and definition.container in self._enclosing:
             worth += weights.IN_ENCLOSING_CLASS
@@ -150,10 +127,6 @@ class NameOrigin:
 def _squashed(name: str) -> str:
     """Drops case and separators, since a variable is often named after its class."""
     return name.lower().translate(WITHOUT_SEPARATORS)
-
-
-def _lines_of(file: Path) -> list[str]:
-    return disk.split_lines(disk.read_text(file, MAX_PARSED_BYTES))
 
 
 class RankedDefinition(NamedTuple):

@@ -10,8 +10,9 @@ from urllib.parse import unquote
 from fff_tui.errors import UserError
 from fff_tui.query.places import split_location
 from fff_tui.repo.snapshot import FileSet
+from fff_tui.resolve.modules import Origin
 from fff_tui.sources import link_targets as find
-from fff_tui.sources.link_targets import EXTENSION, Origin, Reference
+from fff_tui.sources.link_targets import EXTENSION, Reference
 from fff_tui.syntax.languages import language_of
 
 REACH = 1000  # characters of the line that are read on each side of the cursor

@@ -112,6 +112,9 @@ class Listing:
     notes: tuple[str, ...] = ()  # shown as chips
     prompt: str = ""  # says what to type, where there is nothing to search for
     empty_reason: str = ""  # why there is no row, where the query is not the cause
+    is_by_name: bool = False  # the name that it is about was not resolved, so only the spelling counts
+    outside: str = ""  # where that name is from, if not from the repository
+    left_out: tuple[tuple[str, int], ...] = ()  # the title and the size of each group that is folded
     is_outline: bool = False
     tree: TreeShape | None = None
 
@@ -225,6 +228,18 @@ class Wrapper(Search):
 
     async def apply_changes(self, paths: set[str]) -> bool:
         return await self._inner.apply_changes(paths)
+
+
+def remarks_on(listing: Listing, name: str) -> list[str]:
+    """Says what the chips and headings do on screen, for a list about a name that is printed."""
+    remarks = [f"{name} is from {listing.outside}, outside this repository"] if listing.outside else []
+    if listing.is_by_name:
+        remarks.append(f"{name} was not resolved, so these go by its spelling alone")
+    if listing.gaps.cut:
+        remarks.append("some files were too much to read, so their lines count as possible")
+    if groups := [f"{title.lower()} ({count:,})" for title, count in listing.left_out]:
+        remarks.append(f"left out: {', '.join(groups)}")
+    return remarks
 
 
 def prompting(context: SearchContext, prompt: str, filters: Sequence[Filter] | None = None) -> Search:

@@ -18,6 +18,7 @@ from fff_tui.workspace.workspace import ServerLister, Workspace
 if TYPE_CHECKING:  # these are imported on first use, since most runs need few of them
     from fff_tui.match.path_search import PathIndex
     from fff_tui.repo.snapshot import FileSet
+    from fff_tui.resolve.resolver import Resolver
     from fff_tui.sources.branch import Reviews, Revisions
     from fff_tui.sources.declared_roles import DeclaredRoles
     from fff_tui.sources.logs import Logs
@@ -47,6 +48,7 @@ class Project:
         self.engine = Engine(root, server, self.workspace, self.tasks, clock, on_status, server_only=server_only)
         self.watcher = Watcher(self.workspace, self.engine, clock, on_status)
         self._parsers: Parsers | None = None
+        self._resolver: Resolver | None = None
         self._name_indexes: WeakKeyDictionary[FileSet, asyncio.Task[PathIndex]] = WeakKeyDictionary()
 
     @property
@@ -55,6 +57,13 @@ class Project:
 
         self._parsers = self._parsers or Parsers(self.tasks)
         return self._parsers
+
+    @property
+    def resolver(self) -> "Resolver":
+        from fff_tui.resolve.resolver import Resolver
+
+        self._resolver = self._resolver or Resolver(self.root.path, self.tasks)
+        return self._resolver
 
     @cached_property
     def revisions(self) -> "Revisions":
@@ -104,6 +113,8 @@ class Project:
         self.tasks.cancel()
         if self._parsers:
             await self._parsers.close()
+        if self._resolver:
+            await self._resolver.close()
         await self.engine.session.stop()
         await self.tasks.close()
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import asdict
 from typing import NamedTuple
 
 from fff_tui.match.regex import escape
@@ -11,6 +12,7 @@ from fff_tui.query.options import (
     MAX_QUERY_CHARACTERS,
     DefinitionOf,
     FilesOf,
+    ImplementationsOf,
     Mode,
     Request,
     SearchPolicy,
@@ -36,6 +38,8 @@ class Reading(NamedTuple):
 def other_readings(context: SearchContext, gaps: Gaps | None) -> Iterator[Reading]:
     """Yields the likeliest first. `gaps` are those of the empty listing, or None if the query could not even be run."""
     request, options = context.request, context.request.options
+    if isinstance(request.question, UsesOf | ImplementationsOf):
+        return
     if options.mode != Mode.FILES and places_in(context):
         yield Reading("pasted places", request.in_mode(Mode.FILES))
     if gaps is None:
@@ -120,7 +124,7 @@ def _of_symbols(context: SearchContext, gaps: Gaps) -> Iterator[Reading]:
     name = request.text if request.question else context.asking(request).parse().text
     words = _as(Mode.TEXT, request.text.removesuffix(name) + SymbolQuery(name).name, request.with_options(word=True))
     if isinstance(request.question, DefinitionOf):
-        words = words._replace(question=UsesOf(request.question.origin))
+        words = words._replace(question=UsesOf(**asdict(request.question)))
     yield Reading(f"{gaps.why_no_definition or 'no definition'} · whole-word lines", words)
 
 

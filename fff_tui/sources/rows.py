@@ -29,7 +29,6 @@ class Row:
     """A line of text in a list, and the base of every other kind."""
 
     kind: ClassVar = "row"  # its name in the history
-    is_pickable: ClassVar = True
     is_under_header: ClassVar = False  # which names its file
     follows_text: ClassVar = False  # a mark on it moves with the line's text
 
@@ -44,6 +43,11 @@ class Row:
     definition: Definition | None = None  # of a symbol, or of a match that defines the name searched for
     commit: Commit | None = None
     change: FileChange | None = None
+    is_resolved: bool | None = None  # of a definition or a use of a name that was followed
+
+    @property
+    def is_pickable(self) -> bool:
+        return True
 
     @property
     def file(self) -> str:
@@ -142,6 +146,26 @@ class FolderRow(Row):
     def is_on_disk(self) -> bool:
         return False  # as a file
 
+    @property
+    def fold_key(self) -> str:
+        return self.path
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class GroupRow(FolderRow):
+    """The heading of some rows, which `matches` counts. It can be selected only if it can be folded."""
+
+    kind: ClassVar = "group"
+    can_fold: bool = False
+
+    @property
+    def is_pickable(self) -> bool:
+        return self.can_fold
+
+    @property
+    def fold_key(self) -> str:
+        return self.text  # no folder's, since it does not end in a slash
+
 
 class PlaceRow(Row):
     """A line that the query itself names, as `main.go:80` does."""
@@ -171,7 +195,23 @@ class MatchRow(Row):
         return f"{path}:{self.line}:{self.column}:{self.text}"
 
     def as_json(self) -> Json:
-        return {"line": self.line, "column": self.column, "text": self.text}
+        resolved = {} if self.is_resolved is None else {"resolved": self.is_resolved}
+        return {"line": self.line, "column": self.column, "text": self.text} | resolved
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class UseRow(MatchRow):
+    """A line that holds a name whose uses are listed."""
+
+    caller: Definition | None = None
+
+    @property
+    def sign(self) -> str:
+        return "≈" if self.is_resolved is False else ""
+
+    def as_json(self) -> Json:
+        caller = {"caller": f"{self.caller.container}.{self.caller.name}".lstrip(".")} if self.caller else {}
+        return self.as_kind(MatchRow).as_json() | caller
 
 
 class ContextRow(Row):
@@ -179,8 +219,11 @@ class ContextRow(Row):
 
     __slots__ = ()
     kind = "context"
-    is_pickable = False
     is_under_header = True
+
+    @property
+    def is_pickable(self) -> bool:
+        return False
 
     @property
     def sign(self) -> str:
@@ -225,7 +268,10 @@ class EnclosingRow(SymbolRow):
     """A definition that is in an outline only because it holds a match."""
 
     __slots__ = ()
-    is_pickable = False
+
+    @property
+    def is_pickable(self) -> bool:
+        return False
 
 
 class CommitRow(Row):

@@ -12,8 +12,8 @@ from pathlib import Path
 from fff_tui.match.file_roles import Role, role_of
 from fff_tui.match.symbol_names import NameTier, SymbolQuery
 from fff_tui.match.typos import allowed_typos
-from fff_tui.query.filters import needs_review, option_filters
-from fff_tui.query.options import Case, DefinitionOf, Mode
+from fff_tui.query.filters import needs_review
+from fff_tui.query.options import Case
 from fff_tui.query.parsing import Query
 from fff_tui.repo import disk
 from fff_tui.runtime.tasks import run_together, select, slices
@@ -27,8 +27,9 @@ from fff_tui.sources.definition_prefilter import (
 )
 from fff_tui.sources.definitions import DefinitionFinder, KeyFinder, kinds_of
 from fff_tui.sources.files import named_outline
-from fff_tui.sources.listing import Cut, Fixed, Gaps, Listing, Outdated, Report, Search, SearchContext, prompting
+from fff_tui.sources.listing import Cut, Gaps, Listing, Outdated, Report, Search, SearchContext, prompting
 from fff_tui.sources.outline import name_spans, no_parser_prompt
+from fff_tui.sources.rows import Row
 from fff_tui.sources.scope import Scope
 from fff_tui.syntax.languages import MAX_PARSED_BYTES, has_definitions, has_keys, is_code, language_of
 from fff_tui.syntax.prefilter import SHAPES
@@ -46,13 +47,6 @@ class _Milestone(Enum):
 
 
 async def begin(context: SearchContext) -> Search:
-    request = context.request
-    if isinstance(request.question, DefinitionOf) and (text := request.text.strip()):
-        origin = await NameOrigin.of(context.project, request.question, text)
-        if local := await origin.local_binding(context.project):
-            return Fixed(context, context.blank().with_rows([local]), is_outdated_by=lambda paths: local.path in paths)
-        query = Query(Mode.SYMBOLS, text, option_filters(request.options))
-        return SymbolSearch(context, query, await Scope.of(context, query, is_typed=False), origin)
     if outline := await named_outline(context):
         return outline
     query = context.parse()
@@ -98,8 +92,11 @@ class SymbolSearch(Search):
             await self._find_keys(report)
         await self._finish()
 
+    def rows(self) -> list[Row]:
+        return [ranked.row for ranked in self._listed().ranked()]
+
     def listing(self) -> Listing:
-        rows = [ranked.row for ranked in self._listed().ranked()]
+        rows = self.rows()
         skipped = self._scope.unreadable | self._finder.skipped | self._listed().skipped
         gaps = Gaps(skipped, cut=Cut.LIKELIEST if self._is_cut else None)
         if self._is_done and not rows:

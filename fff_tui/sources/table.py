@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, NamedTuple
 
-from fff_tui.query.options import FilesOf, Mode, OutlineOf, Request, UsesOf
+from fff_tui.query.options import DefinitionOf, FilesOf, ImplementationsOf, Mode, OutlineOf, Request, UsesOf
 
 if TYPE_CHECKING:
     from fff_tui.sources.listing import Search, SearchContext
@@ -60,6 +60,18 @@ def _uses() -> Begin:
     return begin
 
 
+def _definition() -> Begin:
+    from fff_tui.sources.following import begin
+
+    return begin
+
+
+def _implementations() -> Begin:
+    from fff_tui.sources.implementations import begin
+
+    return begin
+
+
 def _commit_files() -> Begin:
     from fff_tui.sources.commit_files import begin
 
@@ -77,7 +89,13 @@ SOURCES: dict[str, Source] = {
     Mode.SMART: Source("Smart", "a path, a word or a pattern", _smart, has_lines=True),
 }
 # The other questions are answered by their mode's source.
-QUESTIONS: dict[type, Callable[[], Begin]] = {OutlineOf: _outline, UsesOf: _uses, FilesOf: _commit_files}
+QUESTIONS: dict[type, Callable[[], Begin]] = {
+    OutlineOf: _outline,
+    DefinitionOf: _definition,
+    ImplementationsOf: _implementations,
+    UsesOf: _uses,
+    FilesOf: _commit_files,
+}
 
 MODES = [str(mode) for mode in SOURCES]
 TABS = {source.tab: [mode for mode in SOURCES if SOURCES[mode].tab == source.tab] for source in SOURCES.values()}

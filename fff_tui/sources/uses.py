@@ -1,47 +1,125 @@
-"""The source of a name's uses: its whole-word lines, with those in code ahead of comments and strings."""
+"""The source of a name's uses: every line that holds its word, in groups by how it bears on the definition."""
 
 import asyncio
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import aclosing
 from dataclasses import replace
-from enum import IntEnum, auto
+from typing import NamedTuple
 
-from fff_tui.match.file_roles import Role, role_of
-from fff_tui.match.lines import Matcher, WholeNameMatcher, build_matcher
-from fff_tui.query.options import Case, Mode
+from fff_tui.match.lines import Matcher, WholeNameMatcher
+from fff_tui.query.filters import option_filters
+from fff_tui.query.options import Mode, Options
 from fff_tui.query.parsing import Query
-from fff_tui.repo import disk
-from fff_tui.sources.definitions import text_of
-from fff_tui.sources.lines import RankedLines
-from fff_tui.sources.listing import Search, SearchContext, prompting
-from fff_tui.sources.rows import Row
+from fff_tui.resolve.answers import Ask, Bearing, Occurrence, Survey
+from fff_tui.runtime.tasks import in_thread
+from fff_tui.sources.file_order import FileOrder
+from fff_tui.sources.following import BY_NAME, may_change_meanings
+from fff_tui.sources.listing import Cut, Gaps, Listing, Outdated, Report, RowStream, Search, SearchContext, prompting
+from fff_tui.sources.names import Name, Surveyor, lines_of, resolved_name, word_matcher
+from fff_tui.sources.rows import GroupRow, Row, UseRow
+from fff_tui.sources.scan import scan_files
 from fff_tui.sources.scope import Scope
-from fff_tui.syntax.languages import MAX_PARSED_BYTES, is_code, language_of
-from fff_tui.syntax.outline import CodeSpans, Unparsed
-
-PARSED_BYTES = 3 * disk.MIB  # of the files that rank highest
-PARSED_FILES = 300
+from fff_tui.syntax.languages import language_of
 
 
-class UsedIn(IntEnum):
-    CODE = auto()
-    UNKNOWN = auto()
-    PROSE = auto()
+class Group(NamedTuple):
+    title: str
+    bearings: tuple[Bearing, ...]
+    is_folded: bool = True
+
+
+GROUPS = (
+    Group("Uses", (Bearing.USE, Bearing.USE_OF_BASE), is_folded=False),
+    Group("Possible uses", (Bearing.POSSIBLE,), is_folded=False),
+    Group("Definitions", (Bearing.DEFINITION, Bearing.BASE, Bearing.IMPLEMENTATION)),
+    Group("Namesakes and their uses", (Bearing.OTHER,)),
+    Group("Comments and strings", (Bearing.PROSE,)),
+    Group("Other languages", (Bearing.OTHER_LANGUAGE,)),
+)
 
 
 async def begin(context: SearchContext) -> Search:
-    query, options = context.parse(), replace(context.request.options, word=True, case=Case.SENSITIVE)
-    if not (matcher := build_matcher(Mode.TEXT, query.text, options)):
-        return prompting(context, "Type a name.", query.filters)
-    return Uses(context, query, matcher, await Scope.of(context, query))
+    name = await resolved_name(context)
+    targets = name.resolution.targets
+    if targets and targets[0].definition.end > targets[0].definition.start:  # it may have been picked under an alias
+        word = targets[0].definition.name
+    else:
+        word, name = name.word, name._replace(resolution=name.resolution._replace(targets=()))
+    if not (matcher := word_matcher(word, context.request.options)):
+        return prompting(context, "Type a name.")
+    query = Query(Mode.TEXT, word, option_filters(context.request.options))
+    return Uses(context, await Scope.of(context, query, is_typed=False), name, word, matcher)
 
 
-class Uses(RankedLines):
-    def __init__(self, context: SearchContext, query: Query, matcher: Matcher, scope: Scope) -> None:
-        super().__init__(context, query, matcher, scope)
-        self._code_lines: dict[str, set[int]] = {}  # of the files that were parsed
+class Uses(Search):
+    """An entry is a group's heading, or one file's lines of one bearing."""
 
-    def _name_searched_for(self) -> str:
-        return ""  # its definition does not come first
+    def __init__(self, context: SearchContext, scope: Scope, name: Name, word: str, matcher: Matcher) -> None:
+        super().__init__(context)
+        self._scope = scope
+        self._name = name
+        self._word = word
+        self._matcher = matcher
+        self._root = context.project.root.path
+        self._order = FileOrder(context, scope, word)
+        self._surveyor = Surveyor(context, scope, name, Ask.USES)
+        self._rows: dict[str, dict[int, tuple[Bearing, Row]]] = {}  # by path and line, of the files that were surveyed
+        self._counts: dict[Bearing, dict[str, int]] = {bearing: {} for bearing in Bearing}
+        self._skipped: dict[str, str] = {}
+        self._is_done = False
+
+    async def run(self, report: Report) -> None:
+        async with aclosing(self._surveyor.surveys(list(dict.fromkeys([self._word, self._name.word])))) as surveys:
+            async for word, path, survey in surveys:
+                if survey.occurrences:
+                    self._take_in(path, await asyncio.to_thread(self._rows_of, word, path, survey))
+                    await report(0)
+        async for counts in in_thread(self._count(self._surveyor.unread)):
+            for path, count in counts:
+                self._counts[Bearing.POSSIBLE if self._surveyor.is_akin(path) else Bearing.OTHER_LANGUAGE][path] = count
+            await report(0)
+        self._is_done = True
+
+    def listing(self) -> Listing:
+        request, homes = self.context.request, [place.path for place in self._name.places]
+        has_headings = request.policy.has_extras and not (request.is_tree or request.narrow.strip())
+        keys: list[Row | tuple[Bearing, str]] = []
+        left_out = []
+        for group in GROUPS:
+            count = sum(sum(self._counts[bearing].values()) for bearing in group.bearings)
+            heading = GroupRow(text=group.title, matches=count, can_fold=group.is_folded)
+            heading.is_open = self.context.folds.get(heading.fold_key, not group.is_folded)
+            keys += [heading] if count and has_headings else []
+            left_out += [(group.title, count)] if count and not heading.is_open else []
+            for bearing in group.bearings if heading.is_open else ():
+                paths = sorted(
+                    self._counts[bearing], key=lambda path: (path not in homes, self._order.rank(path, None))
+                )
+                keys += [(bearing, path) for path in paths]
+        listed = [key for key in keys if not isinstance(key, Row)]
+        total = sum(self._counts[bearing][path] for bearing, path in listed)
+        return replace(
+            self.context.blank(),
+            keys=keys,
+            read=self._read,
+            has_own_order=True,
+            total=total + sum(isinstance(key, Row) and key.is_pickable for key in keys) if self._is_done else None,
+            file_count=len({path for _, path in listed}),
+            gaps=Gaps(self._scope.unreadable | self._skipped, cut=Cut.LIKELIEST if self._surveyor.is_cut else None),
+            notes=() if homes else (BY_NAME,),
+            is_by_name=not homes,
+            left_out=tuple(left_out),
+            matcher=self._matcher,
+        )
+
+    async def apply_changes(self, paths: set[str]) -> bool:
+        self._scope.check()
+        is_listed = any(not paths.isdisjoint(counts) for counts in self._counts.values())
+        held = [path for path in paths if self._scope.holds(path)]
+        if is_listed or may_change_meanings(paths) or await asyncio.to_thread(lambda: any(self._count(held))):
+            raise Outdated
+        return False
 
     def _matcher_for(self, path: str) -> Matcher:
         """The file's language says where a name ends."""
@@ -49,47 +127,52 @@ class Uses(RankedLines):
         edges = language.name_edges if language else None
         return WholeNameMatcher(self._matcher, *edges) if edges else self._matcher
 
-    def _paths(self) -> list[str]:
-        return sorted(super()._paths(), key=self._used_in)
+    def _scan(self, path: str) -> Iterator[list[Row]]:
+        return scan_files(self._root, [path], self._matcher_for(path), Options(), self._skipped)
 
-    def _read(self, path: str) -> Iterator[list[Row]]:
-        if (code_lines := self._code_lines.get(path)) is None or self._options.context:
-            yield from self._cached_scan(path)
+    def _count(self, paths: Sequence[str]) -> Iterator[list[tuple[str, int]]]:
+        for path in paths:
+            count = 0
+            for rows in self._scan(path):
+                count += len(rows)
+                yield []
+            yield [(path, count)] if count else []
+
+    def _rows_of(self, word: str, path: str, survey: Survey) -> list[tuple[Bearing, Row]]:
+        lines, matcher = lines_of(self.context, path), self._matcher_for(path)
+
+        def counts(found: Occurrence, text: str) -> bool:
+            if found.bearing is Bearing.USE:
+                return True
+            return word == self._word and (found.start, found.end) in matcher.spans(text, found.start, found.end)
+
+        texts = ((found, "".join(lines[found.line - 1 : found.line])) for found in survey.occurrences)
+        return [(found.bearing, _use_row(path, text, found)) for found, text in texts if counts(found, text)]
+
+    def _take_in(self, path: str, rows: list[tuple[Bearing, Row]]) -> None:
+        """A line that has the word twice goes by the closer bearing."""
+        known = self._rows.setdefault(path, {})
+        for bearing, row in rows:
+            if row.line not in known or bearing < known[row.line][0]:
+                known[row.line] = bearing, row
+        counts = Counter(bearing for bearing, _ in known.values())
+        for bearing in Bearing:
+            self._counts[bearing].pop(path, None)
+            if counts[bearing]:
+                self._counts[bearing][path] = counts[bearing]
+
+    def _read(self, keys: Sequence[Row | tuple[Bearing, str]]) -> RowStream:
+        return in_thread(rows for key in keys for rows in ([[key]] if isinstance(key, Row) else self._entry(*key)))
+
+    def _entry(self, bearing: Bearing, path: str) -> Iterator[list[Row]]:
+        if path in self._rows and path not in self._surveyor.unread:
+            yield [row for _, (own, row) in sorted(self._rows[path].items()) if own is bearing]
         else:
-            rows = (row for rows in self._cached_scan(path) for row in rows)
-            yield sorted(rows, key=lambda row: row.line not in code_lines)
+            for rows in self._scan(path):
+                yield [replace(row.as_kind(UseRow), is_resolved=False) for row in rows]
 
-    async def _rank_anew(self, changed: Collection[str]) -> None:
-        await super()._rank_anew(changed)
-        code_lines: dict[str, set[int]] = {}
-        room = PARSED_BYTES
-        for path in (path for path in super()._paths() if is_code(f"{self._root}/{path}")):
-            if room <= 0 or len(code_lines) == PARSED_FILES:
-                break
-            if not (stamp := disk.stamp(self._root / path)) or stamp.size > MAX_PARSED_BYTES:
-                continue
-            room -= stamp.size
-            lines = None if path in changed else self._code_lines.get(path)
-            if lines is not None or (lines := await self._parse(path)) is not None:
-                code_lines[path] = lines
-        self._code_lines = code_lines
 
-    def _used_in(self, path: str) -> UsedIn:
-        if path in self._code_lines:
-            return UsedIn.CODE if self._code_lines[path] else UsedIn.PROSE
-        return UsedIn.PROSE if role_of(path) is Role.DOCS and not is_code(path) else UsedIn.UNKNOWN
-
-    async def _parse(self, path: str) -> set[int] | None:
-        try:
-            spans = await self.context.project.parsers.code_spans(self._root / path)
-        except Unparsed:
-            return None
-        return await asyncio.to_thread(self._lines_with_code, path, spans)
-
-    def _lines_with_code(self, path: str, spans: CodeSpans) -> set[int]:
-        matcher = self._matcher_for(path)
-        return {
-            index + 1
-            for index, text, _ in matcher.matching_lines(text_of(self._root / path))
-            if any(spans.is_code(index + 1, start) for start, _ in matcher.spans(text))
-        }
+def _use_row(path: str, text: str, found: Occurrence) -> Row:
+    is_resolved = found.bearing in (Bearing.USE, Bearing.USE_OF_BASE)
+    row = UseRow(path, found.line, text, found.start, found.end, is_resolved=is_resolved, caller=found.within)
+    return row if found.bearing <= Bearing.POSSIBLE else replace(row, is_resolved=None)

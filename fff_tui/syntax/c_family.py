@@ -320,3 +320,7 @@ def _inner_declarator(node: Node) -> Node | None:
     return next(
         (child for child in node.named_children if child.type in NAME_NODES or "declarator" in child.type), None
     )
+
+
+def is_cpp(content: bytes) -> bool:
+    return bool(CPP_ONLY.search(NOT_DECLARATIONS.sub(b" ", content)))

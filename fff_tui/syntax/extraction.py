@@ -9,7 +9,7 @@ A query file uses these captures:
     @tokens                                           the body of a Rust macro, which may hold items
     @local                                            a body whose variables are not listed
     @import, with @imported and @alias                a module, a name taken from it, and what the file calls it
-    @text, @code                                      a comment or string; code inside one
+    @text                                             a comment or string
 
 and these settings, given by `(#set! ...)`: `declaration`, `assignment` and `on_self` set those flags of
 `RawDefinition`; `after` leaves that prefix out of the name, and `until` ends it at that text; `unquoted` leaves out its
@@ -28,13 +28,13 @@ from tree_sitter import Node, Parser, Query, QueryCursor, Range
 
 from fff_tui.syntax import c_family, makefiles, repairs, rust_macros, scripts, stylesheets
 from fff_tui.syntax.languages import CPP, CSS, MAKE, SCSS, Language
-from fff_tui.syntax.nesting import LineIndex, RawDefinition, Region, decoded, nest
-from fff_tui.syntax.outline import CodeSpans, Definition, Import, Outline, SymbolKind, refuse_too_many
+from fff_tui.syntax.nesting import RawDefinition, Region, decoded, nest
+from fff_tui.syntax.outline import Definition, Import, Outline, SymbolKind, refuse_too_many
 from fff_tui.syntax.recovery import Recovery
 
 QUERIES = Path(__file__).with_name("queries")
 KINDS = {kind.value: kind for kind in SymbolKind}
-SPAN_CAPTURE = re.compile(rb"@(?:text|code)\b")
+SPAN_CAPTURE = re.compile(rb"@text\b")
 TYPE_ARGUMENTS = re.compile(r"[<\[].*", re.DOTALL)
 CONTAINER_PART = re.compile(r"[\w$]+")
 IN_QUOTES = re.compile(rb"\"[^\"]*\"|'[^']*'|`[^`]*`")
@@ -78,9 +78,6 @@ class Grammar:
             recovered = [match for piece in recovery.pieces() for match in self._matches(*piece)]
             matches = recovered + [match for match in matches if _still_holds(match.captures, recovery)]
         return matches + self._macro_matches(matches, source) if self._language.has_items_in_macros else matches
-
-    def span_captures(self, content: bytes) -> Captures:
-        return QueryCursor(self._spans).captures(self._parse(content))
 
     def _parse(self, source: bytes) -> Node:
         if self._language.is_slow_on_comment_runs:
@@ -227,27 +224,3 @@ def _extend_headings(headings: list[tuple[RawDefinition, int]], content: bytes) 
             unfinished.pop()[0].end = content.rfind(b"\n", 0, heading.start) + 1
         heading.end = len(content)
         unfinished.append((heading, level))
-
-
-def code_spans_of(content: bytes, language: Language) -> CodeSpans:
-    """Finds where code gives way to comments and strings, and back. They can nest, as in an f-string."""
-    # Markup counts as code, since a template uses the names of its script.
-    source, language = scripts.without_markup(content, language) if language.is_markup else (content, language)
-    captures = grammar_of(language).span_captures(source) if language.grammar else {}
-    stretches = sorted(
-        (node.start_byte, -node.end_byte, label == "code") for label, nodes in captures.items() for node in nodes
-    )
-    edges: list[int] = []
-
-    def switch(position: int, to_code: bool) -> None:
-        if to_code != (len(edges) % 2 == 0):
-            edges.append(position)
-
-    beyond = len(content) + 1
-    enclosing = [(beyond + 1, True)]
-    for start, negated_end, is_code in [*stretches, (beyond, -beyond, True)]:
-        while enclosing[-1][0] <= start:
-            switch(enclosing.pop()[0], enclosing[-1][1])
-        switch(start, is_code)
-        enclosing.append((-negated_end, is_code))
-    return CodeSpans(tuple(map(LineIndex(content).place, edges)))

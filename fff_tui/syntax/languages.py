@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from fff_tui.repo import disk
 from fff_tui.text import Span
@@ -41,7 +41,6 @@ class Language(NamedTuple):
     name_pattern: str = PLAIN_NAME
     name_edges: tuple[str, str] | None = None  # regexes for a name's start and end, where a word's edge is not enough
     has_implicit_this: bool = False  # a bare name can mean a member of the enclosing class
-    binding_style: Literal["let", "typed", "python", "ruby", "go", "php"] = "let"  # see bindings.py
 
     # Ways round what the grammar cannot read.
     blanked: tuple[bytes, ...] = ()  # regexes whose first group is replaced by spaces before the parse
@@ -80,7 +79,6 @@ PYTHON = Language(
     programs="python pypy platform-python uv",
     keywords="if else for while return break continue True False None and as assert async await class cls def del "
     "elif except finally from global import in is lambda nonlocal not or pass raise self try with yield",
-    binding_style="python",
     is_slow_on_comment_runs=True,
     ignores_indent_in_brackets=True,
 )
@@ -112,7 +110,6 @@ GO = Language(
     queries="go",
     keywords="if else for return break continue true false bool byte case chan const default defer fallthrough func "
     "go goto import int interface map nil package range select string struct switch type var",
-    binding_style="go",
 )
 RUST = Language(
     name="Rust",
@@ -133,7 +130,6 @@ C = Language(
     "ifndef include inline int long pragma register short signed sizeof static struct switch typedef undef union "
     "unsigned void volatile bool NULL auto class constexpr explicit friend namespace noexcept nullptr operator "
     "override private protected public template this typename using virtual",
-    binding_style="typed",
     has_preprocessor=True,
     unfinished_line=rb"[\w\s*&<>,:]*[\w*&>]\s*",  # a return type
 )
@@ -154,7 +150,6 @@ JAVA = Language(
     keywords=f"{JAVA_AND_C_SHARP_KEYWORDS} assert boolean extends final implements import instanceof package super "
     "synchronized throws",
     has_implicit_this=True,
-    binding_style="typed",
 )
 C_SHARP = Language(
     name="C#",
@@ -164,7 +159,6 @@ C_SHARP = Language(
     keywords=f"{JAVA_AND_C_SHARP_KEYWORDS} as async await base bool const foreach get in internal is namespace object "
     "out override partial readonly ref sealed set string struct typeof using virtual",
     has_implicit_this=True,
-    binding_style="typed",
     blanked=(CONDITIONAL_DIRECTIVE,),  # the grammar drops an `#else` branch
 )
 KOTLIN = Language(
@@ -213,7 +207,6 @@ RUBY = Language(
     name_pattern=PLAIN_NAME + r"(?:[?!](?!=))?",
     name_edges=("", r"(?![?!](?!=[^>]))"),  # `save!` is not `save`
     has_implicit_this=True,
-    binding_style="ruby",
     outdented_line=rb'(?:private|protected|public)\s*$|"',
 )
 PHP = Language(
@@ -226,7 +219,6 @@ PHP = Language(
     "function implements instanceof interface namespace new null private protected public self static switch this "
     "throw trait try use",
     name_pattern=r"\b[^\W\d]\w*",
-    binding_style="php",
 )
 LUA = Language(
     name="Lua",

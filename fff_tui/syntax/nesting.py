@@ -58,6 +58,14 @@ class LineIndex:
     def line(self, position: int) -> int:
         return bisect_right(self._line_starts, position)
 
+    def position(self, line: int, column: int) -> int | None:
+        """The reverse of `place`. Returns None for a place past the end of its line."""
+        if not 0 < line <= len(self._line_starts):
+            return None
+        start = self._line_starts[line - 1]
+        text = decoded(self._content[start : self._line_starts[line] if line < len(self._line_starts) else None])
+        return start + len(text[:column].encode(errors="surrogateescape")) if column < len(text) else None
+
     def place(self, position: int) -> tuple[int, int]:
         line = self.line(position)
         if not self._line_starts[line - 1] <= self._position <= position:

@@ -110,15 +110,6 @@ class Outline:
         return parents
 
 
-class CodeSpans(NamedTuple):
-    """Tells code from comments and strings."""
-
-    edges: tuple[tuple[int, int], ...] = ()  # each line and column at which one gives way to the other
-
-    def is_code(self, line: int, column: int) -> bool:
-        return bisect_right(self.edges, (line, column)) % 2 == 0
-
-
 class Cause(Enum):
     """Why a file was not parsed."""
 

@@ -8,16 +8,14 @@ import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import cast
 
 from fff_tui.repo import disk
 from fff_tui.runtime.processes import end_service, start_service
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.syntax.languages import language_of
-from fff_tui.syntax.outline import Cause, CodeSpans, Definition, Outline, Unparsed
-from fff_tui.syntax.protocol import LENGTH, Cache, Job, NameFilter, ParseRequest, framed
-
-Value = TypeVar("Value", Outline, CodeSpans)
+from fff_tui.syntax.outline import Cause, Definition, Outline, Unparsed
+from fff_tui.syntax.protocol import LENGTH, Cache, NameFilter, ParseRequest, framed
 
 CACHE_BYTES = 8 * disk.MIB
 FAILURES_BYTES = disk.MIB
@@ -45,7 +43,15 @@ class Parsers:
 
     async def outline(self, file: Path) -> Outline:
         """Lists a file's definitions and imports. Raises `Unparsed`."""
-        return await self._cached(Outline, Job.OUTLINE, file, self._for_screen)
+        stamp = disk.stamp(file)
+        cached = self._cache.get(file, stamp)
+        answer = cached or (await self._for_screen.ask([file]))[0]
+        outline = pickle.loads(answer)
+        if not cached and (isinstance(outline, Outline) or outline.cause is Cause.TOO_LARGE):
+            self._cache.put(file, stamp, answer)
+        if isinstance(outline, Unparsed):
+            raise outline
+        return cast(Outline, outline)
 
     async def outline_of_text(self, path: str, content: bytes) -> Outline:
         """Outlines content that is not on disk, in the language that the path's name gives. Raises `Unparsed`."""
@@ -62,15 +68,11 @@ class Parsers:
         # Failures are cached too, so that text which ends the worker does so only once.
         key = language.name, hashlib.sha256(text).digest()
         if not (answer := self._cache.get(key, None)):
-            (answer,) = await self._for_screen.ask(Job.OUTLINE, [Path(name)], content=text)
+            (answer,) = await self._for_screen.ask([Path(name)], content=text)
             self._cache.put(key, None, answer)
         if isinstance(outline := pickle.loads(answer), Unparsed):
             raise outline
         return cast(Outline, outline)
-
-    async def code_spans(self, file: Path) -> CodeSpans:
-        """Tells a file's code from its comments and strings. Raises `Unparsed`."""
-        return await self._cached(CodeSpans, Job.CODE_SPANS, file, self._for_searches)
 
     async def definitions(
         self, files: Sequence[Path], query: NameFilter, *, has_short_timeout: bool = False
@@ -83,7 +85,7 @@ class Parsers:
         while waiting := files[len(found) : len(found) + FILES_PER_REQUEST]:
             found += map(
                 pickle.loads,
-                await self._for_searches.ask(Job.DEFINITIONS, waiting, query, has_short_timeout=has_short_timeout),
+                await self._for_searches.ask(waiting, query, has_short_timeout=has_short_timeout),
             )
         return found
 
@@ -91,40 +93,35 @@ class Parsers:
         """Ends the workers, and cancels the calls that still need one."""
         await asyncio.gather(self._for_screen.close(), self._for_searches.close())
 
-    async def _cached(self, expected: type[Value], job: Job, file: Path, worker: "Worker") -> Value:
-        stamp = disk.stamp(file)
-        cached = self._cache.get((job, file), stamp)
-        answer = cached or (await worker.ask(job, [file]))[0]
-        value = pickle.loads(answer)
-        if not cached and (isinstance(value, expected) or value.cause is Cause.TOO_LARGE):
-            self._cache.put((job, file), stamp, answer)
-        if isinstance(value, Unparsed):
-            raise value
-        return cast(Value, value)
-
 
 class Worker:
     """One process, which serves its callers in turns and is replaced when it ends."""
 
     def __init__(
-        self, tasks: Tasks, seconds: float, failures: Cache, idle_seconds: float | None = None, spares: int = SPARES
+        self,
+        tasks: Tasks,
+        seconds: float,
+        failures: Cache,
+        idle_seconds: float | None = None,
+        spares: int = SPARES,
+        command: Sequence[str] | None = None,
     ) -> None:
         self._tasks = Tasks(tasks)
         self._idle_seconds = idle_seconds
         self._idling: asyncio.Task[None] | None = None
         self._seconds = seconds
+        self._command = command
         self._failures = failures  # files that ended a worker, and are refused until they change
         self._turn = asyncio.Lock()
         self._stuck_at = 0.0  # on the loop's clock
-        self._spare = Worker(tasks, seconds, failures, IDLE_SECONDS, spares - 1) if spares else None
+        self._spare = Worker(tasks, seconds, failures, IDLE_SECONDS, spares - 1, command) if spares else None
         self._process: asyncio.subprocess.Process | None = None
         self._is_closed = False
 
     async def ask(
         self,
-        job: Job,
         files: Sequence[Path],
-        query: NameFilter | None = None,
+        query: object = None,
         *,
         has_short_timeout: bool = False,
         content: bytes | None = None,
@@ -135,7 +132,7 @@ class Worker:
                 await self._turn.acquire()
         except TimeoutError:
             assert self._spare
-            return await self._spare.ask(job, files, query, has_short_timeout=has_short_timeout, content=content)
+            return await self._spare.ask(files, query, has_short_timeout=has_short_timeout, content=content)
         self._stuck_at = asyncio.get_running_loop().time() + STUCK_SECONDS
         if self._is_closed:
             self._turn.release()
@@ -144,7 +141,7 @@ class Worker:
             self._idling.cancel()
         # The exchange outlives a caller that is cancelled, or its answers would be taken for the next one's.
         seconds = min(self._seconds, SHORT_TIMEOUT_SECONDS) if has_short_timeout else self._seconds
-        request = ParseRequest(job, list(map(os.path.abspath, files)), seconds, query, content)
+        request = ParseRequest(list(map(os.path.abspath, files)), seconds, query, content)
         exchange = self._tasks.spawn(self._answers(request) if content is None else self._send(request))
         exchange.add_done_callback(self._end_turn)
         return await asyncio.shield(exchange)
@@ -168,7 +165,7 @@ class Worker:
             await self._stop()
 
     async def _answers(self, request: ParseRequest) -> list[bytes]:
-        refusals = [self._refusal(request.job, file) for file in request.files]
+        refusals = [self._refusal(file) for file in request.files]
         wanted = [file for file, refusal in zip(request.files, refusals, strict=True) if not refusal]
         parsed = iter(await self._send(request._replace(files=wanted)) if wanted else [])
         answers = []
@@ -178,17 +175,16 @@ class Worker:
             answers.append(answer)
         return answers
 
-    def _refusal(self, job: Job, file: str) -> bytes | None:
+    def _refusal(self, file: str) -> bytes | None:
         if not language_of(file):
             return NO_PARSER
-        key = _failure_key(job, file)
-        return self._failures.get(key, disk.stamp(file)) if key in self._failures else None
+        return self._failures.get(file, disk.stamp(file)) if file in self._failures else None
 
     async def _send(self, request: ParseRequest) -> list[bytes]:
         is_new = self._process is None
         if is_new:
             try:
-                self._process = await start_service(COMMAND, cwd=WORKING_DIRECTORY)
+                self._process = await start_service(self._command or COMMAND, cwd=WORKING_DIRECTORY)
             except OSError as error:
                 return [pickle.dumps(Unparsed(f"The parser could not be started: {error.strerror}", Cause.CRASHED))]
         process = self._process
@@ -211,7 +207,7 @@ class Worker:
                 answers.append(pickle.dumps(failure))
                 if request.content is None and (failure.cause is Cause.CRASHED or request.seconds == self._seconds):
                     file = unanswered[0]
-                    self._failures.put(_failure_key(request.job, file), disk.stamp(file), answers[-1])
+                    self._failures.put(file, disk.stamp(file), answers[-1])
         return answers
 
     async def _stop(self) -> None:
@@ -224,8 +220,3 @@ def _failure_after(seconds: float, limit: float) -> Unparsed:
     if seconds >= limit * LATE_START_ALLOWANCE:
         return Unparsed(f"Too slow to parse: over the limit of {limit:g} s", Cause.TOO_SLOW)
     return Unparsed("The parser crashed or ran out of memory", Cause.CRASHED)
-
-
-def _failure_key(job: Job, file: str) -> tuple[bool, str]:
-    """Keeps the failures of code spans apart: C is parsed whole only for those, so it can fail at those alone."""
-    return job is Job.CODE_SPANS, file

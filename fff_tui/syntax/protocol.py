@@ -3,8 +3,7 @@
 import struct
 from collections import OrderedDict
 from collections.abc import Hashable
-from enum import Enum, auto
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from fff_tui.repo.disk import Stamp
 
@@ -16,19 +15,12 @@ class NameFilter(Protocol):
     def score(self, name: str, container: str, path: str) -> float | None: ...
 
 
-class Job(Enum):
-    OUTLINE = auto()
-    DEFINITIONS = auto()
-    CODE_SPANS = auto()
-
-
 class ParseRequest(NamedTuple):
     """Asks a worker about files. It answers for the first few, at least one, and then sends an empty message."""
 
-    job: Job
     files: list[str]
     seconds: float  # for each file; the worker then ends
-    query: NameFilter | None = None
+    query: Any = None  # a `NameFilter` for definitions, None for an outline, or what the resolver is asked
     content: bytes | None = None  # to outline in place of the one file, which then only names the language
 
 

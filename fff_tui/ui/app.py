@@ -196,6 +196,8 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
             Action.HISTORY: lambda: self._menus.history(),
             Action.FOLLOW: pointer.follow,
             Action.USES: pointer.uses,
+            Action.USES_OF_CALLER: pointer.uses_of_caller,
+            Action.IMPLEMENTATIONS: pointer.implementations,
             Action.OUTLINE: pointer.outline,
             Action.LOG: pointer.log,
             Action.BLAME: preview.toggle_blame,

@@ -10,18 +10,18 @@ from fff_tui.model.picker import Picker
 from fff_tui.model.results import Results
 from fff_tui.preview.loading import Preview
 from fff_tui.preview.previewer import PreviewPosition
-from fff_tui.sources.rows import FolderRow, Row
+from fff_tui.sources.rows import FolderRow, GroupRow, Row
 from fff_tui.ui.drawing import TITLE_MARGIN
 from fff_tui.ui.text_pane import TextPane
 
 if TYPE_CHECKING:
     from fff_tui.match.lines import Matcher
-    from fff_tui.preview.labels import NameInFile
+    from fff_tui.query.options import NameInFile
 
 
 class PreviewPane(TextPane):
     def __init__(
-        self, picker: Picker, on_name: Callable[[str, str, int], None], on_scroll: Callable[[], None], *, wrap: bool
+        self, picker: Picker, on_name: Callable[["NameInFile"], None], on_scroll: Callable[[], None], *, wrap: bool
     ) -> None:
         super().__init__(picker, on_scroll, wrap=wrap)
         self._follow_name = on_name
@@ -61,7 +61,9 @@ class PreviewPane(TextPane):
         row, results, previewer = self._picker.row, self._picker.results, self.previewer
         listing, view = results.listing, self._view
         is_toggled = self._lists_folders if isinstance(row, FolderRow) else self._as_diff
-        subject = listing.subject(row, is_toggled) if row and self.size.height else None
+        subject = (
+            listing.subject(row, is_toggled) if row and self.size.height and not isinstance(row, GroupRow) else None
+        )
         previewer.want(subject, at_once=results is self._results)  # new rows are painted before their preview is read
         self._results = results
         if not previewer.is_current:  # the row belongs to a file that is still being read
@@ -83,7 +85,7 @@ class PreviewPane(TextPane):
             view.point_at(offset.y)
             self.arrange_text()
         elif event.chain == 2 and self._clicked:
-            self._follow_name(*self._clicked)
+            self._follow_name(self._clicked)
 
     def toggle_diff(self) -> None:
         if isinstance(self._picker.row, FolderRow):

@@ -9,10 +9,11 @@ from textual.strip import Strip
 from fff_tui.match.file_roles import is_readme
 from fff_tui.preview.cursor import Cursor, line_now, surroundings
 from fff_tui.preview.diff import BRIEF_HEADING, CODE, PROSE, DiffPart
-from fff_tui.preview.labels import Labels, LabelTarget, NameInFile, dotted_name
+from fff_tui.preview.labels import Labels, LabelTarget, dotted_name
 from fff_tui.preview.loading import Preview
 from fff_tui.preview.previewer import Previewer
 from fff_tui.preview.viewport import PINNED_SHARE, Spot, Viewport, opening_lines, pinned_lines
+from fff_tui.query.options import NameInFile
 from fff_tui.sources.rows import FileRow, PlaceRow, Row
 from fff_tui.syntax.languages import names_in
 from fff_tui.text import Span
@@ -239,13 +240,14 @@ class TextView:
         if line.part not in CODE:
             return
         drawn, text = self._draw(number, self._state_at(y)), self._document.line(number)
+        line_on_disk = 0 if self._preview.subject.revision else self._painter.file_line(number)
         cells, offset = drawn.cells(text), max(0, drawn.start - LOOKAROUND_COLUMNS)
         text = text[offset : max(cells, default=0) + LOOKAROUND_COLUMNS]
         # The path is absolute, so that a script's language can be told from its first line.
         for start, end in names_in(text, str(self._preview.subject.root / path)):
             if place := cells.get(start + offset):
                 row, x = place
-                name = NameInFile(dotted_name(text, (start, end)), path, line.number)
+                name = NameInFile(dotted_name(text, (start, end)), path, line_on_disk, text[:start])
                 yield VisibleName(name, (start + offset, end + offset), row, x)
 
     def _is_quoted(self, line: int, column: int) -> bool:

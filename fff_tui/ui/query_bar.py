@@ -11,7 +11,7 @@ from textual.strip import Strip
 from fff_tui.model.jump_list import JumpList, Page, Step
 from fff_tui.model.line_editor import LineEditor, QueryFields
 from fff_tui.query.filters import option_filters
-from fff_tui.query.options import Case, FilesOf, Mode, Output, Request
+from fff_tui.query.options import Case, DefinitionOf, FilesOf, ImplementationsOf, Mode, Output, Request, UsesOf
 from fff_tui.sources.listing import Listing
 from fff_tui.sources.table import SOURCES, TABS
 from fff_tui.ui.drawing import ELLIPSIS, Canvas
@@ -30,6 +30,9 @@ def draw_field(canvas: Canvas, field: LineEditor, width: int, placeholder: str =
     base = canvas.style_of("" if field.text else "muted")
     segments = canvas.paint(f"{shown or placeholder} ", base, [(cursor, cursor + 1, "cursor")])
     return segments, cell_len(shown[:cursor])
+
+
+QUESTION_CHIPS: dict[type, str] = {DefinitionOf: "definitions", ImplementationsOf: "implementations", UsesOf: "uses"}
 
 
 class QueryBar(Canvas):
@@ -99,7 +102,7 @@ def _chips(request: Request, listing: Listing) -> list[str]:
     has_lines = SOURCES[options.mode].has_lines
     flags = {
         str(options.mode): options.mode != TABS[SOURCES[options.mode].tab][0],
-        "uses" if has_lines else "definitions": request.is_about_name,
+        QUESTION_CHIPS.get(type(request.question), ""): request.is_about_name,
         "match case": options.case is Case.SENSITIVE and not request.is_about_name,
         "ignore case": options.case is Case.IGNORE and not request.is_about_name,
         "whole words": options.word and not request.is_about_name,

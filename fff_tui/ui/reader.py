@@ -18,10 +18,9 @@ from fff_tui.model.jump_list import Bookmark
 from fff_tui.model.lookup import Lookup
 from fff_tui.model.picker import Picker
 from fff_tui.preview.colours import line_colours
-from fff_tui.preview.labels import NameInFile
 from fff_tui.preview.previewer import Previewer
 from fff_tui.preview.text_search import TextSearch
-from fff_tui.query.options import DefinitionOf
+from fff_tui.query.options import DefinitionOf, NameInFile
 from fff_tui.runtime import delays
 from fff_tui.syntax.languages import is_code
 from fff_tui.text import counted
@@ -41,7 +40,7 @@ HINTS = {
     ReaderAction.FIND_NEXT: "next", ReaderAction.USES: "uses", ReaderAction.HELP: "keys",
     ReaderAction.WORD_RIGHT: "next name", ReaderAction.GO_TO_FILE: "file", ReaderAction.OUTLINE: "outline",
     ReaderAction.BLAME: "blame", ReaderAction.ACCEPT: "edit", ReaderAction.TOGGLE_TREE: "tree",
-    ReaderAction.LOG: "log", ReaderAction.TOGGLE_DIFF: "diff",
+    ReaderAction.IMPLEMENTATIONS: "implementations", ReaderAction.LOG: "log", ReaderAction.TOGGLE_DIFF: "diff",
 }  # fmt: skip
 WHILE_SELECTING = {ReaderAction.COPY_LINES: "copy", ReaderAction.COPY_LINK: "link", ReaderAction.CLOSE: "cancel"}
 AFTER_FIRST_KEY = HINTS | {ReaderAction.FIRST: "top", ReaderAction.CENTRE: "centre"}
@@ -139,7 +138,7 @@ class Reader(Widget):
         """Returns the search for a name's definitions, which a pause on the name may have begun."""
         if name != self._name_at_cursor:
             self._turn_to(name)
-        request = NavigationActions(self._picker).request_for(DefinitionOf(name.path, name.line), name.text)
+        request = NavigationActions(self._picker).request_for(name.asking(DefinitionOf), name.text)
         self._lookup = self._lookup or Lookup(self._picker.context_for(request), self._picker.update)
         return self._lookup
 
@@ -183,12 +182,14 @@ class Reader(Widget):
     def _definition(self, bar: Bar, room: int) -> list[Segment]:
         """Draws the signature and the place of the best definition of the name under the cursor."""
         lookup, name = self._lookup, self._name_at_cursor
+        if lookup and lookup.outside and self.pane.view and self.pane.view.name():
+            return [bar.text(shortened(f"from {lookup.outside}", room), "muted")]
         if not (lookup and name and lookup.signature and self.pane.view and self.pane.view.name()):
             return []
         row, others = lookup.rows[0], lookup.count - 1
         if (row.path, row.line) == (name.path, name.line):
             return []
-        rest = f" or {counted(others, 'other')}" if others else ""
+        rest = f" or {counted(others, 'other')}" if others else " by name" * lookup.is_by_name
         place_room = max(room // PLACE_SHARE, room - cell_len(lookup.signature) - 2) - len(rest)
         place = shortened(f"{row.path}:{row.line}" if row.path != name.path else f"line {row.line}", place_room)
         container = f"{row.definition.container}, " if row.definition and row.definition.container else ""

@@ -15,8 +15,8 @@ from fff_tui.model.jump_list import Page
 from fff_tui.model.picker import Picker
 from fff_tui.model.tree_actions import TreeActions
 from fff_tui.preview.cursor import Cursor
-from fff_tui.preview.labels import NameInFile
 from fff_tui.preview.text_search import TextSearch
+from fff_tui.query.options import NameInFile
 from fff_tui.sources.rows import FileRow, PlaceRow, Row
 from fff_tui.syntax.outline import Outline
 from fff_tui.text import counted
@@ -73,7 +73,8 @@ class ReaderActions:
         pane, count = self._pane, self._count
         return {
             ReaderAction.FOLLOW: self._follow,
-            ReaderAction.USES: self._uses,
+            ReaderAction.USES: lambda: self._navigation.uses(self._name()),
+            ReaderAction.IMPLEMENTATIONS: lambda: self._navigation.implementations(self._name()),
             ReaderAction.GO_TO_FILE: self._go_to_file,
             ReaderAction.BLAME: pane.toggle_blame,
             ReaderAction.TOGGLE_TREE: lambda: TreeActions(self._picker, self._keyboard.wait).reveal(self._path()),
@@ -153,18 +154,21 @@ class ReaderActions:
         lookup = self._reader.look_up(name)
 
         def is_known() -> bool:
-            return lookup.is_done or lookup.count > 1
+            return lookup.is_done or (lookup.is_by_name and lookup.count > 1)
 
         if not await self._keyboard.wait(is_known, lambda: f"Finding {name.text}…", is_firm=True):
             return
         if not (self._picker.page and self._pane.view and self._pane.view.name(or_next=True) == name):
             return  # the mouse has moved on
-        if lookup.count > 1 or not lookup.is_whole:
-            self._navigation.follow(*name)
+        is_here = lookup.is_at(name.path, name.line, self._view.column)
+        if lookup.outside:
+            self._picker.notify(f"{name.text} is from {lookup.outside}, outside this repository.")
+        elif lookup.count > 1 or not lookup.is_whole or (lookup.rows and not (lookup.rows[0].is_resolved or is_here)):
+            self._navigation.follow(name)
         elif not lookup.rows:
             where = "today's files" if self._page.subject.revision else "this repository"
             self._picker.notify(f"{name.text} is not defined in {where}. {self._uses_hint()}")
-        elif lookup.is_at(name.path, name.line, self._view.column):
+        elif is_here:
             self._picker.notify(f"This is the definition. {self._uses_hint()}")
         else:
             self._go_to(lookup.rows[0])
@@ -193,10 +197,6 @@ class ReaderActions:
 
     def _uses_hint(self) -> str:
         return f"{self._keymap.label(ReaderAction.USES)} lists its uses."
-
-    def _uses(self) -> None:
-        name = self._name()
-        self._navigation.uses(name.text, name.path)
 
     async def _go_to_file(self) -> None:
         from fff_tui.sources.file_links import linked_files

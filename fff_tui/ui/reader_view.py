@@ -16,11 +16,12 @@ from fff_tui.preview.cursor import (
     text_start,
 )
 from fff_tui.preview.diff import CODE, DiffPart
-from fff_tui.preview.labels import NameInFile, dotted_name
+from fff_tui.preview.labels import dotted_name
 from fff_tui.preview.loading import Preview
 from fff_tui.preview.previewer import Previewer
 from fff_tui.preview.text_search import whole_name
 from fff_tui.preview.viewport import PINNED_SHARE, Spot
+from fff_tui.query.options import NameInFile
 from fff_tui.repo.disk import Document
 from fff_tui.sources.rows import MatchRow, Row
 from fff_tui.syntax.outline import CALLABLES, Outline
@@ -206,7 +207,7 @@ class ReaderView(TextView):
             return None
         # The lines of another version say nothing of the scopes in the file on disk.
         line = 0 if self._preview.subject.revision else self._painter.file_line(self.current)
-        return NameInFile(dotted_name(self.text, span), self.path, line)
+        return NameInFile(dotted_name(self.text, span), self.path, line, self.text[: span[0]])
 
     def name_start(self) -> int:
         span = self._name_span(or_next=True)

@@ -245,7 +245,7 @@ def _title(picker: Picker, *, is_slow: bool) -> str:
     results, listing = picker.results, picker.listing
     if picker.phase is Phase.SEARCHING and is_slow:
         return picker.activity or "searching…"
-    if listing.prompt:
+    if listing.prompt or listing.outside:
         return ""
     if not results:
         return "no match" if results.total == 0 else ""
@@ -305,7 +305,9 @@ def _why_empty(picker: Picker, keymap: Keymap) -> list[str]:
         return []
     if listing.prompt:
         return [listing.prompt]
-    if listing.is_outline and listing.empty_reason:
+    if listing.outside:
+        return [f"{request.text} is from {listing.outside}, outside this repository."]
+    if (listing.is_outline or request.is_about_name) and listing.empty_reason:
         return [listing.empty_reason]
     lines = ["No match."]
     if listing.empty_reason:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fff_tui.config.actions import Action
@@ -15,9 +16,11 @@ from fff_tui.model.tree_actions import TreeActions
 from fff_tui.model.visits import Visits
 from fff_tui.open.editor import Command, Editor, user_command
 from fff_tui.preview.cursor import Cursor
-from fff_tui.query.options import FilesOf, LogOf
+from fff_tui.query.options import FilesOf, LogOf, NameInFile
+from fff_tui.repo import disk
 from fff_tui.runtime.locations import from_working_directory
-from fff_tui.sources.rows import FolderRow, Row
+from fff_tui.sources.rows import FolderRow, GroupRow, Row, UseRow
+from fff_tui.syntax.outline import Definition
 from fff_tui.text import counted
 from fff_tui.ui.job_control import JobControl
 from fff_tui.ui.key_meanings import Keystroke, TypedText
@@ -27,7 +30,6 @@ from fff_tui.ui.text_pane import TextPane
 
 if TYPE_CHECKING:
     from fff_tui.open.private_copy import PrivateCopies
-    from fff_tui.preview.labels import NameInFile
 
 
 class PickActions:
@@ -173,7 +175,9 @@ class PointerActions:
 
     async def read(self) -> None:
         """Gives the whole screen to what the preview shows, from the line that it marks."""
-        if (row := self._picker.row) and not self._picker.problem:
+        if isinstance(self._picker.row, GroupRow):
+            await self.step_in()
+        elif (row := self._picker.row) and not self._picker.problem:
             position = self._preview.position
             is_marked = self._preview.shows(row) and position.row == row.key and position.current
             self._navigation.read(
@@ -193,14 +197,25 @@ class PointerActions:
         self._navigation.outline("" if isinstance(row, FolderRow) else path, line, row.revision if row else "")
 
     async def follow(self) -> None:
-        await self._ask_for_name(lambda name: self._navigation.follow(*name))
+        await self._ask_for_name(self._navigation.follow)
 
     async def uses(self) -> None:
-        """Lists the uses of the row's own name if it is a definition, or else of one that the user picks."""
-        if (row := self._picker.row) and row.definition:
-            self._navigation.uses(row.definition.name, row.path)
+        await self._with_name(self._navigation.uses)
+
+    async def implementations(self) -> None:
+        await self._with_name(self._navigation.implementations)
+
+    async def uses_of_caller(self) -> None:
+        if not (isinstance(row := self._row(), UseRow) and row.caller):
+            raise UserError("Select a use that lies in a function first.")
+        self._navigation.uses(await asyncio.to_thread(_name_of_caller, self._picker.root, row.path, row.caller))
+
+    async def _with_name(self, act: Callable[[NameInFile], None]) -> None:
+        """Takes the row's own name if it is a definition, or else one that the user picks."""
+        if (row := self._picker.row) and (found := row.definition):
+            act(NameInFile(found.name, row.path, 0 if row.revision else found.line, row.text[: found.start]))
         else:
-            await self._ask_for_name(lambda name: self._navigation.uses(name.text, name.path))
+            await self._ask_for_name(act)
 
     async def log(self) -> None:
         """Lists the commits of the line or the file. From blame, it goes to the commit that is blamed."""
@@ -223,7 +238,7 @@ class PointerActions:
         if stroke not in (Action.QUIT, Action.FOLLOW, Action.DELETE_LEFT):
             self._keyboard.send_next(stroke)
 
-    async def _ask_for_name(self, on_label: Callable[["NameInFile"], None]) -> None:
+    async def _ask_for_name(self, on_label: Callable[[NameInFile], None]) -> None:
         await self._place()
         if not self._preview.size.height:
             raise UserError("Names are picked in the preview, which is hidden.")
@@ -241,3 +256,8 @@ class PointerActions:
 
     def _row(self) -> Row | None:
         return self._picker.page.row if self._picker.page else self._picker.row
+
+
+def _name_of_caller(root: Path, path: str, caller: Definition) -> NameInFile:
+    lines = disk.split_lines(disk.as_text(disk.raw_bytes(root / path)))
+    return NameInFile(caller.name, path, caller.line, "".join(lines[caller.line - 1 : caller.line])[: caller.start])

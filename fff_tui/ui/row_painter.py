@@ -21,7 +21,7 @@ from fff_tui.runtime import delays
 from fff_tui.runtime.clock import wait_at_most
 from fff_tui.runtime.tasks import preload
 from fff_tui.sources.listing import Listing
-from fff_tui.sources.rows import ContextRow, FileRow, FolderRow, MatchRow, PlaceRow, Row, SymbolRow
+from fff_tui.sources.rows import ContextRow, FileRow, FolderRow, GroupRow, MatchRow, PlaceRow, Row, SymbolRow, UseRow
 from fff_tui.syntax.outline import CALLABLES, TYPES
 from fff_tui.text import Span
 from fff_tui.ui.drawing import ELLIPSIS, Canvas, highlights_of, window_start
@@ -47,7 +47,7 @@ COUNTS_CELLS = 14
 WIDE = 1000
 SIGN_CLASSES = {
     "M": "changed", "S": "added", "A": "added", "?": "new", "U": "removed", "D": "removed", "R": "new", "~": "muted",
-    "◆": "new", AFTER_GAP: "number",
+    "◆": "new", "≈": "changed", AFTER_GAP: "number",
 }  # fmt: skip
 KEPT_DETAILS = 2000
 LONGEST_DETAILED_LINE = 1000
@@ -103,6 +103,8 @@ class RowPainter:
 
     def _body(self) -> Parts:
         match self._row:
+            case GroupRow():
+                left, right = self._group(self._row)
             case FileRow() | FolderRow() if self._line.depth is not None:
                 left, right = self._in_tree(self._line.depth)
             case FileRow():
@@ -123,6 +125,10 @@ class RowPainter:
     def _file(self) -> Parts:
         right, spans = self._changed_lines(), self._listing.path_spans(self._row)
         return self._name_and_folder(self._width - _cells(right), spans, self._after_name()), right
+
+    def _group(self, row: GroupRow) -> Parts:
+        arrow = ("▾ " if row.is_open else "▸ ") if row.can_fold else ""
+        return [self._text(arrow, "muted"), self._text(row.text, "group"), self._text(f" {row.matches:,}", "muted")], []
 
     def _in_tree(self, depth: int) -> Parts:
         row, guides = self._row, self._text(GUIDE * min(depth, self._width // 4), "guide")
@@ -159,6 +165,7 @@ class RowPainter:
         row, digits = self._row, max(LEAST_DIGITS, self._line.digits)
         number = self._text(f"{row.line:>{digits}} ", "pointer" if self._line.is_selected else "muted")
         room, function = self._width - digits - 1, self._details.function(row)
+        function = row.caller.name if isinstance(row, UseRow) and row.caller else function
         right = [self._text(f"  {function} ", "scope")] if function else []
         # The end of a line gives way to its function's name, as long as the match and what leads to it stay.
         needed = row.end - (len(row.text) - len(row.text.lstrip())) + CELLS_AFTER_MATCH
@@ -297,6 +304,8 @@ def needed_cells(line: ListLine, listing: Listing) -> int:
     if line.depth is not None:
         name = row.text if isinstance(row, FolderRow) else basename(row.path)
         cells = len(GUIDE) * (line.depth + 1) + cell_len(name) + (COUNTS_CELLS if row.change else 0) + 7
+    elif isinstance(row, GroupRow):
+        cells = cell_len(row.text) + COUNTS_CELLS
     elif line.is_header or isinstance(row, FileRow):
         cells = path + 2 + counts + (cell_len(row.change.old_path) if row.change else 0)
     elif isinstance(row, SymbolRow) and (found := row.definition):

@@ -19,7 +19,7 @@ from fff_tui.model.jump_list import Page
 from fff_tui.model.picker import Health, Picker
 from fff_tui.query.options import FilesOf
 from fff_tui.runtime import delays, locations
-from fff_tui.sources.rows import FileRow, FolderRow, MatchRow, PlaceRow, SymbolRow
+from fff_tui.sources.rows import FileRow, FolderRow, MatchRow, PlaceRow, SymbolRow, UseRow
 from fff_tui.sources.table import SOURCES, TABS
 from fff_tui.text import counted, visible_lines
 from fff_tui.ui.drawing import Canvas, shortened
@@ -173,6 +173,7 @@ def key_hints(picker: Picker, keymap: Keymap, panes: Panes) -> list[Hint]:
         (Action.LOG, "this line's commit", panes.preview.shows_blame and not opens),
         (Action.BACK, "back", picker.jumps.earlier and has_jumped and not picker.jumps.steps_back_to(Page)),
         (Action.ACCEPT, "its files", isinstance(opens, FilesOf)),
+        (Action.USES_OF_CALLER, "caller's uses", isinstance(row, UseRow) and row.caller),
         (Action.FOLLOW, "follow", isinstance(row, MatchRow | SymbolRow | PlaceRow)),
         (Action.USES, "uses", isinstance(row, SymbolRow)),
         (Action.TOGGLE_DIFF, "diff or file", row and row.change),

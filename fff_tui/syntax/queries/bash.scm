@@ -8,7 +8,6 @@
 ((command name: (_) @callee . argument: (_) @import) (#any-of? @callee "source" "."))
 
 [(comment) (string) (raw_string) (heredoc_body)] @text
-[(simple_expansion) (expansion) (command_substitution)] @code
 
 ; A function whose body does not parse.
 (program (command . name: (command_name) @name @function .) . (ERROR . "("))

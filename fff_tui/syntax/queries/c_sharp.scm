@@ -28,4 +28,3 @@
 (using_directive !name [(identifier) (qualified_name)] @import)
 
 [(comment) (string_literal) (verbatim_string_literal) (raw_string_literal) (interpolated_string_expression)] @text
-(interpolation) @code

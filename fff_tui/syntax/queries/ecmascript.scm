@@ -90,7 +90,6 @@
   (#eq? @callee "require"))
 
 [(comment) (string) (template_string) (regex)] @text
-(template_substitution) @code
 
 ; A class or function that does not parse.
 (ERROR "class" . (identifier) @name @class)

@@ -20,7 +20,6 @@
 ((import (qualified_identifier (identifier) @imported .) @import .) @statement (#not-match? @statement "[*]"))
 
 [(line_comment) (block_comment) (string_literal) (multiline_string_literal)] @text
-(interpolation) @code
 
 ; A class or function whose body does not parse.
 (ERROR "class" . (identifier) @name) @class

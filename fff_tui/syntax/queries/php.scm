@@ -25,4 +25,3 @@
 (include_once_expression [(string) (encapsed_string)] @import)
 
 [(comment) (string) (encapsed_string) (heredoc) (nowdoc) (text)] @text
-(variable_name) @code

@@ -25,7 +25,6 @@
 (import_from_statement module_name: (_) @import (wildcard_import))
 
 [(comment) (string)] @text
-(interpolation) @code
 
 ; A class or function that does not parse.
 (ERROR "class" . (identifier) @name @class)

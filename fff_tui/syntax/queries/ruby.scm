@@ -37,4 +37,3 @@
   (#any-of? @callee "require" "require_relative" "load"))
 
 [(comment) (string) (heredoc_body) (regex)] @text
-(interpolation) @code

@@ -22,7 +22,6 @@
 (import_declaration (identifier) @import)
 
 [(comment) (multiline_comment) (line_string_literal) (multi_line_string_literal) (raw_string_literal)] @text
-(interpolated_expression) @code
 
 ; A function that does not parse.
 (ERROR "func" . (simple_identifier) @name @function)

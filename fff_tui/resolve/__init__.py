@@ -1,0 +1,1 @@
+"""Follows a name to its definition as a compiler would, from syntax trees and on demand."""

@@ -1,0 +1,61 @@
+"""Asks a worker process about names, so that no file can stall or crash the screen."""
+
+import pickle
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from fff_tui.repo import disk
+from fff_tui.repo.snapshot import FileSet
+from fff_tui.resolve.answers import Ask, Inquiry, NeedsPaths, Place, Resolution, Survey
+from fff_tui.resolve.rules import rules_of
+from fff_tui.runtime.tasks import Tasks
+from fff_tui.syntax.languages import MAX_PARSED_BYTES, language_of
+from fff_tui.syntax.outline import Unparsed
+from fff_tui.syntax.parsers import FAILURES_BYTES, FILES_PER_REQUEST, TIMEOUT_SECONDS, Worker
+from fff_tui.syntax.protocol import Cache
+
+COMMAND = (sys.executable, "-P", "-m", "fff_tui.resolve.worker")
+IDLE_SECONDS = 300.0  # the worker then ends, which gives its memory back
+
+
+class Resolver:
+    def __init__(self, root: Path, tasks: Tasks) -> None:
+        self._root = root
+        self._worker = Worker(tasks, TIMEOUT_SECONDS, Cache(FAILURES_BYTES), IDLE_SECONDS, command=COMMAND)
+        self._files: FileSet | None = None
+        self._version = 0
+
+    def can_read(self, path: str) -> bool:
+        return rules_of(language_of(self._root / path)) is not None
+
+    async def definition(self, files: FileSet, place: Place) -> Resolution:
+        if not self.can_read(place.path):
+            return Resolution()
+        stamp = disk.stamp(self._root / place.path)
+        if stamp and stamp.size > MAX_PARSED_BYTES:
+            return Resolution(is_over_budget=True)
+        (answer,) = await self._ask(Ask.DEFINITION, files, [place.path], (place,))
+        return answer if isinstance(answer, Resolution) else Resolution(is_over_budget=True)
+
+    async def surveys(
+        self, ask: Ask, files: FileSet, paths: Sequence[str], word: str, places: Sequence[Place]
+    ) -> list[Survey | Unparsed]:
+        """Answers for the first few paths, at least one. The resolver must be able to read them all."""
+        answers = await self._ask(ask, files, paths[:FILES_PER_REQUEST], tuple(places), word)
+        return [answer for answer in answers if isinstance(answer, Survey | Unparsed)]
+
+    async def close(self) -> None:
+        await self._worker.close()
+
+    async def _ask(
+        self, ask: Ask, files: FileSet, paths: Sequence[str], places: tuple[Place, ...], word: str = ""
+    ) -> list[object]:
+        if files is not self._files:
+            self._files, self._version = files, self._version + 1
+        inquiry = Inquiry(ask, str(self._root), self._version, places, word)
+        asked = [self._root / path for path in paths]
+        answers = list(map(pickle.loads, await self._worker.ask(asked, inquiry)))
+        if isinstance(answers[0], NeedsPaths):
+            answers = list(map(pickle.loads, await self._worker.ask(asked, inquiry._replace(paths=files.paths))))
+        return answers

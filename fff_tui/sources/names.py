@@ -1,0 +1,186 @@
+"""A name at a place in a file: what the resolver says of it, and the other places where its word stands."""
+
+import asyncio
+import posixpath
+import re
+from collections.abc import AsyncGenerator, Iterable
+from contextlib import aclosing
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from fff_tui.match.file_roles import role_of
+from fff_tui.match.lines import Matcher, build_matcher
+from fff_tui.match.symbol_names import QUALIFIER_END
+from fff_tui.preview.labels import dotted_name
+from fff_tui.query.options import Case, Mode, NameAt, NameInFile, Options, QueryError
+from fff_tui.repo import disk
+from fff_tui.resolve.answers import Ask, Place, Resolution, Survey, Target
+from fff_tui.sources.listing import SearchContext
+from fff_tui.sources.rows import Row, SymbolRow
+from fff_tui.sources.scope import Scope
+from fff_tui.syntax.languages import MAX_PARSED_BYTES, family_of, language_of, names_in
+from fff_tui.syntax.outline import Unparsed
+from fff_tui.text import counted
+
+DIFF_SIGNS = 2  # may stand before a line that a name was picked in
+NAMED_PLACES = 8
+MAX_WORDS = 200  # the other names of a definition, or those of its subtypes
+
+
+class Name(NamedTuple):
+    word: str
+    origin: str
+    place: Place | None  # None if the file on disk does not have it there
+    resolution: Resolution
+
+    @property
+    def places(self) -> list[Place]:
+        return [target.place for target in self.resolution.targets]
+
+
+async def resolved_name(context: SearchContext) -> Name:
+    """Resolves the name that a request asks about."""
+    project, question, text = context.project, context.request.question, context.request.text.strip()
+    assert isinstance(question, NameAt)
+    word = next(filter(None, reversed(QUALIFIER_END.split(text))), text)
+    place = await asyncio.to_thread(_place_of, context, question, word)
+    files = (await project.workspace.whole()).files
+    return Name(
+        word, question.origin, place, await project.resolver.definition(files, place) if place else Resolution()
+    )
+
+
+def _place_of(context: SearchContext, question: NameAt, word: str) -> Place | None:
+    """Finds the name by what leads up to it, since lines move when a file is edited."""
+    lines, lead = lines_of(context, question.origin) if question.line else [], question.lead
+    pattern = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)")
+    places = [
+        (Place(question.origin, number, found.start()), text[: found.start()])
+        for number, text in enumerate(lines, 1)
+        if word in text
+        for found in pattern.finditer(text)
+    ]
+    alike = [place for place, before in places if NameAt.lead_of(before) in (lead, lead[1:], lead[DIFF_SIGNS:])]
+    on_line = [place for place, _ in places if place.line == question.line]
+    if len(on_line) == 1 and not set(alike) - set(on_line):
+        return on_line[0]
+    return min(alike or on_line, key=lambda place: abs(place.line - question.line), default=None)
+
+
+def name_in_file(root: Path, path: str, line: int, column: int = 0, word: str = "") -> NameInFile:
+    """Reads the name at a column, which counts bytes from 1, or else the only `word` on the line."""
+    try:
+        lines = disk.split_lines(disk.read_text(root / path, MAX_PARSED_BYTES))
+    except disk.NoText as error:
+        raise QueryError(f"{path} cannot be read: {error}.") from error
+    if not 0 < line <= len(lines):
+        raise QueryError(f"{path} has {counted(len(lines), 'line')}, so there is no line {line}.")
+    text = lines[line - 1]
+    spans = [span for span in names_in(text, str(root / path)) if not word or text[slice(*span)] == word]
+    columns = {span: [len(text[:at].encode(errors="surrogateescape")) + 1 for at in span] for span in spans}
+    chosen = [span for span, (start, end) in columns.items() if start <= column < end or (word and not column)]
+    if len(chosen) != 1:
+        there = ", ".join(f"{text[slice(*span)]} at column {columns[span][0]}" for span in spans[:NAMED_PLACES])
+        problem = f"has {word} more than once" if chosen else f"has no name {word}".rstrip()
+        raise QueryError(f"{path}:{line}{f':{column}' * bool(column)} {problem}." + f" It has {there}." * bool(there))
+    return NameInFile(dotted_name(text, chosen[0]), path, line, text[: chosen[0][0]])
+
+
+def lines_of(context: SearchContext, path: str) -> list[str]:
+    try:
+        return disk.split_lines(disk.read_text(context.project.root.path / path, MAX_PARSED_BYTES))
+    except disk.NoText:
+        return []
+
+
+def rows_of(context: SearchContext, targets: Iterable[Target], *, is_resolved: bool) -> list[Row]:
+    """Makes a row of each definition. It reads the disk."""
+    lines: dict[str, list[str]] = {}
+    rows: list[Row] = []
+    for path, found in targets:
+        if path not in lines:
+            lines[path] = lines_of(context, path)
+        text = "".join(lines[path][found.line - 1 : found.line])
+        rows.append(
+            SymbolRow(path, found.line, text, found.start, found.end, definition=found, is_resolved=is_resolved)
+        )
+    return rows
+
+
+def word_matcher(word: str, options: Options) -> Matcher | None:
+    return build_matcher(Mode.TEXT, word, replace(options, word=True, case=Case.SENSITIVE))
+
+
+class Surveyor:
+    """Has the resolver look at the files that hold a name, and then at those that hold its other names."""
+
+    def __init__(self, context: SearchContext, scope: Scope, name: Name, ask: Ask) -> None:
+        self.unread: list[str] = []  # the files with the first word that were not surveyed
+        self.is_cut = False  # the budget did not reach to all files, or to all names in one
+        self._context = context
+        self._scope = scope
+        self._name = name
+        self._ask = ask
+        self._root = context.project.root.path
+        self._homes = list(dict.fromkeys([*(place.path for place in name.places), name.origin]))
+        self._family = self._family_of(self._homes[0])
+        self._budget = context.request.policy.parse_bytes
+
+    def is_akin(self, path: str) -> bool:
+        """Says whether a file is in a language that can use the name."""
+        return self._family_of(path) == self._family
+
+    async def surveys(self, words: list[str]) -> AsyncGenerator[tuple[str, str, Survey]]:
+        """Yields each word and path with its survey: the definition's own file first, and then the nearest."""
+        for index, word in enumerate(words):
+            homes = [path for path in self._homes if self._scope.holds(path) and not index]
+            for paths in (homes, None):
+                if paths is None:
+                    paths = await self._holders(word, homes)
+                async with aclosing(self._survey(word, paths, keeps_unread=not index)) as surveys:
+                    async for path, survey in surveys:
+                        words += [each for each in survey.other_words if each not in words]
+                        self.is_cut |= survey.is_over_budget or len(words) > MAX_WORDS
+                        del words[MAX_WORDS:]
+                        yield word, path, survey
+
+    async def _holders(self, word: str, known: list[str]) -> list[str]:
+        if not (matcher := word_matcher(word, self._context.request.options)):
+            return []
+        paths = [path async for page in self._scope.candidates(matcher.pattern) for path in page if path not in known]
+        return await asyncio.to_thread(sorted, paths, key=self._distance)
+
+    def _distance(self, path: str) -> tuple[int, int, str]:
+        shared = max(posixpath.commonprefix([path, home]).count("/") for home in self._homes)
+        return -shared, role_of(path), path
+
+    async def _survey(self, word: str, paths: list[str], *, keeps_unread: bool) -> AsyncGenerator[tuple[str, Survey]]:
+        resolver, files = self._context.project.resolver, self._scope.snapshot.files
+        readable, unread = await asyncio.to_thread(self._within_budget, paths)
+        while readable:
+            answers = await resolver.surveys(self._ask, files, readable, word, self._name.places)
+            for path, answer in zip(readable, answers, strict=False):
+                if isinstance(answer, Unparsed):
+                    self.is_cut = True
+                    unread.append(path)
+                else:
+                    yield path, answer
+            del readable[: len(answers)]
+        self.unread += unread if keeps_unread else []
+
+    def _within_budget(self, paths: list[str]) -> tuple[list[str], list[str]]:
+        readable, unread = [], []
+        for path in paths:
+            can_read = self.is_akin(path) and self._context.project.resolver.can_read(path)
+            stamp = disk.stamp(self._root / path) if can_read and self._budget > 0 else None
+            if stamp and stamp.size <= MAX_PARSED_BYTES:
+                self._budget -= stamp.size
+                readable.append(path)
+            else:
+                self.is_cut |= can_read
+                unread.append(path)
+        return readable, unread
+
+    def _family_of(self, path: str) -> str:
+        return family_of(language_of(f"{self._root}/{path}")) or posixpath.splitext(path)[1]
