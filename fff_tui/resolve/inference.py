@@ -32,8 +32,8 @@ class Inference(Members):
         """Returns the type that a callback's parameter gets from where the callback is passed."""
 
     def values(self, node: Syntax, arguments: Arguments = no_arguments) -> list[Value]:
-        found = self.once(("values", node, arguments), lambda: self._evaluate(node, arguments))
-        return found[:MAX_ALTERNATIVES]
+        found = self.once(("values", node, arguments), lambda: self._evaluate(node, arguments), subject=node)
+        return list(dict.fromkeys(found))[:MAX_ALTERNATIVES]
 
     def value_of(self, meaning: Meaning) -> list[Value]:
         if isinstance(meaning, Bound):
@@ -121,7 +121,7 @@ class Inference(Members):
             case "tuple":
                 items = node.children()
                 is_single = len(items) == 1 and "collapses" in node.settings
-                return self.values(items[0], arguments) if is_single else [Tuple(items, arguments)]
+                return self.values(items[0], arguments) if is_single else [Tuple(tuple(items), arguments)]
             case "function":
                 return [Function(node, arguments)]
             case "class" | "struct" | "interface" | "union":
@@ -194,7 +194,7 @@ class Inference(Members):
             return self.step(value, index) if isinstance(value, Tuple) else self.implied([value], node.settings["via"])
         if isinstance(value, Type) and (name := value.node.one("name")) and name.file.is_library:
             if name.text.lower() == "tuple" and written[-1:] and written[-1].text != "...":
-                return [Tuple(written, arguments)]
+                return [Tuple(tuple(written), arguments)]
             if name.text in name.file.rules.see_through.split():
                 return [each for item in written for each in self.values(item, arguments)]
             if name.text.lower() == "type":

@@ -1,6 +1,7 @@
 """Finds what a name means: through scopes, imports and modules. `members.py` and `inference.py` build on it."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any, TypeVar
 
@@ -11,6 +12,7 @@ from fff_tui.resolve.tree import TYPE_BODIES, SourceFile, Symbol, Syntax
 from fff_tui.resolve.values import Arguments, Bound, Meaning, Module, Outside, OverBudget, Value, no_arguments
 
 MAX_STEPS = 20_000  # for one name
+MAX_NESTING = 3
 MAX_PARSED_BYTES = 3 * disk.MIB
 BUILT_IN = "the standard library"
 MEMBER_SIGNS = (b".", b"->", b"::")
@@ -24,7 +26,7 @@ class Lookup(ABC):
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
         self._known: dict[Hashable, list[Any]] = {}
-        self._open: set[Hashable] = set()
+        self._open: Counter[Hashable] = Counter()
         self._cycles = self._steps = 0
         self._sizes: dict[str, int] = {}
 
@@ -50,20 +52,23 @@ class Lookup(ABC):
         self._steps, self._sizes = 0, {}
         self._open.clear()
 
-    def once(self, key: Hashable, find: Callable[[], list[Item]], *, keeps: bool = True) -> list[Item]:
-        """Returns what `find` does, or nothing if that is already under way, as it is in a cycle."""
+    def once(self, key: Hashable, find: Callable[[], list[Item]], subject: Hashable = None) -> list[Item]:
+        """Returns what `find` does, or nothing if that is already under way, as it is in a cycle.
+
+        A `subject` may be under way a few times, with other type arguments.
+        """
         if key in self._known:
             return self._known[key]
-        if key in self._open:
+        if self._open[key] or (subject and self._open[subject] >= MAX_NESTING):
             self._cycles += 1
             return []
         self._steps += 1
         if self._steps > MAX_STEPS:
             raise OverBudget
-        self._open.add(key)
+        self._open.update((key, subject))
         cycles, found = self._cycles, find()
-        self._open.discard(key)
-        if keeps and (found or cycles == self._cycles):
+        self._open.subtract((key, subject))
+        if found or cycles == self._cycles:
             self._known[key] = found
         return found
 
@@ -154,7 +159,7 @@ class Lookup(ABC):
             return [Outside(BUILT_IN, text)]
         if rules.parent_module and "module" not in space:
             return list(self._modules_named(file, text))
-        is_package = rules.names_packages_freely and text.islower() and "object" in name.roles
+        is_package = rules.names_packages_freely and text.islower() and not {"object", "inner"}.isdisjoint(name.roles)
         return [Module(file, package=text)] if is_package else []
 
     def in_library(self, file: SourceFile, name: str, space: Space = ANYTHING) -> list[Meaning]:

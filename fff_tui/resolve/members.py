@@ -110,7 +110,7 @@ class Members(Lookup):
         if not isinstance(value, Type):
             return []
         if name.isdigit() and (items := value.node.all("item")):
-            return self.step(Tuple(items, value.arguments), name)
+            return self.step(Tuple(tuple(items), value.arguments), name)
         if name == ITEM and (items := value.node.all("indexed")):
             return self.instances(items[0], value.arguments)
         members = (each for each in self.member(value, name, ANYTHING) if isinstance(each, Bound))

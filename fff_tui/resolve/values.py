@@ -29,7 +29,7 @@ class Function(NamedTuple):
 
 
 class Tuple(NamedTuple):
-    items: list[Syntax]
+    items: tuple[Syntax, ...]
     arguments: Arguments = no_arguments
 
 

@@ -73,7 +73,7 @@
 [(boolean_operator (_) @inner) (union_type (_) @inner) (binary_operator left: (_) @inner "|" right: (_) @inner)]
 (conditional_expression . (_) @inner (_) (_) @inner)
 ((list) @list (#set! builtin "list"))
-((type (string (string_content) @embedded @inner)) (#match? @embedded "^[\\w.]*[A-Z][a-z]|\\["))
+((type (string (string_content) @embedded)) (#match? @embedded "^[\\w.]*[A-Z][a-z]|\\["))
 (string (string_content) @inner)
 [(comment) (string_content)] @text
 ([(if_statement condition: [
