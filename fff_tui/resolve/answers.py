@@ -41,6 +41,7 @@ class Bearing(IntEnum):
 
     USE = auto()
     USE_OF_BASE = auto()  # of what it overrides or implements
+    USE_OF_OVERRIDE = auto()
     POSSIBLE = auto()
     DEFINITION = auto()  # itself, or a declaration of it
     BASE = auto()  # the definition of what it overrides

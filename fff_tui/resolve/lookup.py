@@ -282,6 +282,13 @@ class Lookup(ABC):
         for top in tops:
             if found := self._from_wildcards(top, name, space, is_early=None):
                 return found
+        if (
+            rules.parent_module and "macro" not in space and module.paths and not module.block
+        ):  # as by `#[macro_export]`
+            files = self.files(rules.neighbours(self.repository.origin(module.paths[0]), name))
+            return self.followed(
+                [each for file in files for each in _top_level(file.root, name, SPACES["as_macro"])], space
+            )
         required = self._as_required(module, ANYTHING) if not module.block else []
         if name == "default" or required == [module]:
             return [each for each in required if each != module]

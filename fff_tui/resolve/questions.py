@@ -1,6 +1,7 @@
 """Answers the questions that the app asks: what a name means, who uses a definition, and what implements it."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 
 from fff_tui.resolve.answers import Bearing, Occurrence, Place, Resolution, Survey, Target
@@ -47,7 +48,7 @@ class Questions(Calls):
             try:
                 name = file.at(start, end)
                 is_name = _is_name(name) and name.node.byte_range == (start, end)
-                bearing = related.bearing_of(name) if is_name else _bearing_of_text(name)
+                bearing = related.bearing_of(name) if is_name else related.bearing_of_text(name)
                 within = _within(name) if bearing <= Bearing.POSSIBLE else None
                 other_words += related.aliases_at(name, bearing)
             except GIVING_UP:
@@ -175,8 +176,19 @@ class Related:
             return Bearing.POSSIBLE if is_one_of_overloads else Bearing.USE
         if any(map(self._is_base, symbols)) and self._may_reach(name):
             return Bearing.USE_OF_BASE
+        if any(self._is_override(each) for each in symbols):
+            return Bearing.USE_OF_OVERRIDE
+        if meanings and all(map(_origin_of, meanings)):
+            return self._bearing_of_outside(name)
         is_unknown = not symbols and all(isinstance(each, Bound) for each in meanings)
         return Bearing.POSSIBLE if is_unknown and self._could_mean(name) else Bearing.OTHER
+
+    def bearing_of_text(self, node: Syntax) -> Bearing:
+        """What the grammar leaves unread, as it does the body of a C macro, may still be code."""
+        if any(each.label == "text" for each in (node, *node.ancestors())):
+            return Bearing.PROSE
+        is_word = re.fullmatch(r"\W?[\w$]+\W?", node.text)  # a keyword, or another name such as `$size`
+        return Bearing.OTHER if is_word or any(map(_is_local, self._targets)) else Bearing.POSSIBLE
 
     def aliases_at(self, name: Syntax, bearing: Bearing) -> list[str]:
         """Lists the other names that an import or an export gives the definitions."""
@@ -215,6 +227,10 @@ class Related:
             for owner in questions.owners(name.symbol):
                 if any(questions.satisfies(owner, each) for each in self._types):
                     yield from owner.node.all("name")
+        block = next(name.scopes())
+        extended = block.one("owner") if block.label == "extension" else None
+        if extended and name_of(extended) is name and self.bearing_of(name) is Bearing.USE:
+            yield name
         node: Syntax | None = name
         while node and "base" not in node.roles:
             node = node.roles.get("inner") or node.roles.get("generic")
@@ -235,14 +251,29 @@ class Related:
             return Bearing.DEFINITION
         if self._is_base(symbol):
             return Bearing.BASE
+        return Bearing.IMPLEMENTATION if self._is_override(symbol) else Bearing.OTHER
+
+    def _bearing_of_outside(self, name: Syntax) -> Bearing:
+        """A method that is declared outside the repository may still be one that the definition implements."""
+        questions, rules, access = self._questions, name.file.rules, name.roles.get("property")
+        receiver = access.one("object") if access else None
+        if not (receiver and self._owners and self._targets[0].kind == "function"):
+            return Bearing.OTHER
+        types = set(map(type_name, questions.values(receiver))) - {""}
+        bases = {type_name(each) for owner in self._owners for each in questions.lineage(owner)} | {rules.root_type}
+        if types & bases:
+            return Bearing.USE_OF_BASE
+        is_ours = any(isinstance(each, Type) for each in questions.values(receiver))
+        return Bearing.POSSIBLE if rules.is_structural and (types or is_ours) else Bearing.OTHER
+
+    def _is_override(self, symbol: Symbol) -> bool:
         questions = self._questions
-        if any(each.name in self._names for each in questions.overridden(symbol)):
-            return Bearing.IMPLEMENTATION
         interfaces = [each for each in self._owners if _is_open_interface(each)]
         pairs = (
             (owner, each) for each in interfaces for owner in questions.owners(symbol) if not _is_open_interface(owner)
         )
-        return Bearing.IMPLEMENTATION if any(questions.satisfies(*pair) for pair in pairs) else Bearing.OTHER
+        is_inherited = bool(self._owners) and any(each.name in self._names for each in questions.overridden(symbol))
+        return is_inherited or any(questions.satisfies(*pair) for pair in pairs)
 
     def _is_target(self, symbol: Symbol) -> bool:
         is_constructor = symbol.kind == "constructor" and symbol.scope.one("name") in self._names
@@ -274,8 +305,7 @@ class Related:
             return is_member and (
                 "as_method" not in name.roles if is_field else "as_field" not in name.roles or "as_method" in name.roles
             )
-        is_local = target.scope.parent is not None and target.kind in DATA_KINDS and target.scope.label != "module"
-        return "keyword" in name.roles or target.scope.holds(name) if is_local else True
+        return "keyword" in name.roles or target.scope.holds(name) if _is_local(target) else True
 
     def _declarations(self, target: Symbol) -> list[Symbol]:
         """Lists what declares the same thing: overloads' signatures, a setter, and in C the prototypes."""
@@ -351,10 +381,12 @@ def _is_name(node: Syntax) -> bool:
     )
 
 
-def _bearing_of_text(node: Syntax) -> Bearing:
-    """What the grammar leaves unread, as it does the body of a C macro, may still be code."""
-    is_prose = any(each.label == "text" for each in (node, *node.ancestors()))
-    return Bearing.PROSE if is_prose else Bearing.POSSIBLE if node.node.is_named else Bearing.OTHER
+def _is_local(symbol: Symbol) -> bool:
+    return (
+        symbol.kind in ("variable", "parameter")
+        and symbol.scope.parent is not None
+        and symbol.scope.label not in (*TYPE_BODIES, "module")
+    )
 
 
 def _is_open_interface(of: Type) -> bool:

@@ -31,6 +31,7 @@ class Group(NamedTuple):
 
 GROUPS = (
     Group("Uses", (Bearing.USE, Bearing.USE_OF_BASE), is_folded=False),
+    Group("Uses of its overrides", (Bearing.USE_OF_OVERRIDE,), is_folded=False),
     Group("Possible uses", (Bearing.POSSIBLE,), is_folded=False),
     Group("Definitions", (Bearing.DEFINITION, Bearing.BASE, Bearing.IMPLEMENTATION)),
     Group("Namesakes and their uses", (Bearing.OTHER,)),

@@ -43,6 +43,7 @@ SHORT_KINDS = {
 KIND_CLASSES = dict.fromkeys(TYPES, "type") | dict.fromkeys(CALLABLES, "function")
 AFTER_GAP = "⋮"
 GUIDE = "│ "
+RULE = "─"
 COUNTS_CELLS = 14
 WIDE = 1000
 SIGN_CLASSES = {
@@ -128,7 +129,8 @@ class RowPainter:
 
     def _group(self, row: GroupRow) -> Parts:
         arrow = ("▾ " if row.is_open else "▸ ") if row.can_fold else ""
-        return [self._text(arrow, "muted"), self._text(row.text, "group"), self._text(f" {row.matches:,}", "muted")], []
+        left = [self._text(arrow, "muted"), self._text(row.text, "group"), self._text(f" {row.matches:,} ", "muted")]
+        return [*left, self._text(RULE * (self._width - _cells(left) - 1) * row.is_open, "guide")], []
 
     def _in_tree(self, depth: int) -> Parts:
         row, guides = self._row, self._text(GUIDE * min(depth, self._width // 4), "guide")
