@@ -58,7 +58,7 @@ def test_from_a_name_through_three_calls_to_the_callers_and_back(launch, repo):
         select(app, place)
         app.see(f"› {call[:-2]} ", f"def {call}:")
     app.press("alt+u")
-    app.see(" uses ", "1 of 6 in 4 files")
+    app.see(" uses ", "Uses 2", "Possible uses 1", "Comments and strings 1", "Other languages 1")
     app.until(lambda: any("return round_up()" in line and " total ││" in line for line in app.lines))
     app.press(*["alt+,"] * 4)
     select(app, "main.py:4")

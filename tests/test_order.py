@@ -5,7 +5,7 @@ import os
 import pytest
 
 from fff_tui.model.answer import Phase
-from fff_tui.query.options import Output
+from fff_tui.query.options import NameInFile, Output
 from tests.support.histories import printed
 from tests.support.repos import git, write
 
@@ -41,7 +41,7 @@ def test_definitions_come_back_in_their_order(drive, repo):
         "use.py": "x.save()\n",
     }
     driver = drive(repo(files))
-    driver.call(lambda: driver.navigation.follow("x.save", "use.py", 1))
+    driver.call(lambda: driver.navigation.follow(NameInFile("x.save", "use.py", 0)))
     before = [(row.path, row.line) for row in driver.to_the_end()]
     assert before == [("a.py", 1), ("lib/b.py", 1), ("a.py", 3)]
     driver.call(lambda: (driver.picker.select(1), driver.navigation.outline("a.py", 1)))

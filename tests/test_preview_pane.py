@@ -174,12 +174,12 @@ async def test_labels_replace_the_first_letters_of_names_and_nothing_else(repo):
         await app.until(lambda: app.pane.previewer.colours(2))
         assert app.pane.show_labels()
         assert [row[6:] for row in app.rows[:3]] == [
-            "def kun(self):",
-            '    "in string"; self.foad(d 前, jther)  # in comment',
+            "def lun(self):",
+            '    "in string"; self.doad(k 前, sther)  # in comment',
             "    self.foad(jther)",
         ]
-        assert [label for label, _, _ in drawn_as(app, "label")] == ["k", "f", "d", "j", "f", "j"]
-        assert app.pane.type_label("f") == NameInFile("self.load", "a.py", 3)
+        assert [label for label, _, _ in drawn_as(app, "label")] == ["l", "d", "k", "s", "f", "j"]
+        assert app.pane.type_label("f") == NameInFile("self.load", "a.py", 3, "\tself.")
         assert not app.pane.has_labels
         app.pane.show_labels()
         assert (app.pane.type_label("?"), app.pane.has_labels) == (None, False)
@@ -220,7 +220,7 @@ async def test_clicks_in_a_diff(repo):
         assert (app.pane.pointer.line, app.followed) == (2, [])
         for text in ("ext", "前", "= 1", "int"):
             await pilot.click(app.pane, place_of(app, text), times=2)
-        assert app.followed == [NameInFile("node.next", "a.c", 2), NameInFile("名前", "a.c", 2)]
+        assert [name[:3] for name in app.followed] == [("node.next", "a.c", 2), ("名前", "a.c", 2)]
 
 
 @on_screen

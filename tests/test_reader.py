@@ -90,15 +90,15 @@ def test_several_definitions_and_uses_are_lists_from_which_esc_returns(launch, r
     app.press("alt+enter")
     at(app, "2:9", "def save(self): ...  B, b.py:2 or 1 other")
     app.send("gd")
-    app.see("1 of 2", "from run ‹", "Esc back")
+    app.see("1 of 2", " by name ", "from run ‹", "Esc back")
     app.press("down", "right")
     at(app, "2:9", "c.py › C › save", "from run ‹")
-    app.send("gd")
-    app.see("1 of 2")
+    app.send("gr")
+    app.see(" uses ", "Possible uses 1")
     app.press("esc")
     at(app, "2:9", "c.py › C › save")
     app.send("gr")
-    app.see(" uses ", "1 of 3 in 3 files")
+    app.see(" uses ", "Namesakes and their uses 1")
     app.press("ctrl+o", "ctrl+o")  # the list of definitions was only on the way
     at(app, "2:9", "a.py › run")
     app.press("tab")
@@ -233,7 +233,7 @@ def test_a_commit_its_old_version_blame_and_log(launch, repo, recorder):
 
 
 def test_keys_wait_for_a_slow_jump_and_esc_cancels_a_slow_link(launch, repo, tmp_path):
-    root, gate = repo({"main.py": "target()\n", "z.py": "def target(): ...\n"}), tmp_path / "gate"
+    root, gate = repo({"main.py": "target()\nfrom z import target\n", "z.py": "def target(): ...\n"}), tmp_path / "gate"
     write(
         tmp_path, {"bin/git": f'#!/bin/sh\nwhile [ -e {gate} ]; do sleep 0.02; done\nexec {shutil.which("git")} "$@"\n'}
     )

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from fff_tui.model.answer import Phase
-from fff_tui.query.options import Case, SearchPolicy
+from fff_tui.query.options import Case, NameInFile, SearchPolicy
 from fff_tui.sources import symbols
 from fff_tui.sources.rows import EnclosingRow, SymbolRow
 from fff_tui.syntax.languages import MAX_PARSED_BYTES
@@ -150,23 +150,17 @@ def test_an_outline_is_a_tree_that_typing_narrows(driver):
     assert driver.paths("query.py@home") == ["img/query.py@home"]
 
 
-def test_following_goes_to_the_likeliest_definition(driver):
-    def follow(text, origin="shop/views.py", line=12):
-        return places(driver.search(text, "symbols", origin=origin, line=line))
+def test_a_name_that_is_not_resolved_goes_to_the_likeliest_definition(driver):
+    def follow(text, origin="shop/views.py"):  # as from an old version, which has no line on disk
+        return places(driver.search(text, "symbols", origin=origin))
 
-    assert follow("self.save") == ["shop/views.py:11", "shop/views.py:6", "shop/other.py:5"]
     assert follow("render") == follow("draw") == ["shop/db/tools.py:1", "shop/other.py:1", "a.py:4"]
     assert follow("other.render")[0] == "shop/other.py:1"
-    assert follow("render", "a.py", 1)[0] == "a.py:4"
+    assert follow("render", "a.py")[0] == "a.py:4"
     assert follow("unknown.forget") == ["shop/db/query.py:19"]
-    assert follow("launch", "c/main.c", 2) == ["c/impl/api.c:1", "c/api.h:1"]
+    assert follow("launch", "c/main.c") == ["c/impl/api.c:1", "c/api.h:1"]
+    assert driver.picker.listing.chips == ["by name"]
     assert follow("Forget") == []
-
-
-def test_uses_in_code_come_first(driver):
-    rows = driver.search("forget", "text", word=True, origin="z.py")
-    assert places(rows)[:4] == ["shop/db/query.py:11", "shop/db/query.py:19", "z.py:2", "z.py:1"]
-    assert places(rows)[4:] == ["a_note.py:1", "a_note.py:2", "README.md:5"]
 
 
 @pytest.mark.parametrize("mode", ["text", "smart"])
@@ -329,13 +323,13 @@ def test_a_skipped_file_is_reported_for_a_qualified_name(repo):
     assert (code, "big.py" in errors) == (2, True)
 
 
-def test_uses_come_back_with_code_first_and_whole_words_can_be_turned_off(repo, drive):
+def test_uses_come_back_and_whole_words_can_be_turned_off(repo, drive):
     driver = drive(repo({"a.py": "# save it\nsave()\nsaved = 1\n"}))
-    driver.call(lambda: driver.navigation.uses("save", "a.py"))
-    assert [row.line for row in driver.to_the_end()] == [2, 1]
+    driver.call(lambda: driver.navigation.uses(NameInFile("save", "a.py", 2)))
+    assert [row.line for row in driver.to_the_end()] == [0, 2, 0]
     driver.call(lambda: driver.navigation.outline("a.py", 1))
     driver.to_the_end()
     driver.call(driver.navigation.back)
-    assert ([row.line for row in driver.to_the_end()], driver.picker.row.line) == ([2, 1], 2)
+    assert ([row.line for row in driver.to_the_end()], driver.picker.row.line) == ([0, 2, 0], 2)
     driver.call(driver.query.toggle_word)
     assert [row.line for row in driver.to_the_end()] == [1, 2, 3]

@@ -10,12 +10,16 @@ from textwrap import dedent
 
 import psutil
 import pytest
-from fff_tui.syntax.bindings import may_import
 
 from fff_tui.match.regex import escape
 from fff_tui.match.symbol_names import SymbolQuery
+from fff_tui.repo.snapshot import FileSet
+from fff_tui.resolve.answers import Bearing
+from fff_tui.resolve.questions import Questions
+from fff_tui.resolve.repository import Repository
 from fff_tui.runtime.tasks import Tasks
-from fff_tui.syntax.extraction import code_spans_of, outline_of
+from fff_tui.syntax.extraction import outline_of
+from fff_tui.syntax.imports import may_import
 from fff_tui.syntax.languages import LANGUAGES, MAX_PARSED_BYTES, language_of, names_in
 from fff_tui.syntax.outline import CALLABLES, MAX_DEFINITIONS, TYPES, Cause, Import, Unparsed
 from fff_tui.syntax.parsers import Parsers
@@ -768,12 +772,11 @@ def test_which_files_an_import_may_mean(entry, from_path, imported, other):
         ("a.vue", '<b :a="yes"/><script>yes("no") // no</script>'),
     ],
 )
-def test_code_is_told_from_comments_and_strings(path, text):
-    spans = code_spans_of(text.encode(), language_of(path))
-    for number, line in enumerate(text.split("\n"), 1):
-        for column in range(len(line)):
-            if line.startswith(("yes", "no"), column):
-                assert spans.is_code(number, column) == line.startswith("yes", column), (number, column)
+def test_code_is_told_from_comments_and_strings(tmp_path, path, text):
+    (tmp_path / path).write_text(text, "utf-8")
+    for word in ("yes", "no"):
+        found = Questions(Repository(tmp_path, FileSet([path]))).uses(path, word, ()).occurrences
+        assert {each.bearing is Bearing.PROSE for each in found} == {word == "no"}, found
 
 
 @pytest.mark.parametrize("path", [path for path in CODE_SAMPLES if path not in ("a.svelte", "a.scss")])
@@ -919,7 +922,6 @@ def test_answers_change_with_the_disk(write):
             for _ in range(2):
                 assert names((await parsers.outline(file)).definitions) == [name, "other"]
                 assert list(map(names, await parsers.definitions([file], SymbolQuery(name)))) == [[name]]
-                assert not (await parsers.code_spans(file)).is_code(1, len(f"def {name}(): "))
 
     with_parsers(scenario)
 

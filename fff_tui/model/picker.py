@@ -23,7 +23,7 @@ from fff_tui.runtime import delays
 from fff_tui.runtime.tasks import preload
 from fff_tui.sources.listing import Listing, SearchContext
 from fff_tui.sources.project import Project
-from fff_tui.sources.rows import Row
+from fff_tui.sources.rows import GroupRow, Row
 from fff_tui.syntax.outline import Outline, Unparsed
 from fff_tui.text import counted
 
@@ -201,7 +201,8 @@ class Picker:
         """What is being read, or the marks, or else the selection, unless that is left over from an earlier query."""
         if self.page:
             return [self.page.row]
-        return self.marks.rows or ([self.row] if self.row and not self.problem else [])
+        row = None if self.problem or isinstance(self.row, GroupRow) else self.row
+        return self.marks.rows or ([row] if row else [])
 
     @property
     def bookmark(self) -> Bookmark:
@@ -234,7 +235,7 @@ class Picker:
             raise UserError(f"The list is incomplete, so nothing was done. {self.results.shortfall}")
         if tree := self.listing.tree:  # those in closed folders too
             return await tree.files()
-        return [self.results.pick(number) for number in range(len(self.results))]
+        return [row for row in self.results.rows if row.is_pickable and not isinstance(row, GroupRow)]
 
     def resume(self, saved: Resumable) -> None:
         """Brings back what was saved besides the list: the open folders, the trail, the reader and the marks."""

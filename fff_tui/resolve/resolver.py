@@ -5,12 +5,11 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from fff_tui.repo import disk
 from fff_tui.repo.snapshot import FileSet
 from fff_tui.resolve.answers import Ask, Inquiry, NeedsPaths, Place, Resolution, Survey
 from fff_tui.resolve.rules import rules_of
 from fff_tui.runtime.tasks import Tasks
-from fff_tui.syntax.languages import MAX_PARSED_BYTES, language_of
+from fff_tui.syntax.languages import language_of
 from fff_tui.syntax.outline import Unparsed
 from fff_tui.syntax.parsers import FAILURES_BYTES, FILES_PER_REQUEST, TIMEOUT_SECONDS, Worker
 from fff_tui.syntax.protocol import Cache
@@ -32,9 +31,6 @@ class Resolver:
     async def definition(self, files: FileSet, place: Place) -> Resolution:
         if not self.can_read(place.path):
             return Resolution()
-        stamp = disk.stamp(self._root / place.path)
-        if stamp and stamp.size > MAX_PARSED_BYTES:
-            return Resolution(is_over_budget=True)
         (answer,) = await self._ask(Ask.DEFINITION, files, [place.path], (place,))
         return answer if isinstance(answer, Resolution) else Resolution(is_over_budget=True)
 

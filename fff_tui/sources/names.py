@@ -23,7 +23,6 @@ from fff_tui.syntax.languages import MAX_PARSED_BYTES, family_of, language_of, n
 from fff_tui.syntax.outline import Unparsed
 from fff_tui.text import counted
 
-DIFF_SIGNS = 2  # may stand before a line that a name was picked in
 NAMED_PLACES = 8
 MAX_WORDS = 200  # the other names of a definition, or those of its subtypes
 
@@ -45,10 +44,13 @@ async def resolved_name(context: SearchContext) -> Name:
     assert isinstance(question, NameAt)
     word = next(filter(None, reversed(QUALIFIER_END.split(text))), text)
     place = await asyncio.to_thread(_place_of, context, question, word)
+    if not place:
+        stamp = disk.stamp(project.root.path / question.origin)
+        return Name(
+            word, question.origin, None, Resolution(is_over_budget=bool(stamp and stamp.size > MAX_PARSED_BYTES))
+        )
     files = (await project.workspace.whole()).files
-    return Name(
-        word, question.origin, place, await project.resolver.definition(files, place) if place else Resolution()
-    )
+    return Name(word, question.origin, place, await project.resolver.definition(files, place))
 
 
 def _place_of(context: SearchContext, question: NameAt, word: str) -> Place | None:
@@ -61,7 +63,7 @@ def _place_of(context: SearchContext, question: NameAt, word: str) -> Place | No
         if word in text
         for found in pattern.finditer(text)
     ]
-    alike = [place for place, before in places if NameAt.lead_of(before) in (lead, lead[1:], lead[DIFF_SIGNS:])]
+    alike = [place for place, before in places if NameAt.lead_of(before) == lead]
     on_line = [place for place, _ in places if place.line == question.line]
     if len(on_line) == 1 and not set(alike) - set(on_line):
         return on_line[0]

@@ -105,11 +105,11 @@ class PickActions:
 
     async def _toggles_folder(self) -> bool:
         """Opens or closes a folder, if that is what is chosen."""
-        match self._picker.chosen:
-            case [FolderRow() as folder]:
-                await TreeActions(self._picker, self._wait).toggle_folder(folder)
-                return True
-        return False
+        picker = self._picker
+        if picker.page or picker.marks or picker.problem or not isinstance(folder := picker.row, FolderRow):
+            return False
+        await TreeActions(picker, self._wait).toggle_folder(folder)
+        return True
 
     def _open_list(self, rows: list[Row]) -> None:
         """Goes to the list that a row opens. A commit's files open at the place that the preview shows."""

@@ -29,7 +29,7 @@ class PaneApp(App):
         self.picker = SimpleNamespace(
             row=None, results=Results(Listing()), phase=Phase.COMPLETE, is_loaded=True, outline_of=self.outline_of
         )
-        self.pane = PreviewPane(self.picker, lambda *name: self.followed.append(name), lambda: None, wrap=False)
+        self.pane = PreviewPane(self.picker, self.followed.append, lambda: None, wrap=False)
         for own in OWN_THEMES:
             self.register_theme(own)
         self.theme = "dark"
