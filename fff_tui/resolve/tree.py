@@ -129,8 +129,8 @@ class SourceFile:
         source = repairs.with_blanks(repairs.conflict_sides(content)[0], language)
         if language.is_markup:
             source, language = scripts.without_markup(source, language)
-        if language.has_preprocessor and c_family.is_cpp(content):
-            language = CPP
+        if language.has_preprocessor:
+            source, language = c_family.without_attributes(source), CPP if c_family.is_cpp(content) else language
         if language.is_slow_on_comment_runs:
             source = repairs.with_comments_joined(source)
         rules = rules_of(language)

@@ -41,6 +41,10 @@ ACCESS_LABEL = re.compile(
     rb"(?P<label>(?:(?:public|private|protected)(?:\s+(?:slots|Q_SLOTS))?|signals|Q_SIGNALS)\s*:)(?!:|\s*\d)"
     % ARGUMENTS
 )
+ATTRIBUTE = re.compile(
+    rb"__(?<!define __)(?<!\w__)(?:(?:printf|scanf|aligned)\([\d, ]+\)|(?:init|exit|user|iomem|rcu|percpu|force|cold|weak|ref|sched"
+    rb"|must_check|always_inline|(?:maybe|always)_unused|read_mostly|init(?:data|const)|ro_after_init|packed|pure)\b)"
+)
 STATEMENT_END = re.compile(rb"[;{}]")
 BRACE = re.compile(rb"[{}]")
 BEFORE_BODY = re.compile(rb"(?:\)(?:\s*(?:const|override|final|noexcept)\b)*|=)\s*$")
@@ -320,6 +324,11 @@ def _inner_declarator(node: Node) -> Node | None:
     return next(
         (child for child in node.named_children if child.type in NAME_NODES or "declarator" in child.type), None
     )
+
+
+def without_attributes(content: bytes) -> bytes:
+    """Blanks the well-known macros that stand among a declaration's words, where the grammar trips on them."""
+    return ATTRIBUTE.sub(lambda found: b" " * len(found[0]), content)
 
 
 def is_cpp(content: bytes) -> bool:
