@@ -38,6 +38,12 @@ class Calls(Inference):
         if call and "as_constructor" in name.roles:
             meanings = [found for each in meanings for found in self._constructors(each) or [each]]
         functions = [each for each in meanings if isinstance(each, Bound) and each.symbol.kind in CALLABLE_KINDS]
+        if rules.lists_overloads and len(functions) == len(meanings):
+            if not name.symbol and any(each.symbol.scope.node.has_error for each in functions):
+                return []  # the grammar may have lost the right one
+            shapes = {_shape(each.symbol.binder): each.symbol.scope for each in reversed(functions)}
+            visible = (each for each in functions if shapes[_shape(each.symbol.binder)] is each.symbol.scope)
+            return [each for each in visible if not call or _accepts(each.symbol.binder, call)]
         if len(functions) < 2 or len(functions) < len(meanings):
             return meanings
         if (
@@ -348,6 +354,26 @@ def parameters_of(function: Syntax) -> list[Syntax]:
     if parameters and parameters[0].text in function.file.rules.self_names.split():
         del parameters[0]
     return [each for each in parameters for _ in each.all("name") or [each]]
+
+
+def _shape(function: Syntax) -> tuple[str, ...]:
+    """Returns what an override repeats: the labels and the types of the parameters."""
+    return tuple(part.text for each in function.all("formal") for part in each.all("label") + each.all("type"))
+
+
+def _accepts(function: Syntax, call: Syntax) -> bool:
+    """Says whether the number of a call's arguments, and their labels, suit a function."""
+    formals, given = function.all("formal"), arguments_of(call)
+    count = len(given) + len(call.all("trailing")) + ("trailed" in call.roles)
+    required = [each for each in formals if not (_takes_many(each) or "optional" in each.roles)]
+    if count < len(required):
+        return False
+    if any(map(_takes_many, formals)):
+        return True
+    labels = iter(name.text for each in formals for name in each.all("label"))
+    is_labelled = any(each.has("label") for each in formals)
+    written = ("".join(name.text for name in each.all("label")) or "_" for each in given if is_labelled)
+    return count <= len(formals) and all(each in labels for each in written)
 
 
 def _fit_of_simple_type(given: str, wanted: str) -> float | None:

@@ -63,7 +63,8 @@ class Inference(Members):
         """Returns the type of `self` or `this`."""
         if found := arguments(None):
             return found
-        for scope in node.scopes():
+        unsure = node.beyond("opaque")
+        for scope in (each for each in node.scopes() if each not in unsure):
             if "own_this" in scope.settings:
                 owner = next(scope.scopes())
                 return self.type_of_scope(owner) if owner.label in TYPE_BODIES else []
@@ -126,7 +127,7 @@ class Inference(Members):
                 return [Function(node, arguments)]
             case "class" | "struct" | "interface" | "union":
                 return [Type(node, arguments, is_class="literal" not in node.settings)]
-        if node.node.named_child_count or not node.node.type.endswith(("identifier", "name")):
+        if node.node.named_child_count or not node.node.type.endswith(("identifier", "name", "constant", "variable")):
             return []
         return self._value_of_name(node, arguments)
 
@@ -282,6 +283,8 @@ class Inference(Members):
 
     def _value_of_variable(self, symbol: Symbol, arguments: Arguments) -> list[Value]:
         binder, written, value = symbol.binder, symbol.part("type"), symbol.part("value")
+        if "untyped" in binder.roles:
+            return []
         if "takes_switched" in binder.settings:
             value = switched_by(binder)
         values = self.instances(written, arguments) if written else []

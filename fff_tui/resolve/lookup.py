@@ -118,20 +118,28 @@ class Lookup(ABC):
         """Looks outwards from a name, scope by scope."""
         file, text, rules = name.file, name.text, name.file.rules
         symbols = [each for each in file.symbols(text) if each.kind not in space and _is_lexical(each)]
+        symbols = _without_reassignments(symbols, name.beyond("isolated"))
+        unsure = set() if text[:1].isupper() else name.beyond("opaque")  # there, only a local is certain
         is_in_function, top = False, file.root
         for scope in name.scopes():
             if any(part.holds(name) for part in scope.all("outside")):
                 continue
+            if scope in unsure and (scope.label in TYPE_BODIES or not scope.parent):
+                own = [each for each in symbols if each.scope is scope and each.kind == "variable"]
+                return self.followed(own, space, name) if rules.assignment_declares else []
             here = [each for each in symbols if each.scope is scope and _is_visible(each, name)]
             is_in_body = scope.label in TYPE_BODIES and (body := scope.one("body")) and body.holds(name)
             if scope.label in TYPE_BODIES and not (is_in_body and rules.class_body_is_scope and not is_in_function):
-                here = [each for each in here if each.kind == "type_parameter"]
+                here = [
+                    each for each in here
+                    if each.kind == "type_parameter" or ("primary" in each.binder.settings and not is_in_function)
+                ]  # fmt: skip
             if any(each.kind == "outer" for each in here):
                 continue
             if found := self.followed(here, space, name) or self._from_wildcards(scope, text, space, is_early=True):
                 return found
             is_in_method = scope.has("owner") and not any(part.holds(name) for part in scope.all("owner"))
-            if file.language.has_implicit_this and (is_in_body or is_in_method):
+            if file.language.has_implicit_this and (is_in_body or is_in_method) and scope not in unsure:
                 members = self.member_of_scope(scope, text, space)
                 if any(isinstance(each, Bound) for each in members):
                     return members
@@ -371,13 +379,28 @@ def _is_visible(symbol: Symbol, use: Syntax) -> bool:
     if symbol.kind not in ("variable", "parameter"):
         return True
     rules = use.file.rules
-    if rules.is_ordered and symbol.scope.parent and use.start < symbol.name.start:
+    if rules.is_ordered and (symbol.scope.parent or rules.shadows) and use.start < symbol.name.start:
         return False
-    own = [part for each in symbol.patterns for capture in ("value", "type") for part in each.all(capture)]
+    own = symbol.parts("value") + symbol.parts("type") + symbol.binder.all("unbound")
     if not (part := next((each for each in own if each.holds(use)), None)):
         return True
     # A function in its own variable's value runs later.
     return not rules.is_ordered and any(each.label in CALLABLE_KINDS and part.holds(each) for each in use.scopes())
+
+
+def _without_reassignments(symbols: list[Symbol], unseen: set[Syntax]) -> list[Symbol]:
+    """Drops the variables of some scopes, and what only assigns in a block to a variable from around it."""
+    kept, declaring = [], set()
+    for symbol in symbols:
+        if symbol.kind in ("variable", "parameter"):
+            is_again = "reassigns" in symbol.binder.settings and any(
+                each in declaring for each in symbol.scope.scopes()
+            )
+            if is_again or symbol.scope in unseen:
+                continue
+            declaring.add(symbol.scope)
+        kept.append(symbol)
+    return kept
 
 
 def _last_before(symbols: list[Symbol], use: Syntax) -> list[Symbol]:
@@ -387,7 +410,8 @@ def _last_before(symbols: list[Symbol], use: Syntax) -> list[Symbol]:
 
 
 def _block_of(symbol: Symbol) -> Syntax:
-    return next(each for each in symbol.binder.ancestors() if each.node.type == "block" or not each.parent)
+    around = symbol.binder.ancestors()
+    return next(each for each in around if each.node.type == "block" or "branch" in each.roles or not each.parent)
 
 
 def _reaching(variables: list[Symbol], use: Syntax | None) -> tuple[Symbol, ...]:

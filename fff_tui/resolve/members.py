@@ -62,17 +62,21 @@ class Members(Lookup):
         symbols = [
             each for each in of.node.file.symbols(name) if _holder_of(each) is of.node and each.kind not in space
         ]
-        if found := self.followed([each for each in symbols if each.kind != "constructor"], space, None, arguments):
+        if of.node.file.rules.has_class_side:
+            symbols = [each for each in symbols if _is_on_side(each, (receiver or of).is_class)]
+        found = self.followed([each for each in symbols if each.kind != "constructor"], space, None, arguments)
+        is_partial = "partial" in of.node.settings  # its other parts may add overloads
+        if found and not (is_partial and _are_callable(found)):
             return found
         added = [
             (symbol, block)
             for file in self._files_that_extend(of, name)
             for symbol in file.symbols(name)
             if symbol.kind not in space and symbol.kind != "type_parameter" and (block := _block_of(symbol))
-            if self._extends(block, of)
+            if block is not of.node and self._extends(block, of)
         ]
-        inherent = [(symbol, block) for symbol, block in added if not block.has("base")]
-        return [
+        inherent = [(symbol, block) for symbol, block in added if is_partial or not block.has("base")]
+        return found + [
             Bound(symbol, with_receiver(self._arguments_of_block(block, of), receiver or of))
             for symbol, block in inherent or added
         ]
@@ -184,6 +188,8 @@ class Members(Lookup):
 
     def _extends(self, block: Syntax, of: Type) -> bool:
         owner, own = block.one("owner"), of.node.one("name")
+        if "part" in block.roles and "part" in of.node.roles:
+            return [each.text for each in block.all("name")] == [each.text for each in of.node.all("name")]
         if not (owner and own and (name := name_of(owner))):
             return False
         is_alias = name.text != own.text and block.file is of.node.file
@@ -228,7 +234,14 @@ def declared_in(body: Syntax, depth: int = MEMBER_DEPTH) -> Iterator[Symbol]:
             yield from declared_in(child, depth - 1)
 
 
+def _is_on_side(symbol: Symbol, is_class: bool) -> bool:
+    """A Ruby class and its instances each have their own methods and variables."""
+    return symbol.name.text[:1].isupper() or is_class == (symbol.scope in symbol.name.beyond("static"))
+
+
 def _holder_of(symbol: Symbol) -> Syntax:
+    if "primary" in symbol.binder.settings and symbol.kind != "field":
+        return symbol.binder
     return next(symbol.scope.scopes()) if "is_also_field" in symbol.binder.settings else symbol.scope
 
 
@@ -237,7 +250,8 @@ def _block_of(symbol: Symbol) -> Syntax | None:
         (
             each
             for each in (symbol.binder, symbol.scope)
-            if each.has("owner") and (each is symbol.binder or each.label == "extension")
+            if (each.has("owner") and (each is symbol.binder or each.label == "extension"))
+            or ("part" in each.roles and each is symbol.scope)
         ),
         None,
     )

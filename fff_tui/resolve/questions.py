@@ -303,7 +303,8 @@ def definition_of(symbol: Symbol) -> Definition:
     line, start = file.lines.place(name.start)
     last_line = max(line, file.lines.line(binder.node.end_byte - 1))
     is_local = any(each.label in CALLABLE_KINDS for each in around[binder.has("owner") :][:1])
-    text = name.text.partition("\n")[0]
+    text = name.text.partition("\n")[0].removeprefix(":")
+    start += name.text.startswith(":")
     container = ".".join(reversed(names))
     return Definition(
         text, kind, container, line, start, start + len(text), last_line, 0, is_declaration(symbol), is_local
@@ -347,7 +348,7 @@ def _is_name(node: Syntax) -> bool:
     return (
         bool(node.symbol)
         or (is_token and names_in(text, node.file.path)[:1] == [(0, len(text))])
-        or (is_token and "identifier" in node.node.type)
+        or (is_token and ("identifier" in node.node.type or node.node.type == "instance_variable"))
     )
 
 

@@ -109,6 +109,11 @@ class Syntax:
     def scopes(self) -> Iterator["Syntax"]:
         return (each for each in self.ancestors() if each.is_scope)
 
+    def beyond(self, role: str) -> set["Syntax"]:
+        """Returns the ancestors of the nearest node around this one that has a role, and is not `@plain`."""
+        walls = (each for each in (self, *self.ancestors()) if role in each.roles and "plain" not in each.roles)
+        return set(wall.ancestors()) if (wall := next(walls, None)) else set()
+
 
 class Symbol(NamedTuple):
     """A name that is defined."""
@@ -121,7 +126,15 @@ class Symbol(NamedTuple):
 
     def part(self, capture: str) -> Syntax | None:
         """Returns the innermost such capture: one declaration can have a value for each name."""
-        return next((found for each in self.patterns if (found := each.one(capture))), None)
+        return next(iter(self.parts(capture)), None)
+
+    def parts(self, capture: str) -> list[Syntax]:
+        found = [part for each in self.patterns for part in each.all(capture)]
+        if "chained" not in self.binder.settings:
+            return found
+        starts = (each.start for each in self.binder.all("name") if each.start > self.name.start)
+        end = min(starts, default=self.binder.node.end_byte)
+        return sorted((each for each in found if self.name.start < each.start < end), key=lambda each: each.start)[:1]
 
 
 class SourceFile:
@@ -171,6 +184,8 @@ class SourceFile:
         """Parses a macro's body or a quoted annotation, and hangs it into the tree."""
         if host.node not in self._embedded:
             start, end = host.node.byte_range
+            if "first_word" in host.roles:  # as after the `$` in a Kotlin string
+                end = next((at for at in range(start, end) if self._source[at] not in WORD_BYTES), end)
             braces = int(self._source[start : start + 1] == b"{" and end - start > 2)
             piece = Range((0, 0), (1, 0), start + braces, end - braces)  # only its bytes count
             root = Parser(self.grammar.language, included_ranges=[piece]).parse(self._source).root_node
@@ -211,7 +226,8 @@ def _symbol_named_by(name: Syntax) -> Symbol | None:
     if name.node.named_child_count and "name" not in name.roles:
         return None
     if binder := name.roles.get("name"):
-        return Symbol(name, binder.label, binder, _scope_of(binder), (name, binder)) if binder.label in KINDS else None
+        kind = binder.settings.get("named_as") or binder.label
+        return Symbol(name, kind, binder, _scope_of(binder), (name, binder)) if kind in KINDS else None
     if not (name.node.type.endswith(("identifier", "identifier_pattern", "name")) or name.roles):
         return None
     if binder := name.roles.get("type_parameter"):
@@ -244,6 +260,8 @@ def _scope_of(binder: Syntax) -> Syntax:
         return binder.parent.parent.one("templated") or scopes[0]
     elif "hoisted" in binder.settings or "hoisted" in binder.roles:
         scopes = [each for each in scopes if each.label in CALLABLE_KINDS or not each.parent]
+    elif "member" in binder.roles:
+        return scopes[0]
     elif binder.label == "parameter" and binder.parent and (not scopes[0].parent or scopes[0].label in TYPE_BODIES):
         return binder.parent  # of a prototype
     return scopes[0]
@@ -253,4 +271,4 @@ def _spells(node: Syntax, name: str) -> bool:
     """A Go package is known by the end of its path, less any version."""
     if "path" in node.roles:
         return bool(re.search(rf"(?:^|[/.-]){re.escape(name)}(?:[./]v\d+|[-.]go)?$", node.text))
-    return node.text == name
+    return node.text.removeprefix(":") == name  # as in Ruby's `attr_reader :name`

@@ -24,7 +24,8 @@ def read_marked(text):
     for path, content in zip(parts[::2], parts[1::2], strict=True):
         for number, line in enumerate(content.split("\n"), 1):
             for mark in MARK.finditer(line):
-                place = Place(path, number, len(MARK.sub(r"\1", line[: mark.start()])))
+                has_sigil = mark[1].startswith("$") and path.endswith((".php", ".sh"))
+                place = Place(path, number, len(MARK.sub(r"\1", line[: mark.start()])) + has_sigil)
                 if mark[2]:
                     assert mark[2] not in marked.definitions, mark[2]
                     marked.definitions[mark[2]] = place
