@@ -27,6 +27,13 @@ SYSTEM_HEADER = (
 )
 INCLUDE = rb'(?m)^[ \t]*#[ \t]*include[ \t]*([<"])([^>"\n]+)'
 
+PACKAGE = r"(?m)^\ufeff?(?:<\?php.*\s)?(?:package|namespace)\s+([\w.\\]+)"
+TYPE_DECLARATION = (
+    rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*(?:(?!private |fileprivate |file )@?\w+ )*"
+    rb"(?:class|struct|interface|enum|record|object|protocol|actor|trait|module|typealias) %b\b(?!::)"
+)
+RUBY_CORE = "Array Class File Hash Integer Kernel Module Object String Symbol Time"  # a file can only reopen these
+
 
 class Origin:
     """A file, and the ways to look for another from there."""
@@ -378,3 +385,43 @@ def java_neighbours(origin: Origin, name: str) -> list[str]:
 
 def _package(origin: Origin, path: str) -> list[bytes]:
     return origin.find_all(rb"(?m)^package\s+([\w.]+)", path)[:1]
+
+
+# C#, Kotlin, Swift, Ruby and PHP
+
+
+def declaring_file(origin: Origin, name: str) -> list[str]:
+    """Finds the one file, named after a type or beside this one, that declares it where this file can see it."""
+    if not name[:1].isupper():
+        return []
+    suffix = splitext(origin.path)[1].replace(".kts", ".kt") or ".rb"
+    stem = re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower() if suffix == ".rb" else name
+    paths = sorted({*origin.ending(stem + suffix), *origin.beside(origin.folder, (suffix,))} - {origin.path})
+    found = [path for path in _holding(origin, paths, name, TYPE_DECLARATION) if _sees(origin, path, name)]
+    return found if len(found) == 1 else []
+
+
+def _sees(origin: Origin, path: str, name: str) -> bool:
+    """Says whether a name that is written alone reaches into the package of another file."""
+    text, other = origin.read(origin.path), origin.read(path)
+    if path.endswith(".rb"):
+        opened = r"(?m)^\W*(?:module|class) ([\w:]+)"
+        around = re.findall(r"(?m)^\W*module ([\w:]+)", re.split(rf"(?:module|class) {re.escape(name)}\b", other)[0])
+        return name not in RUBY_CORE.split() and set(around) <= set(re.findall(opened, text))
+    own, package = ("".join(re.findall(PACKAGE, each)[:1]).replace("\\", ".") for each in (text, other))
+    imports = re.findall(r"(?m)^\ufeff?(?:import|use|using) ([^;\n{]*(?:\{[^}]*)?)", text.replace("\\", "."))
+    named = [each for each in imports if re.search(rf"(?<!\w){re.escape(name)}(?![\w.])", each)]
+    if named and (not path.endswith(".cs") or "=" in named[0]):  # C# imports whole namespaces
+        return [each.strip(". ") for each in named] == [f"{package}.{name}".lstrip(".")]
+    if path.endswith(".cs"):
+        shared = "".join(map(origin.read, origin.first(origin.ancestors, "GlobalUsings.cs", "Usings.cs")))
+        return not package or f"{own}.".startswith(f"{package}.") or package in imports or f" {package};" in shared
+    return package == own or f"{package}.*" in imports
+
+
+def extending_files(origin: Origin, name: str) -> list[str]:
+    """Lists the files with a Swift type's extensions or a C# class's parts: beside it, or named after it."""
+    suffix = splitext(origin.path)[1]
+    named = (path for path in origin.files.paths if name in path and path.endswith(suffix) and suffix == ".swift")
+    paths = sorted({*named, *origin.beside(origin.folder, (suffix,))} - {origin.path})
+    return _holding(origin, paths, name, rb"(?:extension|partial \w+) %b\b")

@@ -27,7 +27,12 @@ SPACES: dict[str, Space] = {  # by the capture that puts a name there
     "as_method": DATA_KINDS | TYPE_KINDS | {"constructor", "enumerator"},
     "as_field": CALLABLE_KINDS,
     "as_macro": CALLABLE_KINDS | DATA_KINDS | TYPE_KINDS | {"module"},
+    "as_callee": DATA_KINDS | {"constructor"},
+    "as_callee_or_local": frozenset({"field", "constructor"}),
+    "as_variable": CALLABLE_KINDS | TYPE_KINDS | {"constant", "enumerator"},
+    "as_constant": CALLABLE_KINDS | TYPE_KINDS | {"variable", "parameter", "field"},
     "as_any": ANYTHING,
+    "as_unknown": CALLABLE_KINDS | DATA_KINDS | TYPE_KINDS | {"enumerator"},  # last, so that it can be a default
 }
 
 
@@ -51,6 +56,8 @@ class Rules(NamedTuple):
     # Types
     has_overloads: bool = False
     takes_first_overload: bool = False
+    lists_overloads: bool = False  # all that suit a call's shape, since the arguments' types are not known
+    has_class_side: bool = False  # a class does not have its instances' members, nor they its
     infers_results: bool = False  # from `return` statements
     has_extensions: bool = False  # a type from outside may have members that are written here
     is_structural: bool = False  # a type implements an interface without saying so
@@ -171,6 +178,28 @@ CPP = C._replace(
     forwards_to="element_type",
     builtins="std",
 )
+C_SHARP = Rules(
+    queries="c_sharp",
+    value_space=frozenset({"constructor"}),
+    is_ordered=True,
+    has_overloads=True,
+    lists_overloads=True,
+    root_type="Object",
+    neighbours=modules.declaring_file,
+    extension_files=modules.extending_files,
+)
+KOTLIN = C_SHARP._replace(
+    queries="kotlin", value_space=CALLABLE_KINDS, root_type="Any", extension_files=lambda origin, name: []
+)
+SWIFT = C_SHARP._replace(queries="swift", value_space=CALLABLE_KINDS, shadows=True, root_type="Any")
+RUBY = Rules(
+    queries="ruby", is_ordered=True, assignment_declares=True, has_class_side=True, neighbours=modules.declaring_file
+)
+PHP = Rules(
+    queries="php", value_space=SPACES["as_variable"], assignment_declares=True, neighbours=modules.declaring_file
+)
+LUA = Rules(queries="lua", is_ordered=True, shadows=True)
+BASH = Rules(queries="bash", value_space=CALLABLE_KINDS, is_ordered=True)
 
 RULES: dict[str, Rules] = {
     languages.PYTHON.name: PYTHON,
@@ -185,6 +214,13 @@ RULES: dict[str, Rules] = {
     languages.RUST.name: RUST,
     languages.C.name: C,
     languages.CPP.name: CPP,
+    languages.C_SHARP.name: C_SHARP,
+    languages.KOTLIN.name: KOTLIN,
+    languages.SWIFT.name: SWIFT,
+    languages.RUBY.name: RUBY,
+    languages.PHP.name: PHP,
+    languages.LUA.name: LUA,
+    languages.BASH.name: BASH,
 }
 
 
