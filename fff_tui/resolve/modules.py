@@ -17,6 +17,7 @@ MAX_READ_BYTES = 4 * disk.MIB
 MAX_HEADERS = 2000  # that one file includes, directly or not
 MAX_CONFIGURATIONS = 5  # in a chain of `extends`
 CACHED_INCLUDES = 20_000
+MAX_SEARCHED_FILES = 2000  # for extensions; past that, only the files beside a type or named after it
 
 SCRIPT_SUFFIXES = (".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mjs", ".cjs", ".json", ".vue", ".svelte")
 TYPED_SUFFIXES = {".js": (".ts", ".tsx", ".d.ts"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}
@@ -420,8 +421,9 @@ def _sees(origin: Origin, path: str, name: str) -> bool:
 
 
 def extending_files(origin: Origin, name: str) -> list[str]:
-    """Lists the files with a Swift type's extensions or a C# class's parts: beside it, or named after it."""
+    """Lists the files with a Swift type's extensions, which may be anywhere, or a C# class's parts."""
     suffix = splitext(origin.path)[1]
-    named = (path for path in origin.files.paths if name in path and path.endswith(suffix) and suffix == ".swift")
-    paths = sorted({*named, *origin.beside(origin.folder, (suffix,))} - {origin.path})
+    everywhere = [path for path in origin.files.paths if path.endswith(suffix)] if suffix == ".swift" else []
+    likely = (path for path in everywhere if len(everywhere) <= MAX_SEARCHED_FILES or name in path)
+    paths = sorted({*likely, *origin.beside(origin.folder, (suffix,))} - {origin.path})
     return _holding(origin, paths, name, rb"(?:extension|partial \w+) %b\b")
