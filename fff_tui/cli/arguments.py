@@ -82,7 +82,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--filter", metavar="QUERY", help="print all results, with no screen")
     add("--definition", metavar="PLACE", help="print the definition of the name at PATH:LINE:COLUMN")
     add("--uses", metavar="PLACE", help="print the uses of the name at PATH:LINE:COLUMN")
-    add("--limit", metavar="N", type=_positive, help="with --filter, stop after N results")
+    add("--limit", metavar="N", type=_positive, help="with one of these three, stop after N results")
     add("--print", action="store_true", help="print the pick instead of opening it")
     add("--print0", action="store_true", help="print, ending each result with NUL")
     add("--json", action="store_true", help="print, as one JSON object a line")
@@ -108,11 +108,11 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def parse_arguments(words: list[str]) -> argparse.Namespace:
-    # argparse would take a query such as `->next` for an option.
-    if "--filter" in words[:-1]:
-        at = words.index("--filter")
+    # argparse would take a query such as `->next`, or a path that starts with a dash, for an option.
+    if flag := next((word for word in words[:-1] if word in ("--filter", "--definition", "--uses")), None):
+        at = words.index(flag)
         if not (words[at + 1].startswith("--") and words[at + 1] in build_parser()._option_string_actions):
-            words = [*words[:at], f"--filter={words[at + 1]}", *words[at + 2 :]]
+            words = [*words[:at], f"{flag}={words[at + 1]}", *words[at + 2 :]]
     after_dashes = words[words.index("--") + 1 :] if "--" in words else []
     parser = build_parser()
     arguments = parser.parse_intermixed_args(words[: words.index("--")] if "--" in words else words)
@@ -124,6 +124,8 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
     places = [each for each in (arguments.definition, arguments.uses) if each is not None]
     if places and (len(places) > 1 or arguments.filter is not None or arguments.query or arguments.resume):
         parser.error("--definition and --uses each take one place, and no other query")
+    if places and (arguments.mode or arguments.context or arguments.output != Output.LINES):
+        parser.error("--definition and --uses print single lines, and take no --mode, --context or --output")
     if places:
         arguments.filter = ""  # all else is as for --filter
     if arguments.filter is not None and arguments.query:
@@ -131,7 +133,7 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
     if arguments.resume and (arguments.query or arguments.filter is not None or arguments.select_1):
         parser.error("--resume brings its own query, and needs the screen")
     if arguments.limit and arguments.filter is None:
-        parser.error("--limit goes with --filter")
+        parser.error("--limit goes with --filter, --definition or --uses")
     return arguments
 
 

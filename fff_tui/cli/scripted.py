@@ -1,4 +1,4 @@
-"""Searches with no screen: `--filter`, and the check behind `--select-1`."""
+"""Searches with no screen: `--filter`, `--definition`, `--uses`, and the check behind `--select-1`."""
 
 import argparse
 import os
@@ -12,7 +12,7 @@ from fff_tui.cli.printer import Printer
 from fff_tui.cli.terminal import PIPE_NOTICE, say
 from fff_tui.errors import ERROR, NO_MATCH, PICKED, UserError
 from fff_tui.model.history import History
-from fff_tui.query.options import EVERY_MATCH, DefinitionOf, LineOrder, Mode, Output, QueryError, Request, UsesOf
+from fff_tui.query.options import EVERY_MATCH, DefinitionOf, LineOrder, Mode, QueryError, Request, UsesOf
 from fff_tui.runtime.clock import Clock
 from fff_tui.runtime.startup import end_startup
 from fff_tui.runtime.tasks import Tasks
@@ -36,36 +36,57 @@ async def run_filter(invocation: Invocation, tasks: Tasks, history: History, pri
     request, frecency = Request(arguments.filter, invocation.options, policy=AS_FOUND), history.frecency(root.path)
     if arguments.limit is None:
         request = request.with_options(page_size=max(settings.page_size, BULK_PAGE_SIZE))._replace(policy=EVERY_MATCH)
-    if arguments.definition is not None or arguments.uses is not None:
-        request = _about_name(request, root.path, arguments)
     if history.warning:
         say(history.warning)
     try:
         if server_only:
             await project.engine.check_choice()
+        if arguments.definition is not None or arguments.uses is not None:
+            request = await _about_name(request, project, arguments)
         search = await driver.begin_on_all_files(SearchContext(project, request, frecency))
         end_startup()
-        return await _print_rows(search, printer, arguments.limit)
+        code = await _print_rows(search, printer, arguments.limit)
+        if request.is_about_name:
+            for remark in remarks_on(search.listing(), request.text):
+                say(remark)
+        return code
     finally:
         if (server := project.engine.session.server) and server.notice:
             say(server.notice)
         await project.close()
 
 
-def _about_name(request: Request, root: Path, arguments: argparse.Namespace) -> Request:
+async def _about_name(request: Request, project: Project, arguments: argparse.Namespace) -> Request:
     from fff_tui.sources.names import name_in_file
 
     place = arguments.uses if arguments.definition is None else arguments.definition
-    if not (parts := re.fullmatch(r"(?s)(.+?):(\d{1,9}):(\d{1,9})(?::.*)?", place)):
-        raise UserError(f"{place} is not a place. Write PATH:LINE:COLUMN, as in src/app.py:12:5.")
-    # As in what is printed, a path is from the working directory. From outside the repository, it may be from the root.
-    file = Path(parts[1]) if os.path.lexists(parts[1]) else root / parts[1]
-    if not (file := file.parent.resolve() / file.name).is_relative_to(root):
-        raise UserError(f"{parts[1]} is outside the repository.")
-    name = name_in_file(root, file.relative_to(root).as_posix(), int(parts[2]), int(parts[3]))
+    if not (parts := re.fullmatch(r"(?s)(.+?):([1-9]\d{0,8}):([1-9]\d{0,8})(?::.*)?", place)):
+        raise UserError(f"{place!r} is not a place. Write PATH:LINE:COLUMN, counting from 1, as in src/app.py:12:5.")
+    path = await _listed_file(project, parts[1], no_ignore=arguments.no_ignore)
+    name = name_in_file(project.root.path, path, int(parts[2]), int(parts[3]))
     question = name.asking(UsesOf) if arguments.definition is None else name.asking(DefinitionOf)
-    options = replace(request.options, mode=question.mode, context=0, output=Output.LINES)
+    options = replace(request.options, mode=question.mode, context=0)
     return Request(name.text, options, question=question, policy=EVERY_MATCH)
+
+
+async def _listed_file(project: Project, name: str, *, no_ignore: bool) -> str:
+    """Returns a file's path from the root. As with `--files-from`, the working directory is tried first."""
+    root, workspace = project.root.path, project.workspace
+    file = Path(name) if os.path.lexists(name) else root / name
+    if not (file := Path(os.path.realpath(file.parent), file.name)).is_relative_to(root):
+        raise UserError(f"{name} is outside the repository.")
+    if not os.path.isfile(file):
+        raise UserError(f"There is no file {name}.")
+    if file.is_symlink():
+        raise UserError(f"{name} is a symbolic link. Links are not followed.")
+    path = file.relative_to(root).as_posix()
+    if path in (await workspace.whole()).files.members:
+        return path
+    if no_ignore:
+        await workspace.ignored_files()
+        if path in workspace.ignored.members:
+            return path
+    raise UserError(f"{name} is not among the repository's files. If Git ignores it, add --no-ignore.")
 
 
 async def _print_rows(search: Search, printer: Printer, limit: int | None) -> int:
@@ -76,8 +97,9 @@ async def _print_rows(search: Search, printer: Printer, limit: int | None) -> in
         say("these matches are approximate")
 
     printed, last = 0, Row()
-    # The search for a common name can take minutes.
-    takes_likely_top = limit is not None and options.mode == Mode.SYMBOLS
+    # The search for a common name can take minutes. But only its end tells which definition a prototype has.
+    is_about_name = search.context.request.is_about_name
+    takes_likely_top = limit is not None and options.mode == Mode.SYMBOLS and not is_about_name
     async with aclosing(driver.settled_rows(search, takes_likely_top=takes_likely_top)) as stream:
         async for rows in stream:
             kept, is_full = [], False
@@ -97,10 +119,7 @@ async def _print_rows(search: Search, printer: Printer, limit: int | None) -> in
 
         say(f"the result is incomplete, with {gaps.unsearched} skipped:\n{doctor.skipped_files(gaps)[0].text}")
         return ERROR
-    if search.context.request.is_about_name:
-        for remark in remarks_on(search.listing(), search.context.request.text):
-            say(remark)
-    elif not printed:
+    if not printed and not is_about_name:
         await _name_other_reading(search.context, gaps)
     return PICKED if printed else NO_MATCH
 

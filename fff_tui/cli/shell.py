@@ -52,7 +52,14 @@ bind -M insert \ct __fff_tui_insert
 """,
 }
 ZSH_COMPLETION_SYSTEM = "(( $+functions[compdef] )) || { autoload -Uz compinit && compinit -i -D }\n"
-COMPLETED_AS = {"query": shtab.FILE, "repo": shtab.DIRECTORY, "config": shtab.FILE, "files_from": shtab.FILE}
+COMPLETED_AS = {
+    "query": shtab.FILE,
+    "repo": shtab.DIRECTORY,
+    "config": shtab.FILE,
+    "files_from": shtab.FILE,
+    "definition": shtab.FILE,
+    "uses": shtab.FILE,
+}
 
 
 def integration(shell: str) -> str:

@@ -6,13 +6,14 @@ import re
 from collections.abc import AsyncGenerator, Iterable
 from contextlib import aclosing
 from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
 from fff_tui.match.file_roles import role_of
 from fff_tui.match.lines import Matcher, build_matcher
 from fff_tui.match.symbol_names import QUALIFIER_END
-from fff_tui.preview.labels import dotted_name
+from fff_tui.preview.labels import SEPARATOR, dotted_name
 from fff_tui.query.options import Case, Mode, NameAt, NameInFile, Options, QueryError
 from fff_tui.repo import disk
 from fff_tui.resolve.answers import Ask, Place, Resolution, Survey, Target
@@ -69,21 +70,35 @@ def _place_of(context: SearchContext, question: NameAt, word: str) -> Place | No
 
 
 def name_in_file(root: Path, path: str, line: int, column: int = 0, word: str = "") -> NameInFile:
-    """Reads the name at a column, which counts bytes from 1, or else the only `word` on the line."""
+    """Reads the name at a column, which counts bytes from 1, or else the only `word` on the line.
+
+    Of a dotted `word`, the last part is the name, and the others tell it from namesakes on the line.
+    """
     try:
         lines = disk.split_lines(disk.read_text(root / path, MAX_PARSED_BYTES))
     except disk.NoText as error:
         raise QueryError(f"{path} cannot be read: {error}.") from error
     if not 0 < line <= len(lines):
         raise QueryError(f"{path} has {counted(len(lines), 'line')}, so there is no line {line}.")
-    text = lines[line - 1]
-    spans = [span for span in names_in(text, str(root / path)) if not word or text[slice(*span)] == word]
-    columns = {span: [len(text[:at].encode(errors="surrogateescape")) + 1 for at in span] for span in spans}
-    chosen = [span for span, (start, end) in columns.items() if start <= column < end or (word and not column)]
+    text, spellings = lines[line - 1], (word, SEPARATOR.split(word)[-1])
+    names = names_in(text, str(root / path))
+    spelt = [(start, end) for start, end in names if text[start:end] in spellings]
+    ending = f".{SEPARATOR.sub('.', word)}"
+    written = [span for span in spelt if f".{dotted_name(text, span)}".endswith(ending)]
+    chosen = written or spelt
+    if column:
+        ends = accumulate(len(character.encode(errors="surrogateescape")) for character in text)
+        at = sum(end < column for end in ends)  # in characters
+        on_name = [(start, end) for start, end in (spelt if word else names) if start <= at < end]
+        chosen = on_name or [(start, end) for start, end in written if end - len(word) <= at < end]
     if len(chosen) != 1:
-        there = ", ".join(f"{text[slice(*span)]} at column {columns[span][0]}" for span in spans[:NAMED_PLACES])
-        problem = f"has {word} more than once" if chosen else f"has no name {word}".rstrip()
-        raise QueryError(f"{path}:{line}{f':{column}' * bool(column)} {problem}." + f" It has {there}." * bool(there))
+        there = ", ".join(
+            f"{text[start:end]} at column {len(text[:start].encode(errors='surrogateescape')) + 1}"
+            for start, end in (spelt or names)[:NAMED_PLACES]
+        )
+        place = f"{path}:{line}:{column}" if column else f"{path}:{line}"
+        problem = f"has {word} more than once, so give a column" if chosen else f"has no name {word}".rstrip()
+        raise QueryError(f"{place} {problem}." + (f" The line has {there}." if there else ""))
     return NameInFile(dotted_name(text, chosen[0]), path, line, text[: chosen[0][0]])
 
 
