@@ -16,6 +16,7 @@ from fff_tui.text import counted, visible, visible_lines
 from fff_tui.tools.find import FindCommits, FindFiles, FindSymbols, GetOutline
 from fff_tui.tools.folder import Folder
 from fff_tui.tools.grep import Grep, MultiGrep
+from fff_tui.tools.names import FindDefinition, FindUses
 from fff_tui.tools.schemas import Json
 from fff_tui.tools.spelling import LINE_CHARACTERS, clip, spell_path
 from fff_tui.tools.tool import ToolCall, defaults, given, number, string
@@ -23,12 +24,14 @@ from fff_tui.tools.tool import ToolCall, defaults, given, number, string
 NAMED_SKIPS = 5
 # With its notes, a reply then stays under 50,000. The longest whole match fits, once as text and once as structure.
 PAGE_BYTES = 42_000
-TEXTS = ("text", "name", "container", "author", "subject")
+TEXTS = ("text", "name", "container", "caller", "author", "subject")
 CALLS: dict[str, Callable[[Folder, Json], ToolCall]] = {
     "find_files": FindFiles,
     "grep": Grep,
     "multi_grep": MultiGrep,
     "find_symbols": FindSymbols,
+    "find_definition": FindDefinition,
+    "find_uses": FindUses,
     "outline": GetOutline,
     "find_commits": FindCommits,
 }
@@ -43,6 +46,7 @@ class ReplyPage(NamedTuple):
     has_more: bool
     total: int | None
     gaps: list[str]  # why results may be missing
+    remarks: list[str]
     is_squeezed: bool  # its one result was shortened to fit
 
 
@@ -88,7 +92,8 @@ class Pager:
             results.append(_squeezed(self.call, result) if is_squeezed else result)
             self._is_rest_begun = True
         listing = search.listing()
-        return ReplyPage(results, has_more, self.call.total(listing), gaps + self._in_words(listing.gaps), is_squeezed)
+        gaps = gaps + self._in_words(listing.gaps)
+        return ReplyPage(results, has_more, self.call.total(listing), gaps, self.call.remarks(listing), is_squeezed)
 
     async def _bring_up_to_date(self) -> Search:
         await self._folder.catch_up()
@@ -108,8 +113,10 @@ class Pager:
 
     def _check_rest(self) -> list[str]:
         """Drops the rest of a file that is gone, and says so if it has changed."""
-        path = self._rest_key
-        if not (self._rest and path in self._folder.changed_since(self._rest_version)):
+        if not self._rest:
+            return []
+        path = self.call.file_of(self._rest_key)
+        if path not in self._folder.changed_since(self._rest_version):
             return []
         if self._folder.relative(path) not in self._folder.files.members:
             self._rest.clear()
@@ -143,7 +150,7 @@ class Pager:
     def _in_words(self, gaps: Gaps) -> list[str]:
         sentences = []
         if gaps.cut:
-            sentences.append("There was too much to parse, so files were left out. Narrow the query, as with `src/`.")
+            sentences.append(f"There was too much to parse, so {self.call.when_cut}.")
         if gaps.why_no_definition:
             sentences.append(f"There is {gaps.why_no_definition}; use grep.")
         if gaps.older_commits:
@@ -236,6 +243,7 @@ class Calls:
 
     def _reply(self, call: ToolCall, page: ReplyPage, cursor: str | None) -> Json:
         fields, notes = call.fields(page.results), [f"Incomplete: {clip(gap)}" for gap in page.gaps]
+        notes += map(clip, page.remarks)
         if is_approximate := any(result.get("approximate") for result in page.results):
             notes.append("Approximate: some or all of these only resemble the query.")
         is_cut = any(result.get("cut") for result in page.results)

@@ -1,6 +1,5 @@
 """`find_files`, `find_symbols`, `outline` and `find_commits`."""
 
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -88,40 +87,27 @@ class FindSymbols(ToolCall):
         return paths_of(results) | {"matches": results}
 
     def lines(self, results: list[Json]) -> Iterable[str]:
-        return (f"{each['path']}:{each['line']}: {_title(each)}: {each['text'].strip()}" for each in results)
+        return (f"{each['path']}:{each['line']}: {title(each)}: {each['text'].strip()}" for each in results)
 
     def _result(self, row: Row, name: str) -> Json:
         assert row.definition
-        definition, (text, is_cut) = row.definition, excerpt(row.text, row.start, row.end)
-        without_typos = SymbolQuery(name, False, NameTier.JOINED_PART)
+        definition, without_typos = row.definition, SymbolQuery(name, False, NameTier.JOINED_PART)
         is_approximate = bool(name) and not without_typos.score(definition.name, definition.container, row.path)
-        return {
-            "path": self.spelled(row.path),
-            "line": row.line,
-            "text": text,
-            "name": spell_text(definition.name),
-            "kind": definition.kind.value,
-            "container": spell_text(definition.container),
-            "last_line": definition.last_line,
-        } | flags(is_cut=is_cut, is_approximate=is_approximate)
+        return symbol_result(self.spelled(row.path), row) | flags(is_approximate=is_approximate)
 
 
 class GetOutline(FindSymbols):
     page_size = OUTLINE_RESULTS
 
     async def request(self) -> Request:
-        name = string(self.arguments, "path")
-        if not (path := self.folder.file_named(name)):
-            raise UserError(f"{name} is not among the root's files: it is missing, ignored or outside.")
-        if os.path.realpath(file := self.folder.path / path) != str(file):
-            raise UserError(f"{name} is a symbolic link, or lies behind one. Links are not followed.")
-        if not language_of(file):
+        path = self.folder.file_to_read(string(self.arguments, "path"))
+        if not language_of(file := self.folder.path / path):
             raise UserError(f"There is no parser for {file.suffix or file.name}; use grep.")
         options = replace(self.folder.options, mode=Mode.SYMBOLS)
         return Request("", options, question=OutlineOf(self.folder.prefix + path), policy=ONLY_MATCHES)
 
     def lines(self, results: list[Json]) -> Iterable[str]:
-        return (f"{each['line']}-{each['last_line']}: {_title(each)}" for each in results)
+        return (f"{each['line']}-{each['last_line']}: {title(each)}" for each in results)
 
 
 class FindCommits(ToolCall):
@@ -160,5 +146,19 @@ def _commit(row: Row) -> Json:
     return result | flags(is_cut=is_cut, is_approximate=row.is_approximate)
 
 
-def _title(result: Json) -> str:
+def symbol_result(path: str, row: Row) -> Json:
+    assert row.definition
+    definition, (text, is_cut) = row.definition, excerpt(row.text, row.start, row.end)
+    return {
+        "path": path,
+        "line": row.line,
+        "text": text,
+        "name": spell_text(definition.name),
+        "kind": definition.kind.value,
+        "container": spell_text(definition.container),
+        "last_line": definition.last_line,
+    } | flags(is_cut=is_cut)
+
+
+def title(result: Json) -> str:
     return f"{result['kind']} {'.'.join(filter(None, (result['container'], result['name'])))}"

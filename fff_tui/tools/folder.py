@@ -3,6 +3,8 @@
 import asyncio
 import os
 import time
+from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from fff_tui.config.settings import Settings
@@ -12,10 +14,13 @@ from fff_tui.query.options import Options
 from fff_tui.repo import git
 from fff_tui.repo.root import Root
 from fff_tui.repo.snapshot import NO_FILES, FileSet
+from fff_tui.resolve.answers import Ask, Place, Resolution, Survey
+from fff_tui.resolve.resolver import Resolver
 from fff_tui.runtime import locations
 from fff_tui.runtime.clock import Clock
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.sources.project import Project
+from fff_tui.syntax.outline import Unparsed
 from fff_tui.tools.spelling import spell_path
 from fff_tui.workspace.workspace import ChangeQueue, changed_since
 
@@ -36,14 +41,38 @@ def locate(start: str, *, any_dir: bool) -> tuple[Root, Path]:
     return Root(top, is_git=True, any_dir=any_dir), path
 
 
+class FolderResolver(Resolver):
+    """Knows only the files of one folder, so that no import leads out of it."""
+
+    def __init__(self, root: Path, tasks: Tasks, prefix: str) -> None:
+        super().__init__(root, tasks)
+        # The worker is sent the list again whenever it is another object.
+        self._inside = lru_cache(1)(lambda files: FileSet(path for path in files.paths if path.startswith(prefix)))
+
+    async def definition(self, files: FileSet, place: Place) -> Resolution:
+        return await super().definition(self._inside(files), place)
+
+    async def surveys(
+        self, ask: Ask, files: FileSet, paths: Sequence[str], word: str, places: Sequence[Place]
+    ) -> list[Survey | Unparsed]:
+        return await super().surveys(ask, self._inside(files), paths, word, places)
+
+
+class FolderProject(Project):
+    def __init__(self, root: Root, server: str, tasks: Tasks, folder: str) -> None:
+        super().__init__(root, server, tasks, Clock(), on_status=lambda: None)
+        self.working_folder = folder
+        if folder:
+            self._resolver = FolderResolver(root.path, tasks, f"{folder}/")
+
+
 class Folder:
     def __init__(self, root: Root, path: Path, settings: Settings, tasks: Tasks) -> None:
         inside = "/".join(path.relative_to(root.path).parts)
         self.path = path
         self.prefix = f"{inside}/" if inside else ""  # of its files' paths in the project
         self.options = Options(folder=inside, excludes=settings.excludes, base=settings.base)
-        self.project = Project(root, settings.server, tasks, Clock(), on_status=lambda: None)
-        self.project.working_folder = inside
+        self.project = FolderProject(root, settings.server, tasks, inside)
         self.workspace = self.project.workspace
         self.version = 0  # grows with every change on disk
         self._changed_in: dict[str, int] = {}
@@ -72,6 +101,14 @@ class Folder:
         if path in self.files.members:
             return path
         return next((each for each in self.files.paths if spell_path(each) == name), None) if "\\x" in name else None
+
+    def file_to_read(self, name: str) -> str:
+        """Like `file_named`, but raises `UserError` unless the file is listed and really lies in the folder."""
+        if not (path := self.file_named(name)):
+            raise UserError(f"{name} is not among the root's files: it is missing, ignored or outside.")
+        if os.path.realpath(file := self.path / path) != str(file):
+            raise UserError(f"{name} is a symbolic link, or lies behind one. Links are not followed.")
+        return path
 
     def changed_since(self, version: int) -> set[str]:
         """Returns the paths that have changed, from the project's root."""

@@ -49,13 +49,21 @@ _SYMBOL = _LINE | {
     "last_line": _INTEGER,
 }
 _SYMBOLS = _PATHS | {"matches": _list(_object(_SYMBOL, _CUT | _APPROXIMATE))}
+_PLACE = {
+    "path": _typed("string", "From the root."),
+    "line": _typed("number", "From 1."),
+    "name": _typed("string", "As it stands on that line. Of `cart.total`, the last part is meant."),
+}
+_COLUMN = {"column": _typed("number", "In bytes from 1. Only needed if the line has the name twice.") | {"default": 0}}
+_RESOLVED = {"column": _INTEGER, "resolved": _typed("boolean", "False if it may be a namesake.")}
+_USE = _LINE | _RESOLVED | {"caller": _typed("string", "The definition that holds it, dotted; empty if none is known.")}
 _COMMIT = {"hash": _STRING, "author": _STRING, "date": _STRING, "subject": _STRING}
 _EVERY_REPLY = {
     "root": _typed("string", "The folder from which paths count."),
     "complete": _typed("boolean", "False if something could not be searched. Further pages do not make it false."),
     "approximate": _typed("boolean", "Some results on this page only resemble the query."),
     "cut": _typed("boolean", "Some lines on this page were shortened."),
-    "notes": _list(_typed("string", "What is incomplete, approximate or cut, and why.")),
+    "notes": _list(_typed("string", "What is incomplete, approximate, cut or left out, and why.")),
 }
 _SOME_REPLIES = {
     "total": _typed("integer", "The number of results on all pages."),
@@ -112,6 +120,21 @@ _ALL = [
         "To choose files, put constraints in the query as for grep: `src/ *.py send`.",
         (_QUERY, {}),
         (_SYMBOLS, {}),
+    ),
+    _tool(
+        "find_definition",
+        "Find the definition that a name on a line refers to, through scopes, imports and the receiver's type. "
+        "If it cannot be resolved, this lists the definitions of that spelling, and says so.",
+        (_PLACE, _COLUMN),
+        (_PATHS | {"matches": _list(_object(_SYMBOL | _RESOLVED, _CUT))}, {}),
+    ),
+    _tool(
+        "find_uses",
+        "Find the uses of the name on a line, which may be its definition or a use: first the resolved ones, then "
+        "possible ones, each with its caller. Namesakes, comments, strings and other languages are only counted; "
+        "grep lists them.",
+        (_PLACE, _COLUMN),
+        (_PATHS | {"matches": _list(_object(_USE, _CUT))}, {}),
     ),
     _tool(
         "outline",

@@ -19,6 +19,7 @@ ONLY_MATCHES = SearchPolicy(has_extras=False)
 class ToolCall(ABC):
     page_size = DEFAULT_RESULTS
     is_ranked = True  # so the whole search comes before its first page, and follows the disk between pages
+    when_cut = "files were left out. Narrow the query, as with `src/`"  # what comes of having too much to parse
 
     def __init__(self, folder: Folder, arguments: Json) -> None:
         self.folder = folder
@@ -45,6 +46,14 @@ class ToolCall(ABC):
 
     def total(self, listing: Listing) -> int | None:
         return listing.total
+
+    def remarks(self, listing: Listing) -> list[str]:
+        """Returns the notes on what kind of answer it is."""
+        return []
+
+    def file_of(self, key: Any) -> Any:
+        """Returns the path of an entry that has several results."""
+        return key
 
     @abstractmethod
     async def results(self, listing: Listing, key: Any) -> list[Json]:
