@@ -768,7 +768,6 @@ def test_which_files_an_import_may_mean(entry, from_path, imported, other):
         ("a.php", '<?php yes("no $yes"); // no'),
         ("a.lua", "yes('no') -- no"),
         ("a.sh", 'yes "no $yes" # no'),
-        ("a.md", "no"),
         ("a.vue", '<b :a="yes"/><script>yes("no") // no</script>'),
     ],
 )

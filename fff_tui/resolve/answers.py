@@ -69,7 +69,8 @@ class Survey(NamedTuple):
 
 
 class Ask(Enum):
-    DEFINITION = auto()
+    DEFINITION = auto()  # where to go from a name
+    SUBJECT = auto()  # what a name is, to ask the next two about
     USES = auto()
     IMPLEMENTATIONS = auto()
 

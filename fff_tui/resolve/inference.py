@@ -53,7 +53,7 @@ class Inference(Members):
         return [value for each in own for result in each.all("returned") for value in self.values(result, arguments)]
 
     def implied(self, values: list[Value], steps: str | bool | None) -> list[Value]:
-        """Takes the steps that a pattern's `via` names. One that ends in `?` is skipped where there is no such member."""
+        """Takes the steps that a pattern's `via` names. One that ends in `?` is optional."""
         for step in steps.split() if isinstance(steps, str) else ():
             name = step.removesuffix("?")
             values = [each for value in values for each in self._called(value, name) or [value] * (name != step)]
@@ -68,9 +68,9 @@ class Inference(Members):
             if "own_this" in scope.settings:
                 owner = next(scope.scopes())
                 return self.type_of_scope(owner) if owner.label in TYPE_BODIES else []
-            if "literal" not in scope.settings and (scope.label in TYPE_BODIES or scope.has("owner")):
-                if not any(each.holds(node) for each in (scope.one("arguments"),) if each):  # of an anonymous class
-                    return self.type_of_scope(scope)
+            is_outside = (given := scope.one("arguments")) and given.holds(node)  # of an anonymous class
+            if (scope.label in TYPE_BODIES or scope.has("owner")) and not (is_outside or "literal" in scope.settings):
+                return self.type_of_scope(scope)
         return []
 
     def _called(self, value: Value, name: str) -> list[Value]:

@@ -109,8 +109,8 @@ class Members(Lookup):
     def step(self, value: Value, name: str) -> list[Value]:
         """Returns the value of a member that the syntax implies, such as a list's item or a tuple's first."""
         if isinstance(value, Tuple):
-            items = value.items[int(name) :][:1] if name.isdigit() else value.items[: name == ITEM]
-            return [each for item in items for each in self.instances(item, value.arguments)]
+            taken = value.items[int(name) :][:1] if name.isdigit() else value.items[: name == ITEM]
+            return [each for item in taken for each in self.instances(item, value.arguments)]
         if not isinstance(value, Type):
             return []
         if name.isdigit() and (items := value.node.all("item")):

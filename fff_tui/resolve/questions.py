@@ -28,10 +28,11 @@ class Questions(Calls):
                 return file.at(at, at + 1)
         return None
 
-    def definition(self, place: Place) -> Resolution:
+    def definition(self, place: Place, *, goes_on: bool = False) -> Resolution:
+        """With `goes_on`, a name that is defined there as a member of something leads to that member."""
         try:
             name = self.name_at(place)
-            return self._resolution(name) if name and _is_name(name) else Resolution()
+            return self._resolution(name, goes_on) if name and _is_name(name) else Resolution()
         except GIVING_UP:
             return Resolution(is_over_budget=True)
 
@@ -58,7 +59,7 @@ class Questions(Calls):
         return Survey(tuple(occurrences), (), tuple(dict.fromkeys(other_words)), is_over_budget)
 
     def implementations(self, path: str, word: str, places: tuple[Place, ...]) -> Survey:
-        """Finds, by the occurrences of a word, the subtypes or overrides of some definitions, and what they override."""
+        """Finds, where a word occurs, the subtypes or overrides of some definitions, and what they override."""
         file, related = next(self.files([path])), Related(self, self._symbols_at(places))
         found: dict[Syntax, Bearing] = {}
         other_words, is_over_budget = related.required_methods()[:1], False
@@ -107,8 +108,17 @@ class Questions(Calls):
     def _symbols_at(self, places: tuple[Place, ...]) -> list[Symbol]:
         return [name.symbol for place in places if (name := self.name_at(place)) and name.symbol]
 
-    def _resolution(self, name: Syntax) -> Resolution:
-        meanings, access = self.meanings(name), name.roles.get("property")
+    def _member_behind(self, name: Syntax) -> list[Meaning] | None:
+        """Returns the member that `{ size } = box` takes, or the trait's item that an `impl` fills in."""
+        if not (symbol := name.symbol) or symbol.kind in ("field", "import", "type_parameter"):
+            return None
+        if symbol.scope.label == "extension" and name.file.rules.parent_module and (trait := symbol.scope.one("base")):
+            return self.member_of_any(self.instances(trait), name.text, ANYTHING) or None
+        return self.as_key(name)
+
+    def _resolution(self, name: Syntax, goes_on: bool) -> Resolution:
+        behind, access = self._member_behind(name) if goes_on else None, name.roles.get("property")
+        meanings = self.meanings(name) if behind is None else behind
         targets = tuple(dict.fromkeys(target for each in meanings for target in self._targets(each)))
         receiver = access.one("object") if access else None
         resolution = Resolution(

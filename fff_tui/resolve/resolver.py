@@ -19,8 +19,11 @@ IDLE_SECONDS = 300.0  # the worker then ends, which gives its memory back
 
 
 class Resolver:
-    def __init__(self, root: Path, tasks: Tasks) -> None:
+    """Knows only the files in `folder`, so that no import leads out of it."""
+
+    def __init__(self, root: Path, tasks: Tasks, folder: str = "") -> None:
         self._root = root
+        self._prefix = f"{folder}/" if folder else ""
         self._worker = Worker(tasks, TIMEOUT_SECONDS, Cache(FAILURES_BYTES), IDLE_SECONDS, command=COMMAND)
         self._files: FileSet | None = None
         self._version = 0
@@ -28,10 +31,10 @@ class Resolver:
     def can_read(self, path: str) -> bool:
         return rules_of(language_of(self._root / path)) is not None
 
-    async def definition(self, files: FileSet, place: Place) -> Resolution:
+    async def definition(self, ask: Ask, files: FileSet, place: Place) -> Resolution:
         if not self.can_read(place.path):
             return Resolution()
-        (answer,) = await self._ask(Ask.DEFINITION, files, [place.path], (place,))
+        (answer,) = await self._ask(ask, files, [place.path], (place,))
         return answer if isinstance(answer, Resolution) else Resolution(is_over_budget=True)
 
     async def surveys(
@@ -53,5 +56,8 @@ class Resolver:
         asked = [self._root / path for path in paths]
         answers = list(map(pickle.loads, await self._worker.ask(asked, inquiry)))
         if isinstance(answers[0], NeedsPaths):
-            answers = list(map(pickle.loads, await self._worker.ask(asked, inquiry._replace(paths=files.paths))))
+            inside = (
+                tuple(path for path in files.paths if path.startswith(self._prefix)) if self._prefix else files.paths
+            )
+            answers = list(map(pickle.loads, await self._worker.ask(asked, inquiry._replace(paths=inside))))
         return answers

@@ -16,7 +16,7 @@ from tree_sitter import Node, Parser, Query, QueryCursor, Range
 
 from fff_tui.resolve.rules import CALLABLE_KINDS, DATA_KINDS, TYPE_KINDS, Rules, rules_of
 from fff_tui.syntax import c_family, repairs, scripts
-from fff_tui.syntax.languages import CPP, Language
+from fff_tui.syntax.languages import CPP, TSX, TYPESCRIPT, Language
 from fff_tui.syntax.nesting import LineIndex, decoded
 
 QUERIES = Path(__file__).with_name("queries")
@@ -43,7 +43,7 @@ grammar_of = cache(Grammar)
 class Syntax:
     """A node, with what the query says of it. There is one for each node, so identity is equality."""
 
-    __slots__ = ("_captures", "file", "is_scope", "label", "node", "parent", "roles", "settings", "_symbol")
+    __slots__ = ("_captures", "_symbol", "file", "is_scope", "label", "node", "parent", "roles", "settings")
 
     def __init__(self, file: "SourceFile", node: Node, parent: "Syntax | None") -> None:
         self.file, self.node, self.parent = file, node, parent
@@ -144,6 +144,8 @@ class SourceFile:
             source, language = scripts.without_markup(source, language)
         if language.has_preprocessor:
             source, language = c_family.without_attributes(source), CPP if c_family.is_cpp(content) else language
+        if language.grammar in (TYPESCRIPT.grammar, TSX.grammar):
+            source = repairs.with_signatures_apart(source)
         if language.is_slow_on_comment_runs:
             source = repairs.with_comments_joined(source)
         rules = rules_of(language)
@@ -260,9 +262,12 @@ def _scope_of(binder: Syntax) -> Syntax:
         return binder.parent.parent.one("templated") or scopes[0]
     elif "hoisted" in binder.settings or "hoisted" in binder.roles:
         scopes = [each for each in scopes if each.label in CALLABLE_KINDS or not each.parent]
-    elif "member" in binder.roles:
-        return scopes[0]
-    elif binder.label == "parameter" and binder.parent and (not scopes[0].parent or scopes[0].label in TYPE_BODIES):
+    elif (
+        binder.label == "parameter"
+        and "member" not in binder.roles
+        and binder.parent
+        and (not scopes[0].parent or scopes[0].label in TYPE_BODIES)
+    ):
         return binder.parent  # of a prototype
     return scopes[0]
 

@@ -34,8 +34,8 @@ class Answerer:
             self._request = request
             self._repository.expect_changes()
         questions, path = Questions(self._repository), Path(file).relative_to(inquiry.root).as_posix()
-        if inquiry.ask is Ask.DEFINITION:
-            return questions.definition(inquiry.places[0])
+        if inquiry.ask in (Ask.DEFINITION, Ask.SUBJECT):
+            return questions.definition(inquiry.places[0], goes_on=inquiry.ask is Ask.DEFINITION)
         try:
             survey = questions.uses if inquiry.ask is Ask.USES else questions.implementations
             return survey(path, inquiry.word, inquiry.places)

@@ -10,13 +10,13 @@ from fff_tui.query.options import Mode
 from fff_tui.query.parsing import Query
 from fff_tui.resolve.answers import Target
 from fff_tui.sources.definition_order import NameOrigin
-from fff_tui.sources.listing import Fixed, Listing, Outdated, Search, SearchContext, Wrapper, prompting
+from fff_tui.sources.listing import ONE_OF_THESE, Fixed, Listing, Outdated, Search, SearchContext, Wrapper, prompting
 from fff_tui.sources.names import Name, resolved_name, rows_of
 from fff_tui.sources.rows import Row
 from fff_tui.sources.scope import Scope
 from fff_tui.sources.symbols import SymbolSearch
 from fff_tui.syntax.languages import is_code, language_of
-from fff_tui.syntax.outline import SymbolKind
+from fff_tui.syntax.outline import CALLABLES, SymbolKind
 
 BY_NAME = "by name"
 OVER_BUDGET = "by name: too much to read"
@@ -33,11 +33,14 @@ async def begin(context: SearchContext) -> Search:
     elif targets and not _are_prototypes(targets):
         in_order = sorted(targets, key=lambda target: role_of(target.path))
         rows = await asyncio.to_thread(rows_of, context, in_order, is_resolved=len(targets) == 1)
-        listing = replace(context.blank().with_rows(rows), notes=("resolved" if len(rows) == 1 else "one of these",))
+        listing = replace(context.blank().with_rows(rows), notes=("resolved" if len(rows) == 1 else ONE_OF_THESE,))
     else:
         query = Query(Mode.SYMBOLS, text, option_filters(context.request.options))
         origin = await NameOrigin.of(context.project, name, text)
-        search = SymbolSearch(context, query, await Scope.of(context, query, is_typed=False), origin)
+        is_function = bool(targets) and targets[0].definition.kind in CALLABLES
+        search = SymbolSearch(
+            context, query, await Scope.of(context, query, is_typed=False), origin, only_shaped=is_function
+        )
         return ByName(context, search, name, await asyncio.to_thread(rows_of, context, targets, is_resolved=True))
     return Fixed(context, listing, is_outdated_by=may_change_meanings)
 

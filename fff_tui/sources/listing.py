@@ -28,6 +28,7 @@ RowStream = AsyncGenerator[list[Row]]
 Report = Callable[[int], Awaitable[None]]
 
 ROWS_AT_ONCE = 1500
+ONE_OF_THESE = "one of these"
 
 
 class Cut(StrEnum):
@@ -230,11 +231,13 @@ class Wrapper(Search):
         return await self._inner.apply_changes(paths)
 
 
-def remarks_on(listing: Listing, name: str) -> list[str]:
+def remarks_on(listing: Listing, name: str, here: str = "this repository") -> list[str]:
     """Says what the chips and headings do on screen, for a list about a name that is printed."""
-    remarks = [f"{name} is from {listing.outside}, outside this repository"] if listing.outside else []
+    remarks = [f"{name} is from {listing.outside}, outside {here}"] if listing.outside else []
     if listing.is_by_name:
-        remarks.append(f"{name} was not resolved, so these go by its spelling alone")
+        remarks.append(f"{name} was not resolved, so only its spelling counts")
+    if ONE_OF_THESE in listing.notes:
+        remarks.append(f"the code leaves open which of these {name} is")
     if listing.gaps.cut:
         remarks.append("some files were too much to read, so their lines count as possible")
     if groups := [f"{title.lower()} ({count:,})" for title, count in listing.left_out]:

@@ -14,7 +14,7 @@ from fff_tui.match.file_roles import role_of
 from fff_tui.match.lines import Matcher, build_matcher
 from fff_tui.match.symbol_names import QUALIFIER_END
 from fff_tui.preview.labels import SEPARATOR, dotted_name
-from fff_tui.query.options import Case, Mode, NameAt, NameInFile, Options, QueryError
+from fff_tui.query.options import Case, DefinitionOf, Mode, NameAt, NameInFile, Options, QueryError
 from fff_tui.repo import disk
 from fff_tui.resolve.answers import Ask, Place, Resolution, Survey, Target
 from fff_tui.sources.listing import SearchContext
@@ -50,8 +50,11 @@ async def resolved_name(context: SearchContext) -> Name:
         return Name(
             word, question.origin, None, Resolution(is_over_budget=bool(stamp and stamp.size > MAX_PARSED_BYTES))
         )
-    files = (await project.workspace.whole()).files
-    return Name(word, question.origin, place, await project.resolver.definition(files, place))
+    files, ask = (
+        (await project.workspace.whole()).files,
+        Ask.DEFINITION if isinstance(question, DefinitionOf) else Ask.SUBJECT,
+    )
+    return Name(word, question.origin, place, await project.resolver.definition(ask, files, place))
 
 
 def _place_of(context: SearchContext, question: NameAt, word: str) -> Place | None:

@@ -43,6 +43,7 @@ class Project:
         self.clock = clock
         self.tasks = Tasks(tasks)
         self.working_folder = _working_folder(root.path)
+        self.served_folder = ""  # no name is resolved through a file outside it
         files = (lister or Lister(root.path)) if root.is_git else ServerLister(root.path, self._indexed)
         self.workspace = Workspace(root, files, self.tasks, clock)
         self.engine = Engine(root, server, self.workspace, self.tasks, clock, on_status, server_only=server_only)
@@ -62,7 +63,7 @@ class Project:
     def resolver(self) -> "Resolver":
         from fff_tui.resolve.resolver import Resolver
 
-        self._resolver = self._resolver or Resolver(self.root.path, self.tasks)
+        self._resolver = self._resolver or Resolver(self.root.path, self.tasks, self.served_folder)
         return self._resolver
 
     @cached_property

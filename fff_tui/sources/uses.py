@@ -110,6 +110,7 @@ class Uses(Search):
             gaps=Gaps(self._scope.unreadable | self._skipped, cut=Cut.LIKELIEST if self._surveyor.is_cut else None),
             notes=() if homes else (BY_NAME,),
             is_by_name=not homes,
+            outside=self._name.resolution.outside,
             left_out=tuple(left_out),
             matcher=self._matcher,
         )

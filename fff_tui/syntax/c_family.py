@@ -42,7 +42,8 @@ ACCESS_LABEL = re.compile(
     % ARGUMENTS
 )
 ATTRIBUTE = re.compile(
-    rb"__(?<!define __)(?<!\w__)(?:(?:printf|scanf|aligned)\([\d, ]+\)|(?:init|exit|user|iomem|rcu|percpu|force|cold|weak|ref|sched"
+    rb"__(?<!define __)(?<!\w__)(?:(?:printf|scanf|aligned)\([\d, ]+\)"
+    rb"|(?:init|exit|user|iomem|rcu|percpu|force|cold|weak|ref|sched"
     rb"|must_check|always_inline|(?:maybe|always)_unused|read_mostly|init(?:data|const)|ro_after_init|packed|pure)\b)"
 )
 STATEMENT_END = re.compile(rb"[;{}]")

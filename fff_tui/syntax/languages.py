@@ -101,6 +101,7 @@ TYPESCRIPT = JAVASCRIPT._replace(
     programs="deno bun ts-node tsx",
     keywords=f"{JAVASCRIPT.keywords} abstract any boolean declare enum implements interface keyof namespace never "
     "number private protected public readonly satisfies string unknown",
+    blanked=(rb"[<,]\s*+((?:in out|in|out) )[A-Z]\w*+(?=[,>]| =| extends)",),  # the grammar does not know variance
 )
 TSX = TYPESCRIPT._replace(name="TSX", files=".tsx", grammar="tree_sitter_typescript:language_tsx", programs="")
 GO = Language(

@@ -6,6 +6,9 @@ from fff_tui.syntax.languages import Language
 
 COMMENT_RUN = re.compile(rb"(\n[ \t]*+)(#.*+(?:\n\s*+#.*+){20,}+)")
 LINE_ENDS_AS_SPACES = bytes.maketrans(b"\r\n", b"  ")
+GENERIC_SIGNATURE = re.compile(rb"\n[ \t]*([ \t])<\s*(?:const )?[A-Z]\w*(?: extends |,| = |>\()")
+COMMENTS = re.compile(rb"(?s)/\*.*?\*/|//[^\n]*")
+COMMENT_REACH = 4000
 CONFLICT_MARKER = re.compile(rb"(?m)^(?:(?:<{7,}|>{7,}|\|{7,}) .*|\|{7,}\r?$|={7,}\r?$)")
 CONFLICT = re.compile(rb"<\|?=>")  # the first signs of its markers; `|` starts the base's version
 NOT_LINE_END = re.compile(rb"[^\r\n]")
@@ -25,6 +28,16 @@ def with_blanks(content: bytes, language: Language) -> bytes:
         for start, end in [match.span(1) for match in re.finditer(pattern, source)]:
             source[start:end] = b" " * (end - start)
     return bytes(source[1:])
+
+
+def with_signatures_apart(content: bytes) -> bytes:
+    """Puts a semicolon before a TypeScript signature that starts with `<`, which reads as part of the line above."""
+    source = bytearray(content)
+    for found in GENERIC_SIGNATURE.finditer(content):
+        above = content[max(0, found.start() - COMMENT_REACH) : found.start()]
+        if re.search(rb"[\w>\])}]\Z", COMMENTS.sub(b"", above).rstrip()):
+            source[found.start(1)] = ord(";")
+    return bytes(source)
 
 
 def conflict_sides(content: bytes) -> list[bytes]:

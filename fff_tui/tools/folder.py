@@ -3,8 +3,6 @@
 import asyncio
 import os
 import time
-from collections.abc import Sequence
-from functools import lru_cache
 from pathlib import Path
 
 from fff_tui.config.settings import Settings
@@ -14,13 +12,10 @@ from fff_tui.query.options import Options
 from fff_tui.repo import git
 from fff_tui.repo.root import Root
 from fff_tui.repo.snapshot import NO_FILES, FileSet
-from fff_tui.resolve.answers import Ask, Place, Resolution, Survey
-from fff_tui.resolve.resolver import Resolver
 from fff_tui.runtime import locations
 from fff_tui.runtime.clock import Clock
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.sources.project import Project
-from fff_tui.syntax.outline import Unparsed
 from fff_tui.tools.spelling import spell_path
 from fff_tui.workspace.workspace import ChangeQueue, changed_since
 
@@ -41,38 +36,14 @@ def locate(start: str, *, any_dir: bool) -> tuple[Root, Path]:
     return Root(top, is_git=True, any_dir=any_dir), path
 
 
-class FolderResolver(Resolver):
-    """Knows only the files of one folder, so that no import leads out of it."""
-
-    def __init__(self, root: Path, tasks: Tasks, prefix: str) -> None:
-        super().__init__(root, tasks)
-        # The worker is sent the list again whenever it is another object.
-        self._inside = lru_cache(1)(lambda files: FileSet(path for path in files.paths if path.startswith(prefix)))
-
-    async def definition(self, files: FileSet, place: Place) -> Resolution:
-        return await super().definition(self._inside(files), place)
-
-    async def surveys(
-        self, ask: Ask, files: FileSet, paths: Sequence[str], word: str, places: Sequence[Place]
-    ) -> list[Survey | Unparsed]:
-        return await super().surveys(ask, self._inside(files), paths, word, places)
-
-
-class FolderProject(Project):
-    def __init__(self, root: Root, server: str, tasks: Tasks, folder: str) -> None:
-        super().__init__(root, server, tasks, Clock(), on_status=lambda: None)
-        self.working_folder = folder
-        if folder:
-            self._resolver = FolderResolver(root.path, tasks, f"{folder}/")
-
-
 class Folder:
     def __init__(self, root: Root, path: Path, settings: Settings, tasks: Tasks) -> None:
         inside = "/".join(path.relative_to(root.path).parts)
         self.path = path
         self.prefix = f"{inside}/" if inside else ""  # of its files' paths in the project
         self.options = Options(folder=inside, excludes=settings.excludes, base=settings.base)
-        self.project = FolderProject(root, settings.server, tasks, inside)
+        self.project = Project(root, settings.server, tasks, Clock(), on_status=lambda: None)
+        self.project.working_folder = self.project.served_folder = inside
         self.workspace = self.project.workspace
         self.version = 0  # grows with every change on disk
         self._changed_in: dict[str, int] = {}

@@ -7,8 +7,8 @@ from typing import Any
 
 from fff_tui.errors import UserError
 from fff_tui.query.options import DefinitionOf, NameInFile, Request, UsesOf
-from fff_tui.sources.listing import Gaps, Listing, Search, remarks_on
-from fff_tui.sources.names import name_in_file, resolved_name
+from fff_tui.sources.listing import Gaps, Listing, remarks_on
+from fff_tui.sources.names import name_in_file
 from fff_tui.sources.rows import Row
 from fff_tui.tools.find import symbol_result, title
 from fff_tui.tools.schemas import Json
@@ -21,7 +21,6 @@ MAX_POSITION = 999_999_999
 class NameCall(ToolCall):
     question: type[DefinitionOf | UsesOf]
     _name: NameInFile | None = None  # later pages keep it, since an edit may move its line
-    _outside = ""
 
     async def request(self) -> Request:
         path = self.folder.file_to_read(string(self.arguments, "path"))
@@ -38,17 +37,12 @@ class NameCall(ToolCall):
         name = await asyncio.to_thread(name_in_file, self.folder.path, path, line, column, word)
         return name._replace(path=self.folder.prefix + path)
 
-    async def search(self) -> Search:
-        search = await super().search()
-        self._outside = (await resolved_name(search.context)).resolution.outside  # a list of uses does not say
-        return search
-
     def remarks(self, listing: Listing) -> list[str]:
         assert self._name
-        name = f"`{self._name.text}`"
-        remarks = [f"{name} is from {self._outside}, outside the root"] if self._outside else []
-        remarks += remarks_on(replace(listing, outside="", gaps=Gaps()), name)  # the pager words the gaps
-        if self.folder.prefix and (self._outside or listing.is_by_name):
+        remarks = remarks_on(
+            replace(listing, gaps=Gaps()), f"`{self._name.text}`", "the root"
+        )  # the pager has the gaps
+        if self.folder.prefix and (listing.outside or listing.is_by_name):
             remarks.append("the root is a part of a repository, whose other files were not read")
         return [f"{remark[0].upper()}{remark[1:]}." for remark in remarks]
 

@@ -245,7 +245,7 @@ def _title(picker: Picker, *, is_slow: bool) -> str:
     results, listing = picker.results, picker.listing
     if picker.phase is Phase.SEARCHING and is_slow:
         return picker.activity or "searching…"
-    if listing.prompt or listing.outside:
+    if listing.prompt or (listing.outside and not results):
         return ""
     if not results:
         return "no match" if results.total == 0 else ""
