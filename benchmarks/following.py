@@ -48,8 +48,13 @@ def time_definition(terminal: Terminal) -> float:
 
     def is_answered() -> bool:
         if "❯" in terminal.lines[1]:
-            return "1 of" in terminal.lines[2] or "no match" in terminal.lines[2]
-        is_said = re.search(r"outside this|not defined in|is the definition", terminal.text)
+            return bool(re.search(r"by name|one of these|no definition", terminal.text)) and bool(
+                re.search(
+                    r" (func|macro|method|field|var|const|member|struct|type|class|ctor) .*:\d+ │|whole-word",
+                    terminal.text,
+                )
+            )
+        is_said = re.search(r"outside this|is the definition", terminal.text)
         return bool(is_said) or (
             terminal.lines[0] != title and terminal.lines[0].count("‹") > title.count("‹") and "% ─╯" in terminal.text
         )

@@ -308,10 +308,7 @@ class Calls(Inference):
             return [{type_name(one) for value in each for one in self._with_ancestors(value)} for each in values]
 
         names = {each: depth(each) for each in overloads}
-        best = [
-            each for each in overloads
-            if all(len(names[each]) == len(other) and all(map(set.issuperset, names[each], other)) for other in names.values())
-        ]  # fmt: skip
+        best = [each for each in overloads if all(_covers(names[each], other) for other in names.values())]
         return list(best if len(best) == 1 else overloads)
 
     def _with_ancestors(self, value: Value) -> Iterator[Value]:
@@ -354,6 +351,10 @@ def parameters_of(function: Syntax) -> list[Syntax]:
     if parameters and parameters[0].text in function.file.rules.self_names.split():
         del parameters[0]
     return [each for each in parameters for _ in each.all("name") or [each]]
+
+
+def _covers(ancestors: list[set[str]], others: list[set[str]]) -> bool:
+    return len(ancestors) == len(others) and all(map(set.issuperset, ancestors, others))
 
 
 def _shape(function: Syntax) -> tuple[str, ...]:

@@ -2,24 +2,41 @@
 
 import asyncio
 import re
+from collections.abc import Iterator
+from contextlib import aclosing
 from dataclasses import replace
 
 from fff_tui.match.file_roles import role_of
+from fff_tui.match.lines import build_matcher
+from fff_tui.match.regex import escape
+from fff_tui.match.symbol_names import NameTier
 from fff_tui.query.filters import option_filters
-from fff_tui.query.options import Mode
+from fff_tui.query.options import Case, Mode, Options
 from fff_tui.query.parsing import Query
-from fff_tui.resolve.answers import Target
 from fff_tui.sources.definition_order import NameOrigin
-from fff_tui.sources.listing import ONE_OF_THESE, Fixed, Listing, Outdated, Search, SearchContext, Wrapper, prompting
+from fff_tui.sources.definition_prefilter import FileToParse, literal_pattern
+from fff_tui.sources.definitions import DefinitionFinder, text_of
+from fff_tui.sources.listing import (
+    ONE_OF_THESE,
+    Fixed,
+    Listing,
+    Outdated,
+    Report,
+    Search,
+    SearchContext,
+    Wrapper,
+    prompting,
+)
 from fff_tui.sources.names import Name, resolved_name, rows_of
 from fff_tui.sources.rows import Row
 from fff_tui.sources.scope import Scope
 from fff_tui.sources.symbols import SymbolSearch
 from fff_tui.syntax.languages import is_code, language_of
-from fff_tui.syntax.outline import CALLABLES, SymbolKind
+from fff_tui.syntax.outline import MEMBERS, TYPES, SymbolKind
 
 BY_NAME = "by name"
 OVER_BUDGET = "by name: too much to read"
+AT_MARGIN = r"^(?:[A-Za-z_][^=(\n]*[\t *&:])?"  # what leads up to the name of a function or a global variable
 SETTINGS_FILES = ("package.json", "config.json", "Cargo.toml", "go.mod")  # they say where modules are
 
 
@@ -27,22 +44,19 @@ async def begin(context: SearchContext) -> Search:
     if not (text := context.request.text.strip()):
         return prompting(context, "Type a name.")
     name = await resolved_name(context)
-    resolution, targets = name.resolution, name.resolution.targets
-    if resolution.outside:
-        listing = replace(context.blank(), outside=resolution.outside, total=0)
-    elif targets and not _are_prototypes(targets):
-        in_order = sorted(targets, key=lambda target: role_of(target.path))
-        rows = await asyncio.to_thread(rows_of, context, in_order, is_resolved=len(targets) == 1)
-        listing = replace(context.blank().with_rows(rows), notes=("resolved" if len(rows) == 1 else ONE_OF_THESE,))
-    else:
-        query = Query(Mode.SYMBOLS, text, option_filters(context.request.options))
+    targets = sorted(name.resolution.targets, key=lambda target: role_of(target.path))
+    if outside := name.resolution.outside:
+        return Fixed(context, replace(context.blank(), outside=outside, total=0), may_change_meanings)
+    query = Query(Mode.SYMBOLS, text, option_filters(context.request.options))
+    if not targets:
         origin = await NameOrigin.of(context.project, name, text)
-        is_function = bool(targets) and targets[0].definition.kind in CALLABLES
-        search = SymbolSearch(
-            context, query, await Scope.of(context, query, is_typed=False), origin, only_shaped=is_function
+        return ByName(
+            context, SymbolSearch(context, query, await Scope.of(context, query, is_typed=False), origin), name
         )
-        return ByName(context, search, name, await asyncio.to_thread(rows_of, context, targets, is_resolved=True))
-    return Fixed(context, listing, is_outdated_by=may_change_meanings)
+    rows = await asyncio.to_thread(rows_of, context, targets)
+    if all(_is_c(target.path) and target.definition.is_declaration for target in targets):
+        return Linked(context, await Scope.of(context, query, is_typed=False), name, rows)
+    return Fixed(context, _resolved(context, rows), may_change_meanings)
 
 
 def may_change_meanings(paths: set[str]) -> bool:
@@ -50,55 +64,84 @@ def may_change_meanings(paths: set[str]) -> bool:
 
 
 class ByName(Wrapper):
-    """Lists every definition that is spelt so, and says that. For a prototype, it does what a linker would."""
+    """Lists every definition that is spelt so, and says that."""
 
-    def __init__(self, context: SearchContext, inner: Search, name: Name, prototypes: list[Row]) -> None:
+    def __init__(self, context: SearchContext, inner: SymbolSearch, name: Name) -> None:
         super().__init__(context, inner)
+        self._rows = inner.rows
         self._name = name
-        self._prototypes = prototypes
+
+    async def run(self, report: Report) -> None:
+        await report(0)  # that it is a guess is news already
+        await self._inner.run(report)
 
     def listing(self) -> Listing:
-        assert isinstance(self._inner, SymbolSearch)
-        inner, rows = self._inner.listing(), self._inner.rows()
-        if self._prototypes and inner.total is not None and not inner.gaps.cut:
-            linked = [row for row in rows if self._can_define(row)] or self._prototypes[:1]
-            if len(linked) == 1:
-                return replace(inner.with_rows([replace(linked[0], is_resolved=True)]), notes=("resolved",))
-        note = OVER_BUDGET if self._name.resolution.is_over_budget else BY_NAME
-        guesses = inner.with_rows(replace(row, is_resolved=False) for row in rows)
-        is_open = bool(self._prototypes) and inner.total is None  # it may yet turn out to be resolved
-        return replace(
-            guesses,
-            total=inner.total,
-            notes=(*inner.notes, *([] if is_open else [note])),
-            is_by_name=not is_open,
-            settled=0 if is_open else inner.settled,
-        )
+        inner, note = self._inner.listing(), OVER_BUDGET if self._name.resolution.is_over_budget else BY_NAME
+        guesses = inner.with_rows(replace(row, is_resolved=False) for row in self._rows())
+        return replace(guesses, total=inner.total, notes=(*inner.notes, note), is_by_name=True)
 
     async def apply_changes(self, paths: set[str]) -> bool:
-        if self._name.origin in paths or (self._prototypes and may_change_meanings(paths)):
+        if self._name.origin in paths:
             raise Outdated
-        resolution = (await resolved_name(self.context)).resolution if may_change_meanings(paths) else None
-        if resolution and resolution != self._name.resolution:
+        if may_change_meanings(paths) and (await resolved_name(self.context)).resolution != self._name.resolution:
             raise Outdated
         return await self._inner.apply_changes(paths)
 
+
+class Linked(Search):
+    """Finds the definition behind a declaration of C or C++, as a linker would, or else lists the declaration."""
+
+    def __init__(self, context: SearchContext, scope: Scope, name: Name, declarations: list[Row]) -> None:
+        super().__init__(context)
+        self._scope = scope
+        self._name = name
+        self._declared = name.resolution.targets[0].definition
+        self._declarations = declarations
+        self._listing = context.blank()
+
+    async def run(self, report: Report) -> None:
+        word, before = self._declared.name, "::" if self._declared.kind in MEMBERS else AT_MARGIN
+        finder = DefinitionFinder(self.context, self._scope, word, keep_case=True, least=NameTier.ANY_CASE)
+        shape = build_matcher(Mode.REGEX, rf"{before}{escape(word)}\b", Options(case=Case.SENSITIVE))
+        assert shape
+
+        def shaped(paths: list[str]) -> Iterator[list[FileToParse]]:
+            for path in filter(_is_c, paths):
+                content = text_of(self.context.project.root.path / path)
+                yield [FileToParse(path, len(content))] if shape.count_lines(content) else []
+
+        pattern = replace(literal_pattern(word, keep_case=True), surroundings=(before, "[^0-9A-Za-z_]"))
+        async with aclosing(self._scope.candidates(pattern)) as pages:
+            async for paths in pages:
+                await finder.parse(shaped(paths))
+        await finder.rank_anew()
+        rows = [ranked.row for ranked in finder.ranked() if self._can_define(ranked.row)]
+        self._listing = _resolved(self.context, rows or self._declarations)
+
+    def listing(self) -> Listing:
+        return self._listing
+
+    async def apply_changes(self, paths: set[str]) -> bool:
+        if may_change_meanings(paths):
+            raise Outdated
+        return False
+
     def _can_define(self, row: Row) -> bool:
-        found, declared = row.definition, self._prototypes[0].definition
+        found, declared = row.definition, self._declared
         assert found
-        assert declared
-        language = language_of(row.path)
-        if found.is_declaration or found.kind is SymbolKind.MACRO or not (language and language.has_preprocessor):
+        if found.is_declaration or found.kind in TYPES or found.kind is SymbolKind.MACRO:
             return False
-        is_private = re.match(r"\s*static\b", row.text) and row.path != self._name.origin
-        is_member = declared.kind in (SymbolKind.METHOD, SymbolKind.FIELD)
-        owners = [each.container.rpartition(".")[2] for each in (found, declared)]
-        is_alike = owners[0] == owners[1] if is_member else found.kind not in (SymbolKind.METHOD, SymbolKind.FIELD)
-        return is_alike and not is_private and found.kind not in (SymbolKind.STRUCT, SymbolKind.TYPE, SymbolKind.ENUM)
+        if declared.kind in MEMBERS:
+            return found.container.rpartition(".")[2] == declared.container.rpartition(".")[2]
+        homes = {self._name.origin, *(each.path for each in self._declarations)}
+        is_private = re.match(r"\s*static\b", row.text) or re.match(r"\s*static\b", self._declarations[0].text)
+        return found.kind not in MEMBERS and (row.path in homes or not is_private)
 
 
-def _are_prototypes(targets: tuple[Target, ...]) -> bool:
-    """In C and C++, a name resolves to a declaration, and its definition may be in any file."""
-    languages = (language_of(target.path) for target in targets)
-    is_c = all(language and language.has_preprocessor for language in languages)
-    return is_c and all(target.definition.is_declaration for target in targets)
+def _resolved(context: SearchContext, rows: list[Row]) -> Listing:
+    listing = context.blank().with_rows(replace(row, is_resolved=len(rows) == 1) for row in rows)
+    return replace(listing, notes=("resolved" if len(rows) == 1 else ONE_OF_THESE,))
+
+
+def _is_c(path: str) -> bool:
+    return bool((language := language_of(path)) and language.has_preprocessor)

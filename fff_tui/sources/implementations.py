@@ -41,7 +41,7 @@ class Implementations(Search):
         async with aclosing(self._surveyor.surveys([self._word])) as surveys:
             async for _, _, survey in surveys:
                 for bearing, target in survey.relatives:
-                    (row,) = await asyncio.to_thread(rows_of, self.context, [target], is_resolved=True)
+                    (row,) = await asyncio.to_thread(rows_of, self.context, [target])
                     self._rows[bearing][target] = row
                     await report(0)
         self._is_done = True

@@ -114,7 +114,7 @@ def lines_of(context: SearchContext, path: str) -> list[str]:
         return []
 
 
-def rows_of(context: SearchContext, targets: Iterable[Target], *, is_resolved: bool) -> list[Row]:
+def rows_of(context: SearchContext, targets: Iterable[Target]) -> list[Row]:
     """Makes a row of each definition. It reads the disk."""
     lines: dict[str, list[str]] = {}
     rows: list[Row] = []
@@ -122,9 +122,7 @@ def rows_of(context: SearchContext, targets: Iterable[Target], *, is_resolved: b
         if path not in lines:
             lines[path] = lines_of(context, path)
         text = "".join(lines[path][found.line - 1 : found.line])
-        rows.append(
-            SymbolRow(path, found.line, text, found.start, found.end, definition=found, is_resolved=is_resolved)
-        )
+        rows.append(SymbolRow(path, found.line, text, found.start, found.end, definition=found))
     return rows
 
 

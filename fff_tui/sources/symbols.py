@@ -63,18 +63,8 @@ async def begin(context: SearchContext) -> Search:
 class SymbolSearch(Search):
     """Works in stages, each of which parses the files that may hold a worse kind of match than the one before."""
 
-    def __init__(
-        self,
-        context: SearchContext,
-        query: Query,
-        scope: Scope,
-        origin: NameOrigin | None,
-        *,
-        only_shaped: bool = False,
-    ) -> None:
-        """`only_shaped` is enough for a function, whose line always looks like a definition."""
+    def __init__(self, context: SearchContext, query: Query, scope: Scope, origin: NameOrigin | None) -> None:
         super().__init__(context)
-        self._only_shaped = only_shaped
         self._root = context.project.root.path
         self._filters = query.filters
         self._scope = scope
@@ -173,7 +163,7 @@ class SymbolSearch(Search):
             await finder.parse(whole_name.possible([self._origin.path]), report)
         likely: asyncio.Queue[list[str] | _Milestone] = asyncio.Queue()
         await run_together(self._propose_likely(likely), self._parse_likely(likely, report))
-        holders = [] if self._only_shaped else await finder.likeliest_first(self._files_with_name)
+        holders = await finder.likeliest_first(self._files_with_name)
         await self._parse_rest(whole_name, holders, report)
         if not finder.slow_files:
             await finder.rank_anew()
@@ -206,8 +196,7 @@ class SymbolSearch(Search):
                         async for paths in pages:
                             likely.put_nowait(paths)
                 likely.put_nowait(_Milestone.LIKELIEST_DONE)
-            if not self._only_shaped:
-                self._files_with_name = [path async for page in self._scope.candidates(pattern) for path in page]
+            self._files_with_name = [path async for page in self._scope.candidates(pattern) for path in page]
         elif len(self._files_with_name) > RARE_NAME_FILES:
             likely.put_nowait(_Milestone.LIKELIEST_DONE)
         likely.put_nowait(_Milestone.ALL_DONE)

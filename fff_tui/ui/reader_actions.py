@@ -154,22 +154,18 @@ class ReaderActions:
         lookup = self._reader.look_up(name)
 
         def is_known() -> bool:
-            return lookup.is_done or (lookup.is_by_name and lookup.count > 1)
+            return lookup.is_done or lookup.is_by_name
 
         if not await self._keyboard.wait(is_known, lambda: f"Finding {name.text}…", is_firm=True):
             return
         if not (self._picker.page and self._pane.view and self._pane.view.name(or_next=True) == name):
             return  # the mouse has moved on
-        is_here = lookup.is_at(name.path, name.line, self._view.column)
         if lookup.outside:
             self._picker.notify(f"{name.text} is from {lookup.outside}, outside this repository.")
-        elif lookup.count > 1 or not lookup.is_whole or (lookup.rows and not (lookup.rows[0].is_resolved or is_here)):
+        elif not (lookup.rows and lookup.rows[0].is_resolved):
             self._navigation.follow(name)
-        elif not lookup.rows:
-            where = "today's files" if self._page.subject.revision else "this repository"
-            self._picker.notify(f"{name.text} is not defined in {where}. {self._uses_hint()}")
-        elif is_here:
-            self._picker.notify(f"This is the definition. {self._uses_hint()}")
+        elif lookup.is_at(name.path, name.line, self._view.column):
+            self._picker.notify(f"This is the definition. {self._keymap.label(ReaderAction.USES)} lists its uses.")
         else:
             self._go_to(lookup.rows[0])
 
@@ -194,9 +190,6 @@ class ReaderActions:
     async def _outline(self) -> Outline | None:
         previewer = self._pane.previewer
         return previewer.outline or await self._keyboard.finish(previewer.await_outline(), "Parsing…")
-
-    def _uses_hint(self) -> str:
-        return f"{self._keymap.label(ReaderAction.USES)} lists its uses."
 
     async def _go_to_file(self) -> None:
         from fff_tui.sources.file_links import linked_files
