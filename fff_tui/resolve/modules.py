@@ -229,7 +229,7 @@ def included_files(origin: Origin, name: str) -> list[str]:
     seen = set(headers)
     for header in headers:
         for sign, written in origin.find_all(INCLUDE, header):
-            found = _one_included_file(origin.root, origin.files, dirname(header), written, sign == b'"')
+            found = one_included_file(origin.root, origin.files, dirname(header), written, sign == b'"')
             if found and found not in seen and len(headers) < MAX_HEADERS:
                 seen.add(found)
                 headers.append(found)
@@ -238,7 +238,7 @@ def included_files(origin: Origin, name: str) -> list[str]:
 
 
 @lru_cache(CACHED_INCLUDES)
-def _one_included_file(root: Path, files: FileSet, folder: str, name: bytes, is_quoted: bool) -> str:
+def one_included_file(root: Path, files: FileSet, folder: str, name: bytes, is_quoted: bool) -> str:
     """Returns nothing where there are several, as for each architecture."""
     origin = Origin(root, files, join(folder, "_"))
     found = included_file(origin, name.decode(errors="surrogateescape"), is_quoted=is_quoted)
@@ -280,10 +280,6 @@ def rust_child(origin: Origin, file: str, name: str) -> list[str]:
     return found or origin.first([_rust_children(origin, file)], f"{name}.rs", f"{name}/mod.rs")
 
 
-def rust_submodule(origin: Origin, file: str, name: str) -> list[str]:
-    return rust_child(origin, file, name)
-
-
 def rust_parent(origin: Origin) -> list[str]:
     folder = dirname(origin.folder) if basename(origin.path) == "mod.rs" else origin.folder
     found = origin.first([folder], "mod.rs", f"../{basename(folder)}.rs", "lib.rs", "main.rs")
@@ -296,9 +292,9 @@ def rust_crate(origin: Origin, name: str) -> list[str]:
         manifests = _manifests(origin, "Cargo.toml", rb'\[package\](?:.|\n(?!\[))*?\nname *= *"([^"]+)"', name)
         return origin.first(map(dirname, origin.nearest(manifests)), "src/lib.rs")
     if basename(origin.path) != "mod.rs" and _rust_children(origin, origin.path) == origin.folder:
-        return (_declaring(origin, origin.folder, _stem(origin.path)) if _is_target(origin, origin.folder) else []) or [
-            origin.path
-        ]
+        is_target = _is_target(origin, origin.folder)
+        declaring = _declaring(origin, origin.folder, splitext(basename(origin.path))[0]) if is_target else []
+        return declaring or [origin.path]
     for folder in origin.ancestors:
         if found := origin.first([folder], "lib.rs", "main.rs"):
             return found
@@ -314,10 +310,6 @@ def _is_target(origin: Origin, folder: str) -> bool:
 
 def _declaring(origin: Origin, folder: str, module: str) -> list[str]:
     return _holding(origin, origin.beside(folder, (".rs",)), module, rb"(?m)^(?:pub )?mod %b;")[:1]
-
-
-def _stem(path: str) -> str:
-    return splitext(basename(path))[0]
 
 
 def is_outside_rust(origin: Origin, name: str) -> bool:
@@ -366,7 +358,7 @@ def go_neighbours(origin: Origin, name: str) -> list[str]:
     return [path for path in holders if path != origin.path and origin.find_all(package, path)[:1] == own]
 
 
-# Java, and the languages that name a file after its class
+# Java
 
 
 def java_class(origin: Origin, package: str, name: str) -> list[str]:

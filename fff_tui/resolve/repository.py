@@ -9,7 +9,7 @@ from typing import Any
 
 from fff_tui.repo import disk
 from fff_tui.repo.snapshot import FileSet
-from fff_tui.resolve.modules import Origin
+from fff_tui.resolve.modules import Origin, one_included_file
 from fff_tui.resolve.rules import rules_of
 from fff_tui.resolve.tree import SourceFile
 from fff_tui.syntax.languages import MAX_PARSED_BYTES, language_of
@@ -32,6 +32,10 @@ class Repository:
         self._entries: OrderedDict[str, Entry] = OrderedDict()
         self._parsed: OrderedDict[str, SourceFile] = OrderedDict()
         self._checked: set[str] = set()
+
+    def change_files(self, files: FileSet) -> None:
+        self.files = files
+        one_included_file.cache_clear()
 
     def expect_changes(self) -> None:
         """Has each file compared with the disk again before its next use."""

@@ -27,7 +27,8 @@ class Answerer:
         inquiry: Inquiry = request.query
         if inquiry.files_version != self._version and inquiry.paths is not None:
             self._repository = self._repository or Repository(Path(inquiry.root), FileSet(()))
-            self._repository.files, self._version = FileSet(inquiry.paths), inquiry.files_version
+            self._repository.change_files(FileSet(inquiry.paths))
+            self._version = inquiry.files_version
         if not self._repository or inquiry.files_version != self._version:
             return NeedsPaths()
         if request is not self._request:

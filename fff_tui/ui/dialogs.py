@@ -64,7 +64,7 @@ QUERY_HELP = {
     ],
     "Signs": [
         ("M  S  A  ?  U", "Modified, staged, added, new, conflict"),
-        ("◆  ≈", "Defines the name; matches with a typo"),
+        ("◆  ≈", "Defines the name; a typo, or only a possible use"),
         ("+  ~  _", "Line added, changed, removed below"),
     ],
 }
