@@ -1,19 +1,14 @@
-"""Calls: what they return, which overload they mean, and what they expect of their arguments."""
+"""Calls: what they return, and what they expect of their arguments."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from fff_tui.resolve.inference import Inference, function_around, switched_by
-from fff_tui.resolve.lookup import is_declaration, name_of
 from fff_tui.resolve.members import ITEM, as_instance, declared_in, without_receiver
-from fff_tui.resolve.rules import ANYTHING, CALLABLE_KINDS, SPACES
+from fff_tui.resolve.rules import ANYTHING, SPACES
+from fff_tui.resolve.scopes import is_declaration, name_of
 from fff_tui.resolve.tree import Symbol, Syntax
 from fff_tui.resolve.values import Arguments, Bound, Function, Meaning, Outside, Type, Value, no_arguments
-
-SAME_TYPE, SUBTYPE, CONVERTIBLE, ANY_TYPE, UNKNOWN, MISFIT = 6, 5, 3, 1, 0, -100  # how an argument fits a parameter
-NUMBERS = ("byte", "short", "char", "int", "long", "float", "double")  # each converts to those after it
-BOXES = {"Integer": "int", "Character": "char"} | {name.title(): name for name in (*NUMBERS, "boolean")}
-SIMPLE_TYPES = frozenset({*NUMBERS, "boolean", "String", "string", "number", "Array"})
 
 
 class Calls(Inference):
@@ -23,51 +18,15 @@ class Calls(Inference):
             if isinstance(callee, Type) and "variant" in callee.node.settings:
                 results += self._built_variant(callee, call, arguments)
             elif isinstance(callee, Type) and callee.is_class:
-                constructors = self._functions(callee)[:1]
+                constructors = self.functions_of(callee)[:1]
                 given = self._inferring(constructors[0], call, arguments) if constructors else callee.arguments
                 results.append(Type(callee.node, without_receiver(given)))
             elif isinstance(callee, Outside) and callee.name[:1].isupper() and call.file.rules.constructor:
                 results.append(as_instance(callee))
             else:
-                for function in self._functions(callee)[:1]:
+                for function in self.functions_of(callee)[:1]:
                     results += self.result_of(Function(function.node, self._inferring(function, call, arguments)))
         return results
-
-    def best_overloads(self, name: Syntax, meanings: list[Meaning]) -> list[Meaning]:
-        rules, call = name.file.rules, call_of(name)
-        if call and "as_constructor" in name.roles:
-            meanings = [found for each in meanings for found in self._constructors(each) or [each]]
-        functions = [each for each in meanings if isinstance(each, Bound) and each.symbol.kind in CALLABLE_KINDS]
-        if rules.lists_overloads and len(functions) == len(meanings):
-            if not name.symbol and any(each.symbol.scope.node.has_error for each in functions):
-                return []  # the grammar may have lost the right one
-            shapes = {_shape(each.symbol.binder): each.symbol.scope for each in reversed(functions)}
-            visible = (each for each in functions if shapes[_shape(each.symbol.binder)] is each.symbol.scope)
-            return [each for each in visible if not call or _accepts(each.symbol.binder, call)]
-        if len(functions) < 2 or len(functions) < len(meanings):
-            return meanings
-        if (
-            not rules.has_overloads or name.file.language.has_preprocessor
-        ):  # a prototype is only the way to its function
-            functions = [each for each in functions if not is_declaration(each.symbol)] or functions
-        if not rules.has_overloads:
-            return list(functions)
-        unique: dict[object, Bound] = {}  # an override hides what has the same parameters
-        for each in functions:
-            is_hidden = rules.root_type and not rules.has_extensions
-            unique.setdefault(self.signature(each) if is_hidden else each.symbol.name, each)
-        if not call or len(unique) == 1:
-            return [*_first_of_each_scope(unique.values())] if rules.takes_first_overload else [*unique.values()]
-        fits = {each: self._fit(each, call) for each in unique.values()}
-        best = max(fits.values())
-        if rules.takes_first_overload:
-            return _first_of_each_scope(each for each in fits if fits[each] >= min(best, UNKNOWN))
-        return self._most_specific([each for each in fits if fits[each] == best])
-
-    def signature(self, method: Bound) -> tuple[str, ...]:
-        """Returns the names of its parameters' types, as far as they tell overloads apart."""
-        types = (each.one("type") for each in parameters_of(method.symbol.binder))
-        return tuple(self._written_name(each, method.arguments) if each else "" for each in types)
 
     def by_context(self, name: Syntax) -> list[Meaning] | None:
         if (keyword := name.roles.get("keyword")) and keyword.parent and (call := keyword.parent.parent):
@@ -89,7 +48,7 @@ class Calls(Inference):
             return None
         owners = self._owners_of_keys(entry.parent)
         if "key_may_be_value" in entry.settings and any(
-            _is_library(each) for one in owners for each in self._with_ancestors(one)
+            is_library(each) for one in owners for each in self.with_ancestors(one)
         ):
             return None
         found = self.member_of_any(owners, name.text, SPACES["as_field"] if entry.file.rules.shadows else ANYTHING)
@@ -102,7 +61,7 @@ class Calls(Inference):
         index = next((index for index, each in enumerate(own) if each.holds(parameter.name)), None)
         if index is None:
             return []
-        expected = (each for value in self.expected(function) for each in self._functions(value)[:1])
+        expected = (each for value in self.expected(function) for each in self.functions_of(value)[:1])
         return [value for each in expected for value in self._parameter_type(each, index)]
 
     def expected(self, node: Syntax) -> list[Value]:
@@ -126,7 +85,7 @@ class Calls(Inference):
         if function := function_around(node) if "returned" in roles or "result" in roles else None:
             if written := function.one("returns"):
                 return self.implied(self.instances(written), "__awaited__?")
-            functions = (each for value in self.expected(function) for each in self._functions(value)[:1])
+            functions = (each for value in self.expected(function) for each in self.functions_of(value)[:1])
             return [value for each in functions for value in self.result_of(each)]
         if (call := parent.parent) and call.one("arguments") is parent:
             index, callees = (
@@ -135,7 +94,7 @@ class Calls(Inference):
             )
             for name in filter(None, map(name_of, call.all("instance"))):  # for its constructors
                 callees += [each for meaning in self.meanings(name) for each in self.value_of(meaning)]
-            functions = (each for callee in callees for each in self._functions(callee)[:1])
+            functions = (each for callee in callees for each in self.functions_of(callee)[:1])
             inferring = [each._replace(arguments=self._inferring(each, call, no_arguments, node)) for each in functions]
             return [value for each in inferring for value in self._parameter_type(each, index)]
         if "same_type" in roles:
@@ -148,6 +107,9 @@ class Calls(Inference):
         """Returns the type whose members the keys of a literal, or of a pattern, name."""
         if variant := literal.one("variant"):
             return self.instances(variant)
+        if component := literal.one("component"):
+            functions = (each for value in self.values(component) for each in self.functions_of(value)[:1])
+            return [value for each in functions for value in self._parameter_type(each, 0)]
         holder = literal.roles.get("pattern")
         if not holder:
             owners = self.expected(literal)
@@ -164,12 +126,12 @@ class Calls(Inference):
     def _parameter_named(self, callee: Value, name: str) -> list[Meaning]:
         if isinstance(callee, Outside):
             return [callee]
-        for function in self._functions(callee)[:1]:
+        for function in self.functions_of(callee)[:1]:
             symbols = function.node.file.symbols(name)
             return [Bound(each) for each in symbols if each.scope is function.node and each.kind == "parameter"]
         return self.member(callee, name, ANYTHING)  # a field of a data class
 
-    def _functions(self, value: Value) -> list[Function]:
+    def functions_of(self, value: Value) -> list[Function]:
         """Returns what calling a value runs."""
         if not isinstance(value, Type):
             return [value] if isinstance(value, Function) else []
@@ -190,12 +152,6 @@ class Calls(Inference):
         methods = [each for each in declared_in(of.node) if each.kind == "function" and is_declaration(each)]
         return [Function(methods[0].binder, of.arguments)] if len(methods) == 1 else []
 
-    def _constructors(self, meaning: Meaning) -> list[Meaning]:
-        if not isinstance(meaning, Bound):
-            return []
-        symbols = meaning.symbol.name.file.symbols(meaning.symbol.name.text)
-        return [Bound(each) for each in symbols if each.kind == "constructor" and each.scope is meaning.symbol.binder]
-
     def _built_variant(self, variant: Type, call: Syntax, arguments: Arguments) -> list[Value]:
         """`Some(x)` is an `Option` of what `x` is."""
         pairs = list(zip(variant.node.all("item"), arguments_of(call), strict=False))
@@ -203,7 +159,7 @@ class Calls(Inference):
 
     def _parameter_type(self, function: Function, index: int) -> list[Value]:
         parameters = parameters_of(function.node)
-        if index >= len(parameters) and not (parameters and _takes_many(parameters[-1])):
+        if index >= len(parameters) and not (parameters and takes_many(parameters[-1])):
             return []
         parameter = parameters[min(index, len(parameters) - 1)]
         return self.instances(parameter.one("type") or parameter, function.arguments)
@@ -260,68 +216,9 @@ class Calls(Inference):
         inner = (each for each in written.all("inner") if _mentions(each, parameter))
         return next((found for each in inner if (found := self._match(each, values, parameter))), [])
 
-    # Overloads
-
-    def _fit(self, overload: Bound, call: Syntax) -> float:
-        parameters, given = parameters_of(overload.symbol.binder), arguments_of(call)
-        takes_many = bool(parameters) and _takes_many(parameters[-1])
-        required = sum(
-            not (_takes_many(each) or "optional" in each.settings or each.has("value")) for each in parameters
-        )
-        if len(given) < required or (len(given) > len(parameters) and not takes_many):
-            return MISFIT * len(given) + 2 * MISFIT
-        pairs = zip(parameters + parameters[-1:] * len(given), given, strict=False)
-        return sum(self._fit_of_argument(*pair, overload.arguments) for pair in pairs) + (0 if takes_many else 0.5)
-
-    def _fit_of_argument(self, parameter: Syntax, argument: Syntax, arguments: Arguments) -> float:
-        written, values = parameter.one("type"), self.values(argument)
-        wanted = self._written_name(written, arguments).removeprefix("Readonly") if written else ""
-        if not (written and wanted and values) or len(set(map(type_name, values))) > 1:
-            return UNKNOWN
-        value, types = values[0], self.instances(written, arguments)
-        if isinstance(value, Function):
-            return MISFIT if wanted in SIMPLE_TYPES else SUBTYPE * any(map(self._functions, types))
-        if not (given := type_name(value)) or given == wanted:
-            return SAME_TYPE if given else UNKNOWN
-        ancestors = self.lineage(value) if isinstance(value, Type) else []
-        if wanted in map(type_name, ancestors):
-            return SUBTYPE
-        if wanted == "Object" or (given == "Array" and _takes_many(parameter)):
-            return ANY_TYPE
-        if (fit := _fit_of_simple_type(given, wanted)) is not None:
-            return fit
-        if argument.file.rules.takes_first_overload:  # its types are structural, so names settle little
-            return UNKNOWN
-        is_fully_known = isinstance(value, Type) and not any(
-            isinstance(each, Outside) or _is_library(each) for each in (value, *ancestors)
-        )
-        wants_ours = isinstance(types[0], Type) and not _is_library(types[0]) if types else False
-        is_final = not SIMPLE_TYPES.isdisjoint({given, BOXES.get(wanted, wanted)})
-        return MISFIT if is_fully_known or wants_ours or is_final or wanted == "Class" else UNKNOWN
-
-    def _most_specific(self, overloads: list[Bound]) -> list[Meaning]:
-        """Of two that fit as well, takes the one whose parameters' types inherit from the other's."""
-
-        def depth(overload: Bound) -> list[set[str]]:
-            types = (each.one("type") for each in parameters_of(overload.symbol.binder))
-            values = (self.instances(each)[:1] if each else [] for each in types)
-            return [{type_name(one) for value in each for one in self._with_ancestors(value)} for each in values]
-
-        names = {each: depth(each) for each in overloads}
-        best = [each for each in overloads if all(_covers(names[each], other) for other in names.values())]
-        return list(best if len(best) == 1 else overloads)
-
-    def _with_ancestors(self, value: Value) -> Iterator[Value]:
+    def with_ancestors(self, value: Value) -> Iterator[Value]:
         yield value
         yield from self.lineage(value) if isinstance(value, Type) else ()
-
-    def _written_name(self, written: Syntax, arguments: Arguments) -> str:
-        values = self.instances(written, arguments)
-        if len(values) == 1:
-            return type_name(values[0])
-        name = name_of(written)
-        is_unknown = not values and name and not self.meanings(name)
-        return name.text if name and is_unknown else ""
 
 
 def type_name(value: Value) -> str:
@@ -353,48 +250,6 @@ def parameters_of(function: Syntax) -> list[Syntax]:
     return [each for each in parameters for _ in each.all("name") or [each]]
 
 
-def _covers(ancestors: list[set[str]], others: list[set[str]]) -> bool:
-    return len(ancestors) == len(others) and all(map(set.issuperset, ancestors, others))
-
-
-def _shape(function: Syntax) -> tuple[str, ...]:
-    """Returns what an override repeats: the labels and the types of the parameters."""
-    return tuple(part.text for each in function.all("formal") for part in each.all("label") + each.all("type"))
-
-
-def _accepts(function: Syntax, call: Syntax) -> bool:
-    """Says whether the number of a call's arguments, and their labels, suit a function."""
-    formals, given = function.all("formal"), arguments_of(call)
-    count = len(given) + len(call.all("trailing")) + ("trailed" in call.roles)
-    required = [each for each in formals if not (_takes_many(each) or "optional" in each.roles)]
-    if count < len(required):
-        return False
-    if any(map(_takes_many, formals)):
-        return True
-    labels = iter(name.text for each in formals for name in each.all("label"))
-    is_labelled = any(each.has("label") for each in formals)
-    written = ("".join(name.text for name in each.all("label")) or "_" for each in given if is_labelled)
-    return count <= len(formals) and all(each in labels for each in written)
-
-
-def _fit_of_simple_type(given: str, wanted: str) -> float | None:
-    plain, wanted_plain = BOXES.get(given, given), BOXES.get(wanted, wanted)
-    if plain in NUMBERS and wanted in NUMBERS:
-        widening = NUMBERS.index(wanted) - NUMBERS.index(plain)
-        return SUBTYPE - widening / len(NUMBERS) if widening >= 0 else MISFIT
-    if plain == wanted_plain or (plain in NUMBERS and wanted == "Number"):
-        return CONVERTIBLE
-    return MISFIT if plain in SIMPLE_TYPES and wanted_plain in SIMPLE_TYPES else None
-
-
-def _first_of_each_scope(overloads: Iterable[Bound]) -> list[Meaning]:
-    """The members of a union each have their own."""
-    first: dict[Syntax, Meaning] = {}
-    for each in overloads:
-        first.setdefault(each.symbol.scope, each)
-    return list(first.values())
-
-
 def _has_context(literal: Syntax) -> bool:
     """Says whether a literal stands where a type may be expected of it, so that its keys define nothing."""
     node: Syntax | None = literal
@@ -412,7 +267,7 @@ def _has_context(literal: Syntax) -> bool:
     return False
 
 
-def _takes_many(parameter: Syntax) -> bool:
+def takes_many(parameter: Syntax) -> bool:
     return any("many" in each.settings or "rest" in each.settings for each in (parameter, *parameter.all("pattern")))
 
 
@@ -420,5 +275,5 @@ def _mentions(written: Syntax, parameter: Syntax) -> bool:
     return bool(re.search(rf"\b{re.escape(parameter.text)}\b", written.text))
 
 
-def _is_library(value: Value) -> bool:
+def is_library(value: Value) -> bool:
     return isinstance(value, Type) and value.node.file.is_library

@@ -1,10 +1,9 @@
 """Works out the type of an expression from what is written: annotations, constructors, fields and results."""
 
-from abc import abstractmethod
-
-from fff_tui.resolve.lookup import BUILT_IN, name_of, space_of
+from fff_tui.resolve.engine import BUILT_IN
 from fff_tui.resolve.members import ITEM, Members, as_instance
 from fff_tui.resolve.rules import ANYTHING, CALLABLE_KINDS, TYPE_SPACE
+from fff_tui.resolve.scopes import name_of, space_of
 from fff_tui.resolve.tree import KINDS, TYPE_BODIES, Symbol, Syntax
 from fff_tui.resolve.values import (
     Arguments,
@@ -24,13 +23,6 @@ MAX_RETURNS = 6
 
 
 class Inference(Members):
-    @abstractmethod
-    def result_of_call(self, call: Syntax, arguments: Arguments) -> list[Value]: ...
-
-    @abstractmethod
-    def from_context(self, parameter: Symbol) -> list[Value]:
-        """Returns the type that a callback's parameter gets from where the callback is passed."""
-
     def values(self, node: Syntax, arguments: Arguments = no_arguments) -> list[Value]:
         found = self.once(("values", node, arguments), lambda: self._evaluate(node, arguments), subject=node)
         return list(dict.fromkeys(found))[:MAX_ALTERNATIVES]

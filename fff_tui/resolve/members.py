@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
-from fff_tui.resolve.lookup import BUILT_IN, Lookup, distinct, name_of
+from fff_tui.resolve.engine import BUILT_IN
+from fff_tui.resolve.lookup import Lookup
 from fff_tui.resolve.rules import ANYTHING, CALLABLE_KINDS, TYPE_SPACE, Space
+from fff_tui.resolve.scopes import name_of
 from fff_tui.resolve.tree import TYPE_BODIES, SourceFile, Symbol, Syntax
 from fff_tui.resolve.values import (
     Arguments,
@@ -14,6 +16,7 @@ from fff_tui.resolve.values import (
     Tuple,
     Type,
     Value,
+    distinct,
     no_arguments,
 )
 
@@ -35,7 +38,7 @@ class Members(Lookup):
             case Outside():
                 return [value._replace(name=name)]
             case Type():
-                space = ANYTHING if value.node.label == "enum" and value.node.file.rules.needs_export else space
+                space = ANYTHING if value.node.label == "enum" and value.node.file.rules.merges_declarations else space
                 return self._member_of_type(value, name, space, wrappers)
         return []
 
@@ -72,7 +75,7 @@ class Members(Lookup):
             (symbol, block)
             for file in self._files_that_extend(of, name)
             for symbol in file.symbols(name)
-            if symbol.kind not in space and symbol.kind != "type_parameter" and (block := _block_of(symbol))
+            if symbol.kind not in space and symbol.kind != "type_parameter" and (block := _extension_of(symbol))
             if block is not of.node and self._extends(block, of)
         ]
         inherent = [(symbol, block) for symbol, block in added if is_partial or not block.has("base")]
@@ -135,10 +138,13 @@ class Members(Lookup):
 
     def _member_of_type(self, of: Type, name: str, space: Space, wrappers: int) -> list[Meaning]:
         rules = of.node.file.rules
-        gathers = rules.has_overloads and rules.root_type and not rules.has_extensions  # overloads are inherited too
+
+        def is_settled(found: list[Meaning]) -> bool:
+            return bool(found) and not (rules.inherits_overloads and _are_callable(found)) and not _only_assigns(found)
+
         found = [] if of.skips_own else self.own_members(of, name, space)
         of = of._replace(skips_own=False)
-        if found and not (gathers and _are_callable(found)) and not _only_assigns(found):
+        if is_settled(found):
             return found
         lineage = self.lineage(of)
         for base in lineage:
@@ -147,7 +153,7 @@ class Members(Lookup):
                 found = found if _only_assigns(inherited) else inherited or found
             else:
                 found = found + inherited
-            if found and not (gathers and _are_callable(found)) and not _only_assigns(found):
+            if is_settled(found):
                 break
         if found:
             return distinct(found)
@@ -245,16 +251,11 @@ def _holder_of(symbol: Symbol) -> Syntax:
     return next(symbol.scope.scopes()) if "is_also_field" in symbol.binder.settings else symbol.scope
 
 
-def _block_of(symbol: Symbol) -> Syntax | None:
-    return next(
-        (
-            each
-            for each in (symbol.binder, symbol.scope)
-            if (each.has("owner") and (each is symbol.binder or each.label == "extension"))
-            or ("part" in each.roles and each is symbol.scope)
-        ),
-        None,
-    )
+def _extension_of(symbol: Symbol) -> Syntax | None:
+    """Returns the declaration by which a symbol is added to a type that is defined elsewhere."""
+    if symbol.binder.has("owner"):
+        return symbol.binder
+    return symbol.scope if symbol.scope.label == "extension" or "part" in symbol.scope.roles else None
 
 
 def _only_assigns(meanings: list[Meaning]) -> bool:

@@ -44,6 +44,7 @@ class Rules(NamedTuple):
     builtins: str = ""  # names that need no import
 
     # Scopes
+    has_global_macros: bool = False  # they alone are seen in other files, and they have a namespace of their own
     value_space: Space = ANYTHING  # of a plain name
     type_space: Space = TYPE_SPACE  # of a `type_identifier`
     is_ordered: bool = False  # a local variable is visible only after its declaration
@@ -56,6 +57,7 @@ class Rules(NamedTuple):
     # Types
     has_overloads: bool = False
     takes_first_overload: bool = False
+    inherits_overloads: bool = False  # a subclass adds to them, and a field only hides one of its name
     lists_overloads: bool = False  # all that suit a call's shape, since the arguments' types are not known
     has_class_side: bool = False  # a class does not have its instances' members, nor they its
     infers_results: bool = False  # from `return` statements
@@ -75,6 +77,9 @@ class Rules(NamedTuple):
     extension_files: Callable[[Origin, str], list[str]] = lambda origin, name: []  # which may add to a type
     wildcard: bytes = b""  # a regex that ends with the sign of an import of all names
     needs_export: bool = False
+    passes_on_imports: bool = True  # what a module imports, others can import from it
+    declares_submodules: bool = False  # else each file in a package is one
+    merges_declarations: bool = False  # a namespace and a type can be one
     names_packages_freely: bool = False  # a module can be named without an import
 
     def is_variable_name(self, name: str) -> bool:
@@ -97,7 +102,7 @@ PYTHON = Rules(
     wildcard=rb"import\s+\*",
 )
 JAVASCRIPT = Rules(
-    queries="javascript ecmascript",
+    queries="javascript jsx ecmascript",
     library="typescript.d.ts",
     builtins="Boolean Date Error JSON Math Number Object Reflect RegExp String Symbol TypeError URL console document "
     "globalThis process require setTimeout window",
@@ -110,6 +115,7 @@ JAVASCRIPT = Rules(
     is_outside=modules.is_outside_script,
     wildcard=rb"export\s+(?:type\s+)?\*",
     needs_export=True,
+    merges_declarations=True,
 )
 TYPESCRIPT = JAVASCRIPT._replace(queries="typescript ecmascript")
 GO = Rules(
@@ -119,6 +125,7 @@ GO = Rules(
     "panic print println recover rune string uint uint16 uint32 uint64 uint8 uintptr",
     is_ordered=True,
     is_structural=True,
+    passes_on_imports=False,
     locate=modules.go_files,
     is_outside=lambda origin, module: True,
     neighbours=modules.go_neighbours,
@@ -134,6 +141,7 @@ JAVA = Rules(
     value_space=CALLABLE_KINDS,
     is_ordered=True,
     has_overloads=True,
+    inherits_overloads=True,
     root_type="Object",
     submodule=modules.java_class,
     neighbours=modules.java_neighbours,
@@ -149,6 +157,8 @@ RUST = Rules(
     is_ordered=True,
     shadows=True,
     variable_name=r"[^A-Z]",
+    has_global_macros=True,
+    declares_submodules=True,
     self_names="Self",
     has_overloads=True,  # one method of several implementations of a trait
     has_extensions=True,
@@ -184,6 +194,7 @@ C_SHARP = Rules(
     is_ordered=True,
     has_overloads=True,
     lists_overloads=True,
+    inherits_overloads=True,
     root_type="Object",
     neighbours=modules.declaring_file,
     extension_files=modules.extending_files,
@@ -206,7 +217,7 @@ RULES: dict[str, Rules] = {
     languages.JAVASCRIPT.name: JAVASCRIPT,
     languages.HTML.name: JAVASCRIPT,
     languages.TYPESCRIPT.name: TYPESCRIPT,
-    languages.TSX.name: TYPESCRIPT,
+    languages.TSX.name: TYPESCRIPT._replace(queries="typescript jsx ecmascript"),
     languages.VUE.name: TYPESCRIPT,
     languages.SVELTE.name: TYPESCRIPT,
     languages.GO.name: GO,

@@ -1,6 +1,6 @@
 """What a name can mean, and what is known of the value of an expression. An empty list says that nothing is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from fff_tui.resolve.tree import SourceFile, Symbol, Syntax
@@ -64,3 +64,7 @@ Meaning = Bound | Module | Outside
 
 class OverBudget(Exception):
     """A question took more steps or more parsing than it may."""
+
+
+def distinct(meanings: Iterable[Meaning]) -> list[Meaning]:
+    return list({each.symbol.name if isinstance(each, Bound) else each: each for each in meanings}.values())
