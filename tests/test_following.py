@@ -51,6 +51,18 @@ export default function format‹format›() {}
 --- web/page.ts
 import show from "./money";
 show();
+--- web/hook.ts
+export function useCart() {
+  const reset‹reset› = () => {};
+  return { reset };
+}
+const { reset: clear } = useCart();
+clear();
+interface Store { keep(): void }
+class Disk { constructor‹constructor›() {}
+  keep‹keep›() {} }
+const store: Store = new Disk();
+store.keep();
 --- go/shape.go
 package shape
 type Shape‹Shape› interface{ Area‹Shape.Area›() int }
@@ -71,7 +83,7 @@ class Job implements Task { public void run(int times) {}
 --- c/api.h
 int launch(void);
 --- c/api.c
-#include "api.h"
+#include <stdio.h>
 int launch‹launch›(void) { return 1; }
 --- c/main.c
 #include "api.h"
@@ -140,6 +152,23 @@ def test_uses_are_found_under_other_names_through_interfaces_and_past_prototypes
     assert ask(driver, "uses", "launch.call")[:2] == ["Uses 1", "c/main.c:2"]
 
 
+def test_uses_through_shorthands_constructors_and_undeclared_interfaces(root, drive):
+    driver = drive(root)
+    assert ask(driver, "uses", "reset")[:4] == ["Uses 3", "web/hook.ts:3", "web/hook.ts:5", "web/hook.ts:6"]
+    assert ask(driver, "uses", "constructor")[:2] == ["Uses 1", "web/hook.ts:10"]
+    assert ask(driver, "uses", "keep")[:3] == ["Uses 0", "Possible uses 1", "web/hook.ts:11"]
+    assert (ask(driver, "uses", "json"), driver.picker.listing.chips) == (["Uses 1", "shop/cart.py:1"], ["from json"])
+
+
+def test_a_list_of_uses_keeps_to_its_definition_through_an_edit(repo, drive):
+    root = repo(SHOP.files)
+    driver = drive(root)
+    ask(driver, "uses", "call")
+    write(root, {"main.py": "\n" + SHOP.files["main.py"].replace("cart: Cart", "cart: Gift")})
+    driver.until(lambda: shown(driver.rows)[:2] == ["Uses 1", "main.py:8"])
+    assert driver.picker.listing.chips == ["Cart.save"]
+
+
 def test_implementations(root, drive):
     driver = drive(root)
     for label, expected in {
@@ -194,6 +223,8 @@ def test_from_the_reader_to_a_definition_its_callers_and_theirs(launch, root):
     app.see("Uses 2", "▸ Comments and strings 1", "Alt+H caller's uses")
     app.press("ctrl+end", "right")
     app.see("▾ Other languages 1", "How to save.")
+    app.press("left")
+    app.see("▸ Other languages 1", "4 of 4 in 1 file")
     app.press("ctrl+home", "alt+h")
     app.see("❯ checkout", "Uses 1")
     app.press("ctrl+c")

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from fff_tui.query.options import NameInFile
 from fff_tui.sources.rows import SymbolRow
 from fff_tui.syntax.extraction import outline_of
 from fff_tui.syntax.languages import language_of
@@ -105,11 +106,11 @@ def test_a_script_without_a_suffix_is_code_everywhere(driver):
 
 def test_uses_leave_out_longer_names(driver):
     def uses(name):
-        driver.call(lambda: driver.navigation.uses(name, "post.rb"))
-        return sorted((row.path, row.line, row.start) for row in driver.to_the_end())
+        driver.call(lambda: driver.navigation.uses(NameInFile(name, "post.rb", 0)))
+        return sorted((row.path, row.line, row.start) for row in driver.to_the_end() if row.path)
 
-    assert uses("save") == [("post.rb", 3, 6), ("use.rb", 3, 19), ("use.rb", 4, 5), ("use.ts", 1, 5)]
-    assert driver.picker.listing.total == 4
+    assert uses("save") == [("post.rb", 3, 6), ("use.rb", 3, 19), ("use.rb", 4, 5)]
+    assert driver.picker.listing.left_out == (("Other languages", 1),)
     assert ("post.rb", 4, 6) in uses("save!")
 
 

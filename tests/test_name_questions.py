@@ -62,7 +62,7 @@ def test_a_script_passes_printed_lines_back(shop):
 def test_a_script_is_told_of_guesses_and_bad_places(shop):
     code, output, remarks = run(shop.parent, "--repo=repo", "--definition=shop/pay.py:8:11", "--limit=1", "--print0")
     assert (code, output) == (0, "repo/shop/cart.py:2:9:    def total(self): ...\0")
-    assert "spelling alone" in remarks
+    assert "only its spelling counts" in remarks
     for place, expected, words in [
         ("shop/pay.py:9:10", 1, "from json, outside"),
         ("ignored.py:1:1", 2, "--no-ignore"),
@@ -109,7 +109,7 @@ def test_an_agent_follows_names(shop, cleanup):
     assert (places(reply["matches"]), reply["notes"]) == ([("shop/cart.py", 4, True)], [])
     reply = definition(8, "total")
     assert places(reply["matches"]) == [("shop/cart.py", 2, False), ("shop/cart.py", 4, False)]
-    assert "spelling alone" in reply["notes"][0]
+    assert "only its spelling counts" in reply["notes"][0]
     assert definition(9, "dumps")["matches"] == []
     for tool in ("find_definition", "find_uses"):
         assert "from json, outside" in agent.call(tool, path="shop/pay.py", line=9, name="dumps").content[0].text

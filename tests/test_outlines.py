@@ -65,7 +65,7 @@ def test_following_reaches_scripts_and_targets_but_no_key(root, drive):
     driver = drive(root)
     for origin, line, name, expected in (
         ("app/Cart.vue", 1, "clear", ["app/Cart.vue:4"]),
-        ("app/Cart.vue", 4, "pay", ["lib/pay.js:1", "app/pay.js:1"]),
+        ("app/Cart.vue", 4, "pay", ["lib/pay.js:1"]),
         ("a.scss", 3, "$gap-x", ["a.scss:1"]),
         ("Makefile", 1, "deploy", ["Makefile:2"]),
         ("app/a.py", 4, "deploy", []),

@@ -249,7 +249,7 @@ class NavigationActions:
                 self.back()
             else:
                 picker.jump(request._replace(question=None))
-        elif isinstance(row, FolderRow):
+        elif isinstance(row, FolderRow) and row.path:
             picker.jump(Request("", replace(request.options, mode=Mode.TEXT, folder=row.path.rstrip("/"))))
         elif row and row.path and request.options.mode == Mode.FILES:  # a file's name says nothing of its content
             picker.jump(Request("", replace(request.options, mode=Mode.TEXT), question=about_file(Mode.TEXT, row.path)))

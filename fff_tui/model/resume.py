@@ -163,7 +163,9 @@ def question_in(mode: str, fields: Mapping[str, Any]) -> Question | None:
         return FilesOf(commit, file, line, sought)
     if origin and not file:
         of_symbols = ImplementationsOf if fields.get("implementations") else DefinitionOf
-        return (of_symbols if mode == Mode.SYMBOLS else UsesOf)(origin, line, str(fields.get("lead", "")))
+        return (of_symbols if mode == Mode.SYMBOLS else UsesOf)(
+            origin, line, str(fields.get("lead", "")), list(map(str, fields.get("subject", ())))
+        )
     if revision := str(fields.get("revision", "")):
         return OutlineOf(file, line, revision)
     return about_file(mode, file, line)

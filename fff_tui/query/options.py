@@ -1,7 +1,7 @@
 """A request: what was typed, which question it belongs to, and how it is to be searched."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
@@ -90,6 +90,9 @@ class NameAt:
     origin: str
     line: int = 0  # none for a line that is not on disk
     lead: str = ""  # what stands before the name, which tells it from others and survives an edit elsewhere
+
+    # The path, container and name of the definition that it first meant. An edit must not change what a list is about.
+    subject: list[str] = field(default_factory=list, compare=False)
 
     @staticmethod
     def lead_of(before: str) -> str:

@@ -14,6 +14,9 @@ from fff_tui.resolve.values import Arguments, Bound, Function, Meaning, Outside,
 class Calls(Inference):
     def result_of_call(self, call: Syntax, arguments: Arguments) -> list[Value]:
         results: list[Value] = []
+        for name in (each for each in call.all("callee") if "as_method" in each.roles):
+            if any(isinstance(each, Bound) and "accessor" in each.symbol.binder.roles for each in self.meanings(name)):
+                return self.values(name, arguments)
         for callee in (value for each in call.all("callee") for value in self.values(each, arguments)):
             if isinstance(callee, Type) and "variant" in callee.node.settings:
                 results += self._built_variant(callee, call, arguments)
@@ -105,12 +108,15 @@ class Calls(Inference):
 
     def _owners_of_keys(self, literal: Syntax) -> list[Value]:
         """Returns the type whose members the keys of a literal, or of a pattern, name."""
-        if variant := literal.one("variant"):
+        wrapper = literal.roles.get("keys")
+        if variant := (wrapper or literal).one("variant"):
             return self.instances(variant)
         if component := literal.one("component"):
             functions = (each for value in self.values(component) for each in self.functions_of(value)[:1])
             return [value for each in functions for value in self._parameter_type(each, 0)]
         holder = literal.roles.get("pattern")
+        if holder and holder.has("source"):
+            return list(self.module_of(holder))
         if not holder:
             owners = self.expected(literal)
             for entry in literal.children() if len(owners) > 1 else ():

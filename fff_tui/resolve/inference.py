@@ -42,7 +42,7 @@ class Inference(Members):
             return []
         statements = (word.parent for word in node.file.names("return", node) if word.parent)
         own = [each for each in statements if function_around(each) is node][:MAX_RETURNS]
-        return [value for each in own for result in each.all("returned") for value in self.values(result, arguments)]
+        return _any_of([(result, self.values(result, arguments)) for each in own for result in each.all("returned")])
 
     def implied(self, values: list[Value], steps: str | bool | None) -> list[Value]:
         """Takes the steps that a pattern's `via` names. One that ends in `?` is optional."""
@@ -59,7 +59,7 @@ class Inference(Members):
         for scope in (each for each in node.scopes() if each not in unsure):
             if "own_this" in scope.settings:
                 owner = next(scope.scopes())
-                return self.type_of_scope(owner) if owner.label in TYPE_BODIES else []
+                return [Type(owner, is_class="static" in scope.roles)] if owner.label in TYPE_BODIES else []
             is_outside = (given := scope.one("arguments")) and given.holds(node)  # of an anonymous class
             if (scope.label in TYPE_BODIES or scope.has("owner")) and not (is_outside or "literal" in scope.settings):
                 return self.type_of_scope(scope)
@@ -101,7 +101,12 @@ class Inference(Members):
         if (whole := node.one("indexes")) and (index := node.one("index")):
             return [each for value in self.values(whole, arguments) for each in self.step(value, index.text)]
         if inner := node.all("inner"):
-            return [value for each in inner for value in self.values(each, arguments)]
+            alternatives = [(each, self.values(each, arguments)) for each in inner]
+            return (
+                _any_of(alternatives)
+                if "alternatives" in node.settings
+                else [value for _, each in alternatives for value in each]
+            )
         if node.has("source"):
             return list(self.module_of(node))
         if which := "self" if "own_module" in node.roles else node.settings.get("module"):
@@ -145,7 +150,7 @@ class Inference(Members):
         """Returns the library's declaration of what is outside, if it has one."""
         if not isinstance(meaning, Outside):
             return [meaning]
-        if meaning.is_instance:  # a member of one, whose type could be any
+        if meaning.is_instance or meaning.name in name.file.rules.untyped.split():  # its type could be any
             return []
         is_type = meaning.name[:1].isupper() or name.node.type == "type_identifier"
         is_named = "property" not in name.roles or is_type or meaning.origin in ("typing", "copy")
@@ -231,7 +236,13 @@ class Inference(Members):
     def _superclass(self, node: Syntax) -> list[Value]:
         """Stands for all that the enclosing class inherits."""
         own = [each for each in self.own_type(node) if isinstance(each, Type)]
-        return [each._replace(skips_own=True) for each in own]
+        given = node.one("arguments")
+        named = [each.text for each in given.children()[:1]] if given else []  # as in `super(Other, self)`
+        return [
+            each._replace(skips_own=True)
+            for each in own
+            if named in ([], [name.text for name in each.node.all("name")])
+        ]
 
     def _value_of_symbol(self, bound: Bound) -> list[Value]:
         symbol, arguments = bound.symbol, bound.arguments
@@ -255,7 +266,12 @@ class Inference(Members):
             return [Type(binder, arguments, is_class=True)]
         assignments = bound.assignments or (symbol,)
         declared = [each for each in assignments if each.part("type") and each.binder.label != "parameter"]
-        return [value for each in declared[:1] or assignments for value in self._value_of_variable(each, arguments)]
+        return _any_of(
+            [
+                (each.part("value") or each.name, self._value_of_variable(each, arguments))
+                for each in declared[:1] or assignments
+            ]
+        )
 
     def _enum_of(self, symbol: Symbol) -> list[Value]:
         return [Type(symbol.scope)] if symbol.scope.label in TYPE_BODIES else []
@@ -284,6 +300,8 @@ class Inference(Members):
             wrapper := next((each.settings["many"] for each in symbol.patterns if "many" in each.settings), "")
         ):
             return self._builtin_of(binder, wrapper, values)
+        if symbol.kind == "parameter" and not written and binder.file.rules.assignment_declares:
+            value = None  # a default says nothing of what is passed
         if value and not values and (not written or "type_may_be_inferred" in binder.settings or _is_auto(written)):
             values = self.implied(self.values(value, arguments), binder.settings.get("via"))
             values = list(map(as_instance, values)) if "instance" in binder.settings else values
@@ -318,6 +336,15 @@ class Inference(Members):
     def _builtin_of(self, node: Syntax, name: str, items: list[Value]) -> list[Value]:
         types = (each.symbol.binder for each in self.in_library(node.file, name) if isinstance(each, Bound))
         return [Type(each, lambda parameter: items if parameter else []) for each in types]
+
+
+def _any_of(alternatives: list[tuple[Syntax, list[Value]]]) -> list[Value]:
+    """Where only assignments give a type, one that is not known leaves it all unknown."""
+    if any(
+        not (values or node.has("nothing")) and node.file.rules.assignment_declares for node, values in alternatives
+    ):
+        return []
+    return [value for _, values in alternatives for value in values]
 
 
 def switched_by(case: Syntax) -> Syntax | None:

@@ -19,7 +19,7 @@ from fff_tui.resolve.tree import TYPE_BODIES, SourceFile, Symbol, Syntax
 from fff_tui.resolve.values import Arguments, Bound, Meaning, Module, Outside, distinct, no_arguments
 
 NO_VARIABLES = ("property_identifier", "statement_identifier")
-MEMBER_SIGNS = (b".", b"->", b"::")
+MEMBER_SIGNS = (b".", b"::")
 
 
 class Lookup(Imports):
@@ -34,7 +34,11 @@ class Lookup(Imports):
             values = self.values(receiver, arguments)
             if name.file.rules.has_extensions:
                 values = [each for each in values if not (isinstance(each, Outside) and each.is_instance)]
-            return self.member_of_any(values, text, space)
+            if not values and receiver.node.type == "namespace_identifier":
+                return [each for each in self.lexical(name, space) if _is_in_namespace(each, receiver.text)]
+            return [
+                found for each in self.member_of_any(values, text, space) for found in self._past_export(each, space)
+            ]
         if name.parent and "source" in name.parent.roles:
             return list(self.modules_named(name.file, module_up_to(name)))
         if clause := roles.get("imported"):
@@ -53,6 +57,14 @@ class Lookup(Imports):
         if "property" not in roles and before.endswith(MEMBER_SIGNS) and before != b".." and "bare" not in roles:
             return []  # of something that the query does not know
         return self.lexical(name, space)
+
+    def _past_export(self, member: Meaning, space: Space) -> list[Meaning]:
+        """The `name` of `module.exports = { name }` is only the way to what it names."""
+        if isinstance(member, Bound) and "refers" in member.symbol.binder.settings:
+            holder = member.symbol.scope.roles.get("value")
+            if holder and holder.label == "export":
+                return self.lexical(member.symbol.name, space)
+        return [member]
 
     def lexical(self, name: Syntax, space: Space) -> list[Meaning]:
         """Looks outwards from a name, scope by scope."""
@@ -95,10 +107,17 @@ class Lookup(Imports):
         origin = self.repository.origin(file.path)
         if not file.is_library:
             has_neighbours = not rules.has_global_macros or "macro" not in space
+            found: list[Meaning] = []
             for other in self.files(rules.neighbours(origin, text) if has_neighbours else ()):
-                symbols = [each for each in top_level(other.root, text, space) if each.kind != "import"]
-                if symbols:
-                    return self.followed(symbols, space)
+                found += self.followed(
+                    [each for each in top_level(other.root, text, space) if each.kind != "import"], space
+                )
+                if (
+                    found and file.language.has_preprocessor
+                ):  # the nearest header counts; elsewhere all are alternatives
+                    break
+            if found:
+                return found
             if found := self.from_wildcards(top, text, space):
                 return found
         if found := self.in_library(file, text, space):
@@ -151,3 +170,8 @@ class Lookup(Imports):
         if symbol.kind in ("variable", "outer") and not name.file.rules.shadows:  # it may only assign again
             return self.lexical(name, name.file.rules.value_space) or [Bound(symbol)]
         return [Bound(symbol)]
+
+
+def _is_in_namespace(meaning: Meaning, namespace: str) -> bool:
+    around = meaning.symbol.name.ancestors() if isinstance(meaning, Bound) else ()
+    return namespace in (part for each in around for name in each.all("namespace") for part in name.text.split("::"))

@@ -44,7 +44,7 @@ class Members(Lookup):
 
     def member_of_scope(self, scope: Syntax, name: str, space: Space) -> list[Meaning]:
         def find() -> list[Meaning]:
-            return self.member_of_any(self.type_of_scope(scope), name, space)
+            return self.member_of_any(self.type_of_scope(scope), name, space | {"type_parameter"})
 
         return self.once(("scope", scope, name, space), find)
 
@@ -62,11 +62,11 @@ class Members(Lookup):
     def own_members(self, of: Type, name: str, space: Space, receiver: Type | None = None) -> list[Meaning]:
         """Leaves out what the type inherits. `receiver` is the subtype on which the name is looked up."""
         arguments = with_receiver(of.arguments, receiver or of)
-        symbols = [
-            each for each in of.node.file.symbols(name) if _holder_of(each) is of.node and each.kind not in space
-        ]
-        if of.node.file.rules.has_class_side:
-            symbols = [each for each in symbols if _is_on_side(each, (receiver or of).is_class)]
+        members = [each for each in of.node.file.symbols(name) if _holder_of(each) is of.node]
+        symbols = [each for each in members if each.kind not in space]
+        symbols = symbols or [each for each in members if "accessor" in each.binder.roles]
+        on_side = [each for each in symbols if _is_on_side(each, (receiver or of).is_class)]
+        symbols = on_side if on_side or of.node.file.rules.has_class_side else symbols
         found = self.followed([each for each in symbols if each.kind != "constructor"], space, None, arguments)
         is_partial = "partial" in of.node.settings  # its other parts may add overloads
         if found and not (is_partial and _are_callable(found)):
@@ -86,6 +86,8 @@ class Members(Lookup):
 
     def lineage(self, of: Type) -> list[Value]:
         """Lists all that a type inherits from, each after all that inherit from it."""
+        if of.node.file.rules.is_structural:
+            return self._embedded(of)
         order: dict[object, Value] = {}
         waiting, visits = self.bases(of)[::-1], 0
         while waiting and (visits := visits + 1) < MAX_ANCESTORS:
@@ -96,10 +98,19 @@ class Members(Lookup):
                 waiting += self.bases(base)[::-1] if isinstance(base, Type) else []
         return list(order.values())
 
+    def _embedded(self, of: Type) -> list[Value]:
+        """In Go, what is embedded least deeply comes first."""
+        found: list[Value] = []
+        level: list[Value] = [of]
+        while level and len(found) < MAX_ANCESTORS:
+            level = [base for each in level if isinstance(each, Type) for base in self.bases(each)]
+            found += sorted(level, key=lambda each: isinstance(each, Outside))
+        return found
+
     def bases(self, of: Type) -> list[Value]:
         def find() -> list[Value]:
             found = [value for base in of.node.all("base") for value in self.instances(base, of.arguments)]
-            if "variant" in of.node.settings:
+            if of.node.label == "enumerator":
                 return [Type(next(of.node.scopes()), of.arguments)]
             if of.node.file.rules.has_extensions:
                 for block in self._blocks_that_extend(of):
@@ -148,7 +159,10 @@ class Members(Lookup):
             return found
         lineage = self.lineage(of)
         for base in lineage:
+            if isinstance(base, Outside) and rules.is_structural and lineage[-1] is not base:
+                return []  # it may hide what lies deeper
             inherited = self.own_members(base, name, space, of) if isinstance(base, Type) else []
+            inherited = [each for each in inherited if not _is_private(each)]
             if _only_assigns(found):
                 found = found if _only_assigns(inherited) else inherited or found
             else:
@@ -241,7 +255,7 @@ def declared_in(body: Syntax, depth: int = MEMBER_DEPTH) -> Iterator[Symbol]:
 
 
 def _is_on_side(symbol: Symbol, is_class: bool) -> bool:
-    """A Ruby class and its instances each have their own methods and variables."""
+    """A class and its instances can each have a member of one name."""
     return symbol.name.text[:1].isupper() or is_class == (symbol.scope in symbol.name.beyond("static"))
 
 
@@ -262,6 +276,14 @@ def _only_assigns(meanings: list[Meaning]) -> bool:
     """`self.x = 1` defines `x` only if no base class declares it."""
     symbols = [each.symbol for each in meanings if isinstance(each, Bound)]
     return bool(symbols) and all("on_self" in each.binder.settings and not each.part("type") for each in symbols)
+
+
+def _is_private(member: Meaning) -> bool:
+    return (
+        isinstance(member, Bound)
+        and "private" in member.symbol.binder.settings
+        and not member.symbol.name.file.language.has_preprocessor
+    )
 
 
 def _are_callable(meanings: list[Meaning]) -> bool:

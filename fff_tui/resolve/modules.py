@@ -142,7 +142,9 @@ def is_outside_python(origin: Origin, module: str) -> bool:
     package = module.partition(".")[0]
     if package in sys.stdlib_module_names:
         return True
-    return bool(package) and not (origin.ending(f"{package}.py", f"{package}/__init__.py") or origin.as_folder(package))
+    path = module.replace(".", "/")
+    is_here = origin.ending(f"{package}.py", f"{package}/__init__.py", f"{path}.py") or origin.as_folder(package)
+    return bool(package) and not is_here
 
 
 # JavaScript and TypeScript
@@ -164,9 +166,14 @@ def script_module(origin: Origin, name: str) -> list[str]:
 
 
 def is_outside_script(origin: Origin, name: str) -> bool:
-    """A name that could be an alias of a bundler's, for a folder here, is not known to be outside."""
-    is_package = re.match(r"(?:@[\w.-]+/)?\w", name) and not any(_aliased(origin, name))
-    return bool(is_package) and not ("/" in name and origin.files.has_folder(name.partition("/")[0].lstrip("@")))
+    """A name that no manifest lists could be a bundler's alias for a file here."""
+    if not (package := re.match(r"(?:@[\w.-]+/)?\w[^/]*", name)) or any(_aliased(origin, name)):
+        return False
+    manifests = (path for folder in origin.ancestors for path in origin.first([folder], "package.json"))
+    if name.startswith("node:") or any(f'"{package[0]}"' in origin.read(path) for path in manifests):
+        return True
+    last = basename(name)
+    return not origin.ending(*(last + each + suffix for each in ("", "/index") for suffix in SCRIPT_SUFFIXES))
 
 
 def _aliased(origin: Origin, name: str) -> Iterator[str]:
@@ -289,6 +296,9 @@ def rust_parent(origin: Origin) -> list[str]:
 def rust_crate(origin: Origin, name: str) -> list[str]:
     """Finds the root of the crate that has a name, or of the file's own for `crate`."""
     if name != "crate":
+        renaming = rb'(?m)^%b *=.*\bpackage *= *"([^"]+)"' % _escaped(name).replace(b"_", b"[_-]")
+        for manifest in origin.first(origin.ancestors, "Cargo.toml"):
+            name = b"".join(origin.find_all(renaming, manifest)[:1]).decode(errors="replace") or name
         manifests = _manifests(origin, "Cargo.toml", rb'\[package\](?:.|\n(?!\[))*?\nname *= *"([^"]+)"', name)
         return origin.first(map(dirname, origin.nearest(manifests)), "src/lib.rs")
     if basename(origin.path) != "mod.rs" and _rust_children(origin, origin.path) == origin.folder:

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from fff_tui.resolve.calls import Calls, arguments_of, call_of, is_library, parameters_of, takes_many, type_name
 from fff_tui.resolve.rules import CALLABLE_KINDS
 from fff_tui.resolve.scopes import is_declaration, name_of
-from fff_tui.resolve.tree import Syntax
+from fff_tui.resolve.tree import Symbol, Syntax
 from fff_tui.resolve.values import Arguments, Bound, Function, Meaning, Outside, Type
 
 SAME_TYPE, SUBTYPE, CONVERTIBLE, ANY_TYPE, UNKNOWN, MISFIT = 6, 5, 3, 1, 0, -100  # how an argument fits a parameter
+FIXED_COUNT = 20  # varargs come last, however well they fit
 NUMBERS = ("byte", "short", "char", "int", "long", "float", "double")  # each converts to those after it
 BOXES = {"Integer": "int", "Character": "char"} | {name.title(): name for name in (*NUMBERS, "boolean")}
 SIMPLE_TYPES = frozenset({*NUMBERS, "boolean", "String", "string", "number", "Array"})
@@ -28,9 +29,9 @@ class Overloads(Calls):
             return [each for each in visible if not call or _accepts(each.symbol.binder, call)]
         if len(functions) < 2 or len(functions) < len(meanings):
             return meanings
-        if not rules.has_overloads or name.file.language.has_preprocessor:
-            # A prototype is only the way to its function.
-            functions = [each for each in functions if not is_declaration(each.symbol)] or functions
+        if name.file.language.has_preprocessor:  # a prototype is only the way to its function
+            bodies = [each.symbol for each in functions if not is_declaration(each.symbol)]
+            functions = [each for each in functions if each.symbol in bodies or _is_other_branch(each.symbol, bodies)]
         if not rules.has_overloads:
             return list(functions)
         unique: dict[object, Bound] = {}  # an override hides what has the same parameters
@@ -64,7 +65,9 @@ class Overloads(Calls):
         if len(given) < required or (len(given) > len(parameters) and not is_open_ended):
             return MISFIT * len(given) + 2 * MISFIT
         pairs = zip(parameters + parameters[-1:] * len(given), given, strict=False)
-        return sum(self._fit_of_argument(*pair, overload.arguments) for pair in pairs) + (0 if is_open_ended else 0.5)
+        return sum(self._fit_of_argument(*pair, overload.arguments) for pair in pairs) + (
+            0 if is_open_ended else FIXED_COUNT
+        )
 
     def _fit_of_argument(self, parameter: Syntax, argument: Syntax, arguments: Arguments) -> float:
         written, values = parameter.one("type"), self.values(argument)
@@ -111,6 +114,12 @@ class Overloads(Calls):
         name = name_of(written)
         is_unknown = not values and name and not self.meanings(name)
         return name.text if name and is_unknown else ""
+
+
+def _is_other_branch(prototype: Symbol, bodies: list[Symbol]) -> bool:
+    """Says whether no body is in the prototype's branch, as a stub under `#else` is not."""
+    branches = [each.binder.parent for each in bodies]
+    return all(each and "conditional" in each.settings and each is not prototype.binder.parent for each in branches)
 
 
 def _covers(ancestors: list[set[str]], others: list[set[str]]) -> bool:

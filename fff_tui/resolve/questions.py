@@ -9,7 +9,7 @@ from fff_tui.resolve.describing import definition_of, enclosing_symbol, origin_o
 from fff_tui.resolve.relations import Inheritance, Related
 from fff_tui.resolve.rules import ANYTHING
 from fff_tui.resolve.scopes import name_of
-from fff_tui.resolve.tree import Symbol, Syntax
+from fff_tui.resolve.tree import Syntax
 from fff_tui.resolve.values import Bound, Meaning, Module, OverBudget
 from fff_tui.syntax.languages import names_in
 from fff_tui.syntax.nesting import decoded
@@ -36,7 +36,7 @@ class Questions(Inheritance):
 
     def uses(self, path: str, word: str, places: tuple[Place, ...]) -> Survey:
         """Says of each occurrence of a word how it bears on the definitions at some places."""
-        file, targets = next(self.files([path])), self._symbols_at(places)
+        file, targets = next(self.files([path])), self._names_at(places)
         related = Related(self, targets)
         occurrences: list[Occurrence] = []
         other_words: list[str] = []
@@ -47,7 +47,7 @@ class Questions(Inheritance):
             try:
                 name = file.at(start, end)
                 is_name = _is_name(name) and name.node.byte_range == (start, end)
-                bearing = related.bearing_of(name) if is_name else related.bearing_of_text(name)
+                bearing = related.bearing_of(name) if is_name else related.bearing_of_text(name, start, end)
                 within = enclosing_symbol(name) if bearing <= Bearing.POSSIBLE else None
                 other_words += related.aliases_at(name, bearing)
             except GIVING_UP:
@@ -58,7 +58,7 @@ class Questions(Inheritance):
 
     def implementations(self, path: str, word: str, places: tuple[Place, ...]) -> Survey:
         """Finds, where a word occurs, the subtypes or overrides of some definitions, and what they override."""
-        file, related = next(self.files([path])), Related(self, self._symbols_at(places))
+        file, related = next(self.files([path])), Related(self, self._names_at(places))
         found: dict[Syntax, Bearing] = {}
         other_words, is_over_budget = related.required_methods()[:1], False
         for name in file.names(word):
@@ -76,8 +76,8 @@ class Questions(Inheritance):
         relatives = tuple((bearing, target_named(name)) for name, bearing in found.items())
         return Survey((), relatives, tuple(dict.fromkeys(other_words)), is_over_budget)
 
-    def _symbols_at(self, places: tuple[Place, ...]) -> list[Symbol]:
-        return [name.symbol for place in places if (name := self.name_at(place)) and name.symbol]
+    def _names_at(self, places: tuple[Place, ...]) -> list[Syntax]:
+        return [name for place in places if (name := self.name_at(place))]
 
     def _member_behind(self, name: Syntax) -> list[Meaning] | None:
         """Returns the member that `{ size } = box` takes, or the trait's item that an `impl` fills in."""

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator
 
 from fff_tui.resolve.answers import Bearing
-from fff_tui.resolve.calls import parameters_of, type_name
-from fff_tui.resolve.describing import origin_of, stem_of
+from fff_tui.resolve.calls import call_of, parameters_of, type_name
+from fff_tui.resolve.describing import definition_of, origin_of, stem_of
 from fff_tui.resolve.members import declared_in
 from fff_tui.resolve.overloads import Overloads
 from fff_tui.resolve.rules import ANYTHING, CALLABLE_KINDS
 from fff_tui.resolve.scopes import is_declaration, name_of, space_of
 from fff_tui.resolve.tree import TYPE_BODIES, SourceFile, Symbol, Syntax
-from fff_tui.resolve.values import Bound, Type
+from fff_tui.resolve.values import Bound, Meaning, Outside, Type
 
 
 class Inheritance(Overloads):
@@ -35,7 +35,7 @@ class Inheritance(Overloads):
         """Says whether a type has all the methods of an interface, each with as many parameters."""
         for method in self.methods_of(interface):
             own = (each for each in self.member(of, method.name.text, ANYTHING) if isinstance(each, Bound))
-            if not any(len(parameters_of(each.symbol.binder)) == len(parameters_of(method.binder)) for each in own):
+            if _shape_of(method) not in (_shape_of(each.symbol) for each in own):
                 return False
         return True
 
@@ -47,9 +47,11 @@ class Inheritance(Overloads):
 class Related:
     """Some definitions, and how other names bear on them."""
 
-    def __init__(self, engine: Inheritance, targets: list[Symbol]) -> None:
+    def __init__(self, engine: Inheritance, names: list[Syntax]) -> None:
+        """`names` are those of the definitions, or one use of what is outside the repository."""
         self._engine = engine
-        self._targets = targets
+        self._targets = targets = [name.symbol for name in names if name.symbol and name.symbol.kind != "import"]
+        self._outside = [] if targets else [_identity(each) for name in names for each in engine.meanings(name)]
         self._names = {each.name for each in targets}
         self._names |= {each.name for target in targets for each in self._declarations(target)}
         self._bases = {each.name for target in targets for each in engine.overridden(target)}
@@ -57,7 +59,11 @@ class Related:
         self._types = [Type(each.binder) for each in targets if each.binder.label in TYPE_BODIES]
 
     def bearing_of(self, name: Syntax) -> Bearing:
-        meanings = self._engine.meanings(name) if self._targets else []
+        meanings = self._engine.meanings(name) if self._targets or self._outside else []
+        if any(_identity(each) in self._outside for each in meanings):
+            return Bearing.USE
+        if self._constructs(name):
+            return Bearing.USE
         symbols = [each.symbol for each in meanings if isinstance(each, Bound) and each.symbol.kind != "import"]
         own = name.symbol
         keys = self._engine.as_key(name) if own and own.kind != "field" else None  # as in `{ size } = box`
@@ -67,18 +73,24 @@ class Related:
             return self._bearing_of_definition(own)
         if any(map(self._is_target, symbols)):
             share_scope = len({each.scope for each in symbols}) < len(symbols)
-            return Bearing.POSSIBLE if share_scope and symbols[0].kind in CALLABLE_KINDS else Bearing.USE  # overloads
+            are_overloads = share_scope and symbols[0].kind in CALLABLE_KINDS and name.file.rules.has_overloads
+            return Bearing.POSSIBLE if are_overloads else Bearing.USE
         if any(map(self._is_base, symbols)) and self._may_reach(name):
             return Bearing.USE_OF_BASE
-        if any(self._is_override(each) for each in symbols):
-            return Bearing.USE_OF_OVERRIDE
+        if overrides := list(filter(self._is_override, symbols)):
+            return Bearing.USE if "on_self" in overrides[0].binder.settings else Bearing.USE_OF_OVERRIDE
         if meanings and all(map(origin_of, meanings)):
             return self._bearing_of_outside(name)
+        if any(map(self._may_be_implemented, symbols)):
+            return Bearing.POSSIBLE
         is_unknown = not symbols and all(isinstance(each, Bound) for each in meanings)
         return Bearing.POSSIBLE if is_unknown and self._could_mean(name) else Bearing.OTHER
 
-    def bearing_of_text(self, node: Syntax) -> Bearing:
+    def bearing_of_text(self, node: Syntax, start: int, end: int) -> Bearing:
         """What the grammar leaves unread, as it does the body of a C macro, may still be code."""
+        is_in_braces = re.fullmatch(rb"\{\w+[}:]", node.file.content[start - 1 : end + 1])
+        if is_in_braces and "formats" in node.settings and self._could_mean(node):
+            return Bearing.POSSIBLE
         if any(each.label == "text" for each in (node, *node.ancestors())):
             return Bearing.PROSE
         is_word = re.fullmatch(r"\W?[\w$]+\W?", node.text)  # a keyword, or another name such as `$size`
@@ -89,6 +101,10 @@ class Related:
         if clause := name.roles.get("imported") or name.roles.get("written"):
             renamed = bearing is Bearing.USE and "name" not in name.roles
             return [each.text for each in clause.all("name")] if renamed else []
+        if (entry := name.roles.get("key")) and bearing is Bearing.USE:  # as in `{ size: length } = box`
+            return [each.text for each in entry.all("pattern") if each.symbol]
+        if bearing is Bearing.DEFINITION and name.text == name.file.rules.constructor:
+            return [each.text for owner in self._owners for each in owner.node.all("name")]
         if not ((statement := name.roles.get("source")) and name.file.rules.needs_export):
             return []
         clauses = (statement, *statement.children())  # a default import's name is up to the importer
@@ -141,7 +157,25 @@ class Related:
             return Bearing.DEFINITION
         if self._is_base(symbol):
             return Bearing.BASE
-        return Bearing.IMPLEMENTATION if self._is_override(symbol) else Bearing.OTHER
+        if not self._is_override(symbol):
+            return Bearing.OTHER
+        return Bearing.USE if "on_self" in symbol.binder.settings else Bearing.IMPLEMENTATION
+
+    def _constructs(self, name: Syntax) -> bool:
+        """Says whether a name is that of a class, in a call that runs the definition as its constructor."""
+        constructors = [each.binder for each in self._targets if each.name.text == each.name.file.rules.constructor]
+        values = self._engine.values(name) if constructors and call_of(name) else []
+        classes = (each for each in values if isinstance(each, Type) and each.is_class)
+        return any(function.node in constructors for each in classes for function in self._engine.functions_of(each))
+
+    def _may_be_implemented(self, method: Symbol) -> bool:
+        """A class need not say that it implements an interface of TypeScript, or a protocol of Python."""
+        engine = self._engine
+        for owner in engine.owners(method) if method.kind == "function" else ():
+            is_protocol = "Protocol" in map(type_name, engine.bases(owner))
+            if is_protocol or (owner.node.label == "interface" and owner.node.file.rules.merges_declarations):
+                return any(each.node.label == "class" and engine.satisfies(each, owner) for each in self._owners)
+        return False
 
     def _bearing_of_outside(self, name: Syntax) -> Bearing:
         """A method that is declared outside the repository may still be one that the definition implements."""
@@ -166,7 +200,15 @@ class Related:
 
     def _is_target(self, symbol: Symbol) -> bool:
         is_constructor = symbol.kind == "constructor" and symbol.scope.one("name") in self._names
-        return symbol.name in self._names or is_constructor
+        if symbol.name in self._names or is_constructor or any(_are_one(symbol, each) for each in self._targets):
+            return True
+        if not (symbol.name.file.rules.needs_export and any(map(_is_function, self._targets))):
+            return False
+        # A function is still itself after `return { load }` and `const { load } = …`.
+        engine, keys = self._engine, [key for each in symbol.patterns[:2] for key in each.all("key")]
+        behind = list(engine.lexical(symbol.name, ANYTHING)) if "refers" in symbol.binder.settings else []
+        behind += [each for key in keys[:1] if symbol.kind == "variable" for each in engine.as_key(key) or ()]
+        return any(isinstance(each, Bound) and self._is_target(each.symbol) for each in behind)
 
     def _is_base(self, symbol: Symbol) -> bool:
         return symbol.name in self._bases or self._any_satisfies(self._owners, self._engine.owners(symbol))
@@ -188,22 +230,53 @@ class Related:
         target, access = self._targets[0], name.roles.get("property")
         is_member = bool(access and access.has("object")) or name.file.language.has_implicit_this or "key" in name.roles
         if self._owners or target.scope.label in TYPE_BODIES:
-            return is_member and target.kind not in space_of(name)
+            is_of_kind = target.kind not in space_of(name) or "accessor" in target.binder.roles
+            return is_of_kind and (is_member or target.scope.holds(name))
         return not _is_local(target) or "keyword" in name.roles or target.scope.holds(name)
 
     def _declarations(self, target: Symbol) -> list[Symbol]:
         """Lists what declares the same thing: overloads' signatures, a setter, and in C the prototypes."""
         file, engine, name = target.name.file, self._engine, target.name.text
         same = [each for each in file.symbols(name) if each.scope is target.scope and each.kind == target.kind]
-        if file.language.has_preprocessor and (not target.scope.parent and target.kind in ("function", "variable")):
-            if owners := engine.owners(target):
-                found = engine.member_of_any(owners, name, ANYTHING)
-                return [each.symbol for each in found if isinstance(each, Bound)]
-            headers = engine.files(file.rules.neighbours(engine.repository.origin(file.path), name))
-            same += [each for header in headers for each in header.symbols(name) if not each.scope.parent]
-            return [each for each in same if is_declaration(each)]
+        if file.language.has_preprocessor and not target.scope.parent:
+            members = engine.member_of_any(engine.owners(target), name, ANYTHING)
+            same = [each.symbol for each in members if isinstance(each, Bound)] or same
+            return [each for each in same if is_declaration(each) and _shape_of(each) == _shape_of(target)]
         is_one = target.kind == "function" and (file.rules.takes_first_overload or not file.rules.has_overloads)
         return same if is_one and not target.binder.has("owner") else []
+
+
+def _identity(meaning: Meaning) -> object:
+    if isinstance(meaning, Outside):
+        return meaning.origin, meaning.name
+    return meaning.symbol.name if isinstance(meaning, Bound) else meaning
+
+
+def _shape_of(method: Symbol) -> tuple[int, bool]:
+    has_results = method.binder.has("returns") and method.name.file.rules.is_structural
+    return len(parameters_of(method.binder)), has_results
+
+
+def _are_one(first: Symbol, second: Symbol) -> bool:
+    """Says whether one declares the other: for the linker, or as a stub file does."""
+    if (first.name.text, first.kind) != (second.name.text, second.kind):
+        return False
+    files = first.name.file, second.name.file
+    if all(each.language.has_preprocessor for each in files):
+        are_linked = all(_is_linked(each) for each in (first, second)) and any(map(is_declaration, (first, second)))
+        return are_linked and (not files[0].rules.has_overloads or _shape_of(first) == _shape_of(second))
+    stems = {re.sub(r"(?:\.d)?\.\w+$", "", each.path) for each in files}
+    has_stub = any(each.path.endswith((".d.ts", ".pyi")) for each in files) and files[0] is not files[1]
+    return has_stub and len(stems) == 1 and definition_of(first).container == definition_of(second).container
+
+
+def _is_function(symbol: Symbol) -> bool:
+    value = symbol.part("value")
+    return symbol.kind == "function" or bool(value and (value.label == "function" or value.has("callee")))
+
+
+def _is_linked(symbol: Symbol) -> bool:
+    return not (symbol.scope.parent or symbol.binder.has("owner") or "private" in symbol.binder.settings)
 
 
 def _is_local(symbol: Symbol) -> bool:

@@ -65,6 +65,7 @@ class Rules(NamedTuple):
     is_structural: bool = False  # a type implements an interface without saying so
     root_type: str = ""  # in the library; what every type has
     forwards_to: str = ""  # the member type to which a wrapper passes what it lacks itself
+    untyped: str = ""  # types that say nothing
     see_through: str = ""  # types in the library that stand for their arguments
     constructor: str = ""  # the name of the method that is one
 
@@ -93,6 +94,7 @@ PYTHON = Rules(
     assignment_declares=True,
     class_body_is_scope=True,
     self_names="self cls Self",
+    untyped="Any object",
     see_through="Union Optional ClassVar Final Awaitable Annotated",
     infers_results=True,
     constructor="__init__",

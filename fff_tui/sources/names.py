@@ -20,7 +20,7 @@ from fff_tui.resolve.answers import Ask, Place, Resolution, Survey, Target
 from fff_tui.sources.listing import SearchContext
 from fff_tui.sources.rows import Row, SymbolRow
 from fff_tui.sources.scope import Scope
-from fff_tui.syntax.languages import MAX_PARSED_BYTES, family_of, language_of, names_in
+from fff_tui.syntax.languages import MAX_PARSED_BYTES, family_of, is_code, language_of, names_in
 from fff_tui.syntax.outline import Unparsed
 from fff_tui.text import counted
 
@@ -36,6 +36,9 @@ class Name(NamedTuple):
 
     @property
     def places(self) -> list[Place]:
+        """Those of its definitions, or its own if it is from outside."""
+        if self.resolution.outside and self.place:
+            return [self.place]
         return [target.place for target in self.resolution.targets]
 
 
@@ -44,17 +47,29 @@ async def resolved_name(context: SearchContext) -> Name:
     project, question, text = context.project, context.request.question, context.request.text.strip()
     assert isinstance(question, NameAt)
     word = next(filter(None, reversed(QUALIFIER_END.split(text))), text)
-    place = await asyncio.to_thread(_place_of, context, question, word)
-    if not place:
+    ask = Ask.DEFINITION if isinstance(question, DefinitionOf) else Ask.SUBJECT
+    if place := await asyncio.to_thread(_place_of, context, question, word):
+        resolution = await project.resolver.definition(ask, (await project.workspace.whole()).files, place)
+    else:
         stamp = disk.stamp(project.root.path / question.origin)
-        return Name(
-            word, question.origin, None, Resolution(is_over_budget=bool(stamp and stamp.size > MAX_PARSED_BYTES))
-        )
-    files, ask = (
-        (await project.workspace.whole()).files,
-        Ask.DEFINITION if isinstance(question, DefinitionOf) else Ask.SUBJECT,
-    )
-    return Name(word, question.origin, place, await project.resolver.definition(ask, files, place))
+        resolution = Resolution(is_over_budget=bool(stamp and stamp.size > MAX_PARSED_BYTES))
+    if ask is Ask.SUBJECT:
+        resolution = await _as_first_asked(context, question, resolution)
+    return Name(word, question.origin, place, resolution)
+
+
+async def _as_first_asked(context: SearchContext, question: NameAt, resolution: Resolution) -> Resolution:
+    """Keeps to the definition that the question first meant, wherever that is now."""
+    subjects = [[path, found.container, found.name] for path, found in resolution.targets]
+    if not question.subject or question.subject in subjects:
+        question.subject[:] = question.subject or next(iter(subjects), [])
+        return resolution
+    path, *name = question.subject
+    try:
+        definitions = (await context.project.parsers.outline(context.project.root.path / path)).definitions
+    except Unparsed:
+        definitions = ()
+    return Resolution(tuple(Target(path, each) for each in definitions if [each.container, each.name] == name))
 
 
 def _place_of(context: SearchContext, question: NameAt, word: str) -> Place | None:
@@ -147,7 +162,10 @@ class Surveyor:
 
     def is_akin(self, path: str) -> bool:
         """Says whether a file is in a language that can use the name."""
-        return self._family_of(path) == self._family
+        family = self._family_of(path)
+        if not (self._name.places or is_code(self._root / self._name.origin)):  # a word in a document
+            return is_code(self._root / path)
+        return family == self._family or {family, self._family} == {"java", "kotlin"}
 
     async def surveys(self, words: list[str]) -> AsyncGenerator[tuple[str, str, Survey]]:
         """Yields each word and path with its survey: the definition's own file first, and then the nearest."""
@@ -190,7 +208,8 @@ class Surveyor:
     def _within_budget(self, paths: list[str]) -> tuple[list[str], list[str]]:
         readable, unread = [], []
         for path in paths:
-            can_read = self.is_akin(path) and self._context.project.resolver.can_read(path)
+            is_same = self._family_of(path) == self._family or (self.is_akin(path) and not self._name.places)
+            can_read = is_same and self._context.project.resolver.can_read(path)
             stamp = disk.stamp(self._root / path) if can_read and self._budget > 0 else None
             if stamp and stamp.size <= MAX_PARSED_BYTES:
                 self._budget -= stamp.size

@@ -90,8 +90,11 @@ class Uses(Search):
         for group in GROUPS:
             count = sum(sum(self._counts[bearing].values()) for bearing in group.bearings)
             heading = GroupRow(text=group.title, matches=count, can_fold=group.is_folded)
-            heading.is_open = self.context.folds.get(heading.fold_key, not group.is_folded)
-            keys += [heading] if count and has_headings else []
+            heading.is_open = bool(request.narrow.strip()) or self.context.folds.get(
+                heading.fold_key, not group.is_folded
+            )
+            says_none = group is GROUPS[0] and homes and self._is_done
+            keys += [heading] if (count or says_none) and has_headings else []
             left_out += [(group.title, count)] if count and not heading.is_open else []
             for bearing in group.bearings if heading.is_open else ():
                 paths = sorted(
@@ -108,12 +111,19 @@ class Uses(Search):
             total=total + sum(isinstance(key, Row) and key.is_pickable for key in keys) if self._is_done else None,
             file_count=len({path for _, path in listed}),
             gaps=Gaps(self._scope.unreadable | self._skipped, cut=Cut.LIKELIEST if self._surveyor.is_cut else None),
-            notes=() if homes else (BY_NAME,),
+            notes=(self._title(),),
             is_by_name=not homes,
             outside=self._name.resolution.outside,
             left_out=tuple(left_out),
             matcher=self._matcher,
         )
+
+    def _title(self) -> str:
+        resolution = self._name.resolution
+        if resolution.outside:
+            return f"from {resolution.outside}"
+        found = (target.definition for target in resolution.targets)
+        return next((f"{each.container.rpartition('.')[2]}.{each.name}".lstrip(".") for each in found), BY_NAME)
 
     async def apply_changes(self, paths: set[str]) -> bool:
         self._scope.check()
@@ -176,5 +186,4 @@ class Uses(Search):
 
 def _use_row(path: str, text: str, found: Occurrence) -> Row:
     is_resolved = found.bearing in (Bearing.USE, Bearing.USE_OF_BASE)
-    row = UseRow(path, found.line, text, found.start, found.end, is_resolved=is_resolved, caller=found.within)
-    return row if found.bearing <= Bearing.POSSIBLE else replace(row, is_resolved=None)
+    return UseRow(path, found.line, text, found.start, found.end, is_resolved=is_resolved, caller=found.within)

@@ -10,6 +10,7 @@ from fff_tui.config.keymap import Keymap
 from fff_tui.model.jump_list import Page
 from fff_tui.model.picker import Picker
 from fff_tui.runtime import delays
+from fff_tui.sources.rows import GroupRow
 from fff_tui.ui.key_decoding import LATIN_KEYS
 
 MOST_DIGITS = 8
@@ -73,7 +74,7 @@ class KeyMeanings:
         if field.cursor == len(field.text) and not key.key.startswith("ctrl+"):  # the arrows have no more to do there
             if stroke is Action.CURSOR_RIGHT:
                 return Action.STEP_IN
-            if stroke is Action.CURSOR_LEFT and picker.request.is_tree:
+            if stroke is Action.CURSOR_LEFT and (picker.request.is_tree or isinstance(picker.row, GroupRow)):
                 return Action.STEP_OUT
         return stroke
 

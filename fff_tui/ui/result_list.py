@@ -17,7 +17,7 @@ from fff_tui.model.results import Results
 from fff_tui.query.options import Mode
 from fff_tui.runtime import delays
 from fff_tui.sources.listing import Listing
-from fff_tui.sources.rows import Row
+from fff_tui.sources.rows import GroupRow, Row
 from fff_tui.text import counted
 from fff_tui.ui.drawing import TITLE_MARGIN, Canvas
 from fff_tui.ui.row_painter import (
@@ -275,6 +275,11 @@ def _page(picker: Picker) -> str:
 def _position(picker: Picker) -> str:
     """Reads as "3 of 120". A total that could still change has a plus sign."""
     results, position = picker.results, f"{picker.number + 1:,} of"
+    if picker.request.is_about_name and picker.phase is Phase.COMPLETE and results.done:  # headings do not count
+        counts = [not isinstance(results.pick(number), GroupRow) for number in range(len(results))]
+        if not all(counts):
+            files = f" in {counted(results.file_count, 'file')}" if results.file_count else ""
+            return f"{sum(counts[: picker.number + 1]):,} of {sum(counts):,}{files}" if any(counts) else "no uses"
     if results.total is None or picker.phase is Phase.SETTLING:
         return f"{position} {results.total or len(results):,}+"
     if results.file_count is None:

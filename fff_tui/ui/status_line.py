@@ -162,14 +162,14 @@ def key_hints(picker: Picker, keymap: Keymap, panes: Panes) -> list[Hint]:
     options, row = picker.options, picker.row
     opens, has_jumped = row and row.opens, picker.request.question
     is_tree, is_folder, field = picker.listing.tree, isinstance(row, FolderRow), picker.fields.current
-    has_arrows = field.cursor == len(field.text)
+    has_arrows, is_open = field.cursor == len(field.text), isinstance(row, FolderRow) and row.is_open
     offers: list[tuple[Action, str, object]] = [
         (Action.QUIT, "closes", picker.fields.narrow),
-        (Action.CURSOR_RIGHT, "open" if is_folder else "read", row and has_arrows),
+        (Action.CURSOR_RIGHT, "open" if is_folder else "read", row and has_arrows and not is_open),
         (Action.READ, "read", row and not (has_arrows or is_folder)),
         (Action.QUIT, "back", picker.jumps.steps_back_to(Page) and not picker.fields.narrow),
         (Action.TOGGLE_TREE, "flat" if is_tree else "tree", is_tree or isinstance(row, FileRow)),
-        (Action.CURSOR_LEFT, "close", is_tree and has_arrows),
+        (Action.CURSOR_LEFT, "close", (is_tree or is_open) and has_arrows),
         (Action.LOG, "this line's commit", panes.preview.shows_blame and not opens),
         (Action.BACK, "back", picker.jumps.earlier and has_jumped and not picker.jumps.steps_back_to(Page)),
         (Action.ACCEPT, "its files", isinstance(opens, FilesOf)),

@@ -44,3 +44,6 @@
  (assignment_expression left: (_) @inner)]
 (return_statement (_) @returned)
 [(comment) (string_content) (system_lib_string)] @text
+([(preproc_if) (preproc_ifdef) (preproc_else) (preproc_elif)] @_branch (#set! conditional))
+([(function_definition (storage_class_specifier "static")) (declaration (storage_class_specifier "static"))] @_own
+  (#set! private))

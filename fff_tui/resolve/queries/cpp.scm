@@ -24,3 +24,4 @@
   (#match? @_name "_cast$|^make_(unique|shared)$"))
 (this) @self
 (raw_string_content) @text
+(namespace_definition name: (_) @namespace)

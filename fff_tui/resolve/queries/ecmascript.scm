@@ -52,7 +52,7 @@
 
 ; Expressions
 (member_expression object: (_) @object property: (_) @property @inner)
-((call_expression function: (_) @callee) (#not-any-of? @callee "require" "import"))
+((call_expression function: (_) @callee) (#not-match? @callee "^(require|import)$"))
 (new_expression constructor: (_) @callee)
 ((subscript_expression object: (_) @inner) (#set! via "__item__"))
 ((await_expression (_) @inner) (#set! via "__awaited__?"))
@@ -71,3 +71,4 @@
 [(comment) (string_fragment) (regex_pattern)] @text
 (if_statement condition: (_ (binary_expression left: (identifier) @tested "instanceof" right: (_) @narrows_to))
   consequence: (_) @then)
+(class_body (method_definition "static") @static)

@@ -47,7 +47,7 @@
 (generic_type type: (_) @generic type_arguments: (type_arguments (_) @type_argument))
 ((call_expression function: (identifier) @_name arguments: (argument_list . (_) @instance))
   (#any-of? @_name "new" "make" "append"))
-((call_expression function: (_) @callee) (#not-any-of? @callee "new" "make" "append"))
+((call_expression function: (_) @callee) (#not-match? @callee "^(new|make|append)$"))
 (composite_literal type: (_) @type @instance body: (_) @value)
 (literal_value) @list
 ((keyed_element key: (literal_element (identifier) @key)) (#set! key_may_be_value))

@@ -76,3 +76,5 @@
 ((character_literal) @_literal (#set! builtin "char"))
 [(integral_type) (floating_point_type)] @primitive
 [(line_comment) (block_comment) (string_fragment) (multiline_string_fragment)] @text
+(record_declaration parameters: (formal_parameters (formal_parameter) @member @accessor))
+([(method_declaration (modifiers "private")) (field_declaration (modifiers "private"))] @_own (#set! private))

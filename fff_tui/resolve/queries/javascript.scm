@@ -8,3 +8,4 @@
 ((assignment_expression left: (member_expression
   object: (member_expression object: (_) @owner property: (_) @_prototype) property: (_) @name) right: (_) @value) @field
   (#eq? @_prototype "prototype"))
+(class_body (field_definition "static") @static)

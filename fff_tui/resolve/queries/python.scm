@@ -70,8 +70,8 @@
 (generic_type (identifier) @generic (type_parameter (_) @type_argument))
 (return_statement (_) @returned)
 [(parenthesized_expression (_) @inner) (await (_) @inner) (expression_statement (_) @inner) (type (_) @inner)]
-[(boolean_operator (_) @inner) (union_type (_) @inner) (binary_operator left: (_) @inner "|" right: (_) @inner)]
-(conditional_expression . (_) @inner (_) (_) @inner)
+[(union_type (_) @inner) (binary_operator left: (_) @inner "|" right: (_) @inner)]
+([(boolean_operator (_) @inner) (conditional_expression . (_) @inner (_) (_) @inner)] (#set! alternatives))
 ((list) @list (#set! builtin "list"))
 ((type (string (string_content) @embedded)) (#match? @embedded "^[\\w.]*[A-Z][a-z]|\\["))
 (string (string_content) @inner)
@@ -82,3 +82,6 @@
      "and")] consequence: (_) @then)
   (elif_clause condition: (call function: (_) @_test arguments: (argument_list . (identifier) @tested . (_) @narrows_to))
    consequence: (_) @then)] (#eq? @_test "isinstance"))
+(keyword_pattern . (identifier) @key)
+(class_pattern . (dotted_name . (identifier) @variant .) (case_pattern) @keys)
+(none) @nothing

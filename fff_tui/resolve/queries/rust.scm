@@ -100,3 +100,4 @@
 (self) @self
 (macro_invocation macro: [(identifier) @as_macro (scoped_identifier name: (_) @as_macro)] (token_tree) @embedded)
 [(line_comment) (block_comment) (doc_comment) (string_content)] @text
+((string_content) @_text (#set! formats))

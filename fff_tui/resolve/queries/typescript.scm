@@ -69,3 +69,4 @@
 (switch_case value: (_) @tag_value)
 (if_statement condition: (_ (binary_expression left: (member_expression object: (identifier) @tested property: (_) @tag)
   "===" right: (_) @tag_value)) consequence: (_) @then)
+(class_body (public_field_definition "static") @static)
