@@ -32,13 +32,13 @@ class Lookup(Imports):
         roles, text = name.roles, name.text
         if (access := roles.get("property")) and (receiver := access.one("object")):
             values = self.values(receiver, arguments)
-            if name.file.rules.has_extensions:
-                values = [each for each in values if not (isinstance(each, Outside) and each.is_instance)]
             if not values and receiver.node.type == "namespace_identifier":
                 return [each for each in self.lexical(name, space) if _is_in_namespace(each, receiver.text)]
-            return [
-                found for each in self.member_of_any(values, text, space) for found in self._past_export(each, space)
-            ]
+            members = self.member_of_any(values, text, space)
+            if name.file.rules.has_extensions or name.file.rules.merges_declarations:
+                # This repository may add members to a type from outside.
+                members = [each for each in members if not (isinstance(each, Outside) and each.is_instance)]
+            return [found for each in members for found in self._past_export(each, space)]
         if name.parent and "source" in name.parent.roles:
             return list(self.modules_named(name.file, module_up_to(name)))
         if clause := roles.get("imported"):
