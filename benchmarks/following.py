@@ -76,10 +76,11 @@ def main() -> None:
             leave(terminal)
         for place in calls(arguments.corpus, generator, arguments.queries // 2):
             read_at(terminal, place)
-            first = time_until(terminal, lambda: re.search(r"Uses \d|Possible uses \d", terminal.text), "gr")
-            times[
-                "Key → first resolved uses" if re.search(r"Uses \d", terminal.text) else "Key → first uses by name"
-            ].append(first)
+            seconds = time_until(
+                terminal, lambda: re.search(r"Uses \d|(?s:by name .*)(?:Possible|no uses)", terminal.text), "gr"
+            )
+            if re.search(r"Uses [1-9]", terminal.text):
+                times["Key → first resolved uses"].append(seconds)
             leave(terminal)
         print(f"Memory: {megabytes(processes(terminal)):.0f} MB\n")
     rows = [(name, len(seconds), milliseconds(seconds)) for name, seconds in times.items()]
