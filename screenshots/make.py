@@ -31,7 +31,7 @@ SHOTS = [
     ("files", WIDE, ["sesion"], "connected", "", "1 of"),
     ("content", WIDE, ["--mode", "text", "*.py !tests/ ChangeQueue"], "connected", "", "◆"),
     ("follow", WIDE, ["--mode", "symbols", "settled_rows"], "connected", "<ctrl+]>", "label"),
-    ("uses", WIDE, ["--mode", "symbols", "Uses.listing"], "connected", "<alt+u>", "Comments and strings"),
+    ("uses", WIDE, ["--mode", "symbols", "Marks.add"], "connected", "<alt+u>", "Comments and strings"),
     ("commits", WIDE, ["--mode", "commits", "fff_tui/ code:def moved_line"], "connected", "", "moved_line("),
     ("diff", WIDE, ["git:modified"], "1 of", "<ctrl+g>", "diff · "),
     ("help", (132, 56), [], "1 of", "<f1>", "Keys"),

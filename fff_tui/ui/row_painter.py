@@ -24,7 +24,7 @@ from fff_tui.sources.listing import Listing
 from fff_tui.sources.rows import ContextRow, FileRow, FolderRow, GroupRow, MatchRow, PlaceRow, Row, SymbolRow, UseRow
 from fff_tui.syntax.outline import CALLABLES, TYPES
 from fff_tui.text import Span
-from fff_tui.ui.drawing import ELLIPSIS, Canvas, highlights_of, window_start
+from fff_tui.ui.drawing import ELLIPSIS, Canvas, highlights_of, shortened, window_start
 
 if TYPE_CHECKING:
     from fff_tui.preview.colours import Colours
@@ -167,7 +167,9 @@ class RowPainter:
         row, digits = self._row, max(LEAST_DIGITS, self._line.digits)
         number = self._text(f"{row.line:>{digits}} ", "pointer" if self._line.is_selected else "muted")
         room, function = self._width - digits - 1, self._details.function(row)
-        function = row.caller.name if isinstance(row, UseRow) and row.caller else function
+        if isinstance(row, UseRow) and row.caller:  # always shown, so the code gives way
+            right = [self._text(f"  {shortened(row.caller.name, room // 3)} ", "scope")]
+            return [number, *self._code(room - _cells(right))], right
         right = [self._text(f"  {function} ", "scope")] if function else []
         # The end of a line gives way to its function's name, as long as the match and what leads to it stay.
         needed = row.end - (len(row.text) - len(row.text.lstrip())) + CELLS_AFTER_MATCH
