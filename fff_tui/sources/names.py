@@ -14,7 +14,7 @@ from fff_tui.match.file_roles import role_of
 from fff_tui.match.lines import Matcher, build_matcher
 from fff_tui.match.symbol_names import QUALIFIER_END
 from fff_tui.preview.labels import SEPARATOR, dotted_name
-from fff_tui.query.options import Case, DefinitionOf, Mode, NameAt, NameInFile, Options, QueryError
+from fff_tui.query.options import LEAD_CHARACTERS, Case, DefinitionOf, Mode, NameAt, NameInFile, Options, QueryError
 from fff_tui.repo import disk
 from fff_tui.resolve.answers import Ask, Place, Resolution, Survey, Target
 from fff_tui.sources.listing import SearchContext
@@ -77,15 +77,15 @@ def _place_of(context: SearchContext, question: NameAt, word: str) -> Place | No
     lines, lead = lines_of(context, question.origin) if question.line else [], question.lead
     pattern = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)")
     places = [
-        (Place(question.origin, number, found.start()), text[: found.start()])
+        Place(question.origin, number, found.start())
         for number, text in enumerate(lines, 1)
         if word in text
         for found in pattern.finditer(text)
     ]
-    alike = [place for place, before in places if NameAt.lead_of(before) == lead]
-    on_line = [place for place, _ in places if place.line == question.line]
-    if len(on_line) == 1 and not set(alike) - set(on_line):
-        return on_line[0]
+    alike = [
+        each for each in places if lines[each.line - 1][max(0, each.column - LEAD_CHARACTERS) : each.column] == lead
+    ]
+    on_line = [each for each in places if each.line == question.line]
     return min(alike or on_line, key=lambda place: abs(place.line - question.line), default=None)
 
 
