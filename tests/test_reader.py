@@ -235,7 +235,9 @@ def test_a_commit_its_old_version_blame_and_log(launch, repo, recorder):
 
 
 def test_keys_wait_for_a_slow_jump_and_esc_cancels_a_slow_link(launch, repo, tmp_path):
-    root, gate = repo({"main.py": "target()\nfrom z import target\n", "z.py": "def target(): ...\n"}), tmp_path / "gate"
+    # To get from a prototype to its function takes a search, and so Git.
+    files = {"main.c": "int target(void);\nint main(void) {\ntarget(); }\n", "z.c": "int target(void) {}\n"}
+    root, gate = repo(files), tmp_path / "gate"
     write(
         tmp_path, {"bin/git": f'#!/bin/sh\nwhile [ -e {gate} ]; do sleep 0.02; done\nexec {shutil.which("git")} "$@"\n'}
     )
@@ -243,17 +245,17 @@ def test_keys_wait_for_a_slow_jump_and_esc_cancels_a_slow_link(launch, repo, tmp
     app = launch(root, env={"PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}"})
     app.see("1 of 2", "target()")
     gate.touch()
-    app.send(key("right") + "gdy")
+    app.send(key("right") + "Ggdy")
     app.see("Finding target… Esc cancels.")
     gate.unlink()
     app.until(lambda: copied(app))
-    assert copied(app) == "def target(): ...\n"
+    assert copied(app) == "int target(void) {}\n"
     gate.touch()
     app.send("Ygg")
     app.see("Making the link…")
     app.press("esc")
     app.lose("Making the link…")
-    at(app, "1:5", "z.py")
+    at(app, "1:5", "z.c")
     app.send("-\x03")
     assert app.exit_code() == 130
 
@@ -285,7 +287,8 @@ def test_the_diff_of_a_file_on_disk_and_back(launch, repo):
     app.press("ctrl+g")
     at(app, "200:1")
     app.send("qsame" + key("right") + "5j" + key("ctrl+g"))
-    at(app, "6:1", "Git has no changes for this file.")
+    app.see("Git has no changes for this file.")  # which covers the position for a while
+    at(app, "6:1")
     app.send("Y")
     app.see("this repository has no remote")
     app.send("gl")

@@ -196,7 +196,8 @@ class NavigationActions:
         """Reads a file on disk. During a review, its changes are still those against the base."""
         picker = self._picker
         subject = Subject(picker.root, row.path, "", False, base=picker.page.subject.base if picker.page else "")
-        picker.read(Page(row, subject, subject._replace(as_diff=True)))
+        scope = row.definition.name if row.definition else ""
+        picker.read(Page(row, subject, subject._replace(as_diff=True), scope=scope))
 
     def close_reader(self) -> None:
         picker = self._picker

@@ -75,7 +75,9 @@ class ReaderPane(TextPane):
         view = self._view
         if view and self._page and (view.current, view.column) != self._guessed_place:
             self._guessed_place = None
-            self._page.cursor, self._page.scope = view.cursor, next(reversed(view.heading[1]), "")
+            self._page.cursor = view.cursor
+            if self.previewer.outline:  # a jump can outrun it
+                self._page.scope = next(reversed(view.heading[1]), "")
 
     def render_lines(self, crop: Region) -> list[Strip]:
         """Draws the sides of the frame itself, so that a row which only scrolls is not styled and encoded again."""
