@@ -29,7 +29,6 @@ class Resolution(NamedTuple):
     targets: tuple[Target, ...] = ()  # several where the code leaves it open, as with overloads or a union
     outside: str = ""  # where it is from, if not from the repository
     is_over_budget: bool = False
-    name: str = ""  # as its definition spells it
     is_member: bool = False
     is_called: bool = False
     is_free: bool = False  # it is written alone, where that cannot mean a member

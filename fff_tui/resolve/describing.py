@@ -8,10 +8,10 @@ from fff_tui.resolve.rules import CALLABLE_KINDS
 from fff_tui.resolve.scopes import is_declaration, name_of
 from fff_tui.resolve.tree import TYPE_BODIES, Symbol, Syntax
 from fff_tui.resolve.values import Bound, Meaning, Outside
+from fff_tui.syntax.nesting import AS_MEMBER
 from fff_tui.syntax.outline import Definition, SymbolKind
 
 KINDS = {kind.value: kind for kind in SymbolKind} | {"type_parameter": SymbolKind.TYPE}
-AS_MEMBER = {SymbolKind.FUNCTION: SymbolKind.METHOD, SymbolKind.VARIABLE: SymbolKind.FIELD}
 
 
 def definition_of(symbol: Symbol) -> Definition:

@@ -44,9 +44,9 @@ class Inference(Members):
         own = [each for each in statements if function_around(each) is node][:MAX_RETURNS]
         return _any_of([(result, self.values(result, arguments)) for each in own for result in each.all("returned")])
 
-    def implied(self, values: list[Value], steps: str | bool | None) -> list[Value]:
+    def implied(self, values: list[Value], steps: str | None) -> list[Value]:
         """Takes the steps that a pattern's `via` names. One that ends in `?` is optional."""
-        for step in steps.split() if isinstance(steps, str) else ():
+        for step in (steps or "").split():
             name = step.removesuffix("?")
             values = [each for value in values for each in self._called(value, name) or [value] * (name != step)]
         return values
@@ -77,7 +77,8 @@ class Inference(Members):
 
     def _evaluate(self, node: Syntax, arguments: Arguments) -> list[Value]:
         if not (head := node.one("generic")):
-            return self.implied(self._evaluate_plainly(node, arguments), node.has("inner") and node.settings.get("via"))
+            values = self._evaluate_plainly(node, arguments)
+            return self.implied(values, node.settings.get("via")) if node.has("inner") else values
         name, written = name_of(head), node.all("type_argument")
         meanings = [known for each in self.meanings(name) for known in self._known_as(name, each)] if name else []
         if aliases := [each for each in meanings if isinstance(each, Bound) and each.symbol.kind == "type"]:
@@ -223,8 +224,7 @@ class Inference(Members):
         if which == "crate":
             paths = node.file.rules.locate(self.repository.origin(node.file.path), which)
             return [Module(node.file, (path,)) for path in paths]
-        access = node.roles.get("property")
-        if which == "super" and access and (inner := access.one("object")):  # as in `super::super`
+        if which == "super" and (inner := node.receiver):  # as in `super::super`
             modules = (each for each in self.values(inner) if isinstance(each, Module))
             tops = [top for each in modules for top in ([each.block] if each.block else self.roots(each))]
             return [found for top in tops for found in self.enclosing_module(top, 0 if top.parent else 1)]

@@ -30,7 +30,7 @@ class Lookup(Imports):
     def as_use(self, name: Syntax, space: Space, arguments: Arguments = no_arguments) -> list[Meaning]:
         """Says what a name refers to, leaving aside that it may also define one."""
         roles, text = name.roles, name.text
-        if (access := roles.get("property")) and (receiver := access.one("object")):
+        if receiver := name.receiver:
             values = self.values(receiver, arguments)
             if not values and receiver.node.type == "namespace_identifier":
                 return [each for each in self.lexical(name, space) if _is_in_namespace(each, receiver.text)]

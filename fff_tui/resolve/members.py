@@ -109,9 +109,9 @@ class Members(Lookup):
 
     def bases(self, of: Type) -> list[Value]:
         def find() -> list[Value]:
-            found = [value for base in of.node.all("base") for value in self.instances(base, of.arguments)]
             if of.node.label == "enumerator":
                 return [Type(next(of.node.scopes()), of.arguments)]
+            found = [value for base in of.node.all("base") for value in self.instances(base, of.arguments)]
             if of.node.file.rules.has_extensions:
                 for block in self._blocks_that_extend(of):
                     arguments = self._arguments_of_block(block, of)

@@ -88,13 +88,12 @@ class Questions(Inheritance):
         return self.as_key(name)
 
     def _resolution(self, name: Syntax, goes_on: bool) -> Resolution:
-        behind, access = self._member_behind(name) if goes_on else None, name.roles.get("property")
+        behind = self._member_behind(name) if goes_on else None
         meanings = self.meanings(name) if behind is None else behind
         targets = tuple(dict.fromkeys(target for each in meanings for target in self._targets(each)))
-        receiver = access.one("object") if access else None
+        receiver = name.receiver
         resolution = Resolution(
             targets,
-            name=_original_name(meanings) or name.text,
             is_member=bool(receiver),
             is_called=call_of(name) is not None,
             is_free=not (receiver or name.file.language.has_implicit_this or {"key", "keyword"} & name.roles.keys()),
@@ -130,17 +129,11 @@ class Questions(Inheritance):
 
 
 def _is_name(node: Syntax) -> bool:
+    if node.symbol:
+        return True
+    if node.node.named_child_count or not node.node.is_named or node.label == "text":
+        return False
+    if "identifier" in node.node.type or node.node.type == "instance_variable":
+        return True
     text = decoded(node.file.content[node.start : min(node.node.end_byte, node.start + 300)])
-    is_token = not node.node.named_child_count and node.node.is_named and node.label != "text"
-    return (
-        bool(node.symbol)
-        or (is_token and names_in(text, node.file.path)[:1] == [(0, len(text))])
-        or (is_token and ("identifier" in node.node.type or node.node.type == "instance_variable"))
-    )
-
-
-def _original_name(meanings: list[Meaning]) -> str:
-    """Returns what an import that leads nowhere says that it imports."""
-    clauses = (each.symbol for each in meanings if isinstance(each, Bound) and each.symbol.kind == "import")
-    names = (each.binder.one("imported") for each in clauses if "imported" not in each.name.roles)
-    return next((each.text for each in names if each and each.text != "default"), "")
+    return names_in(text, node.file.path)[:1] == [(0, len(text))]

@@ -179,8 +179,7 @@ class Related:
 
     def _bearing_of_outside(self, name: Syntax) -> Bearing:
         """A method that is declared outside the repository may still be one that the definition implements."""
-        engine, rules, access = self._engine, name.file.rules, name.roles.get("property")
-        receiver = access.one("object") if access else None
+        engine, rules, receiver = self._engine, name.file.rules, name.receiver
         if not (receiver and self._owners and self._targets[0].kind == "function"):
             return Bearing.OTHER
         types = set(map(type_name, engine.values(receiver))) - {""}
@@ -215,8 +214,7 @@ class Related:
 
     def _may_reach(self, name: Syntax) -> bool:
         """A call of a base's method cannot reach this override through `super`, nor on another subclass."""
-        access = name.roles.get("property")
-        receiver = access.one("object") if access else None
+        receiver = name.receiver
         if not receiver or name.file.rules.is_structural:
             return True
         types = [each for each in self._engine.values(receiver) if isinstance(each, Type)]
@@ -227,8 +225,8 @@ class Related:
         """Rules out what cannot be a use, whatever the receiver is."""
         if not self._targets:
             return True
-        target, access = self._targets[0], name.roles.get("property")
-        is_member = bool(access and access.has("object")) or name.file.language.has_implicit_this or "key" in name.roles
+        target = self._targets[0]
+        is_member = bool(name.receiver) or name.file.language.has_implicit_this or "key" in name.roles
         if self._owners or target.scope.label in TYPE_BODIES:
             is_of_kind = target.kind not in space_of(name) or "accessor" in target.binder.roles
             return is_of_kind and (is_member or target.scope.holds(name))

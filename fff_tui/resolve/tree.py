@@ -79,6 +79,12 @@ class Syntax:
         return decoded(self.file.content[self.node.start_byte : self.node.end_byte])
 
     @property
+    def receiver(self) -> "Syntax | None":
+        """What this name is written as a member of."""
+        access = self.roles.get("property")
+        return access.one("object") if access else None
+
+    @property
     def start(self) -> int:
         return self.node.start_byte
 

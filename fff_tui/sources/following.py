@@ -66,9 +66,8 @@ def may_change_meanings(paths: set[str]) -> bool:
 class ByName(Wrapper):
     """Lists every definition that is spelt so, and says that."""
 
-    def __init__(self, context: SearchContext, inner: SymbolSearch, name: Name) -> None:
+    def __init__(self, context: SearchContext, inner: Search, name: Name) -> None:
         super().__init__(context, inner)
-        self._rows = inner.rows
         self._name = name
 
     async def run(self, report: Report) -> None:
@@ -77,8 +76,7 @@ class ByName(Wrapper):
 
     def listing(self) -> Listing:
         inner, note = self._inner.listing(), OVER_BUDGET if self._name.resolution.is_over_budget else BY_NAME
-        guesses = inner.with_rows(replace(row, is_resolved=False) for row in self._rows())
-        return replace(guesses, total=inner.total, notes=(*inner.notes, note), is_by_name=True)
+        return replace(inner, notes=(*inner.notes, note), is_by_name=True)
 
     async def apply_changes(self, paths: set[str]) -> bool:
         if self._name.origin in paths:

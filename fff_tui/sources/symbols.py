@@ -29,7 +29,6 @@ from fff_tui.sources.definitions import DefinitionFinder, KeyFinder, kinds_of
 from fff_tui.sources.files import named_outline
 from fff_tui.sources.listing import Cut, Gaps, Listing, Outdated, Report, Search, SearchContext, prompting
 from fff_tui.sources.outline import name_spans, no_parser_prompt
-from fff_tui.sources.rows import Row
 from fff_tui.sources.scope import Scope
 from fff_tui.syntax.languages import MAX_PARSED_BYTES, has_definitions, has_keys, is_code, language_of
 from fff_tui.syntax.prefilter import SHAPES
@@ -92,11 +91,10 @@ class SymbolSearch(Search):
             await self._find_keys(report)
         await self._finish()
 
-    def rows(self) -> list[Row]:
-        return [ranked.row for ranked in self._listed().ranked()]
-
     def listing(self) -> Listing:
-        rows = self.rows()
+        rows = [ranked.row for ranked in self._listed().ranked()]
+        if self._origin:
+            rows = [replace(row, is_resolved=False) for row in rows]
         skipped = self._scope.unreadable | self._finder.skipped | self._listed().skipped
         gaps = Gaps(skipped, cut=Cut.LIKELIEST if self._is_cut else None)
         if self._is_done and not rows:

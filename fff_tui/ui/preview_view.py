@@ -240,7 +240,7 @@ class TextView:
         if line.part not in CODE:
             return
         drawn, text = self._draw(number, self._state_at(y)), self._document.line(number)
-        line_on_disk = 0 if self._preview.subject.revision else self._painter.file_line(number)
+        line_on_disk = self._line_on_disk(number)
         cells, offset = drawn.cells(text), max(0, drawn.start - LOOKAROUND_COLUMNS)
         text = text[offset : max(cells, default=0) + LOOKAROUND_COLUMNS]
         # The path is absolute, so that a script's language can be told from its first line.
@@ -249,6 +249,10 @@ class TextView:
                 row, x = place
                 name = NameInFile(dotted_name(text, (start, end)), path, line_on_disk, text[:start])
                 yield VisibleName(name, (start + offset, end + offset), row, x)
+
+    def _line_on_disk(self, number: int) -> int:
+        """Returns 0 for a line of another version, which says nothing of the scopes in the file on disk."""
+        return 0 if self._preview.subject.revision else self._painter.file_line(number)
 
     def _is_quoted(self, line: int, column: int) -> bool:
         """Says whether a character is in a comment or a string."""

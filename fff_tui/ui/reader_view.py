@@ -205,9 +205,9 @@ class ReaderView(TextView):
         """Returns the name under the cursor, or if asked the next one on the line."""
         if not (span := self._name_span(or_next=or_next)):
             return None
-        # The lines of another version say nothing of the scopes in the file on disk.
-        line = 0 if self._preview.subject.revision else self._painter.file_line(self.current)
-        return NameInFile(dotted_name(self.text, span), self.path, line, self.text[: span[0]])
+        return NameInFile(
+            dotted_name(self.text, span), self.path, self._line_on_disk(self.current), self.text[: span[0]]
+        )
 
     def name_start(self) -> int:
         span = self._name_span(or_next=True)
