@@ -10,9 +10,10 @@ import pytest
 
 from fff_tui.tools.calls import KEPT_CURSORS
 from fff_tui.tools.spelling import LONGEST_MATCH
-from tests.support.agent import PATIENCE_SECONDS, Agent, has_ended, wait_until
+from tests.support.agent import PATIENCE_SECONDS, Agent, wait_until
 from tests.support.faulty_server import make_faulty_server
 from tests.support.histories import Made, import_history
+from tests.support.processes import has_ended
 from tests.support.repos import commit, git, write
 
 MOST_REPLY_BYTES = 50_000

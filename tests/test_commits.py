@@ -6,7 +6,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-import psutil
 import pytest
 from hypothesis import given, settings
 
@@ -18,6 +17,7 @@ from tests.conftest import run
 from tests.support.driving import Driver
 from tests.support.generating import seeded
 from tests.support.histories import FIRST_TIME, Made, blamed, changes_by_git, histories, import_history, printed
+from tests.support.processes import running
 from tests.support.repos import commit, git, write
 from tests.test_safety import Canary, append_config, unchanged
 
@@ -320,8 +320,7 @@ def test_a_code_search_shows_progress_and_ends_with_the_next_key(story, drive, m
     os.mkfifo(stuck)  # Git waits for this object for ever
 
     def searching():
-        children = psutil.Process().children()
-        return [child for child in children if "-Shi" in child.as_dict(["cmdline"], ad_value=[])["cmdline"]]
+        return running(" -Shi")
 
     driver.begin("code:hi", "commits")
     driver.until(lambda: driver.rows and driver.rows[0].text == GREET and searching())

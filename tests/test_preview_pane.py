@@ -7,7 +7,6 @@ import pickle
 import re
 import shutil
 
-import psutil
 from rich.cells import cell_len
 
 from fff_tui.model.answer import Phase
@@ -15,6 +14,7 @@ from fff_tui.preview.loading import Subject
 from fff_tui.query.options import NameInFile
 from fff_tui.syntax.outline import Definition, SymbolKind
 from tests.support.pane import PaneApp
+from tests.support.processes import running
 from tests.support.repos import commit, git, write
 
 SIZE = (72, 17)
@@ -122,13 +122,7 @@ async def test_moving_on_ends_the_git_that_is_running(repo, tmp_path, monkeypatc
     monkeypatch.setenv("PATH", f"{tmp_path}/slow:{os.environ['PATH']}")
 
     def diffs():
-        return [child for child in psutil.Process().children() if is_diff(child)]
-
-    def is_diff(child):
-        try:
-            return "diff" in child.cmdline()
-        except psutil.Error:
-            return False
+        return running(" diff ")
 
     async with app.run_test(size=SIZE):
         app.select(Subject(root, "", "", False, revision=head(root)))

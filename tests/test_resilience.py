@@ -1,7 +1,6 @@
 """No silent hang, and no stale "no match"."""
 
 import os
-import re
 import shutil
 import sys
 import threading
@@ -14,9 +13,11 @@ from fff_tui.model.history import History
 from fff_tui.runtime import locations
 from fff_tui.workspace.watcher import Watcher
 from tests.conftest import APP, needs, run
+from tests.support.agent import wait_until
 from tests.support.driving import Driver, StoppedClock
 from tests.support.faulty_server import make_faulty_server, starts
 from tests.support.oracle import ripgrep
+from tests.support.processes import running
 from tests.support.repos import write
 
 
@@ -159,9 +160,9 @@ def test_esc_during_a_slow_git_leaves_no_child(launch, project, tmp_path):
     (tmp_path / "slow/git").chmod(0o755)
     app = launch(project, env={"PATH": f"{tmp_path}/slow:{os.environ['PATH']}"})
     app.see("searching…")
-    children = [child for child in app.descendants() if re.search("ls-files|status", " ".join(child.cmdline()))]
+    children = wait_until(lambda: running("ls-files|status", app.descendants()))
     app.press("esc")
-    assert (app.exit_code(), bool(children)) == (130, True)
+    assert app.exit_code() == 130
     assert not any(psutil.pid_exists(child.pid) for child in children)
 
 

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from tests.support.faulty_server import make_faulty_server
+from tests.support.processes import running
 from tests.support.repos import git, write
 from tests.test_files import ODD_NAMES
 
@@ -256,7 +257,7 @@ def test_a_crash_loop_is_shown_with_its_cause(launch, project, tmp_path):
 def test_typing_and_quitting_work_while_the_server_hangs(launch, project, tmp_path):
     app = launch(project, "--server", make_faulty_server(tmp_path / "faulty", "hang"), "--mode", "regex", r"\w\d")
     app.see("searching…", "● connected")
-    (child,) = [process for process in app.descendants() if "faulty_server" in " ".join(process.cmdline())]
+    (child,) = running("faulty_server", app.descendants())
     app.send("\r more")
     app.see(r"❯ \w\d more")
     app.press("down", "ctrl+c")

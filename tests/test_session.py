@@ -3,6 +3,7 @@
 import asyncio
 import os
 import random
+import re
 import signal
 
 import psutil
@@ -21,6 +22,7 @@ from fff_tui.runtime.tasks import Tasks
 from fff_tui.sources.project import Project
 from tests.support.driving import Driver
 from tests.support.faulty_server import make_faulty_server, starts
+from tests.support.processes import running
 
 TODO_FILES = ["README.md", "src/profile_controller.py", "web/app.js"]
 
@@ -187,7 +189,7 @@ def test_kills_at_every_key_end_with_the_right_rows_and_no_stray_process(server,
             assert sorted(row.path for row in driver.to_the_end()) == expected
             assert not driver.picker.results.shortfall
     assert len(killed) == 14
-    assert not [child for child in psutil.Process().children() if str(root) in child.cmdline()[-1:]]
+    assert not running(f" {re.escape(str(root))}$")
 
 
 def test_closing_at_any_moment_leaves_no_child(project, server):

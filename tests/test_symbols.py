@@ -3,7 +3,6 @@
 import subprocess
 import sys
 
-import psutil
 import pytest
 
 from fff_tui.model.answer import Phase
@@ -13,6 +12,7 @@ from fff_tui.sources.rows import EnclosingRow, SymbolRow
 from fff_tui.syntax.languages import MAX_PARSED_BYTES
 from tests.conftest import run
 from tests.support.driving import Driver
+from tests.support.processes import running
 from tests.support.repos import make_repo, write
 
 QUERY = """\
@@ -216,15 +216,12 @@ def test_a_file_past_the_limit_is_counted_if_it_may_define_the_name(repo, drive)
 
 
 def test_the_workers_end_with_the_project(root):
-    def workers():
-        return [child for child in psutil.Process().children() if "fff_tui.syntax.worker" in child.cmdline()]
-
     with Driver(root, "bundled") as driver:
         driver.search("render", "symbols", origin="a.py")
-        assert len(workers()) == 2
+        assert len(running("fff_tui.syntax.worker")) == 2
         driver.begin("QuerySet", "symbols")
         driver.until(lambda: driver.picker.phase is not Phase.SEARCHING)
-    assert workers() == []
+    assert running("fff_tui.syntax.worker") == []
 
 
 def test_a_script_gets_the_best_first(root):

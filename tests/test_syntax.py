@@ -25,6 +25,7 @@ from fff_tui.syntax.outline import CALLABLES, MAX_DEFINITIONS, TYPES, Cause, Imp
 from fff_tui.syntax.parsers import Parsers
 from fff_tui.syntax.prefilter import may_define, shape_test
 from fff_tui.syntax.protocol import Cache
+from tests.support.processes import running
 
 # After each line's «, what it defines: a kind and a dotted name, with a ? for a declaration.
 SAMPLES = {
@@ -868,7 +869,7 @@ def test_the_app_imports_no_grammar():
 
 
 def workers():
-    return [child for child in psutil.Process().children() if "fff_tui.syntax.worker" in child.cmdline()]
+    return running("fff_tui.syntax.worker")
 
 
 def with_parsers(scenario, **options):

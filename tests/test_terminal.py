@@ -5,10 +5,10 @@ import shlex
 import shutil
 import signal
 
-import psutil
 import pytest
 
 from tests.conftest import APP, needs
+from tests.support.processes import has_ended
 from tests.support.repos import write
 from tests.support.terminal import key
 
@@ -31,13 +31,6 @@ def shell(launch):
         return terminal
 
     return start
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 @needs("vim")

@@ -5,7 +5,6 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import suppress
 
 import psutil
 import pytest
@@ -16,10 +15,11 @@ from fff_tui.engine.servers import choose_server
 from fff_tui.tools.spelling import LONGEST_MATCH, excerpt
 from tests.conftest import PROJECT, needs, run
 from tests.support import generating
-from tests.support.agent import PATIENCE_SECONDS, SERVER, Agent, disagreements, has_ended, wait_until
+from tests.support.agent import PATIENCE_SECONDS, SERVER, Agent, disagreements, wait_until
 from tests.support.driving import Driver
 from tests.support.faulty_server import make_faulty_server, starts
 from tests.support.oracle import git_files, ripgrep_query, text_files
+from tests.support.processes import has_ended, running
 from tests.support.repos import commit, git, write
 from tests.test_differential import FOLDERS, NAMES
 
@@ -363,11 +363,7 @@ class Wire:
         return next(message for message in map(json.loads, self.process.stdout) if "id" in message)
 
     def engines(self):
-        found = []
-        for child in self.process.children():
-            with suppress(psutil.NoSuchProcess):
-                found += [child] if "fff_tui.server.main" in " ".join(child.cmdline()) else []
-        return found
+        return running("fff_tui.server.main", self.process.children())
 
 
 @pytest.mark.parametrize("ending", ["input", "signal"])

@@ -10,7 +10,6 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
-import psutil
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters, stdio_client, types
 
@@ -84,13 +83,6 @@ def wait_until(condition):
         assert time.monotonic() < deadline
         time.sleep(0.01)
     return outcome
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def disagreements(lines: list[Line], hits: list[Hit]) -> list[object]:

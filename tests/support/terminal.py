@@ -19,6 +19,8 @@ from typing import Any
 import psutil
 import pyte
 
+from tests.support.processes import running
+
 PATIENCE_SECONDS = 30
 KEYS = {
     "enter": "\r", "esc": "\x1b", "tab": "\t", "shift+tab": "\x1b[Z", "backspace": "\x7f", "up": "\x1b[A",
@@ -156,12 +158,7 @@ class Terminal:
         return []
 
     def servers(self) -> list[psutil.Process]:
-        found = []
-        for process in self.descendants():
-            with suppress(psutil.Error):
-                if re.search(r"fff_tui\.server|--no-update-check", " ".join(process.cmdline())):
-                    found.append(process)
-        return found
+        return running(r"fff_tui\.server|--no-update-check", self.descendants())
 
     @property
     def is_restored(self) -> bool:
