@@ -83,6 +83,18 @@ def test_a_newcomer_sees_the_shape_follows_three_calls_copies_a_link_and_gets_ba
     assert b"secret" not in app.output
 
 
+def test_the_definitions_that_a_pause_found_are_listed_and_follow_the_disk(launch, repo):
+    files = {"a.c": "int wait(void);\nint run(void) { return wait(); }\n", "b.c": "int wait(void) { return 1; }\n"}
+    app = launch(root := repo(files | {"c.c": files["b.c"]}), "a.c:2:24")
+    app.see("1 of")
+    app.press("alt+enter")
+    at(app, "2:24", "b.c:1 or 1 other")
+    app.send("gd")
+    app.see("1 of 2", " one of these ")
+    write(root, {"d.c": files["b.c"]})
+    app.see("1 of 3", "d.c")
+
+
 def test_several_definitions_and_uses_are_lists_from_which_esc_returns(launch, repo):
     files = {"a.py": "def run(job):\n    job.save()\n    job.lost()\n", "b.py": "class B:\n    def save(self): ...\n"}
     app = launch(repo(files | {"c.py": "class C:\n    def save(self): ...\n"}), "a.py:2:9")

@@ -31,6 +31,7 @@ from fff_tui.query.options import (
 )
 from fff_tui.repo.git import Commit
 from fff_tui.runtime import delays
+from fff_tui.sources.listing import Listing
 from fff_tui.sources.rows import CommitRow, FileRow, FolderRow, Row
 from fff_tui.sources.table import SOURCES, TABS
 
@@ -225,8 +226,9 @@ class NavigationActions:
     def outline(self, path: str, line: int, revision: str = "") -> None:
         self.ask(OutlineOf(_required(path), line, revision))
 
-    def follow(self, name: NameInFile) -> None:
-        self.ask(name.asking(DefinitionOf), name.text)
+    def follow(self, name: NameInFile, found: Listing | None = None) -> None:
+        """Lists a name's definitions. Those that were found beforehand are not searched for again."""
+        self._picker.jump(self.request_for(name.asking(DefinitionOf), name.text), found=found)
 
     def uses(self, name: NameInFile) -> None:
         self.ask(name.asking(UsesOf), name.text.rpartition(".")[2])

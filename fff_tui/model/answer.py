@@ -18,7 +18,7 @@ from fff_tui.query.options import LineOrder, Mode, Output, QueryError, Request, 
 from fff_tui.runtime import delays
 from fff_tui.runtime.tasks import Tasks, preload
 from fff_tui.sources import driver
-from fff_tui.sources.listing import Gaps, Listing, Outdated, Search, SearchContext, prompting
+from fff_tui.sources.listing import Fixed, Gaps, Listing, Outdated, Search, SearchContext, prompting
 from fff_tui.text import counted
 
 if TYPE_CHECKING:
@@ -87,7 +87,12 @@ class Answer:
     """Shows the request's rows, or if it has none those of another reading of its query."""
 
     def __init__(
-        self, context: SearchContext, selection: Selection, anchor: Anchor | None, on_update: Callable[[], None]
+        self,
+        context: SearchContext,
+        selection: Selection,
+        anchor: Anchor | None,
+        on_update: Callable[[], None],
+        found: Listing | None,
     ) -> None:
         self.phase = Phase.SEARCHING
         self.problem = ""  # why it failed
@@ -98,6 +103,7 @@ class Answer:
         self._selection = selection
         self._anchor = anchor
         self._on_update = on_update
+        self._found = found  # it stands until the disk changes
         self._feeds: list[Feed] = []
         self._disk_changed = asyncio.Event()
         self._tasks = Tasks(context.project.tasks)
@@ -136,8 +142,9 @@ class Answer:
                 self._anchor = self._selection_to_keep()
 
     async def _answer(self) -> None:
+        found, self._found = self._found, None
         try:
-            search = await self._begin(self._context.request)
+            search = Fixed(self._context, found) if found else await self._begin(self._context.request)
         except QueryError:
             for reading in (await preload(_other_readings))(self._context, None):
                 await self._try_reading(reading)

@@ -10,7 +10,7 @@ from fff_tui.engine.status import State
 from fff_tui.errors import UserError
 from fff_tui.repo import disk
 from fff_tui.sources import driver
-from fff_tui.sources.listing import SearchContext
+from fff_tui.sources.listing import Listing, SearchContext
 from fff_tui.sources.rows import Row
 from fff_tui.syntax.languages import MAX_PARSED_BYTES
 from fff_tui.syntax.outline import CALLABLES
@@ -30,6 +30,7 @@ class Lookup:
         self.is_by_name = False
         self.outside = ""  # where the name is from, if not from the repository
         self.is_done = False
+        self.final: Listing | None = None
         self._context = context
         self._on_news = on_news
         self._task = context.project.tasks.spawn(self._run())
@@ -64,6 +65,7 @@ class Lookup:
                 self.rows = real or rows
                 self.count = len(self.rows) + max(0, len(listing.keys) - READ_ROWS)
                 self.is_by_name, self.outside = listing.is_by_name, listing.outside
+                self.final = listing if listing.is_final else None
                 self._on_news()
 
 

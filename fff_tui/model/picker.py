@@ -134,19 +134,19 @@ class Picker:
             is_cleared = request.is_tree and not request.text and len(before.text) > 1
             self._ask(request, Anchor(self.row, 0) if is_cleared and self.row else None)
 
-    def jump(self, request: Request, anchor: Anchor | None = None) -> None:
-        """Goes to another list, from which `back` returns."""
+    def jump(self, request: Request, anchor: Anchor | None = None, *, found: Listing | None = None) -> None:
+        """Goes to another list, from which `back` returns. `found` is its final listing, if that is known."""
         self.jumps.leave(self.here())
-        self.restore(Bookmark(request, anchor))
+        self.restore(Bookmark(request, anchor), found)
 
-    def restore(self, step: Step) -> None:
+    def restore(self, step: Step, found: Listing | None = None) -> None:
         """Shows a list or a page, and leaves the trail as it is."""
         self.page = step if isinstance(step, Page) else None
         if self.page:
             self.hold()
         if isinstance(step, Bookmark) and step is not self._covered:
             self.fields = QueryFields(step.request.text, step.request.narrow)
-            self._ask(step.request, step.anchor)
+            self._ask(step.request, step.anchor, found)
             if step.scroll:
                 self.post(Restored(step.scroll))
         self.look_at(self._in_view)
@@ -347,7 +347,7 @@ class Picker:
         while not condition():
             await self._updated.wait()
 
-    def _ask(self, request: Request, anchor: Anchor | None) -> None:
+    def _ask(self, request: Request, anchor: Anchor | None, found: Listing | None = None) -> None:
         if self._answer:
             self._answer.cancel()
         is_typing_on = request.text.startswith(self.request.text) and request.options.mode == self.options.mode
@@ -358,7 +358,7 @@ class Picker:
             self.folds |= dict.fromkeys(folders_above(anchor.row.path), True)
         self.note_key()
         self.project.workspace.includes_ignored &= request.options.no_ignore
-        self._answer = Answer(self.context_for(request), self._selection, anchor, self.update)
+        self._answer = Answer(self.context_for(request), self._selection, anchor, self.update, found)
         self.update()
 
     def _new_marks(self) -> Marks:

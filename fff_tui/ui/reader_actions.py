@@ -163,7 +163,7 @@ class ReaderActions:
         if lookup.outside:
             self._picker.notify(f"{name.text} is from {lookup.outside}, outside this repository.")
         elif not (lookup.rows and lookup.rows[0].is_resolved):
-            self._navigation.follow(name)
+            self._navigation.follow(name, lookup.final)
         elif lookup.is_at(name.path, name.line, self._view.column):
             self._picker.notify(f"This is the definition. {self._keymap.label(ReaderAction.USES)} lists its uses.")
         else:
