@@ -101,15 +101,17 @@ class Engine:
         self,
         pattern: "Pattern",
         page_size: int,
+        matched: set[str] | None = None,
         *,
         avoids_server: bool = False,
     ) -> AsyncGenerator[list[str]]:
         """Yields pages of paths, among which is every file that matches. A path may come twice, or not exist.
 
+        `matched` is given those that a server has read and found to match, and a server then goes on to the end.
         With `avoids_server`, Git answers if it can. A server cannot be interrupted, and would delay the next search.
         """
         can_grep = self._root.is_git and bool(pattern.literals) and not self._server_only
-        proposers = [self._from_server(pattern, page_size, hands_over=can_grep)]
+        proposers = [self._from_server(pattern, page_size, matched, hands_over=can_grep and matched is None)]
         if can_grep:
             proposers.append(self._from_git(pattern, hands_over=False))
         if can_grep and (avoids_server or not self.is_warm):
@@ -191,14 +193,16 @@ class Engine:
         # Git reads neither untracked files nor those that it is told to assume unchanged.
         yield [*(await self._files.whole()).stamps, *self._missed_files.changed_since(grep_pass.started_ns)]
 
-    async def _from_server(self, pattern: "Pattern", size: int, *, hands_over: bool) -> AsyncGenerator[list[str]]:
+    async def _from_server(
+        self, pattern: "Pattern", size: int, matched: set[str] | None, *, hands_over: bool
+    ) -> AsyncGenerator[list[str]]:
         """Asks the server, and starts over if it is replaced, since each child misses different files."""
         from fff_tui.engine.fff_query import engine_query  # file queries never need it
 
         if (query := engine_query(pattern)) is None:
             raise Refused
         self.session.start()
-        proposed: set[str] = set()
+        proposed = set() if matched is None else matched
         vain_attempts = 0
         while vain_attempts < MAX_ATTEMPTS:
             before = len(proposed)

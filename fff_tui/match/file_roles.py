@@ -54,7 +54,7 @@ _NAMES = _table(
         Role.TEST: "conftest.py tests.py tests.rs",
         Role.DOCS: """readme license licence copying notice authors contributors credits maintainers changelog changes
             news license-mit license-apache""",
-        Role.VENDORED: "gradlew gradlew.bat mvnw mvnw.cmd config.guess config.sub ltmain.sh jquery.js",
+        Role.VENDORED: "gradlew gradlew.bat mvnw mvnw.cmd config.guess config.sub ltmain.sh jquery.js vendor.js",
         Role.GENERATED: """package-lock.json npm-shrinkwrap.json pnpm-lock.yaml packages.lock.json go.sum go.work.sum
             package.resolved .terraform.lock.hcl pylock.toml aclocal.m4 .pnp.cjs""",
     }

@@ -1,5 +1,7 @@
 """The weight of every signal that ranks paths, files and definitions."""
 
+Signals = dict[str, float]  # what each adds to a score, by its name for the user
+
 
 class PathTier:
     """The ways in which a word matches a path, best first. An enum's members would be slower to look up."""
@@ -105,3 +107,37 @@ SAME_LANGUAGE = 2000
 NO_MEMBER = -5000  # for a name that is written as one
 NOT_CALLABLE = -3000  # for a name that is called
 SAME_FOLDER = 350  # times the share of the folders that the two files have in common
+
+# A description. What stands for one of its words counts for this much of it.
+ABBREVIATION = 0.8
+UNFINISHED_WORD = 0.7
+SYNONYM = 0.5
+PART_OF_WORD = 0.5  # in a name
+ABSENT = 3  # the rarity of a word that is nowhere: that of one which is in one file of twenty
+
+# Its file. Each is multiplied by the share of the description that is there.
+IN_FILE = 0.8
+USUAL_COUNT = 1.5  # with a word so often in it, a file of the usual size has half of that
+IN_FILE_NAME = 0.5
+WHOLE_FILE_NAME = 0.5  # times the share of the name that the description has
+IN_FOLDER = 0.2
+IN_COMMIT = 0.6  # in the message of one that changed this file alone
+IN_STRETCH = 0.5  # where no definition fits
+
+# Its definition.
+IN_NAME = 0.9
+IN_BODY = 0.7
+IN_HEADING = 0.6  # the signature and the doc comment
+IN_CONTAINER = 0.4
+WHOLE_NAME = 0.1
+NAME_AS_TYPED = 0.5
+WEAK_COVERAGE = 0.5  # a row that has less of the description is marked
+
+# These multiply the sum.
+MINOR_DEFINITION = 0.6  # neither a function nor a type
+ONLY_DECLARED = 0.8
+UNKNOWN_LANGUAGE = 0.8
+NOT_CODE = 0.6
+TEST_OR_DOCUMENT = 0.4  # unless the description asks for one
+VENDORED = 0.3
+GENERATED = 0.2

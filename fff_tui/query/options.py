@@ -28,6 +28,7 @@ class Mode(StrEnum):
     FUZZY = "fuzzy"
     COMMITS = "commits"
     SMART = "smart"
+    ABOUT = "about"
 
 
 class Case(StrEnum):

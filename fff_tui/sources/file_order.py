@@ -18,6 +18,13 @@ ROLE_WEIGHTS = {
     Role.VENDORED: weights.VENDORED_FILE,
     Role.GENERATED: weights.GENERATED_FILE,
 }
+ROLE_NAMES = {
+    Role.SOURCE: "source",
+    Role.TEST: "test",
+    Role.DOCS: "document",
+    Role.VENDORED: "vendored",
+    Role.GENERATED: "generated",
+}
 
 
 class FileRank(NamedTuple):

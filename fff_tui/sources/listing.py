@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from fff_tui.match.weights import Signals
 from fff_tui.preview.loading import Subject
 from fff_tui.query.filters import Filter, option_filters
 from fff_tui.query.options import Request
@@ -116,6 +117,7 @@ class Listing:
     is_by_name: bool = False  # the name that it is about was not resolved, so only the spelling counts
     outside: str = ""  # where that name is from, if not from the repository
     left_out: tuple[tuple[str, int], ...] = ()  # the title and the size of each group that is folded
+    absent_words: tuple[str, ...] = ()  # of a description: no file has them
     is_outline: bool = False
     tree: TreeShape | None = None
 
@@ -125,6 +127,7 @@ class Listing:
     text_spans: Callable[[Row, int, int], list[Span]] = lambda row, start, end: []  # besides the row's first match
     message: Callable[[Row], str] = lambda row: ""  # of the pasted error that a row is the place of
     subject: Callable[[Row, bool], Subject | None] = lambda row, is_toggled: None  # for the preview; Ctrl+G toggles
+    signals: Callable[[Row], Signals] = lambda row: {}  # why a row has its place
 
     # For advice on where else to look.
     would_match: Callable[[str], bool] | None = None  # tries a file that was left out. It may read the disk
@@ -132,7 +135,8 @@ class Listing:
 
     @property
     def chips(self) -> list[str]:
-        return [*self.notes, *filter(None, (self.gaps.cut, self.gaps.why_no_definition))]
+        absent = f"nowhere: {', '.join(self.absent_words)}" if self.absent_words else ""
+        return [*self.notes, *filter(None, (absent, self.gaps.cut, self.gaps.why_no_definition))]
 
     def with_rows(self, rows: Iterable[Row]) -> "Listing":
         """Returns a listing of these rows, each an entry of its own."""

@@ -20,8 +20,10 @@ if TYPE_CHECKING:  # these are imported on first use, since most runs need few o
     from fff_tui.repo.snapshot import FileSet
     from fff_tui.resolve.resolver import Resolver
     from fff_tui.sources.branch import Reviews, Revisions
+    from fff_tui.sources.commit_words import CommitWords
     from fff_tui.sources.declared_roles import DeclaredRoles
     from fff_tui.sources.logs import Logs
+    from fff_tui.sources.word_holders import WordHolders
     from fff_tui.syntax.parsers import Parsers
 
 
@@ -50,6 +52,7 @@ class Project:
         self.watcher = Watcher(self.workspace, self.engine, clock, on_status)
         self._parsers: Parsers | None = None
         self._resolver: Resolver | None = None
+        self._word_holders: WordHolders | None = None
         self._name_indexes: WeakKeyDictionary[FileSet, asyncio.Task[PathIndex]] = WeakKeyDictionary()
 
     @property
@@ -65,6 +68,19 @@ class Project:
 
         self._resolver = self._resolver or Resolver(self.root.path, self.tasks, self.served_folder)
         return self._resolver
+
+    @property
+    def word_holders(self) -> "WordHolders":
+        from fff_tui.sources.word_holders import WordHolders
+
+        self._word_holders = self._word_holders or WordHolders(self.root.path, self.tasks)
+        return self._word_holders
+
+    @cached_property
+    def commit_words(self) -> "CommitWords":
+        from fff_tui.sources.commit_words import CommitWords
+
+        return CommitWords(self.root.path, self.revisions, self.tasks)
 
     @cached_property
     def revisions(self) -> "Revisions":
@@ -106,6 +122,8 @@ class Project:
             while True:
                 paths = await self.workspace.changes.next()
                 self.engine.note_changes(paths)
+                if self._word_holders:
+                    self._word_holders.note_changes(paths)
                 yield paths
         finally:
             watching.cancel()

@@ -264,6 +264,20 @@ class SymbolRow(Row):
         return self.as_kind(MatchRow).moved_to(line, text, span)
 
 
+@dataclass(slots=True, unsafe_hash=True)
+class DescribedRow(SymbolRow):
+    """What fits a description best in a file: a definition, or else a line. A weak fit is approximate."""
+
+    summary: str = ""  # the first line of the definition's doc comment
+
+    @property
+    def sign(self) -> str:
+        return "≈" if self.is_approximate else ""
+
+    def as_json(self) -> Json:
+        return self.as_kind(SymbolRow).as_json() | ({"summary": self.summary} if self.summary else {})
+
+
 class EnclosingRow(SymbolRow):
     """A definition that is in an outline only because it holds a match."""
 

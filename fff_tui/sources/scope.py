@@ -1,6 +1,6 @@
 """The files that a query's filters let through, and those of them that are worth reading for a pattern."""
 
-from collections.abc import AsyncGenerator, Container, Iterable, Sequence
+from collections.abc import AsyncGenerator, Container, Hashable, Iterable, Sequence
 from contextlib import aclosing
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -83,6 +83,9 @@ class Scope:
         self._workspace = context.project.workspace
         self._begun_on = snapshot
         self._is_typed = is_typed
+        states = frozenset(snapshot.states.items()) if query.asks_git else None
+        # Two scopes with the same hold the same files, but for those that changed in between.
+        self.identity: Hashable = tuple(resolved.filters), states, context.request.options.no_ignore
 
     @classmethod
     async def of(cls, context: SearchContext, query: Query, *, is_typed: bool = True) -> "Scope":
@@ -124,8 +127,11 @@ class Scope:
     def holds(self, path: str) -> bool:
         return (path in self.snapshot.files.members or path in self.ignored.members) and self.passes(path)
 
-    async def candidates(self, pattern: "Pattern") -> AsyncGenerator[list[str]]:
-        """Yields batches of paths in the scope, each path once. Every file that matches is among them."""
+    async def candidates(self, pattern: "Pattern", matched: set[str] | None = None) -> AsyncGenerator[list[str]]:
+        """Yields batches of paths in the scope, each path once. Every file that matches is among them.
+
+        `matched` is given those that a server has read and found to match.
+        """
         request, engine = self._context.request, self._context.project.engine
         seen: set[str] = set()
         unknown: list[str] = []  # at launch, the engine may name a file before Git has listed it
@@ -143,7 +149,9 @@ class Scope:
             if (files := (await self._workspace.whole()).files) is not first:
                 yield admit(files.members - first.members)
         else:
-            pages = engine.candidates(pattern, request.options.page_size, avoids_server=request.policy.avoids_server)
+            pages = engine.candidates(
+                pattern, request.options.page_size, matched, avoids_server=request.policy.avoids_server
+            )
             async with aclosing(pages):
                 async for page in pages:
                     for part in slices(page, PATHS_PER_BATCH):

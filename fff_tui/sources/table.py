@@ -48,6 +48,12 @@ def _smart() -> Begin:
     return begin
 
 
+def _about() -> Begin:
+    from fff_tui.sources.about import begin
+
+    return begin
+
+
 def _outline() -> Begin:
     from fff_tui.sources.outline import begin
 
@@ -87,6 +93,7 @@ SOURCES: dict[str, Source] = {
     Mode.FUZZY: Source("Text", "words as you remember them", _lines, has_lines=True),
     Mode.COMMITS: Source("Commits", "words of a message, an author, or code:TEXT", _commits),
     Mode.SMART: Source("Smart", "a path, a word or a pattern", _smart, has_lines=True),
+    Mode.ABOUT: Source("About", "what the code does, in your own words", _about),
 }
 # The other questions are answered by their mode's source.
 QUESTIONS: dict[type, Callable[[], Begin]] = {

@@ -35,6 +35,7 @@ class Language(NamedTuple):
     has_definitions: bool = True
     has_keys: bool = False  # or selectors
     is_markup: bool = False  # its definitions are in `<script>` blocks; see scripts.py
+    has_docstrings: bool = False
 
     # Names. Words that often name something, such as `type`, `match` or `get`, do not count as keywords.
     keywords: str = ""
@@ -73,6 +74,7 @@ JAVA_AND_C_SHARP_KEYWORDS = (
 
 PYTHON = Language(
     name="Python",
+    has_docstrings=True,
     files=".py .pyi .pyw SConstruct SConscript wscript",
     grammar="tree_sitter_python:language",
     queries="python",

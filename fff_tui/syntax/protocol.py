@@ -15,6 +15,11 @@ class NameFilter(Protocol):
     def score(self, name: str, container: str, path: str) -> float | None: ...
 
 
+class AnyName:
+    def score(self, name: str, container: str, path: str) -> float:
+        return 0
+
+
 class ParseRequest(NamedTuple):
     """Asks a worker about files. It answers for the first few, at least one, and then sends an empty message."""
 
