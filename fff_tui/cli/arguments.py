@@ -83,6 +83,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--definition", metavar="PLACE", help="print the definition of the name at PATH:LINE:COLUMN")
     add("--uses", metavar="PLACE", help="print the uses of the name at PATH:LINE:COLUMN")
     add("--limit", metavar="N", type=_positive, help="with one of these three, stop after N results")
+    add("--explain", action="store_true", help="with --filter, say why each row has its place on the screen")
     add("--print", action="store_true", help="print the pick instead of opening it")
     add("--print0", action="store_true", help="print, ending each result with NUL")
     add("--json", action="store_true", help="print, as one JSON object a line")
@@ -132,6 +133,8 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
         parser.error("--filter takes the whole query as one argument, so quote it")
     if arguments.resume and (arguments.query or arguments.filter is not None or arguments.select_1):
         parser.error("--resume brings its own query, and needs the screen")
+    if arguments.explain and (places or arguments.filter is None):
+        parser.error("--explain goes with --filter")
     if arguments.limit and arguments.filter is None:
         parser.error("--limit goes with --filter, --definition or --uses")
     return arguments

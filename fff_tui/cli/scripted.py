@@ -12,12 +12,12 @@ from fff_tui.cli.printer import Printer
 from fff_tui.cli.terminal import PIPE_NOTICE, say
 from fff_tui.errors import ERROR, NO_MATCH, PICKED, UserError
 from fff_tui.model.history import History
-from fff_tui.query.options import EVERY_MATCH, DefinitionOf, LineOrder, Mode, QueryError, Request, UsesOf
+from fff_tui.query.options import EVERY_MATCH, DefinitionOf, LineOrder, Mode, QueryError, Request, SearchPolicy, UsesOf
 from fff_tui.runtime.clock import Clock
 from fff_tui.runtime.startup import end_startup
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.sources import driver
-from fff_tui.sources.listing import Gaps, Search, SearchContext, remarks_on
+from fff_tui.sources.listing import Listing, Search, SearchContext, remarks_on
 from fff_tui.sources.project import Project
 from fff_tui.sources.rows import Row
 
@@ -36,6 +36,8 @@ async def run_filter(invocation: Invocation, tasks: Tasks, history: History, pri
     request, frecency = Request(arguments.filter, invocation.options, policy=AS_FOUND), history.frecency(root.path)
     if arguments.limit is None:
         request = request.with_options(page_size=max(settings.page_size, BULK_PAGE_SIZE))._replace(policy=EVERY_MATCH)
+    if arguments.explain:  # a script's lines are otherwise in the order of their paths
+        request = request._replace(policy=SearchPolicy())
     if history.warning:
         say(history.warning)
     try:
@@ -45,7 +47,7 @@ async def run_filter(invocation: Invocation, tasks: Tasks, history: History, pri
             request = await _about_name(request, project, arguments)
         search = await driver.begin_on_all_files(SearchContext(project, request, frecency))
         end_startup()
-        code = await _print_rows(search, printer, arguments.limit)
+        code = await _print_rows(search, printer, arguments.limit, explains=arguments.explain)
         if request.is_about_name:
             for remark in remarks_on(search.listing(), request.text):
                 say(remark)
@@ -89,17 +91,17 @@ async def _listed_file(project: Project, name: str, *, no_ignore: bool) -> str:
     raise UserError(f"{name} is not among the repository's files. If Git ignores it, add --no-ignore.")
 
 
-async def _print_rows(search: Search, printer: Printer, limit: int | None) -> int:
+async def _print_rows(search: Search, printer: Printer, limit: int | None, *, explains: bool) -> int:
     options, root, blank = search.context.request.options, search.context.project.root.path, search.listing()
     if blank.prompt:
         raise QueryError(f"There is nothing to search for: the {options.mode} mode needs some text.")
     if blank.gaps.is_approximate:
         say("these matches are approximate")
 
-    printed, last = 0, Row()
+    printed, last, ranking = 0, Row(), None
     # The search for a common name can take minutes. But only its end tells which definition a prototype has.
     is_about_name = search.context.request.is_about_name
-    takes_likely_top = limit is not None and options.mode == Mode.SYMBOLS and not is_about_name
+    takes_likely_top = limit is not None and options.mode == Mode.SYMBOLS and not (is_about_name or explains)
     async with aclosing(driver.settled_rows(search, takes_likely_top=takes_likely_top)) as stream:
         async for rows in stream:
             kept, is_full = [], False
@@ -110,7 +112,8 @@ async def _print_rows(search: Search, printer: Printer, limit: int | None) -> in
                 kept.append(row)
                 if row.is_pickable:
                     printed, last = printed + 1, row
-            printer.write(root, kept, separate_groups=options.context > 0)
+            ranking = ranking or (search.listing().ranking if explains else None)
+            printer.write(root, kept, separate_groups=options.context > 0, ranking=ranking)
             if is_full or (printed == limit and not options.context):
                 return PICKED
 
@@ -119,15 +122,17 @@ async def _print_rows(search: Search, printer: Printer, limit: int | None) -> in
 
         say(f"the result is incomplete, with {gaps.unsearched} skipped:\n{doctor.skipped_files(gaps)[0].text}")
         return ERROR
+    if absent := search.listing().absent_words:
+        say(f"no file has {', '.join(absent)}")
     if not printed and not is_about_name:
-        await _name_other_reading(search.context, gaps)
+        await _name_other_reading(search.context, replace(search.listing(), keys=()))
     return PICKED if printed else NO_MATCH
 
 
-async def _name_other_reading(context: SearchContext, gaps: Gaps) -> None:
+async def _name_other_reading(context: SearchContext, listing: Listing) -> None:
     from fff_tui.sources.readings import other_readings
 
-    for reading in other_readings(context, gaps):
+    for reading in other_readings(context, listing):
         with suppress(UserError):
             other = context.asking(reading.request._replace(policy=AS_FOUND))
             if not reading.is_guess and await _first_rows(await driver.begin(other), 1):

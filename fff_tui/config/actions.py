@@ -82,6 +82,7 @@ class Action(StrEnum):
     TEXT_TAB = "text_tab", Topic.SEARCH, "Text", "alt+3"
     COMMITS_TAB = "commits_tab", Topic.SEARCH, "Commits", "alt+4"
     SMART_TAB = "smart_tab", Topic.SEARCH, "Smart", "alt+5"
+    ABOUT_TAB = "about_tab", Topic.SEARCH, "About", "alt+6"
     NEXT_MODE = "next_mode", Topic.SEARCH, "Next tab", "shift+tab"
     PREVIOUS_MODE = "previous_mode", Topic.SEARCH, "Previous tab"
     NEXT_MATCHING = "next_matching", Topic.SEARCH, "Match: literal, regex, any, fuzzy", "alt+r"

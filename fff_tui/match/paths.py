@@ -4,7 +4,8 @@ import math
 import re
 import string
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Container, Iterable, Mapping
 from enum import Enum, auto
 from functools import cache
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import OSA
 
 from fff_tui.match import typos, weights
-from fff_tui.match.weights import PathTier
+from fff_tui.match.weights import PathTier, Signals
 from fff_tui.text import Span
 
 Scored = tuple[float, int, str]  # the negated score, the length and the path, so that it sorts best first
@@ -78,6 +79,7 @@ class _HitShape(Enum):
 
 class _PathHit(NamedTuple):
     score: float
+    tier: int  # the most of the score
     shape: _HitShape
     start: int = 0
     end: int = 0
@@ -175,15 +177,15 @@ class Term:
     def _match_exact(self, path: PathForms) -> _PathHit | None:
         best = None
         for found in self._in_path.finditer(self._exact_form(path)):
-            score = PathTier.IN_PATH if self.is_anchored else self._score_at(path, found.start())
-            best = _better(best, _PathHit(score, _HitShape.RUN, *found.span()))
+            anchored = _PathHit(PathTier.IN_PATH, PathTier.IN_PATH, _HitShape.RUN, *found.span())
+            best = _better(best, anchored if self.is_anchored else self._hit_at(path, found.start()))
         return best
 
     def _match_fuzzy(self, path: PathForms) -> _PathHit | None:
         best = None
         start = path.folded.find(self.word)
         while start >= 0:
-            best = _better(best, _PathHit(self._score_at(path, start), _HitShape.RUN, start, start + len(self.word)))
+            best = _better(best, self._hit_at(path, start))
             start = path.folded.find(self.word, start + 1)
         if best and best.score >= PathTier.STEM:
             return best
@@ -194,26 +196,28 @@ class Term:
             best = best or self._match_inside(path)
         return best or self._match_scattered(path)
 
-    def _score_at(self, path: PathForms, start: int) -> float:
+    def _hit_at(self, path: PathForms, start: int) -> _PathHit:
         """Scores the word where it stands in the path letter for letter."""
         folded, end = path.folded, start + len(self.word)
-        score: float
+        bonus = 0.0
         if not (start == 0 or folded[start - 1] == "/" or folded[start] == "/"):
             if start >= path.name_at:
-                score = PathTier.WORD_IN_NAME if path.starts_word(start) else PathTier.IN_NAME
+                tier = PathTier.WORD_IN_NAME if path.starts_word(start) else PathTier.IN_NAME
             else:
-                score = PathTier.WORD_IN_FOLDER if path.starts_word(start) else PathTier.IN_PATH
+                tier = PathTier.WORD_IN_FOLDER if path.starts_word(start) else PathTier.IN_PATH
         elif end == len(folded):
-            score = PathTier.NAME + (weights.WHOLE_PATH if start == 0 < path.name_at else 0)
+            tier, bonus = PathTier.NAME, weights.WHOLE_PATH if start == 0 < path.name_at else 0
         elif end == path.stem_end:
-            score = PathTier.STEM
+            tier = PathTier.STEM
         elif end > path.name_at:
-            score = PathTier.PREFIX + (weights.PREFIX_ENDS_WORD if folded[end] in SEPARATORS else 0)
+            tier, bonus = PathTier.PREFIX, weights.PREFIX_ENDS_WORD if folded[end] in SEPARATORS else 0
         else:
-            score = PathTier.FOLDER if "/" in folded[end - 1 : end + 1] else PathTier.FOLDER_PREFIX
+            tier = PathTier.FOLDER if "/" in folded[end - 1 : end + 1] else PathTier.FOLDER_PREFIX
         if end > path.name_at:
-            score += weights.SHARE_OF_NAME * len(self.word) / (len(folded) - min(start, path.name_at))
-        return score + weights.SAME_CASE if path.shown.startswith(self.typed, start) else score
+            bonus += weights.SHARE_OF_NAME * len(self.word) / (len(folded) - min(start, path.name_at))
+        if path.shown.startswith(self.typed, start):
+            bonus += weights.SAME_CASE
+        return _PathHit(tier + bonus, tier, _HitShape.RUN, start, end)
 
     def _match_tail(self, path: PathForms) -> _PathHit | None:
         """Compares the word with the name, then with the last folder and the name, and so on."""
@@ -233,16 +237,15 @@ class Term:
                 score = tier + weights.SHARE_OF_NAME * len(word) / len(tail)
                 if tail != name:
                     score += weights.NEEDS_FOLDER
-                best = _better(best, _PathHit(score, _HitShape.SQUASHED_RUN, start, start + len(word)))
+                best = _better(best, _PathHit(score, tier, _HitShape.SQUASHED_RUN, start, start + len(word)))
                 continue
             for target in (stem, tail):
                 distance = OSA.distance(word, target, score_cutoff=2)
                 # Of a three-letter word, only a dropped letter is forgiven.
                 if distance <= self.allowed_typos or (distance == 1 and len(word) == 3 < len(target)):
-                    score = (PathTier.TYPO if distance == 1 else PathTier.TWO_TYPOS) + self._typo_likelihood(
-                        path, target
-                    )
-                    best = _better(best, _PathHit(score, _HitShape.SQUASHED_RUN, start, start + len(target)))
+                    tier = PathTier.TYPO if distance == 1 else PathTier.TWO_TYPOS
+                    score = tier + self._typo_likelihood(path, target)
+                    best = _better(best, _PathHit(score, tier, _HitShape.SQUASHED_RUN, start, start + len(target)))
         return best
 
     def _typo_likelihood(self, path: PathForms, target: str) -> float:
@@ -256,13 +259,13 @@ class Term:
         if len(self.word) < 2 or path.parts[-1][:1] != self.word[0]:
             return None
         initials = "".join(path.folded[at] for at in path.initials())
-        return _PathHit(PathTier.INITIALS, _HitShape.INITIALS) if initials == self.word else None
+        return _PathHit(PathTier.INITIALS, PathTier.INITIALS, _HitShape.INITIALS) if initials == self.word else None
 
     def _match_inside(self, path: PathForms) -> _PathHit | None:
         word, name_at = self.squashed, len(path.squashed) - len(path.parts[-1])
         if (start := path.squashed.rfind(word)) >= 0:
             tier = PathTier.SQUASHED_IN_NAME if start >= name_at else PathTier.SQUASHED_IN_PATH
-            return _PathHit(tier, _HitShape.SQUASHED_RUN, start, start + len(word))
+            return _PathHit(tier, tier, _HitShape.SQUASHED_RUN, start, start + len(word))
         if len(word) < MIN_LETTERS_FOR_INNER_TYPO or not (found := typos.locate(word, path.squashed)):
             return None
         distance, start, end = found
@@ -273,7 +276,7 @@ class Term:
             score += weights.INNER_TYPO_REACHES_NAME
         if start == name_at:
             score += weights.INNER_TYPO_STARTS_NAME
-        return _PathHit(score, _HitShape.SQUASHED_RUN, start, end)
+        return _PathHit(score, PathTier.INNER_TYPO, _HitShape.SQUASHED_RUN, start, end)
 
     def _match_scattered(self, path: PathForms) -> _PathHit | None:
         # Going backwards finds the last place where the letters can start, which favours the name.
@@ -286,7 +289,7 @@ class Term:
         tier = PathTier.SCATTERED_IN_NAME if start >= path.name_at else PathTier.SCATTERED
         spanned = min(places[-1] - start, weights.MOST_LETTERS_SPANNED)
         score = tier + weights.NATURAL_LETTERS * natural + weights.PER_LETTER_SPANNED * spanned
-        return _PathHit(score, _HitShape.SCATTERED, start)
+        return _PathHit(score, tier, _HitShape.SCATTERED, start)
 
     def _scattered_positions(self, folded: str, start: int) -> list[int]:
         places = [start]
@@ -315,8 +318,9 @@ class FileMatcher:
         self.unwanted = [term for term in terms if term.negated]
         # A group with a negation can be met by a path that holds none of its words.
         self.required = [group for group in self._groups if not any(term.negated for term in group)]
-        is_plain = len(words) == len(self._groups) > 1 and not any(term.is_exact for term in terms)
-        self._joined = Term(" ".join(words), keep_case=keep_case, operators=False) if is_plain else None
+        self.is_plain = len(words) == len(self._groups) > 0 and not any(term.is_exact for term in terms)  # no operators
+        is_phrase = self.is_plain and len(words) > 1
+        self._joined = Term(" ".join(words), keep_case=keep_case, operators=False) if is_phrase else None
 
     def rank(self, paths: Iterable[str], boosts: Mapping[str, float], near: str = "") -> list[Scored]:
         """Scores the paths that match, without sorting them."""
@@ -327,6 +331,21 @@ class FileMatcher:
                 boost = min(boosts.get(path, 0) + nearness(path, folders), weights.MOST_FOR_FILE)
                 ranked.append((-found[0] - boost, len(path), path))
         return ranked
+
+    def signals(self, path: str, frecency: Mapping[str, float], changed: Container[str], near: str) -> Signals:
+        """Takes apart the score that `rank` gives."""
+        score, hits = self._match(PathForms(path, keep_case=self._keep_case)) or (0, [])
+        factors = [1.0] * (len(hits) - 1) + [weights.LAST_WORD_FACTOR]
+        signals: Signals = defaultdict(float)
+        for (term, hit), factor in zip(hits, factors, strict=False):
+            signals[f"{term.typed}: {weights.PATH_TIER_NAMES[hit.tier]}"] += hit.tier * factor / sum(factors)
+        signals["closeness"] = score - sum(signals.values())
+        gains = {
+            "picked before": boosts({path: frecency.get(path, 0)}, ())[path],
+            "changed": weights.CHANGED * (path in changed),
+            "near you": nearness(path, folders_down_to(near)),
+        }
+        return signals | gains | {"over the limit for these": min(0, weights.MOST_FOR_FILE - sum(gains.values()))}
 
     def spans(self, path: str) -> list[Span]:
         """The letters that explain the match, counted in the path's composed form."""

@@ -28,6 +28,8 @@ class PathTier:
     SCATTERED = 120
 
 
+PATH_TIER_NAMES = {worth: name.lower().replace("_", " ") for name, worth in vars(PathTier).items() if name.isupper()}
+
 # A word that is in the path as it was typed.
 WHOLE_PATH = 30  # more than nearness, so that a path typed in full is that file
 PREFIX_ENDS_WORD = 20

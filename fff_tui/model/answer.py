@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from enum import Enum, auto
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
@@ -14,12 +15,11 @@ from fff_tui.engine.status import State, Status
 from fff_tui.errors import UserError
 from fff_tui.model.feed import Feed
 from fff_tui.model.results import Anchor, Selection
-from fff_tui.query.options import LineOrder, Mode, Output, QueryError, Request, SearchPolicy
+from fff_tui.query.options import Mode, QueryError, Request
 from fff_tui.runtime import delays
 from fff_tui.runtime.tasks import Tasks, preload
 from fff_tui.sources import driver
-from fff_tui.sources.listing import Fixed, Gaps, Listing, Outdated, Search, SearchContext, prompting
-from fff_tui.text import counted
+from fff_tui.sources.listing import Finished, Fixed, Listing, Outdated, Search, SearchContext, prompting
 
 if TYPE_CHECKING:
     from fff_tui.sources.readings import Reading
@@ -33,23 +33,12 @@ class Advice(NamedTuple):
     effect: str
 
 
-async def advise(context: SearchContext, listing: Listing, *, is_empty: bool) -> list[Advice]:
-    advice = []
-    if listing.weak_name and (counts := await _matching_lines(context)):
-        found = f"The text is on {counted(sum(counts), 'line')} in {counted(len(counts), 'file')}"
-        advice.append(Advice(found, Action.TOGGLE_MODE, "lists them"))
-    may_be_ignored = is_empty and not context.request.options.no_ignore and listing.would_match
+async def advise(context: SearchContext, listing: Listing) -> list[Advice]:
+    """Says where else to look, for a list that has no rows."""
+    may_be_ignored = not context.request.options.no_ignore and listing.would_match
     if may_be_ignored and (found := await asyncio.to_thread(_try_ignored_files, context, may_be_ignored)):
-        advice.append(Advice(found, Action.TOGGLE_IGNORED, "adds them"))
-    return advice
-
-
-async def _matching_lines(context: SearchContext) -> list[int]:
-    """Counts the lines in each file that holds the query as text."""
-    request = context.request.in_mode(Mode.TEXT).with_options(output=Output.COUNT)
-    request = request._replace(narrow="", policy=SearchPolicy(LineOrder.FOUND, avoids_server=True))
-    search = await driver.begin(context.asking(request))
-    return [row.matches async for rows in driver.settled_rows(search) for row in rows]
+        return [Advice(found, Action.TOGGLE_IGNORED, "adds them")]
+    return []
 
 
 def _try_ignored_files(context: SearchContext, matches: Callable[[str], bool]) -> str:
@@ -149,6 +138,8 @@ class Answer:
             for reading in (await preload(_other_readings))(self._context, None):
                 await self._try_reading(reading)
             raise
+        if self._is_after_smart and ((first := search.listing()).is_weak or not first.keys):
+            search = await self._go_on_with_smart(search)
         with self._feeding(search, "") as feed:
             try:
                 await feed.settle()
@@ -164,16 +155,36 @@ class Answer:
                 finally:
                     others.cancel()
             self._complete()
-            self._tasks.spawn(self._advise(feed))
-            await feed.maintain()
+            better = self._tasks.spawn(self._try_better_readings(feed))
+            try:
+                await feed.maintain()
+            finally:
+                better.cancel()
+
+    @property
+    def _is_after_smart(self) -> bool:
+        """Whether the user types on under Smart's answer, or comes back to it."""
+        return self._anchor.is_in_smart_answer if self._anchor else self._selection.results.is_smart_answer
+
+    async def _go_on_with_smart(self, search: Search) -> Search:
+        """Tries the other readings with no pause, so that the list does not blink. Returns if none of them fits."""
+        listing = await driver.run_to_end(search)
+        if not listing.prompt and (listing.is_weak or not listing.keys):
+            for reading in (await preload(_other_readings))(self._context, listing):
+                await self._try_reading(reading)
+        return Finished(search.context, search)
+
+    async def _try_better_readings(self, feed: Feed) -> None:
+        """Replaces rows that are mere guesses, unless the user has begun to move among them."""
+        if feed.listing.is_weak:
+            await asyncio.sleep(delays.PAUSE)
+            for reading in (await preload(_other_readings))(self._context, feed.listing):
+                await self._try_reading(reading, replaces_rows=True)
 
     async def _try_other_readings(self, feed: Feed) -> None:
-        listing = feed.listing
-        readings = (
-            []
-            if listing.prompt or listing.outside
-            else list((await preload(_other_readings))(self._context, listing.gaps))
-        )
+        listing, readings = replace(feed.listing, keys=()), []
+        if not (listing.prompt or listing.outside):
+            readings = list((await preload(_other_readings))(self._context, listing))
         for reading in readings:
             if not reading.is_guess:
                 await self._try_reading(reading)
@@ -184,18 +195,23 @@ class Answer:
             if reading.is_guess:
                 await self._try_reading(reading)
 
-    async def _try_reading(self, reading: "Reading") -> None:
-        """Shows its rows for good. It returns only if there are none."""
+    async def _try_reading(self, reading: "Reading", *, replaces_rows: bool = False) -> None:
+        """Shows its rows for good. It returns only if there are none that fit."""
+
+        def may_show(listing: Listing) -> bool:
+            return reading.fits(listing) and not (replaces_rows and self._selection.is_held)
+
         while True:
             try:
                 with self._feeding(await self._begin(reading.request), reading.label) as feed:
+                    feed.may_show = may_show
                     await feed.settle()
                     if not feed.is_shown:
                         return
                     self._complete()
                     await feed.maintain()
             except Outdated:
-                self._anchor = self._selection_to_keep()
+                self._anchor, replaces_rows = self._selection_to_keep(), False
             except UserError:
                 return
 
@@ -221,7 +237,7 @@ class Answer:
         self.advice = []
         await asyncio.sleep(delays.PAUSE)
         with suppress(UserError):
-            if advice := await advise(self._context, feed.listing, is_empty=not self._selection.results):
+            if advice := await advise(self._context, feed.listing):
                 self.advice = advice
                 self._on_update()
 
@@ -269,7 +285,7 @@ class Answer:
             self._project.engine.session.start()
 
 
-def _other_readings() -> Callable[[SearchContext, Gaps | None], Iterator["Reading"]]:
+def _other_readings() -> Callable[[SearchContext, Listing | None], Iterator["Reading"]]:
     from fff_tui.sources.readings import other_readings
 
     return other_readings

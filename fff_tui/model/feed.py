@@ -27,6 +27,7 @@ class Feed:
     ) -> None:
         self.listing = search.listing()  # the latest
         self.is_settled = False
+        self.may_show: Callable[[Listing], bool] = lambda listing: True  # asked until it is shown
         self._search = search
         self._project = search.context.project
         self._reading = reading
@@ -86,7 +87,7 @@ class Feed:
         while True:
             self._woken.clear()
             has_loaded = await self._load_more()
-            if not await self._apply_changes() and not has_loaded:
+            if not (self.is_shown and await self._apply_changes()) and not has_loaded:  # another may have taken over
                 await self._woken.wait()
 
     def show_nothing(self) -> None:
@@ -159,7 +160,7 @@ class Feed:
             await results.load_as_far_as(preferred)
         if self._keeps_order and not keeps_order:  # the user moved meanwhile
             await self._relist(listing)
-        elif results or was_shown:
+        elif was_shown or (results and self.may_show(listing)):
             if not was_shown:  # with no order to return to, the list settles as usual
                 selection.is_held = bool(anchor and anchor.order)
             selection.show(results, selection.anchor() if keeps_order else anchor or preferred)

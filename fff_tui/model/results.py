@@ -22,6 +22,7 @@ class Anchor(NamedTuple):
     twins: Sequence[int] = ()  # the lines of its file that were listed with the same text
     order: Sequence[Any] = ()  # the keys of the entries that were loaded
     is_of_any_kind: bool = False  # as between a file's lines and its row in a tree
+    is_in_smart_answer: bool = False
 
     def is_beside(self, row: Row) -> bool:
         return row.file == self.row.file and (self.is_of_any_kind or row.kind == self.row.kind)
@@ -77,13 +78,18 @@ class Results:
         return bool(self.shortfall) or (self.listing.is_final and is_read)
 
     @property
+    def is_smart_answer(self) -> bool:
+        """Whether these are Smart's rows, in another tab."""
+        return self.listing.is_merged and bool(self.reading)
+
+    @property
     def total(self) -> int | None:
         return len(self) if self.done and not self.shortfall else self.listing.total
 
     @property
     def file_count(self) -> int | None:
         """The number of files, where the rows are lines and their total is known."""
-        if not self._headers or self.total is None:
+        if not self._headers or self.total is None or self.listing.is_merged:
             return None
         return self.listing.file_count or len(self._headers)
 
@@ -132,7 +138,7 @@ class Results:
 
     def anchor(self, number: int) -> Anchor:
         row = self.pick(number)
-        anchor = Anchor(row, number, order=list(self.order))
+        anchor = Anchor(row, number, order=list(self.order), is_in_smart_answer=self.is_smart_answer)
         twins = {other.line for other in self.rows if other.text == row.text and anchor.is_beside(other)}
         return anchor._replace(twins=sorted(twins))
 

@@ -15,9 +15,9 @@ from fff_tui.match.words import Word, WordMatcher, words_of
 from fff_tui.query.options import MAX_SEARCH_BYTES
 from fff_tui.query.parsing import Query
 from fff_tui.repo import disk
-from fff_tui.runtime.tasks import gather, in_thread, run_together, select, slices
+from fff_tui.runtime.tasks import gather, in_thread, run_together, slices
 from fff_tui.sources.file_order import ROLE_NAMES, FileOrder
-from fff_tui.sources.listing import Gaps, Listing, Outdated, Report, Search, SearchContext, made_by, prompting
+from fff_tui.sources.listing import Gaps, Listing, Outdated, Ranking, Report, Search, SearchContext, made_by, prompting
 from fff_tui.sources.rows import DescribedRow
 from fff_tui.sources.scan import Tally, traits_of
 from fff_tui.sources.scope import Scope
@@ -106,7 +106,7 @@ class DescriptionSearch(Search):
             matcher=matcher,
             text_spans=lambda row, start, end: matcher.spans(row.text, start, end),
             path_spans=lambda row: matcher.spans(typos.composed(row.path)),
-            signals=lambda row: found[row.path].signals,
+            ranking=lambda row: Ranking(signals=found[row.path].signals),
         )
 
     async def apply_changes(self, paths: set[str]) -> bool:
@@ -117,12 +117,10 @@ class DescriptionSearch(Search):
 
     async def _describe(self, holders: Mapping[Word, Holders]) -> Description:
         """Weighs the words. A pair of letters that is nowhere is likely to span two words, and is dropped."""
-        scope = self._scope
         absent = [word for word in self._words if not any(holders[word])]
         self._absent = [word.typed for word in absent if not word.is_piece]
         words = [word for word in self._words if not (word.is_piece and word in absent)] or self._words
-        paths = [*scope.snapshot.files.paths, *scope.ignored.paths]
-        file_count = len(await select(scope.passes, paths) if scope.is_filtered else paths)
+        file_count = len(await self._scope.paths())
         return Description(self._query.text, words, [max(map(len, holders[word])) for word in words], file_count)
 
     async def _shortlist(self, description: Description, holders: Mapping[Word, Holders]) -> list[str]:

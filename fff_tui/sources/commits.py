@@ -26,7 +26,17 @@ from fff_tui.repo.log import Walk
 from fff_tui.repo.patches import Hunk
 from fff_tui.runtime.tasks import TimeSlice, preload
 from fff_tui.sources.branch import SHALLOW, prefix_of
-from fff_tui.sources.listing import Gaps, Listing, Outdated, Report, RowStream, Search, SearchContext, prompting
+from fff_tui.sources.listing import (
+    Gaps,
+    Listing,
+    Outdated,
+    Ranking,
+    Report,
+    RowStream,
+    Search,
+    SearchContext,
+    prompting,
+)
 from fff_tui.sources.rows import CommitRow, Row
 from fff_tui.sources.scope import undecided
 from fff_tui.text import Span
@@ -104,6 +114,7 @@ class CommitSearch(Search):
             empty_reason=self._plan.empty_reason,
             text_spans=self._text_spans,
             subject=self._subject,
+            ranking=lambda row: Ranking(f"{'with a typo' if row.is_approximate else 'exact'}, in Git's order"),
         )
 
     async def apply_changes(self, paths: set[str]) -> bool:

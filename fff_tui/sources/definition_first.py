@@ -10,7 +10,7 @@ from fff_tui.repo import disk
 from fff_tui.sources.definition_order import RankedDefinition
 from fff_tui.sources.definition_prefilter import COMMON_NAME_FILES, FileToParse, literal_pattern, public_headers
 from fff_tui.sources.definitions import DefinitionFinder
-from fff_tui.sources.listing import SearchContext
+from fff_tui.sources.listing import Ranking, SearchContext
 from fff_tui.sources.rows import MatchRow, Row, SymbolRow
 from fff_tui.sources.scope import Scope
 
@@ -25,6 +25,7 @@ class DefinitionFirst:
     def __init__(self, context: SearchContext, scope: Scope, matcher: Matcher, name: str) -> None:
         request = context.request
         keep_case = request.options.case is Case.SENSITIVE or not matcher.pattern.ignores_case
+        self.found: list[RankedDefinition] = []  # best first
         self.leading: Row | None = None  # a `SymbolRow` if its line does not match
         self._scope = scope
         self._matcher = matcher
@@ -67,6 +68,9 @@ class DefinitionFirst:
             await finder.rank_anew()
             self._choose(chosen)
 
+    def ranking(self, row: Row) -> Ranking:
+        return self._finder.ranking(row)
+
     def add_to(self, path: str, rows: list[Row]) -> list[Row]:
         """Gives a file's rows their definitions, and adds the leading one if its line does not match."""
         defining = self.defining.get(path, {})
@@ -95,6 +99,7 @@ class DefinitionFirst:
             return row.path in paths and (self.reads_other_files or bool(self._matcher.spans(row.text, 0, row.end)))
 
         listed = [each for each in self._finder.ranked() if is_listed(each.row)]
+        self.found = listed
         defining: dict[str, dict[int, Row]] = {}
         for each in listed:
             defining.setdefault(each.path, {}).setdefault(each.line, each.row)

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from fff_tui.match import weights
 from fff_tui.match.file_roles import Role, role_of
 from fff_tui.match.symbol_names import QUALIFIER_END, WITHOUT_SEPARATORS, NameTier, SymbolQuery
+from fff_tui.match.weights import Signals
 from fff_tui.sources.file_order import FileOrder
+from fff_tui.sources.listing import Ranking
 from fff_tui.sources.project import Project
 from fff_tui.sources.rows import Row
 from fff_tui.sources.scan import Tally
@@ -44,6 +46,15 @@ KIND_WEIGHTS = dict.fromkeys(TYPES, weights.TYPE_DEFINITION) | {
 KEYWORD_KINDS = {
     **dict.fromkeys(("class", "enum", "interface", "struct", "trait", "type", "union"), TYPES),
     **dict.fromkeys(("def", "fn", "fun", "func", "function"), CALLABLES),
+}
+TIER_NAMES = {
+    NameTier.ANY_CASE: "whole name",
+    NameTier.JOINED: "name without separators",
+    NameTier.START: "start of the name",
+    NameTier.WORD: "word in the name",
+    NameTier.INSIDE: "inside the name",
+    NameTier.JOINED_PART: "inside the name, without separators",
+    NameTier.TYPO: "typo",
 }
 MINOR_KINDS = frozenset({SymbolKind.MODULE, SymbolKind.VARIABLE, SymbolKind.FIELD})
 
@@ -144,21 +155,24 @@ class RankedDefinition(NamedTuple):
         return NameTier(-self.negated_tier)
 
 
-def merit(definition: Definition, score: float) -> tuple[NameTier, float]:
+def merit(definition: Definition, score: float) -> tuple[NameTier, Signals]:
     """Returns what a definition is worth, wherever it is. `score` is that of its name."""
     tier = NameTier.of(score)
-    worth = weights.NAME_FIT * (score - tier) + KIND_WEIGHTS.get(definition.kind, 0)
+    signals = {
+        "fit of the name": weights.NAME_FIT * (score - tier),
+        definition.kind: KIND_WEIGHTS.get(definition.kind, 0),
+    }
     if tier is NameTier.EXACT:
-        worth += weights.VALUE_AS_TYPED if definition.kind in MINOR_KINDS else weights.AS_TYPED
+        signals["same case"] = weights.VALUE_AS_TYPED if definition.kind in MINOR_KINDS else weights.AS_TYPED
         if definition.name != definition.name.lower():
-            worth += weights.CAPITAL_AS_TYPED
+            signals["same capitals"] = weights.CAPITAL_AS_TYPED
     elif tier < NameTier.ANY_CASE and definition.name.startswith("_"):
-        worth += weights.PRIVATE
+        signals["private"] = weights.PRIVATE
     if definition.is_declaration:
-        worth += weights.DECLARATION
+        signals["declaration"] = weights.DECLARATION
     if definition.kind in KEYS:
-        worth += weights.PER_KEY_LEVEL * definition.depth
-    return min(tier, NameTier.ANY_CASE), worth
+        signals["nested"] = weights.PER_KEY_LEVEL * definition.depth
+    return min(tier, NameTier.ANY_CASE), signals
 
 
 class DefinitionOrder:
@@ -170,27 +184,18 @@ class DefinitionOrder:
     def likelihood(self, path: str) -> float:
         """Scores a file before it is parsed. The highest are parsed first."""
         nearness = self._origin.nearness(path) if self._origin else 0
-        return self._file_worth(path, None) + nearness
+        return sum(self._file_signals(path, None).values()) + nearness
 
     def rank(self, path: str, tally: Tally, rows: list[Row]) -> list[RankedDefinition]:
-        file_worth, ranked = self._file_worth(path, tally), []
+        file_worth, ranked = sum(self._file_signals(path, tally).values()), []
         for row in rows:
-            definition = row.definition
-            assert definition
-            score = self._query.score(definition.name, definition.container, path)
-            tier, worth = merit(definition, score or NameTier.TYPO)
-            if self._query.qualifiers and score != self._query.score(definition.name, definition.container):
-                worth += weights.QUALIFIED_BY_PATH
-            if definition.kind in KEYWORD_KINDS.get(self._query.keyword, ()):
-                worth += weights.KIND_AS_TYPED
-            if definition.is_declaration and language_of(path) in (C, CPP):
-                worth += weights.PROTOTYPE
-            if PUBLIC.match(row.text):
-                worth += weights.PUBLIC
-            if self._origin:
-                worth += self._origin.closeness(path, definition)
-            ranked.append(RankedDefinition(-tier, -file_worth - worth, path, row.line, row.start, row))
+            tier, signals = self._own_signals(row)
+            ranked.append(RankedDefinition(-tier, -file_worth - sum(signals.values()), path, row.line, row.start, row))
         return ranked
+
+    def ranking(self, row: Row, tally: Tally) -> Ranking:
+        tier, signals = self._own_signals(row)
+        return Ranking(TIER_NAMES[tier], signals | self._file_signals(row.path, tally))
 
     def is_convincing(self, ranked: RankedDefinition) -> bool:
         """Whether it is unlikely to be beaten by a definition that does not look like one."""
@@ -204,13 +209,30 @@ class DefinitionOrder:
         is_source = role_of(ranked.path) is Role.SOURCE and ranked.penalty < 0 and not _is_outside_code(ranked.path)
         return ranked.tier is NameTier.ANY_CASE and is_real and is_source
 
-    def _file_worth(self, path: str, tally: Tally | None) -> float:
-        worth = weights.PER_FOLDER * path.count("/") - self._files.rank(path, tally).penalty
-        if self._files.role(path, tally) is not Role.SOURCE:
-            worth += weights.OUTSIDE_SOURCES
-        if _is_outside_code(path):
-            worth += weights.OUTSIDE_CODE
-        return worth + weights.IN_HEADER if path.endswith(HEADERS) else worth
+    def _own_signals(self, row: Row) -> tuple[NameTier, Signals]:
+        definition = row.definition
+        assert definition
+        score = self._query.score(definition.name, definition.container, row.path)
+        tier, signals = merit(definition, score or NameTier.TYPO)
+        if self._query.qualifiers and score != self._query.score(definition.name, definition.container):
+            signals["qualified by its path"] = weights.QUALIFIED_BY_PATH
+        if definition.kind in KEYWORD_KINDS.get(self._query.keyword, ()):
+            signals["kind as typed"] = weights.KIND_AS_TYPED
+        if definition.is_declaration and language_of(row.path) in (C, CPP):
+            signals["prototype"] = weights.PROTOTYPE
+        if PUBLIC.match(row.text):
+            signals["public"] = weights.PUBLIC
+        if self._origin:
+            signals["near the use"] = self._origin.closeness(row.path, definition)
+        return tier, signals
+
+    def _file_signals(self, path: str, tally: Tally | None) -> Signals:
+        return self._files.signals(path, tally) | {
+            "deep folder": weights.PER_FOLDER * path.count("/"),
+            "outside the source": weights.OUTSIDE_SOURCES * (self._files.role(path, tally) is not Role.SOURCE),
+            "not code": weights.OUTSIDE_CODE * _is_outside_code(path),
+            "header": weights.IN_HEADER * path.endswith(HEADERS),
+        }
 
 
 def _is_outside_code(path: str) -> bool:

@@ -19,7 +19,7 @@ from fff_tui.runtime.tasks import gather, in_thread, slices
 from fff_tui.sources.definition_order import DefinitionOrder, NameOrigin, RankedDefinition
 from fff_tui.sources.definition_prefilter import DefinitionPrefilter, FileToParse
 from fff_tui.sources.file_order import FileOrder
-from fff_tui.sources.listing import Report, SearchContext
+from fff_tui.sources.listing import Ranking, Report, SearchContext
 from fff_tui.sources.rows import Row, SymbolRow
 from fff_tui.sources.scan import Tally, traits_of
 from fff_tui.sources.scope import Scope
@@ -77,6 +77,9 @@ class DefinitionFinder:
 
     def best(self) -> RankedDefinition | None:
         return min((ranks[0] for ranks in self._ranks.values()), default=None)
+
+    def ranking(self, row: Row) -> Ranking:
+        return self._order.ranking(row, self._files[row.path][0])
 
     def is_convincing(self, ranked: RankedDefinition) -> bool:
         return self._order.is_convincing(ranked) and not self.slow_files

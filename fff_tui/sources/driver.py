@@ -12,10 +12,9 @@ from fff_tui.query.options import Mode
 from fff_tui.runtime import delays
 from fff_tui.runtime.clock import wait_at_most
 from fff_tui.runtime.tasks import preload
-from fff_tui.sources.listing import Listing, RowStream, Search, SearchContext
+from fff_tui.sources.listing import SCREENFUL, Listing, RowStream, Search, SearchContext
 from fff_tui.sources.table import Begin, loader_for
 
-SCREENFUL = 30  # entries
 LISTING_SHARE = 0.05  # of a search's time: to list 100,000 definitions takes a while
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from fff_tui.match import weights
 from fff_tui.match.file_roles import Role, role_of
 from fff_tui.match.paths import boosts, folders_down_to, nearness, squash, stem_of
+from fff_tui.match.weights import Signals
 from fff_tui.runtime.tasks import gather, slices
 from fff_tui.sources.listing import SearchContext
 from fff_tui.sources.scan import Tally
@@ -44,17 +45,20 @@ class FileOrder:
 
     def rank(self, path: str, tally: Tally | None) -> FileRank:
         """Ranks a file. With no tally, the path alone decides."""
-        score: float = ROLE_WEIGHTS[self.role(path, tally)]
-        score += weights.NEARNESS_FACTOR * nearness(path, self._near) + weights.PICKS_FACTOR * self._picks.get(path, 0)
-        if tally and tally.has_whole_word:
-            score += weights.WHOLE_WORD_MATCH
-        if squash(stem_of(path.rpartition("/")[2]).lower()) == self._name:
-            score += weights.NAMED_AS_QUERY
-        if path in self._scope.snapshot.states:
-            score += weights.CHANGED_FILE
-        if path in self._scope.ignored.members:
-            score += weights.IGNORED_FILE
-        return FileRank(-score, path)
+        return FileRank(-sum(self.signals(path, tally).values()), path)
+
+    def signals(self, path: str, tally: Tally | None) -> Signals:
+        role = self.role(path, tally)
+        is_named = squash(stem_of(path.rpartition("/")[2]).lower()) == self._name
+        return {
+            ROLE_NAMES[role]: ROLE_WEIGHTS[role],
+            "near you": weights.NEARNESS_FACTOR * nearness(path, self._near),
+            "picked before": weights.PICKS_FACTOR * self._picks.get(path, 0),
+            "whole word": weights.WHOLE_WORD_MATCH if tally and tally.has_whole_word else 0,
+            "file name": weights.NAMED_AS_QUERY * is_named,
+            "changed": weights.CHANGED_FILE * (path in self._scope.snapshot.states),
+            "ignored": weights.IGNORED_FILE * (path in self._scope.ignored.members),
+        }
 
     async def rank_all(self, tallies: Mapping[str, Tally]) -> list[FileRank]:
         """Returns the final order, for which Git's states and attributes are known."""

@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
+from fff_tui.match import weights
 from fff_tui.match.path_search import PathIndex, PathSearch
 from fff_tui.match.paths import FileMatcher, Scored, boosts
 from fff_tui.match.weights import PathTier
@@ -17,7 +18,17 @@ from fff_tui.query.parsing import Query
 from fff_tui.query.places import MentionedPlace, from_root, split_location
 from fff_tui.repo.snapshot import FileSet
 from fff_tui.runtime.tasks import SMALL_SLICE, gather, preload, select
-from fff_tui.sources.listing import ROWS_AT_ONCE, Gaps, Listing, Outdated, Report, Search, SearchContext, made_by
+from fff_tui.sources.listing import (
+    ROWS_AT_ONCE,
+    Gaps,
+    Listing,
+    Outdated,
+    Ranking,
+    Report,
+    Search,
+    SearchContext,
+    made_by,
+)
 from fff_tui.sources.newcomer_order import for_newcomers
 from fff_tui.sources.places import names_a_file, places_in, read_places
 from fff_tui.sources.rows import FileRow, PlaceRow, Row, RowKey
@@ -27,7 +38,7 @@ from fff_tui.syntax.languages import language_of
 if TYPE_CHECKING:
     from fff_tui.sources.outline import OutlineSearch
 
-IDENTIFIER = re.compile(r"\w{3,}")
+SCATTERED_AT_BEST = PathTier.INNER_TYPO + weights.SECOND_INNER_TYPO
 # What follows the `@` in `query.py@get`, unlike `icon@2x.png`, and `run@app.js:12:3` from a stack trace.
 NAME_IN_OUTLINE = re.compile(r"(?!\d)(?:[\w$#?!. &-]|:(?!\d))*")
 
@@ -149,7 +160,8 @@ class FileSearch(Search):
             selected=next((row for key, row in place_rows.items() if key in messages), None),  # where it was raised
             gaps=Gaps(self._scope.unlisted),
             message=lambda row: messages.get(row.key, ""),
-            weak_name=self._text if best < PathTier.INNER_TYPO and IDENTIFIER.fullmatch(self._text) else "",
+            ranking=self._ranking,
+            is_weak=best < SCATTERED_AT_BEST and not place_rows and self._matcher.is_plain,
         )
 
     async def apply_changes(self, paths: set[str]) -> bool:
@@ -164,6 +176,14 @@ class FileSearch(Search):
 
     def paths_scoring_under(self, score: float) -> set[str]:
         return {path for negated, _, path in self._scored if -negated < score} if self._matcher.wanted else set()
+
+    def _ranking(self, row: Row) -> Ranking:
+        states, frecency = self._scope.snapshot.states, self.context.frecency
+        if row.key in self._place_rows:
+            return Ranking("a place in the query")
+        if self._matcher.wanted:
+            return Ranking(signals=self._matcher.signals(row.path, frecency, states, self._near))
+        return Ranking("picked before" if row.path in frecency else "changed" if row.path in states else "by its path")
 
     async def _list_first_page(self) -> None:
         self._ranked_on = self._inputs()

@@ -17,7 +17,7 @@ from fff_tui.query.parsing import Query
 from fff_tui.repo import disk
 from fff_tui.runtime.tasks import in_thread, preload, run_together
 from fff_tui.sources.file_order import FileOrder, FileRank
-from fff_tui.sources.listing import Gaps, Listing, Report, RowStream, Search, SearchContext, prompting
+from fff_tui.sources.listing import Gaps, Listing, Ranking, Report, RowStream, Search, SearchContext, prompting
 from fff_tui.sources.rows import FileRow, Row, SymbolRow
 from fff_tui.sources.scan import Tally, scan_files, tally_file
 from fff_tui.sources.scope import Scope
@@ -65,6 +65,11 @@ class LineSearch(Search):
             matcher=self._matcher,
             text_spans=lambda row, start, end: self._matcher_for(row.path).spans(row.text, start, end),
         )
+
+    @property
+    def definitions(self) -> list[Row]:
+        """Those of the name that is searched for, best first, where the order is by use."""
+        return []
 
     def _matcher_for(self, path: str) -> Matcher:
         return self._matcher
@@ -157,6 +162,7 @@ class RankedLines(LineSearch):
             total=total if self._is_counted else None,
             file_count=None if is_summed else len(paths),
             line_counts=counts,
+            ranking=self._ranking,
             would_match=self._would_match,
         )
 
@@ -172,6 +178,16 @@ class RankedLines(LineSearch):
         if is_affected or (self._definitions and self._definitions.reads_other_files):
             await self._rank_anew(paths)
         return is_affected or (self._skipped, self._leading) != before
+
+    @property
+    def definitions(self) -> list[Row]:
+        return [each.row for each in self._definitions.found] if self._definitions else []
+
+    def _ranking(self, row: Row) -> Ranking:
+        if self._definitions and isinstance(row, SymbolRow):
+            return self._definitions.ranking(row)
+        step = "defines the name" if self._leading and self._leading.path == row.path else ""
+        return Ranking(step, self._order.signals(row.path, self._tallies.get(row.path)))
 
     @property
     def _leading(self) -> Row | None:

@@ -28,6 +28,7 @@ RowStream = AsyncGenerator[list[Row]]
 # With more than a screenful, it is kept waiting while the user types.
 Report = Callable[[int], Awaitable[None]]
 
+SCREENFUL = 30  # entries
 ROWS_AT_ONCE = 1500
 ONE_OF_THESE = "one of these"
 
@@ -70,6 +71,13 @@ class TreeShape(NamedTuple):
     states: Mapping[str, str]  # Git's two letters, for each folder in view that holds changes
     file_count: int
     files: Callable[[], Awaitable[list[Row]]]  # returns them all, in the order of the flat list
+
+
+class Ranking(NamedTuple):
+    """Why a row has its place: first its step, where the order has steps, and then the sum of its signals."""
+
+    step: str = ""
+    signals: Signals = {}  # noqa: RUF012
 
 
 def made_by(make_row: Callable[[Any], Row]) -> Callable[[Sequence[Any]], RowStream]:
@@ -118,6 +126,7 @@ class Listing:
     outside: str = ""  # where that name is from, if not from the repository
     left_out: tuple[tuple[str, int], ...] = ()  # the title and the size of each group that is folded
     absent_words: tuple[str, ...] = ()  # of a description: no file has them
+    is_merged: bool = False  # it has rows of several kinds
     is_outline: bool = False
     tree: TreeShape | None = None
 
@@ -127,11 +136,11 @@ class Listing:
     text_spans: Callable[[Row, int, int], list[Span]] = lambda row, start, end: []  # besides the row's first match
     message: Callable[[Row], str] = lambda row: ""  # of the pasted error that a row is the place of
     subject: Callable[[Row, bool], Subject | None] = lambda row, is_toggled: None  # for the preview; Ctrl+G toggles
-    signals: Callable[[Row], Signals] = lambda row: {}  # why a row has its place
+    ranking: Callable[[Row], Ranking] = lambda row: Ranking()
 
     # For advice on where else to look.
     would_match: Callable[[str], bool] | None = None  # tries a file that was left out. It may read the disk
-    weak_name: str = ""  # a word that matches no path well
+    is_weak: bool = False  # its best row is a mere guess, such as scattered letters, or it has none
 
     @property
     def chips(self) -> list[str]:
@@ -233,6 +242,16 @@ class Wrapper(Search):
 
     async def apply_changes(self, paths: set[str]) -> bool:
         return await self._inner.apply_changes(paths)
+
+
+class Finished(Wrapper):
+    """A search that has been run already."""
+
+    async def run(self, report: Report) -> None:
+        pass
+
+    def listing(self) -> Listing:
+        return self._inner.listing()
 
 
 def remarks_on(listing: Listing, name: str, here: str = "this repository") -> list[str]:

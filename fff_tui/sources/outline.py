@@ -7,18 +7,19 @@ from functools import partial
 
 from fff_tui.errors import UserError
 from fff_tui.match.symbol_names import NameTier, SymbolQuery
+from fff_tui.match.weights import Signals
 from fff_tui.preview.loading import Preview, Subject, load_preview
 from fff_tui.query.options import Case, OutlineOf
 from fff_tui.runtime.tasks import gather, slices
 from fff_tui.sources.definition_order import merit
 from fff_tui.sources.definitions import kinds_of, symbol_rows, text_of
-from fff_tui.sources.listing import Gaps, Listing, Report, Search, SearchContext
+from fff_tui.sources.listing import Gaps, Listing, Ranking, Report, Search, SearchContext
 from fff_tui.sources.rows import EnclosingRow, Row
 from fff_tui.syntax.languages import language_of
 from fff_tui.syntax.outline import Cause, Definition, Outline, Unparsed
 from fff_tui.text import Span
 
-Merits = dict[Definition, tuple[NameTier, float]]
+Merits = dict[Definition, tuple[NameTier, Signals]]
 
 
 async def begin(context: SearchContext) -> Search:
@@ -107,10 +108,10 @@ class OutlineSearch(Search):
 
     async def _merits(self, outline: Outline, least: NameTier) -> Merits:
         if not self._text:
-            return dict.fromkeys(outline.definitions, (NameTier.EXACT, 0))
+            return dict.fromkeys(outline.definitions, (NameTier.EXACT, {}))
         query = SymbolQuery(self._text, self._keep_case, least)
 
-        def matching(part: list[Definition]) -> list[tuple[Definition, tuple[NameTier, float]]]:
+        def matching(part: list[Definition]) -> list[tuple[Definition, tuple[NameTier, Signals]]]:
             return [(each, merit(each, score)) for each in part if (score := query.score(each.name, each.container))]
 
         return dict(await gather(map(matching, slices(outline.definitions))))
@@ -121,7 +122,9 @@ class OutlineSearch(Search):
         if self._revision:
             rows = [replace(row, revision=self._revision) for row in rows]
         row_of = {row.definition: row for row in rows}
-        best_first = [row_of[definition] for definition in sorted(merits, key=merits.__getitem__, reverse=True)]
+        order = {definition: (tier, sum(signals.values())) for definition, (tier, signals) in merits.items()}
+        best_first = [row_of[definition] for definition in sorted(order, key=order.__getitem__, reverse=True)]
+        blank = replace(blank, ranking=lambda row: Ranking("in the file's order"))
         if not self.context.request.policy.has_extras:
             return blank.with_rows(best_first)
         tree = [row if row.definition in merits else row.as_kind(EnclosingRow) for row in rows]

@@ -1,7 +1,7 @@
-"""Other ways to read a query that found nothing."""
+"""Other ways to read a query that found nothing, or nothing good."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from typing import NamedTuple
 
@@ -14,17 +14,21 @@ from fff_tui.query.options import (
     FilesOf,
     ImplementationsOf,
     Mode,
+    Output,
     Request,
     SearchPolicy,
     UsesOf,
 )
 from fff_tui.query.parsing import CODE_PREFIX, as_history_filter, or_former
-from fff_tui.sources.listing import Gaps, SearchContext
+from fff_tui.sources.listing import Gaps, Listing, SearchContext
 from fff_tui.sources.places import places_in
 from fff_tui.sources.table import SOURCES
 
 TELLING_LINE = re.compile(r"\w{3}")  # a line such as `}` would bring half the repository with it
 ANY_LINE = "^."
+SMART_LABEL = "Smart's answer"
+SHORTEST_GUESS = 3
+OPERATOR = re.compile(r"^['^!|]|\$$|\*")  # it asks for files and nothing else
 AUTHOR_PREFIX = re.compile(r"(?<!\S)author:(?=\S)")  # a habit from other tools; here any word may be an author's
 IN_QUOTES = re.compile(r"""(["'])(.+)\1""")
 
@@ -33,25 +37,47 @@ class Reading(NamedTuple):
     label: str
     request: Request
     is_guess: bool = False  # it is tried only after a pause, since the user may be in the middle of a word
+    fits: Callable[[Listing], bool] = lambda listing: True  # whether its rows are worth showing
 
 
-def other_readings(context: SearchContext, gaps: Gaps | None) -> Iterator[Reading]:
-    """Yields the likeliest first. `gaps` are those of the empty listing, or None if the query could not even be run."""
+def other_readings(context: SearchContext, listing: Listing | None) -> Iterator[Reading]:
+    """Yields the likeliest first. The listing is empty or weak, or None if the query could not even be run."""
     request, options = context.request, context.request.options
     if isinstance(request.question, UsesOf | ImplementationsOf):
         return
+    if listing and listing.keys:
+        yield from _as_smart(context)
+        return
     if options.mode != Mode.FILES and places_in(context):
         yield Reading("pasted places", request.in_mode(Mode.FILES))
-    if gaps is None:
+    if listing is None:
         return
     if options.mode == Mode.SYMBOLS and request.text.strip():
-        yield from _of_symbols(context, gaps)
+        yield from _of_symbols(context, listing.gaps)
     elif options.mode == Mode.COMMITS and not (options.verbatim or isinstance(request.question, FilesOf)):
         yield from _of_commits(context)
     elif options.mode == Mode.FILES and not options.verbatim:
         yield from _deleted_on_branch(request)
+        yield from _as_smart(context)
     elif SOURCES[options.mode].has_lines and request.text.strip():
         yield from _of_lines(context)
+
+
+def _as_smart(context: SearchContext) -> Iterator[Reading]:
+    """Yields the same query for Smart, if it is one that Smart may read better: in Files, or of several words."""
+    request, query = context.request, context.parse()
+    text, is_for_files = query.text.strip(), request.options.mode == Mode.FILES
+    if request.question or request.is_tree or request.narrow or "\n" in text or len(text) < SHORTEST_GUESS:
+        return
+    if is_for_files and not request.options.verbatim:  # there, filters may stand anywhere
+        words = request.text.split()
+        filters = [word for word in words if as_filter(word, context.project.workspace.has_folder, any_star=False)]
+        if any(OPERATOR.search(word) for word in words if word not in filters):
+            return
+        request = request._replace(text=" ".join([*filters, query.text.lstrip()]))
+    if is_for_files or (" " in text and request.options.mode != Mode.SMART):
+        smart = request.with_options(mode=Mode.SMART, output=Output.LINES, context=0)
+        yield Reading(SMART_LABEL, smart, is_guess=True, fits=lambda listing: not listing.is_weak)
 
 
 def _of_lines(context: SearchContext) -> Iterator[Reading]:
@@ -74,7 +100,12 @@ def _of_lines(context: SearchContext) -> Iterator[Reading]:
         yield Reading("read as literal text", request.in_mode(Mode.TEXT))
     if options.mode == Mode.TEXT and not request.narrow:
         fuzzy = request.in_mode(Mode.FUZZY).with_options(context=0)
+        # A word that is nowhere is likely to be a typo.
+        yield from (
+            each._replace(fits=lambda found: not (found.is_weak or found.absent_words)) for each in _as_smart(context)
+        )
         yield Reading("no exact match", fuzzy._replace(policy=SearchPolicy(avoids_server=True)), is_guess=True)
+        yield from _as_smart(context)
 
 
 def _git_filters_alone(context: SearchContext) -> Iterator[Reading]:
@@ -122,6 +153,9 @@ def _of_symbols(context: SearchContext, gaps: Gaps) -> Iterator[Reading]:
         yield _read_as(request, rewritten)
         request = request._replace(text=rewritten)
     name = request.text if request.question else context.asking(request).parse().text
+    if len(name.split()) > 1 + bool(SymbolQuery(name).keyword) and not request.question:
+        yield from _as_smart(context.asking(request))
+        return
     words = _as(Mode.TEXT, request.text.removesuffix(name) + SymbolQuery(name).name, request.with_options(word=True))
     if isinstance(request.question, DefinitionOf):
         words = words._replace(question=UsesOf(**asdict(request.question)))

@@ -83,6 +83,7 @@ class Scope:
         self._workspace = context.project.workspace
         self._begun_on = snapshot
         self._is_typed = is_typed
+        self._paths: list[str] | None = None
         states = frozenset(snapshot.states.items()) if query.asks_git else None
         # Two scopes with the same hold the same files, but for those that changed in between.
         self.identity: Hashable = tuple(resolved.filters), states, context.request.options.no_ignore
@@ -126,6 +127,13 @@ class Scope:
 
     def holds(self, path: str) -> bool:
         return (path in self.snapshot.files.members or path in self.ignored.members) and self.passes(path)
+
+    async def paths(self) -> list[str]:
+        """Returns all that it held when this was first asked."""
+        if self._paths is None:
+            paths = [*(await self._workspace.whole()).files.paths, *self.ignored.paths]
+            self._paths = await select(self.passes, paths) if self.is_filtered else paths
+        return self._paths
 
     async def candidates(self, pattern: "Pattern", matched: set[str] | None = None) -> AsyncGenerator[list[str]]:
         """Yields batches of paths in the scope, each path once. Every file that matches is among them.

@@ -108,7 +108,9 @@ class SymbolSearch(Search):
             gaps=gaps,
             notes=(self._note,) if self._note else (),
             text_spans=partial(name_spans, self._finder.query),
+            ranking=self._listed().ranking,
             would_match=lambda path: self._scope.passes(path) and any(whole_name.shaped([path])),
+            is_weak=self._has_tried_bare_name and not self._origin,
         )
 
     async def apply_changes(self, paths: set[str]) -> bool:

@@ -85,14 +85,14 @@ def _commit_files() -> Begin:
 
 
 SOURCES: dict[str, Source] = {
-    Mode.FILES: Source("Files", "a file's name or path, or paste an error; typos are fine", _files),
+    Mode.FILES: Source("Files", "a file's name or path, an error, or what the code does", _files),
     Mode.SYMBOLS: Source("Symbols", "the name of a function, type or constant", _symbols),
     Mode.TEXT: Source("Text", "text, exactly as it is written", _lines, has_lines=True),
     Mode.REGEX: Source("Text", "a regular expression, as for ripgrep", _lines, has_lines=True),
     Mode.ANY: Source("Text", 'words or "quoted phrases", any of which may match', _lines, has_lines=True),
     Mode.FUZZY: Source("Text", "words as you remember them", _lines, has_lines=True),
     Mode.COMMITS: Source("Commits", "words of a message, an author, or code:TEXT", _commits),
-    Mode.SMART: Source("Smart", "a path, a word or a pattern", _smart, has_lines=True),
+    Mode.SMART: Source("Smart", "a path, a name, an error message, or what the code does", _smart, has_lines=True),
     Mode.ABOUT: Source("About", "what the code does, in your own words", _about),
 }
 # The other questions are answered by their mode's source.

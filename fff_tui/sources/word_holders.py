@@ -3,21 +3,29 @@
 import asyncio
 import re
 import sys
-from collections.abc import Collection, Hashable, Iterable, Iterator
+from collections.abc import AsyncGenerator, Collection, Hashable, Iterable, Iterator
 from contextlib import aclosing, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 from fff_tui.match import typos
+from fff_tui.match.regex.pattern import Pattern
 from fff_tui.match.words import Word, matcher_for
 from fff_tui.query.options import MAX_SEARCH_BYTES
 from fff_tui.repo import disk
 from fff_tui.runtime.tasks import Tasks, in_thread, select
 
-if TYPE_CHECKING:
-    from fff_tui.sources.scope import Scope
-
 KEPT_WORDS = 40
+
+
+class Scope(Protocol):
+    """What is needed of the files to search."""
+
+    identity: Hashable
+
+    def holds(self, path: str) -> bool: ...
+    async def paths(self) -> list[str]: ...
+    def candidates(self, pattern: Pattern, matched: set[str]) -> AsyncGenerator[list[str]]: ...
 
 
 class Holders(NamedTuple):
@@ -39,7 +47,7 @@ class WordHolders:
         for changed in self._changed.values():
             changed.update(paths)
 
-    async def of(self, word: Word, scope: "Scope") -> Holders:
+    async def of(self, word: Word, scope: Scope) -> Holders:
         key = word.spellings, scope.identity
         while key not in self._known:
             # The next key ends this search, but it will want the finished words again.
@@ -54,7 +62,7 @@ class WordHolders:
             [path for path in known.in_path if path not in changed] + await _named(word, present),
         )
 
-    async def _learn(self, key: Hashable, word: Word, scope: "Scope") -> None:
+    async def _learn(self, key: Hashable, word: Word, scope: Scope) -> None:
         async with self._turn:
             if key in self._known:
                 return
@@ -66,8 +74,7 @@ class WordHolders:
                 async for paths in pages:
                     # What else is proposed depends on who proposes it, and the order must not.
                     found.update(matched.intersection(paths), await self._read(word, set(paths) - matched))
-            named = await _named(word, [*scope.snapshot.files.paths, *scope.ignored.paths])
-            self._known[key] = Holders(list(map(sys.intern, found)), await select(scope.passes, named))
+            self._known[key] = Holders(list(map(sys.intern, found)), await _named(word, await scope.paths()))
 
     async def _read(self, word: Word, paths: Collection[str]) -> list[str]:
         return [path async for found in in_thread(self._holding(word, paths)) for path in found] if paths else []

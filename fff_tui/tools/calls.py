@@ -13,7 +13,7 @@ from fff_tui.runtime import delays
 from fff_tui.sources import driver
 from fff_tui.sources.listing import Gaps, Listing, Outdated, Search
 from fff_tui.text import counted, visible, visible_lines
-from fff_tui.tools.find import FindCommits, FindFiles, FindSymbols, GetOutline
+from fff_tui.tools.find import FindCode, FindCommits, FindFiles, FindSymbols, GetOutline
 from fff_tui.tools.folder import Folder
 from fff_tui.tools.grep import Grep, MultiGrep
 from fff_tui.tools.names import FindDefinition, FindUses
@@ -24,12 +24,13 @@ from fff_tui.tools.tool import ToolCall, defaults, given, number, string
 NAMED_SKIPS = 5
 # With its notes, a reply then stays under 50,000. The longest whole match fits, once as text and once as structure.
 PAGE_BYTES = 42_000
-TEXTS = ("text", "name", "container", "caller", "author", "subject")
+TEXTS = ("text", "name", "container", "caller", "author", "subject", "summary")
 CALLS: dict[str, Callable[[Folder, Json], ToolCall]] = {
     "find_files": FindFiles,
     "grep": Grep,
     "multi_grep": MultiGrep,
     "find_symbols": FindSymbols,
+    "find_code": FindCode,
     "find_definition": FindDefinition,
     "find_uses": FindUses,
     "outline": GetOutline,

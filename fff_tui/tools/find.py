@@ -1,4 +1,4 @@
-"""`find_files`, `find_symbols`, `outline` and `find_commits`."""
+"""`find_files`, `find_symbols`, `find_code`, `outline` and `find_commits`."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -11,7 +11,7 @@ from fff_tui.query.options import Mode, OutlineOf, Request
 from fff_tui.query.places import from_root
 from fff_tui.runtime.tasks import pause
 from fff_tui.sources.listing import Listing, Search
-from fff_tui.sources.rows import FileRow, Row
+from fff_tui.sources.rows import DescribedRow, FileRow, Row
 from fff_tui.syntax.languages import language_of
 from fff_tui.tools.constraints import Constraints
 from fff_tui.tools.schemas import OUTLINE_RESULTS, Json
@@ -108,6 +108,40 @@ class GetOutline(FindSymbols):
 
     def lines(self, results: list[Json]) -> Iterable[str]:
         return (f"{each['line']}-{each['last_line']}: {title(each)}" for each in results)
+
+
+class FindCode(ToolCall):
+    async def request(self) -> Request:
+        constraints = Constraints(self.folder)
+        text = constraints.take_from_ends(string(self.arguments, "query"))
+        self.read_as = f"description `{text}`{constraints.in_words}" if constraints.words else ""
+        options = replace(await constraints.narrow(self.folder.options), mode=Mode.ABOUT)
+        return Request(constraints.typed + text, options, policy=ONLY_MATCHES)
+
+    def remarks(self, listing: Listing) -> list[str]:
+        return [f"No file has: {', '.join(listing.absent_words)}."] if listing.absent_words else []
+
+    async def results(self, listing: Listing, key: Any) -> list[Json]:
+        return [self._result(row) async for rows in listing.read([key]) for row in rows]
+
+    def fields(self, results: list[Json]) -> Json:
+        return paths_of(results) | {"matches": results}
+
+    def lines(self, results: list[Json]) -> Iterable[str]:
+        for each in results:
+            what = (
+                f"{title(each)}: {each.get('summary') or each['text'].strip()}"
+                if "name" in each
+                else each["text"].strip()
+            )
+            yield f"{each['path']}:{each['line']}: {what}{' (weak)' if 'approximate' in each else ''}"
+
+    def _result(self, row: Row) -> Json:
+        assert isinstance(row, DescribedRow)
+        path, (text, is_cut) = self.spelled(row.path), excerpt(row.text, row.start, row.end)
+        result = symbol_result(path, row) if row.definition else {"path": path, "line": row.line, "text": text}
+        summary = {"summary": spell_text(row.summary)} if row.summary else {}
+        return result | summary | flags(is_cut=is_cut, is_approximate=row.is_approximate)
 
 
 class FindCommits(ToolCall):

@@ -42,11 +42,16 @@ _LINES = {
     "matches": _list(_object(_LINE | {"before": _list(_STRING), "after": _list(_STRING)}, _CUT)),
     "counts": _list(_typed("integer", "The matching lines in the file at the same place in `paths`.")),
 }
-_SYMBOL = _LINE | {
+_DEFINITION = {
     "name": _STRING,
     "kind": _STRING,
     "container": _typed("string", "Dotted; empty at the top level."),
     "last_line": _INTEGER,
+}
+_SYMBOL = _LINE | _DEFINITION
+_DESCRIBED = {
+    "summary": _typed("string", "The first line of its doc comment."),
+    "approximate": _typed("boolean", "It has less than half of the description."),
 }
 _SYMBOLS = _PATHS | {"matches": _list(_object(_SYMBOL, _CUT | _APPROXIMATE))}
 _PLACE = {
@@ -120,6 +125,14 @@ _ALL = [
         "To choose files, put constraints in the query as for grep: `src/ *.py send`.",
         (_QUERY, {}),
         (_SYMBOLS, {}),
+    ),
+    _tool(
+        "find_code",
+        "Find code by saying what it does, as in `retry a failed request`, when you do not know its name. It gives the "
+        "best definition or line in each of the 20 likeliest files. To choose files, put constraints in the query as "
+        "for grep.",
+        (_QUERY, {}),
+        (_PATHS | {"matches": _list(_object(_LINE, _DEFINITION | _DESCRIBED | _CUT))}, {}),
     ),
     _tool(
         "find_definition",

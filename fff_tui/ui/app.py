@@ -180,6 +180,7 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
             Action.TEXT_TAB: lambda: query.set_tab("Text"),
             Action.COMMITS_TAB: lambda: query.set_tab("Commits"),
             Action.SMART_TAB: lambda: query.set_tab("Smart"),
+            Action.ABOUT_TAB: lambda: query.set_tab("About"),
             Action.NEXT_MODE: lambda: query.next_tab(1),
             Action.PREVIOUS_MODE: lambda: query.next_tab(-1),
             Action.NEXT_MATCHING: query.next_matching,

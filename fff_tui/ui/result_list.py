@@ -46,6 +46,7 @@ EXAMPLES: dict[str, list[tuple[str, str]]] = {
     Mode.REGEX: [(r"def \w+_view\(", "ripgrep's syntax"), FILTERED],
     Mode.ANY: [('TODO FIXME "not done"', "any one of them"), FILTERED],
     Mode.FUZZY: [("retrun reponse", "all the words, typos included"), FILTERED],
+    Mode.ABOUT: [("retry a failed request", "any order, any form"), FILTERED],
 }
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import accumulate, takewhile
 from pathlib import Path
 from posixpath import basename
@@ -21,7 +22,18 @@ from fff_tui.runtime import delays
 from fff_tui.runtime.clock import wait_at_most
 from fff_tui.runtime.tasks import preload
 from fff_tui.sources.listing import Listing
-from fff_tui.sources.rows import ContextRow, FileRow, FolderRow, GroupRow, MatchRow, PlaceRow, Row, SymbolRow, UseRow
+from fff_tui.sources.rows import (
+    ContextRow,
+    DescribedRow,
+    FileRow,
+    FolderRow,
+    GroupRow,
+    MatchRow,
+    PlaceRow,
+    Row,
+    SymbolRow,
+    UseRow,
+)
 from fff_tui.syntax.outline import CALLABLES, TYPES
 from fff_tui.text import Span
 from fff_tui.ui.drawing import ELLIPSIS, Canvas, highlights_of, shortened, window_start
@@ -114,6 +126,8 @@ class RowPainter:
                 left, right = self._place()
             case MatchRow() | ContextRow():
                 left, right = self._numbered_line()
+            case DescribedRow():
+                left, right = self._described(self._row)
             case SymbolRow():
                 left, right = self._symbol()
             case _:
@@ -125,7 +139,11 @@ class RowPainter:
 
     def _file(self) -> Parts:
         right, spans = self._changed_lines(), self._listing.path_spans(self._row)
-        return self._name_and_folder(self._width - _cells(right), spans, self._after_name()), right
+        kind = [self._kind("file")] if self._listing.is_merged else []
+        return [*kind, *self._name_and_folder(self._width - _cells(kind + right), spans, self._after_name())], right
+
+    def _kind(self, kind: str) -> Segment:
+        return self._text(SHORT_KINDS.get(kind, kind).ljust(KIND_CELLS), "muted")
 
     def _group(self, row: GroupRow) -> Parts:
         arrow = ("▾ " if row.is_open else "▸ ") if row.can_fold else ""
@@ -179,7 +197,7 @@ class RowPainter:
         """Draws a definition: in an outline as part of a tree, and elsewhere with its container and its place."""
         row, definition = self._row, self._row.definition
         assert definition
-        kind = self._text(SHORT_KINDS.get(definition.kind, definition.kind).ljust(KIND_CELLS), "muted")
+        kind = self._kind(definition.kind)
         class_name = KIND_CLASSES.get(definition.kind, "") if row.is_pickable else "muted"
         spans = self._listing.text_spans(row, 0, row.end)
         name = self._matched(definition.name[: self._width], spans, class_name, row.start)
@@ -191,6 +209,27 @@ class RowPainter:
         room = self._width - _cells(left) - cell_len(file) - 2
         folder = self._folder(room - min(container.cell_length, room // 2), [])
         return [*left, container], [self._text("  "), *folder, self._text(file)] if room >= 0 else []
+
+    def _described(self, row: DescribedRow) -> Parts:
+        """Draws a definition with its summary, or a line of code. The place comes first when room is short."""
+        found, spans = row.definition, self._listing.path_spans(row)
+        left = [self._kind("about" if self._listing.is_merged else found.kind if found else "line")]
+        if found:
+            in_name = self._listing.text_spans(row, row.start, row.end)
+            left += self._matched(found.name[: self._width], in_name, KIND_CLASSES.get(found.kind, ""), row.start)
+        start = self._path.rfind("/") + 1
+        place = [*self._matched(self._path[start:], spans, offset=start), self._text(f":{row.line} ")]
+        room = self._width - _cells(left + place) - 4
+        needed = cell_len(row.summary or found.container) if found else len(row.text.strip())
+        right = [self._text("  "), *self._folder(room - needed, spans), *place]
+        if not found:
+            left += self._code(self._width - _cells(left + right))[1:]
+        elif row.summary and room > 0:
+            in_summary = self._listing.text_spans(replace(row, text=row.summary), 0, len(row.summary))
+            left += [self._text("  "), *self._matched(row.summary, in_summary, "muted")]
+        elif found.container and room > 0:
+            left.append(self._text(f"  {found.container}", "scope"))
+        return left, right if _cells(right) < self._width * 2 // 3 else []
 
     def _columns(self) -> Parts:
         (label, detail), text = self._row.columns(self._width), self._row.text[: self._width]
@@ -311,8 +350,10 @@ def needed_cells(line: ListLine, listing: Listing) -> int:
     elif isinstance(row, GroupRow):
         cells = cell_len(row.text) + COUNTS_CELLS
     elif line.is_header or isinstance(row, FileRow):
-        cells = path + 2 + counts + (cell_len(row.change.old_path) if row.change else 0)
-    elif isinstance(row, SymbolRow) and (found := row.definition):
+        cells = (
+            KIND_CELLS * listing.is_merged + path + 2 + counts + (cell_len(row.change.old_path) if row.change else 0)
+        )
+    elif isinstance(row, SymbolRow) and not isinstance(row, DescribedRow) and (found := row.definition):
         place = 2 * found.depth if listing.is_outline else cell_len(found.container) + path + 4
         cells = (
             KIND_CELLS + cell_len(found.name) + place + len(f" {row.line} ") + len(" (declared)") * found.is_declaration
