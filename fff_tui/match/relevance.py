@@ -59,9 +59,11 @@ class Description:
         name, folders = _stems_of_path(path)
         in_name = self.mean(lambda word: word.worth_in(name))
         in_folders = self.mean(lambda word: 0 if word.worth_in(name) else word.worth_in(folders))
-        whole = self._share_said(name) * math.sqrt(in_name) if in_name else 0
+        # A name with other words in it is most often about something else. The subject tends to come first.
+        said = self._share_said(name) ** 2 if in_name else 0
+        first = next(iter(self.shares)).worth_in(name)
         return {
-            "file name": weights.IN_FILE_NAME * in_name + weights.WHOLE_FILE_NAME * whole,
+            "file name": said * (weights.IN_FILE_NAME * math.sqrt(in_name) + weights.FIRST_IN_FILE_NAME * first),
             "folder": weights.IN_FOLDER * in_folders,
         }
 
@@ -81,8 +83,8 @@ class Description:
 
     def _share_said(self, stems: tuple[str, ...]) -> float:
         """Returns the share of a name's parts that the description has."""
-        said = [part in STOP_WORDS or any(word.worth_in((part,)) for word in self.shares) for part in stems]
-        return sum(said) / len(said)
+        telling = [part for part in stems if len(part) > 1 and part not in STOP_WORDS] or stems
+        return sum(any(word.worth_in((part,)) for word in self.shares) for part in telling) / len(telling)
 
 
 def _stems_of_path(path: str) -> tuple[tuple[str, ...], tuple[str, ...]]:

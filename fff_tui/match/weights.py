@@ -120,9 +120,9 @@ ABSENT = 3  # the rarity of a word that is nowhere: that of one which is in one 
 # Its file. Each is multiplied by the share of the description that is there.
 IN_FILE = 0.8
 USUAL_COUNT = 1.5  # with a word so often in it, a file of the usual size has half of that
-IN_FILE_NAME = 0.5
-WHOLE_FILE_NAME = 0.5  # times the share of the name that the description has
-IN_FOLDER = 0.2
+IN_FILE_NAME = 0.7
+FIRST_IN_FILE_NAME = 0.2  # the description's first word
+IN_FOLDER = 0.5
 IN_COMMIT = 0.6  # in the message of one that changed this file alone
 IN_STRETCH = 0.5  # where no definition fits
 
@@ -132,12 +132,13 @@ IN_BODY = 0.7
 IN_HEADING = 0.6  # the signature and the doc comment
 IN_CONTAINER = 0.4
 WHOLE_NAME = 0.1
-NAME_AS_TYPED = 0.5
+NAME_AS_TYPED = 0.6
 WEAK_COVERAGE = 0.5  # a row that has less of the description is marked
 
 # These multiply the sum.
 MINOR_DEFINITION = 0.6  # neither a function nor a type
 ONLY_DECLARED = 0.8
+HEADER = 0.85  # of C or C++, which most often only declares
 UNKNOWN_LANGUAGE = 0.8
 NOT_CODE = 0.6
 TEST_OR_DOCUMENT = 0.4  # unless the description asks for one

@@ -16,6 +16,7 @@ from fff_tui.query.options import MAX_SEARCH_BYTES
 from fff_tui.query.parsing import Query
 from fff_tui.repo import disk
 from fff_tui.runtime.tasks import gather, in_thread, run_together, slices
+from fff_tui.sources.definition_order import HEADERS
 from fff_tui.sources.file_order import ROLE_NAMES, FileOrder
 from fff_tui.sources.listing import Gaps, Listing, Outdated, Ranking, Report, Search, SearchContext, made_by, prompting
 from fff_tui.sources.rows import DescribedRow
@@ -227,6 +228,8 @@ class DescriptionSearch(Search):
             return ROLE_NAMES[role], 1 if role in self._asked_roles else ROLE_FACTORS[role]
         if not (language := language_of(path)):
             return "unknown language", weights.UNKNOWN_LANGUAGE
+        if path.endswith(HEADERS):
+            return "header", weights.HEADER
         return "not code", 1 if language.is_code else weights.NOT_CODE
 
     def _read(self, path: str) -> bytes:
