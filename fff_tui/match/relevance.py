@@ -51,6 +51,7 @@ class Description:
         self.shares = {word: rarity / sum(rarities) for word, rarity in zip(words, rarities, strict=True)}
         names = NAME.findall(text)  # a plain word in a sentence is not meant as a name
         self._names = {name for name in names if len(names) == 1 or len(stems_in(name)) > 1 or name[0].isupper()}
+        self._name_weight = weights.NAME_ALONE if len(names) == 1 else weights.NAME_AS_TYPED
 
     def mean(self, worth: Callable[[Word], float]) -> float:
         return sum(share * worth(word) for word, share in self.shares.items())
@@ -78,7 +79,7 @@ class Description:
             return {}
         return {
             "whole name": weights.WHOLE_NAME * worth * self._share_said(stems) * math.sqrt(in_name),
-            "name as typed": weights.NAME_AS_TYPED * worth * in_name * (name in self._names),
+            "name as typed": self._name_weight * worth * in_name * (name in self._names),
         }
 
     def _share_said(self, stems: tuple[str, ...]) -> float:

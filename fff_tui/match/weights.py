@@ -133,6 +133,7 @@ IN_HEADING = 0.6  # the signature and the doc comment
 IN_CONTAINER = 0.4
 WHOLE_NAME = 0.1
 NAME_AS_TYPED = 0.6
+NAME_ALONE = 2  # instead, if the description is that name and no more
 WEAK_COVERAGE = 0.5  # a row that has less of the description is marked
 
 # These multiply the sum.

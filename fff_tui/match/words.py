@@ -31,6 +31,7 @@ SYNONYMS = Path(__file__).with_name("synonyms.txt")
 _SMALL = "a-z\u00c0-\u052f"  # and the other letters of Latin, Greek and Cyrillic, which never split an identifier
 _PART = re.compile(rf"[A-Z]+(?![{_SMALL}])|[A-Z]?[{_SMALL}]+|[0-9]+|[^\0-\u052f]+")
 _REST_OF_PART = re.compile(rf"(?<=[0-9])[0-9]*|(?<=[A-Z])(?:[A-Z](?![a-z]))+|[{_SMALL}]*")
+_IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _UNSPACED_SCRIPTS = ("CJK", "KATAKANA", "HIRAGANA", "HANGUL", "THAI", "LAO", "KHMER", "MYANMAR")
 _STEMMERS = {"CYRILLIC": "russian", "ARABIC": "arabic", "DEVANAGARI": "hindi"}
 
@@ -77,13 +78,16 @@ class Occurrence(NamedTuple):
 
 
 class Word:
-    """A word of a description. `is_piece` says that it is only two letters of a script that has no spaces."""
+    """A word of a description.
 
-    def __init__(self, typed: str, *, is_piece: bool) -> None:
+    A guess is left out if no file has it: it is a whole identifier, or two letters of a script that has no spaces.
+    """
+
+    def __init__(self, typed: str, *, is_guess: bool) -> None:
         self.typed = typed
         self.stem = stem(typed)
         self.spellings = _spellings(typed)
-        self.is_piece = is_piece
+        self.is_guess = is_guess
         self.is_unfinished = False
         self._has_edges = typed[0] <= "\u052f"
         self._worth = {self.stem: 1.0}  # by stem
@@ -130,6 +134,19 @@ class Word:
         return weights.UNFINISHED_WORD if self.is_unfinished and part.startswith(self.typed) else 0
 
 
+class Identifier(Word):
+    """A name of several parts, as it was typed. It is rarer than any of them."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name.lower(), is_guess=True)
+        self._stems = stems_in(name)
+
+    def worth_in(self, stems: tuple[str, ...]) -> float:
+        if stems == self._stems:
+            return 1
+        return weights.PART_OF_WORD * (f" {' '.join(self._stems)} " in f" {' '.join(stems)} ")
+
+
 def _starts_part(text: str, at: int) -> bool:
     before, first = text[at - 1] if at else " ", text[at]
     if first.isdigit():
@@ -144,10 +161,10 @@ def words_of(description: str) -> list[Word]:
     text = typos.composed(description)
     letters = "".join(each if unicodedata.category(each)[0] in "LMN" else " " for each in text)
     parts = [piece for part in _PART.findall(letters) for piece in _pieces(part)]
-    telling = [(part, is_piece) for part, is_piece in parts if _is_telling(part)] or parts
+    telling = [(part, is_guess) for part, is_guess in parts if _is_telling(part)] or parts
     by_stem: dict[str, Word] = {}
-    for part, is_piece in telling:
-        by_stem.setdefault(stem(part), Word(part, is_piece=is_piece))
+    for part, is_guess in telling:
+        by_stem.setdefault(stem(part), Word(part, is_guess=is_guess))
     if len(by_stem) > MAX_WORDS:
         raise QueryError(f"The description has {len(by_stem)} words; the limit is {MAX_WORDS}.")
     if telling and telling[-1] == parts[-1] and letters[-1] != " ":
@@ -160,7 +177,8 @@ def words_of(description: str) -> list[Word]:
         for other, worth in _related().get(word.stem, {}).items():
             if stem(other) not in by_stem:
                 word.allow(other, worth)
-    return list(by_stem.values())
+    names = [name for name in _IDENTIFIER.findall(text) if len(name) <= MAX_LETTERS and len(stems_in(name)) > 1]
+    return [*by_stem.values(), *map(Identifier, dict.fromkeys(names))]
 
 
 def _pieces(part: str) -> Iterator[tuple[str, bool]]:

@@ -117,10 +117,10 @@ class DescriptionSearch(Search):
         return False
 
     async def _describe(self, holders: Mapping[Word, Holders]) -> Description:
-        """Weighs the words. A pair of letters that is nowhere is likely to span two words, and is dropped."""
+
         absent = [word for word in self._words if not any(holders[word])]
-        self._absent = [word.typed for word in absent if not word.is_piece]
-        words = [word for word in self._words if not (word.is_piece and word in absent)] or self._words
+        self._absent = [word.typed for word in absent if not word.is_guess]
+        words = [word for word in self._words if not (word.is_guess and word in absent)] or self._words
         file_count = len(await self._scope.paths())
         return Description(self._query.text, words, [max(map(len, holders[word])) for word in words], file_count)
 
