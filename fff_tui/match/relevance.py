@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from fff_tui.match import typos, weights
@@ -88,6 +89,7 @@ class Description:
         return sum(any(word.worth_in((part,)) for word in self.shares) for part in telling) / len(telling)
 
 
+@lru_cache(maxsize=2000)
 def _stems_of_path(path: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Returns those of the file's name and of its folders. `index.js` and the like take their folder's name."""
     folder, _, name = typos.composed(path).rpartition("/")

@@ -1,14 +1,16 @@
 """The source of code that a description is about. It keeps no index, and looks ever closer at ever fewer files."""
 
 import asyncio
+import heapq
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from fff_tui.match import typos, weights
-from fff_tui.match.file_roles import Role, is_asset
+from fff_tui.match.file_roles import Role, is_asset, role_of
 from fff_tui.match.relevance import USUAL_FILE_CHARACTERS, Description, FileWords, Fit, Part, saturated
 from fff_tui.match.weights import Signals
 from fff_tui.match.words import Word, WordMatcher, words_of
@@ -45,6 +47,11 @@ ROLE_FACTORS = {
 }
 
 
+class FileKind(NamedTuple):
+    name: str
+    factor: float  # of its score
+
+
 class Found(NamedTuple):
     row: DescribedRow
     signals: Signals
@@ -69,7 +76,7 @@ class DescriptionSearch(Search):
         self._root = context.project.root.path
         self._matcher = WordMatcher(words)
         self._roles = FileOrder(context, scope, "")
-        self._asked_roles = {ASKS_FOR[word.stem] for word in words if word.stem in ASKS_FOR}
+        self._asked_roles = frozenset(ASKS_FOR[word.stem] for word in words if word.stem in ASKS_FOR)
         self._absent: list[str] = []
         self._tallies: dict[str, Tally] = {}  # of the files that were read
         self._skipped: dict[str, str] = {}
@@ -132,19 +139,20 @@ class DescriptionSearch(Search):
                     held[path] += share
                 await asyncio.sleep(0)
         paths = _best(held, BY_WORDS)
-        scores = await gather([(path, held[path] * self._factor(path)[1]) for path in part] for part in slices(paths))
-        paths = _best({path: score for path, score in scores if not is_asset(path)}, BY_ROLE)
+        kinds = ([(path, _factor_by_path(path, self._asked_roles)) for path in part] for part in slices(paths))
+        factors = dict(await gather(kinds))
+        paths = _best({path: held[path] * factor for path, factor in factors.items() if factor}, BY_ROLE)
 
         def by_path(path: str) -> float:
             # A long file holds many words by chance.
             size = stamp.size if (stamp := disk.stamp(f"{self._root}/{path}")) else 0
             in_file = min(1, held[path]) * math.cbrt(saturated(2, size / USUAL_FILE_CHARACTERS))
-            return (in_file + sum(description.path_signals(path).values())) * self._factor(path)[1]
+            return (in_file + sum(description.path_signals(path).values())) * factors[path]
 
         paths = _best(dict(await gather([(path, by_path(path))] for path in paths)), BY_PATH)
         rough = {path: score async for found in in_thread(self._count(description, paths)) for path, score in found}
         await self.context.project.declared_roles.learn(rough, self._scope.snapshot.files)
-        return _best({path: score * self._factor(path)[1] for path, score in rough.items()}, LISTED)
+        return _best({path: score * self._kind(path).factor for path, score in rough.items()}, LISTED)
 
     def _count(self, description: Description, paths: list[str]) -> Iterator[list[tuple[str, float]]]:
         for path in paths:
@@ -193,7 +201,7 @@ class DescriptionSearch(Search):
             return []
         row, fit = self._best_definition(path, lines, words, definitions) or self._best_line(path, lines, words)
         signals |= fit.signals | {"commit messages": weights.IN_COMMIT * commit_fits.get(path, 0)}
-        name, factor = self._factor(path)
+        name, factor = self._kind(path)
         signals[name] = (factor - 1) * sum(signals.values())
         return [Found(replace(row, is_approximate=fit.coverage < weights.WEAK_COVERAGE), signals)]
 
@@ -222,15 +230,8 @@ class DescriptionSearch(Search):
     def _role(self, path: str) -> Role:
         return self._roles.role(path, self._tallies.get(path))
 
-    def _factor(self, path: str) -> tuple[str, float]:
-        """Returns what kind of file it is, and what its score is multiplied by for that."""
-        if (role := self._role(path)) is not Role.SOURCE:
-            return ROLE_NAMES[role], 1 if role in self._asked_roles else ROLE_FACTORS[role]
-        if not (language := language_of(path)):
-            return "unknown language", weights.UNKNOWN_LANGUAGE
-        if path.endswith(HEADERS):
-            return "header", weights.HEADER
-        return "not code", 1 if language.is_code else weights.NOT_CODE
+    def _kind(self, path: str) -> FileKind:
+        return _kind_of(path, self._role(path), self._asked_roles)
 
     def _read(self, path: str) -> bytes:
         """Reads a file, or the start of one that is too large to parse."""
@@ -247,8 +248,26 @@ class DescriptionSearch(Search):
         return bytes(content)
 
 
+def _kind_of(path: str, role: Role, asked_for: frozenset[Role]) -> FileKind:
+    if role is not Role.SOURCE:
+        return FileKind(ROLE_NAMES[role], 1 if role in asked_for else ROLE_FACTORS[role])
+    if not (language := language_of(path)):
+        return FileKind("unknown language", weights.UNKNOWN_LANGUAGE)
+    if path.endswith(HEADERS):
+        return FileKind("header", weights.HEADER)
+    return FileKind("not code", 1 if language.is_code else weights.NOT_CODE)
+
+
+@lru_cache(maxsize=2 * BY_WORDS)  # the next key has much the same files
+def _factor_by_path(path: str, asked_for: frozenset[Role]) -> float:
+    return 0 if is_asset(path) else _kind_of(path, role_of(path), asked_for).factor
+
+
 def _best(scores: Mapping[str, float], count: int) -> list[str]:
-    return sorted(sorted(scores), key=scores.__getitem__, reverse=True)[:count]
+    """Ties go by path."""
+    least = min(heapq.nlargest(count, scores.values()), default=0)
+    paths = sorted(path for path, score in scores.items() if score >= least)
+    return sorted(paths, key=scores.__getitem__, reverse=True)[:count]
 
 
 def _worth(definition: Definition) -> float:

@@ -20,7 +20,6 @@ from fff_tui.sources.files import FileSearch
 from fff_tui.sources.lines import LineSearch, search_lines
 from fff_tui.sources.listing import SCREENFUL, Listing, Outdated, Ranking, Report, RowStream, Search, SearchContext
 from fff_tui.sources.rows import DescribedRow, FileRow, PlaceRow, Row, SymbolRow
-
 from fff_tui.syntax.outline import MEMBERS, SymbolKind
 
 # Ahead of content, scattered letters would bury the lines under thousands of files.
