@@ -59,7 +59,7 @@ SHAPE_SAMPLE = 200
 NAME = re.compile(r"[A-Za-z_]\w*")
 USING_FILES = 3
 RARE_NAME_LETTERS = 12
-MODES = ("symbols", "text")
+MODES = ("symbols", "text", "smart")
 LINES_APART = 3  # Ctags sometimes gives the line of an annotation or a return type
 
 
@@ -187,10 +187,13 @@ def top_table(arguments):
             for language, tags in by_language.items():
                 if len(tags) >= arguments.fewest:
                     sample = random.Random(arguments.seed).sample(tags, min(arguments.names, len(tags)))
-                    symbols, text = ([judge(driver, tag, mode, arguments) for tag in sample] for mode in MODES)
-                    columns = [*zip(*symbols, strict=True), *zip(*text, strict=True)]
+                    judged = ([judge(driver, tag, mode, arguments) for tag in sample] for mode in MODES)
+                    columns = [column for each in judged for column in zip(*each, strict=True)]
                     rows.append((language, corpus.name, *map(share, columns)))
-    print_table(("Language", "Repository", "Symbols", "or a namesake", "Text", "or a namesake"), sorted(rows))
+    print_table(
+        ("Language", "Repository", "Symbols", "or a namesake", "Text", "or a namesake", "Smart", "or a namesake"),
+        sorted(rows),
+    )
 
 
 def judge(driver, tag, mode, arguments):
@@ -199,7 +202,7 @@ def judge(driver, tag, mode, arguments):
     if arguments.misses and not is_at(row, tag):
         ours = row and f"{row.path}:{row.line} {row.text.strip():.70}"
         print(f"{mode} {tag['name']}: {tag['path']}:{tag['line']} {tag.get('pattern')!s:.70} but {ours}")
-    return is_at(row, tag), row is not None and row.definition.name == tag["name"]
+    return is_at(row, tag), bool(row and row.definition) and row.definition.name == tag["name"]
 
 
 def timed(driver, name, mode):

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import chain
+from pathlib import Path
 from typing import NamedTuple
 
 from rapidfuzz import process
@@ -19,6 +20,8 @@ from benchmarks.common import milliseconds, parser_for, print_table
 from benchmarks.queries import tracked_files
 from fff_tui.match.path_search import PathIndex, PathSearch
 from fff_tui.match.paths import FileMatcher, Scored
+from fff_tui.sources.rows import FileRow, SymbolRow
+from tests.support.driving import Driver
 
 PEERS = {"fzf": ["fzf", "--filter"], "sk --typos": ["sk", "--typos", "--filter"]}
 PEER_SECONDS = 3
@@ -124,6 +127,20 @@ def whole_list(query: str, index: PathIndex) -> list[str]:
     return [path for *_, path in sorted(chain.from_iterable(pages_for(query, index)))]
 
 
+def smart_tops(corpus: Path, queries: list[str]) -> dict[str, str]:
+    """Returns Smart's top file for each query that defines nothing: such a name has two readings."""
+    tops = {}
+    with Driver(corpus, "bundled") as driver:
+        driver.warm_up()
+        for query in queries:
+            driver.begin(query, "smart")
+            driver.until(lambda: driver.picker.phase.is_final)
+            row = driver.picker.row
+            if not (type(row) is SymbolRow and row.definition.name.lower() == query.lower()):
+                tops[query] = row.path if type(row) is FileRow else ""
+    return tops
+
+
 def print_agreement(pages: list[list[str]], lists: list[list[str]]) -> None:
     """Says how much of the first pages stays once the whole lists are sorted."""
     pairs = [(page, whole[: len(page)]) for page, whole in zip(pages, lists, strict=True)]
@@ -136,6 +153,7 @@ def main() -> None:
     parser = parser_for(__doc__, queries=150)
     parser.add_argument("--misses", action="store_true", help="list what the first page gets wrong")
     parser.add_argument("--all-pages", action="store_true", help="also sort all pages together, as --filter does")
+    parser.add_argument("--smart", action="store_true", help="also ask Smart, and leave out the names of definitions")
     parser.add_argument("--no-peers", action="store_true")
     arguments = parser.parse_args()
     paths, chance = tracked_files(arguments.corpus), random.Random(arguments.seed)
@@ -146,6 +164,8 @@ def main() -> None:
         usable = ((kind, query, path) for query, path in made if query)
         cases += [case for _, case in zip(range(arguments.queries), usable, strict=False)]
 
+    in_smart = smart_tops(arguments.corpus, [query for _, query, _ in cases]) if arguments.smart else {}
+    cases = [case for case in cases if case[1] in in_smart or not arguments.smart]
     index = PathIndex(paths)
     pages, seconds = zip(*(first_page(query, index) for _, query, _ in cases), strict=True)
     tops = {"first page": [page[0] if page else "" for page in pages]}
@@ -153,6 +173,8 @@ def main() -> None:
         lists = [whole_list(query, index) for _, query, _ in cases]
         tops["all pages"] = [whole[0] if whole else "" for whole in lists]
         print_agreement(list(pages), lists)
+    if arguments.smart:
+        tops["Smart"] = [in_smart[query] for _, query, _ in cases]
     listing = "\n".join(paths)
     for name, (*command, flag) in PEERS.items():
         if not arguments.no_peers and shutil.which(command[0]):
@@ -166,6 +188,8 @@ def main() -> None:
         rows.append([kind, f"{len(chosen):,}", took, *(f"{share:.1%}" for share in shares)])
     print_table(["Query", "Count", "CPU to first page", *tops], rows)
     for (kind, query, path), top in zip(cases, tops["first page"], strict=True):
+        if arguments.misses and in_smart.get(query, path) != path:
+            print(f"{kind}: {query!r} wanted {path}, Smart has {in_smart[query] or 'no file'}")
         if arguments.misses and top != path:
             print(f"{kind}: {query!r} wanted {path}, got {top}")
 

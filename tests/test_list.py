@@ -122,11 +122,6 @@ def test_enter_typed_ahead_waits_for_the_settled_top_row(launch, repo):
     app.see("z/best.py:1:1:needle")
 
 
-def test_a_name_that_is_no_file_points_to_the_text(launch, project):
-    app = launch(project, "assert")
-    app.see("The text is on 1 line in 1 file; Ctrl+T lists them")
-
-
 def test_pasted_lines_are_shown_under_their_reading(launch, project):
     app = launch(project, "--mode", "text")
     app.see("Type to search")

@@ -145,8 +145,7 @@ def test_advice_is_given_only_where_it_helps(drive, repo):
     def advice(typed, mode):
         driver.search(typed, mode)
         context = SearchContext(driver.project, driver.picker.request)
-        return [each.finding for each in driver.run(advise(context, driver.picker.listing, is_empty=not driver.rows))]
+        return [each.finding for each in driver.run(advise(context, driver.picker.listing))]
 
-    assert advice("get_queryset", "files") == ["The text is on 1 line in 1 file"]
     assert advice("zebra", "text") == advice("built", "files") == ["An ignored file matches"]
-    assert advice("giraffe", "text") == advice("*.py zebra", "text") == advice("query", "files") == []
+    assert advice("giraffe", "text") == advice("*.py zebra", "text") == []

@@ -169,8 +169,8 @@ def test_the_defining_file_leads_a_list_of_lines(driver, mode):
         rows = driver.search(text, mode)
         listing = driver.picker.listing
         assert rows[0].path == "shop/db/query.py", text
-        assert listing.selected == next(row for row in rows if row.definition)
-        assert listing.selected.line == line
+        assert driver.picker.row == next(row for row in rows if row.definition)
+        assert driver.picker.row.line == line
         assert len({row.key for row in rows}) == len(rows) == listing.total
 
 

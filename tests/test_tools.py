@@ -34,7 +34,7 @@ def test_each_tool_answers_with_structure_and_text(connect, project, home, mode)
     write(project, {".fff-tui.toml": 'excludes = ["*.py"]'})
     agent = connect(project, mode=mode)
     tools = agent.portal.call(agent.client.list_tools).tools
-    assert len(tools) == 8
+    assert len(tools) == 9
     assert all(tool.output_schema for tool in tools)
 
     reply = agent.call("find_files", query="readme")

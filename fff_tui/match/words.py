@@ -45,7 +45,11 @@ def stem(word: str) -> str:
 @lru_cache(maxsize=10_000)
 def stems_in(name: str) -> tuple[str, ...]:
     """Splits a name or a path, as `publishPages.ts` into `publish`, `page` and `ts`."""
-    return tuple(stem(part.lower()) for part in _PART.findall(name.encode(errors="replace").decode()))
+    return tuple(stem(part.lower()) for part in _parts(name.encode(errors="replace").decode()))
+
+
+def _parts(name: str) -> list[str]:
+    return _PART.findall(name.lower() if name.isupper() else name)
 
 
 def _script(letter: str) -> str:
@@ -160,7 +164,7 @@ def words_of(description: str) -> list[Word]:
     """Returns the words that say something, each once. The last may be unfinished."""
     text = typos.composed(description)
     letters = "".join(each if unicodedata.category(each)[0] in "LMN" else " " for each in text)
-    parts = [piece for part in _PART.findall(letters) for piece in _pieces(part)]
+    parts = [piece for word in letters.split() for part in _parts(word) for piece in _pieces(part)]
     telling = [(part, is_guess) for part, is_guess in parts if _is_telling(part)] or parts
     by_stem: dict[str, Word] = {}
     for part, is_guess in telling:
@@ -216,8 +220,10 @@ class WordMatcher(Matcher):
         first, stop = max(0, start - 1), len(line) if end is None else end
         text = line[first : stop + MAX_LETTERS]
         lowered = typos.lower(text)
-        found = {(first + at, first + to) for word in self._words for at, to, _ in word.occurrences(text, lowered)}
-        return sorted(span for span in found if start <= span[0] < stop)
+        found = sorted(
+            (first + at, first + to) for word in self._words for at, to, _ in word.occurrences(text, lowered)
+        )
+        return [span for span in dict(found).items() if start <= span[0] < stop]  # the longest from each start
 
     def has_whole_word(self, block: bytes) -> bool:
         return self.count_lines(block) > 0

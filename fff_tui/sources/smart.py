@@ -28,6 +28,7 @@ FOLDER_AND_NAME = 750  # several words match a path this well only if the last i
 LISTED_DEFINITIONS = 5
 SYMBOLS_BYTES = 2 * disk.MIB
 PLAIN_WORDS = re.compile(r"[^\W\d_A-Z]+(?: [^\W\d_A-Z]+){1,3} ?")  # so few may stand together anywhere by chance
+PATTERN = re.compile(r"[\\|^$]|\.\*")
 NAME = re.compile(r"\w[\w.:$-]{2,}")
 
 
@@ -170,10 +171,11 @@ class OneBox(Search):
     def _further_kinds(self) -> list[Kind]:
         lines, has_file = self._lines.listing(), bool(self._leading_files(self._files.listing()))
         is_full = self._do_lines_lead(lines) and (lines.total or 0) > SCREENFUL
-        if self.context.request.file or self._lines.definitions or is_full:
+        if self.context.request.file or self._lines.definitions or is_full or PATTERN.search(self._text):
             return []
         if self._is_sentence:
-            return [Kind.DESCRIPTION]
+            is_quotation = lines.keys and not PLAIN_WORDS.fullmatch(self._query.text)
+            return [] if is_quotation else [Kind.DESCRIPTION]
         if has_file or not NAME.fullmatch(self._text) or self._query.mode == Mode.FILES:
             return []
         return [Kind.DEFINITION] if lines.keys else [Kind.DEFINITION, Kind.DESCRIPTION]

@@ -28,6 +28,7 @@ from fff_tui.ui.row_painter import (
     describe_git_state,
     namesakes,
     needed_cells,
+    summary_spans,
 )
 
 SCROLL_MARGIN = 2
@@ -184,7 +185,8 @@ class ResultList(Canvas):
             listing, row = results.listing, line.row
             text_spans = listing.text_spans(row, row.start, row.end + self.width) if row.text else []
             folders = set(namesakes(results, line.position))
-            return listing.is_outline, listing.path_spans(row), text_spans, folders, listing.message(row)
+            spans = listing.path_spans(row), text_spans, summary_spans(row, listing)
+            return listing.is_outline, listing.is_merged, spans, folders, listing.message(row)
 
         return all(looks(earlier, line) == looks(self._results, line) for line in self._lines)
 

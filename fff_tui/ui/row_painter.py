@@ -225,8 +225,7 @@ class RowPainter:
         if not found:
             left += self._code(self._width - _cells(left + right))[1:]
         elif row.summary and room > 0:
-            in_summary = self._listing.text_spans(replace(row, text=row.summary), 0, len(row.summary))
-            left += [self._text("  "), *self._matched(row.summary, in_summary, "muted")]
+            left += [self._text("  "), *self._matched(row.summary, summary_spans(row, self._listing), "muted")]
         elif found.container and room > 0:
             left.append(self._text(f"  {found.container}", "scope"))
         return left, right if _cells(right) < self._width * 2 // 3 else []
@@ -338,6 +337,12 @@ class RowDetails:
                 self._functions[_line_of(row)] = names[-1] if names else ""
         if rows:
             self._on_added()
+
+
+def summary_spans(row: Row, listing: Listing) -> list[Span]:
+    if not isinstance(row, DescribedRow):
+        return []
+    return listing.text_spans(replace(row, text=row.summary), 0, len(row.summary))
 
 
 def needed_cells(line: ListLine, listing: Listing) -> int:
