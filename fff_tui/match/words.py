@@ -219,11 +219,9 @@ class WordMatcher(Matcher):
     def spans(self, line: str, start: int = 0, end: int | None = None) -> list[Span]:
         first, stop = max(0, start - 1), len(line) if end is None else end
         text = line[first : stop + MAX_LETTERS]
-        lowered = typos.lower(text)
-        found = sorted(
-            (first + at, first + to) for word in self._words for at, to, _ in word.occurrences(text, lowered)
-        )
-        return [span for span in dict(found).items() if start <= span[0] < stop]  # the longest from each start
+        found = sorted(each for word in self._words for each in word.occurrences(text, typos.lower(text)))
+        longest = {first + each.start: first + each.end for each in found}
+        return [span for span in longest.items() if start <= span[0] < stop]
 
     def has_whole_word(self, block: bytes) -> bool:
         return self.count_lines(block) > 0

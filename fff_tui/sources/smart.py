@@ -201,7 +201,7 @@ class OneBox(Search):
     def _leading_files(self, files: Listing) -> Sequence[Any]:
         least = GOOD_NAME
         if self._query.mode == Mode.REGEX:
-            least = PathTier.STEM if REGEX_SIGN.search(self._text) else FOLDER_AND_NAME
+            least = PathTier.STEM if REGEX_SIGN.search(self._text.replace(".", "")) else FOLDER_AND_NAME
         poorer = self._files.paths_scoring_under(least)
         return [key for key in files.keys if key not in poorer]
 
