@@ -28,7 +28,7 @@ SHOTS = [
         "def final",
     ),
     ("tree", WIDE, [], "1 of", "<alt+e><ctrl+home><right><down><down><down><down><down><down><down>", "tree of"),
-    ("about", WIDE, ["remove credentials from remote"], "Smart's answer", "", "about "),
+    ("about", WIDE, ["decode escape sequences"], "Smart's answer", "", "about "),
     ("files", WIDE, ["sesion"], "connected", "", "1 of"),
     ("content", WIDE, ["--mode", "text", "*.py !tests/ ChangeQueue"], "connected", "", "◆"),
     ("follow", WIDE, ["--mode", "symbols", "settled_rows"], "connected", "<ctrl+]>", "label"),
