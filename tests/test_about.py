@@ -225,6 +225,50 @@ def test_scattered_letters_give_way_to_smart_and_a_good_file_comes_back(drive, r
     assert driver.paths("tripo") == ["tripod.c"]
 
 
+def test_a_word_that_is_only_scattered_makes_a_path_a_guess(drive, repo):
+    files = {"closed_and/email.txt": "", "post.py": "def send_email(): ...\n", "users/control.py": "control = 1\n"}
+    driver = drive(repo(files))
+    driver.begin("send email")
+    driver.until(lambda: driver.picker.results.reading and driver.picker.row.path == "post.py")
+    driver.call(lambda: driver.picker.search(driver.picker.request._replace(narrow="post")))
+    assert driver.to_the_end() == []
+    assert [row.path for row in driver.picker.results.rows] == ["post.py"]
+    driver.call(lambda: driver.picker.search(driver.picker.request._replace(narrow="", is_tree=True)))
+    driver.until(lambda: driver.picker.listing.tree and "post.py" in [row.path for row in driver.picker.results.rows])
+    assert [row.path for row in driver.search("usrs control")] == ["users/control.py"]
+
+
+def test_changed_lines_are_described_and_not_their_neighbours(drive, repo):
+    old = 'def retry_request():\n    """Retry a failed request."""\n\n\n'
+    root = repo({"net.py": old})
+    git(root, "checkout", "--quiet", "-b", "work")
+    write(root, {"net.py": old + "def once_more():\n    pass  # retry the failed request\n"})
+    assert top(drive(root), "git:hunks retry failed request") == ("net.py", "once_more")
+
+
+def test_a_file_that_was_not_read_to_its_end_is_named(repo):
+    code, _, err = run(repo({"big.js": "x = 1;\n" * 400_000 + "zebra()\n"}), "--mode", "about", "--filter", "zebra")
+    assert (code, "big.js" in err) == (2, True)
+
+
+def test_every_letter_can_be_part_of_a_description():
+    for start in range(0, 0x3400, 8):
+        letters = [chr(code) for code in range(start, start + 8)]
+        for text in (" ".join(letters), "".join(letters)):
+            if words := words_of(text):
+                assert all(word.stem for word in words)
+                assert all(0 <= first < last <= len(text) for first, last in WordMatcher(words).spans(text))
+
+
+@pytest.mark.parametrize("text", ["adding up prices", "sumTotal"])
+def test_enter_straight_after_a_description_waits_for_its_answer(launch, root, text):
+    app = launch(root, "--print")
+    app.see("1 of 7")
+    app.send(f"{text}\r")
+    assert app.exit_code() == 0
+    app.see("shop/cart.js:5:17:")
+
+
 def test_a_description_on_the_screen_is_lit_and_opens_its_definition(launch, root):
     app = launch(root, "--print", "adding up prices", size=(140, 24))
     app.see("Smart's answer · 1 of 1", "about  sumTotal  Adds up the prices.", "cart.js:5", " * Adds up the prices.")
@@ -245,6 +289,7 @@ def test_a_description_on_the_screen_is_lit_and_opens_its_definition(launch, roo
         ("regex", "pag.s", "", "document"),
         ("commits", "change", "exact, in Git's order", None),
         ("smart", "sumTotal", "definition, whole name", "same case"),
+        ("smart", "shop/cart.js:2", "file, a place in the query", None),
         ("about", "publish pages", "", "words in the definition"),
     ],
 )

@@ -48,6 +48,8 @@ async def run_filter(invocation: Invocation, tasks: Tasks, history: History, pri
         search = await driver.begin_on_all_files(SearchContext(project, request, frecency))
         end_startup()
         code = await _print_rows(search, printer, arguments.limit, explains=arguments.explain)
+        if absent := search.listing().absent_words:
+            say(f"no file has {', '.join(absent)}")
         if request.is_about_name:
             for remark in remarks_on(search.listing(), request.text):
                 say(remark)
@@ -122,8 +124,7 @@ async def _print_rows(search: Search, printer: Printer, limit: int | None, *, ex
 
         say(f"the result is incomplete, with {gaps.unsearched} skipped:\n{doctor.skipped_files(gaps)[0].text}")
         return ERROR
-    if absent := search.listing().absent_words:
-        say(f"no file has {', '.join(absent)}")
+
     if not printed and not is_about_name:
         await _name_other_reading(search.context, replace(search.listing(), keys=()))
     return PICKED if printed else NO_MATCH

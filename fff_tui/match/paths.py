@@ -347,6 +347,10 @@ class FileMatcher:
         }
         return signals | gains | {"over the limit for these": min(0, weights.MOST_FOR_FILE - sum(gains.values()))}
 
+    def has_scattered_word(self, path: str) -> bool:
+        _, hits = self._match(PathForms(path, keep_case=self._keep_case)) or (0, [])
+        return any(hit.shape is _HitShape.SCATTERED for _, hit in hits)
+
     def spans(self, path: str) -> list[Span]:
         """The letters that explain the match, counted in the path's composed form."""
         forms = PathForms(path, keep_case=self._keep_case)

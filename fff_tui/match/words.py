@@ -39,7 +39,7 @@ _STEMMERS = {"CYRILLIC": "russian", "ARABIC": "arabic", "DEVANAGARI": "hindi"}
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     language = "english" if word.isascii() else _STEMMERS.get(_script(word[0]), "english")
-    return str(Stemmer(language, 0).stemWord(word))  # a stemmer is quick to make, and no two threads may share one
+    return str(Stemmer(language, 0).stemWord(word) or word)  # no two threads may share a stemmer
 
 
 @lru_cache(maxsize=10_000)

@@ -3,12 +3,12 @@
 import asyncio
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Coroutine, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from enum import Enum, auto
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 from fff_tui.config.actions import Action
 from fff_tui.engine.status import State, Status
@@ -94,6 +94,7 @@ class Answer:
         self._on_update = on_update
         self._found = found  # it stands until the disk changes
         self._feeds: list[Feed] = []
+        self._guessing: asyncio.Task[None] | None = None
         self._disk_changed = asyncio.Event()
         self._tasks = Tasks(context.project.tasks)
         self._tasks.spawn(self._run())
@@ -101,6 +102,13 @@ class Answer:
     @property
     def activity(self) -> str:
         return self._feeds[-1].listing.activity if self._feeds else ""
+
+    @property
+    def may_become_smart(self) -> bool:
+        """Whether Smart's answer is still to be tried, for a query that is hardly one for files."""
+        request, results = self._context.request, self._selection.results
+        is_trying = self._guessing is not None and not self._guessing.done() and not results.reading
+        return is_trying and request.options.mode == Mode.FILES and (not results or " " in request.text.strip())
 
     def cancel(self) -> None:
         self._tasks.cancel()
@@ -149,17 +157,22 @@ class Answer:
                     self._note_rows()
                 raise
             if not feed.is_shown:
-                others = self._tasks.spawn(self._try_other_readings(feed))
-                try:
+                with self._guessing_beside(self._try_other_readings(feed)):
                     await feed.await_rows()
-                finally:
-                    others.cancel()
             self._complete()
-            better = self._tasks.spawn(self._try_better_readings(feed))
-            try:
+            if not feed.listing.is_weak:
                 await feed.maintain()
-            finally:
-                better.cancel()
+            with self._guessing_beside(self._try_better_readings(feed)):
+                await feed.maintain()
+
+    @contextmanager
+    def _guessing_beside(self, job: Coroutine[Any, Any, None]) -> Iterator[None]:
+        self._guessing = guessing = self._tasks.spawn(job)
+        guessing.add_done_callback(lambda _: self._on_update())
+        try:
+            yield
+        finally:
+            guessing.cancel()
 
     @property
     def _is_after_smart(self) -> bool:
@@ -176,10 +189,9 @@ class Answer:
 
     async def _try_better_readings(self, feed: Feed) -> None:
         """Replaces rows that are mere guesses, unless the user has begun to move among them."""
-        if feed.listing.is_weak:
-            await asyncio.sleep(delays.PAUSE)
-            for reading in (await preload(_other_readings))(self._context, feed.listing):
-                await self._try_reading(reading, replaces_rows=True)
+        await asyncio.sleep(delays.PAUSE)
+        for reading in (await preload(_other_readings))(self._context, feed.listing):
+            await self._try_reading(reading, replaces_rows=True)
 
     async def _try_other_readings(self, feed: Feed) -> None:
         listing, readings = replace(feed.listing, keys=()), []

@@ -113,6 +113,10 @@ class Picker:
         return self.phase.is_final or (has_top and self.project.workspace.age <= delays.MAX_AGE)
 
     @property
+    def may_become_smart(self) -> bool:
+        return bool(self._answer and self._answer.may_become_smart)
+
+    @property
     def seconds_shown(self) -> float:
         """For how long the rows on screen have answered the query."""
         if not self._answer or self.phase is Phase.SEARCHING:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -157,3 +158,9 @@ def _own_lines(body: bytes) -> list[bytes]:
     parents = body.partition(b" ")[0].count(b"@") - 1
     added = b"+" * parents
     return [line[parents:] for line in body.split(b"\n") if line.startswith(added) or b"-" in line[:parents]]
+
+
+def touches(hunks: list[Hunk], first_line: int, last_line: int) -> bool:
+    """Says whether a hunk adds or removes lines in this stretch of the new file."""
+    at = bisect_right(hunks, first_line, key=lambda hunk: hunk.new.stop)
+    return at < len(hunks) and hunks[at].new.start <= last_line

@@ -14,9 +14,11 @@ from fff_tui.match.file_roles import Role, is_asset, role_of
 from fff_tui.match.relevance import USUAL_FILE_CHARACTERS, Description, FileWords, Fit, Part, saturated
 from fff_tui.match.weights import Signals
 from fff_tui.match.words import Word, WordMatcher, words_of
+from fff_tui.query.filters import is_about_hunks
 from fff_tui.query.options import MAX_SEARCH_BYTES
 from fff_tui.query.parsing import Query
 from fff_tui.repo import disk
+from fff_tui.repo.patches import Hunk, touches
 from fff_tui.runtime.tasks import gather, in_thread, run_together, slices
 from fff_tui.sources.definition_order import HEADERS
 from fff_tui.sources.file_order import ROLE_NAMES, FileOrder
@@ -38,6 +40,7 @@ LISTED = 20
 
 PARSED_AT_ONCE = 4
 PAGE_SIZE = 5000  # all of the engine's answer is needed before any row
+TOO_LARGE = f"Too large: only its first {disk.human_size(MAX_PARSED_BYTES)} are ranked"
 ASKS_FOR = {"test": Role.TEST, "doc": Role.DOCS, "readm": Role.DOCS}  # by stem
 ROLE_FACTORS = {
     Role.TEST: weights.TEST_OR_DOCUMENT,
@@ -80,6 +83,8 @@ class DescriptionSearch(Search):
         self._absent: list[str] = []
         self._tallies: dict[str, Tally] = {}  # of the files that were read
         self._skipped: dict[str, str] = {}
+        self._cut_short: set[str] = set()
+        self._hunks: dict[str, list[Hunk]] = {}  # for `git:hunks`
         self._found: dict[str, Found] = {}
         self._is_done = False
 
@@ -98,18 +103,23 @@ class DescriptionSearch(Search):
             commit_fits.update(await project.commit_words.fits(await reading_messages, description.shares))
 
         await run_together(pick_files(), ask_history())
+        if any(map(is_about_hunks, self._query.filters)):
+            review = await project.reviews.for_filters(self._query.filters, self.context.request.options.base)
+            self._hunks, _ = await asyncio.to_thread(review.hunks, self._scope.passes)
         await self._examine(description, shortlist, commit_fits, report)
         self._is_done = True
 
     def listing(self) -> Listing:
         found, matcher = dict(self._found), self._matcher
         paths = sorted(found, key=lambda path: (-sum(found[path].signals.values()), path))
+        unseen = self._cut_short - found.keys() if self._is_done and len(found) < LISTED else ()  # there was room
         return replace(
             self.context.blank(self._query.filters),
             keys=paths,
             read=made_by(lambda path: found[path].row),
             total=len(paths) if self._is_done else None,
-            gaps=Gaps(self._scope.unreadable | self._skipped),
+            gaps=Gaps(self._scope.unreadable | self._skipped | dict.fromkeys(unseen, TOO_LARGE)),
+            is_weak=all(found[path].row.is_approximate for path in paths[:1]),
             absent_words=tuple(self._absent),
             matcher=matcher,
             text_spans=lambda row, start, end: matcher.spans(row.text, start, end),
@@ -196,6 +206,8 @@ class DescriptionSearch(Search):
     ) -> list[Found]:
         """Returns the file's row, unless the words are only inside others. It reads the disk."""
         lines = disk.split_lines(self._read(path))
+        if (hunks := self._hunks.get(path)) is not None:
+            lines, definitions = _only_changed(lines, definitions, hunks)
         words = FileWords(description, path, "\n".join(lines))
         if not any((signals := words.signals()).values()):
             return []
@@ -240,12 +252,23 @@ class DescriptionSearch(Search):
             for block in disk.text_blocks(f"{self._root}/{path}", MAX_SEARCH_BYTES):
                 content += block[:MAX_PARSED_BYTES]
                 if len(content) > MAX_PARSED_BYTES:
+                    self._cut_short.add(path)
                     break
         except disk.NoText as error:
             if isinstance(error, disk.Skipped):
                 self._skipped[path] = str(error)
             return b""
         return bytes(content)
+
+
+def _only_changed(
+    lines: list[str], definitions: list[Definition], hunks: list[Hunk]
+) -> tuple[list[str], list[Definition]]:
+    """Keeps the definitions that have changed, and empties the lines that are neither in one nor new."""
+    changed = [each for each in definitions if touches(hunks, each.line, each.last_line)]
+    kept = {line for each in changed for line in range(each.line, each.last_line + 1)}
+    kept.update(line for hunk in hunks for line in hunk.new)
+    return [text if line in kept else "" for line, text in enumerate(lines, 1)], changed
 
 
 def _kind_of(path: str, role: Role, asked_for: frozenset[Role]) -> FileKind:

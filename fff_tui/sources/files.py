@@ -8,7 +8,6 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from fff_tui.match import weights
 from fff_tui.match.path_search import PathIndex, PathSearch
 from fff_tui.match.paths import FileMatcher, Scored, boosts
 from fff_tui.match.weights import PathTier
@@ -38,7 +37,7 @@ from fff_tui.syntax.languages import language_of
 if TYPE_CHECKING:
     from fff_tui.sources.outline import OutlineSearch
 
-SCATTERED_AT_BEST = PathTier.INNER_TYPO + weights.SECOND_INNER_TYPO
+
 # What follows the `@` in `query.py@get`, unlike `icon@2x.png`, and `run@app.js:12:3` from a stack trace.
 NAME_IN_OUTLINE = re.compile(r"(?!\d)(?:[\w$#?!. &-]|:(?!\d))*")
 
@@ -147,6 +146,7 @@ class FileSearch(Search):
             return PlaceRow(key, self._line, "", start, start) if self._line else FileRow(key)
 
         best = -self._scored[0][0] if self._scored else 0
+        is_guess = not self._scored or self._matcher.has_scattered_word(self._scored[0][2])
         # Among poorer matches, the first page can miss the best.
         is_top_clear = best >= PathTier.SQUASHED_PREFIX or bool(place_rows) or not self._matcher.wanted
         return replace(
@@ -161,7 +161,7 @@ class FileSearch(Search):
             gaps=Gaps(self._scope.unlisted),
             message=lambda row: messages.get(row.key, ""),
             ranking=self._ranking,
-            is_weak=best < SCATTERED_AT_BEST and not place_rows and self._matcher.is_plain,
+            is_weak=is_guess and not place_rows and self._matcher.is_plain,
         )
 
     async def apply_changes(self, paths: set[str]) -> bool:

@@ -67,7 +67,7 @@ def _as_smart(context: SearchContext) -> Iterator[Reading]:
     """Yields the same query for Smart, if it is one that Smart may read better: in Files, or of several words."""
     request, query = context.request, context.parse()
     text, is_for_files = query.text.strip(), request.options.mode == Mode.FILES
-    if request.question or request.is_tree or request.narrow or "\n" in text or len(text) < SHORTEST_GUESS:
+    if request.question or "\n" in text or len(text) < SHORTEST_GUESS:
         return
     if is_for_files and not request.options.verbatim:  # there, filters may stand anywhere
         words = request.text.split()

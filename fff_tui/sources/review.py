@@ -1,7 +1,6 @@
 """Adds the branch's changes to the rows of any search, and keeps only the changed lines for `git:hunks`."""
 
 import asyncio
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import aclosing
@@ -11,7 +10,7 @@ from typing import Any
 from fff_tui.preview.loading import Subject
 from fff_tui.query.filters import is_about_hunks, path_test
 from fff_tui.query.options import Mode, Output
-from fff_tui.repo.patches import Hunk
+from fff_tui.repo.patches import Hunk, touches
 from fff_tui.repo.snapshot import WorkspaceSnapshot
 from fff_tui.runtime.tasks import TimeSlice, select
 from fff_tui.sources.branch import NO_COUNTS, Review
@@ -183,6 +182,4 @@ class InHunks(Wrapper):
             return True
         # Removing lines from a definition changes it too.
         last_line = row.definition.last_line if isinstance(row, SymbolRow) and row.definition else row.line
-        hunks = self._hunks.get(row.path, [])
-        at = bisect_right(hunks, row.line, key=lambda hunk: hunk.new.stop)
-        return at < len(hunks) and hunks[at].new.start <= last_line
+        return touches(self._hunks.get(row.path, []), row.line, last_line)

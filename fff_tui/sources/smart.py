@@ -152,8 +152,7 @@ class OneBox(Search):
         defined = lines.with_rows(self._lines.definitions[:LISTED_DEFINITIONS])
         listings = {Kind.FILE: files, Kind.LINE: _without_added_row(lines), Kind.DEFINITION: defined}
         listings |= {kind: search.listing() for kind, search in self._further.items()}
-        parts = self._in_order(listings)
-        merged = _merged(listings, parts)
+        merged = _merged(listings, self._in_order(listings))
         described = listings.get(Kind.DESCRIPTION, Listing())
         is_top_certain = self._has_matches and bool(
             self._leading_files(files) or defined.keys or self._do_lines_lead(lines)
@@ -163,7 +162,7 @@ class OneBox(Search):
             total=merged.total if self._is_done else None,
             has_likely_top=is_top_certain,
             is_merged=True,
-            is_weak=files.is_weak and all(kind is Kind.FILE for kind, keys in parts if keys),
+            is_weak=files.is_weak and all(each.kind is Kind.FILE for each in merged.keys[:1]),
             absent_words=() if lines.keys else described.absent_words,
             matcher=lines.matcher if lines.keys else described.matcher or lines.matcher,
         )
@@ -181,22 +180,27 @@ class OneBox(Search):
         return [Kind.DEFINITION] if lines.keys else [Kind.DEFINITION, Kind.DESCRIPTION]
 
     def _in_order(self, listings: dict[Kind, Listing]) -> Parts:
-        files, lines, described = listings[Kind.FILE], listings[Kind.LINE], listings.get(Kind.DESCRIPTION, Listing())
-        leading, weak = self._leading_files(files), self._files.paths_scoring_under(GOOD_NAME)
-        first: Parts = [(Kind.FILE, leading)]
-        middle: Parts = [(Kind.LINE, lines.keys)]
-        definitions = Kind.DEFINITION, listings[Kind.DEFINITION].keys[:LISTED_DEFINITIONS]
-        if not self._lines.definitions:  # these only resemble the name
-            middle.append(definitions)
-        else:
-            first.insert(len(first) if self._is_beaten_by_file(leading) else 0, definitions)
-        middle.insert(len(middle) if self._do_lines_lead(lines) else 0, (Kind.DESCRIPTION, described.keys))
-        wants_weak = self._has_matches and (self._query.mode == Mode.FILES or not lines.keys)
-        others = [key for key in files.keys[len(leading) :] if wants_weak or key not in weak]
-        if self._is_sentence or self._query.mode == Mode.REGEX:
-            return [*first, *middle, (Kind.FILE, others if self._is_done else [])]
-        # Letters that are scattered over a name are likelier to be meant than a description of one word.
-        return [*first, *middle[:2], (Kind.FILE, others), *middle[2:]]
+        """Returns the parts of the list. Files and definitions lead if they fit well, whatever else there is."""
+        matching, described = listings[Kind.LINE], listings.get(Kind.DESCRIPTION, Listing())
+        leading, weak = self._leading_files(listings[Kind.FILE]), self._files.paths_scoring_under(GOOD_NAME)
+        wants_weak = self._query.mode == Mode.FILES or not matching.keys
+        poorer = [key for key in listings[Kind.FILE].keys[len(leading) :] if wants_weak or key not in weak]
+        names = listings[Kind.DEFINITION].keys[:LISTED_DEFINITIONS]
+
+        files, definitions, lines = (Kind.FILE, leading), (Kind.DEFINITION, names), (Kind.LINE, matching.keys)
+        other_files = Kind.FILE, poorer if self._has_matches else []
+        descriptions = Kind.DESCRIPTION, [] if names else described.keys
+        if self._lines.definitions:
+            top = [files, definitions] if self._is_beaten_by_file(leading) else [definitions, files]
+            return [*top, lines, other_files]
+        if not self._is_sentence:  # its definitions only resemble it
+            return [files, lines, definitions, other_files, descriptions]
+        if self._do_lines_lead(matching):
+            return [files, lines, descriptions, other_files]
+        has_word_in_path = poorer and poorer[0] not in self._files.paths_scoring_under(PathTier.INNER_TYPO)
+        if described.is_weak and has_word_in_path:
+            return [files, lines, other_files, descriptions]
+        return [files, descriptions, lines, other_files if self._is_done else (Kind.FILE, [])]
 
     def _leading_files(self, files: Listing) -> Sequence[Any]:
         least = GOOD_NAME
@@ -208,7 +212,7 @@ class OneBox(Search):
     def _do_lines_lead(self, lines: Listing) -> bool:
         """A few plain words that stand together only in a document or a test are a description all the same."""
         if not lines.keys:
-            return not self._is_sentence
+            return False
         return not PLAIN_WORDS.fullmatch(self._query.text) or role_of(lines.keys[0]) is Role.SOURCE
 
     def _is_beaten_by_file(self, paths: Sequence[Any]) -> bool:
@@ -257,7 +261,8 @@ def _merged(listings: dict[Kind, Listing], parts: Parts) -> Listing:
     def kind_of(row: Row) -> Kind:
         if isinstance(row, SymbolRow):
             return Kind.DESCRIPTION if isinstance(row, DescribedRow) else Kind.DEFINITION
-        return Kind.FILE if isinstance(row, FileRow | PlaceRow) and not row.text else Kind.LINE
+        is_file = isinstance(row, PlaceRow) or (isinstance(row, FileRow) and not row.text)  # or it sums up lines
+        return Kind.FILE if is_file else Kind.LINE
 
     def home(row: Row) -> Listing:
         return listings.get(kind_of(row), lines)

@@ -66,8 +66,8 @@ class WordHolders:
         async with self._turn:
             if key in self._known:
                 return
-            self._known = dict(list(self._known.items())[-KEPT_WORDS:])
-            self._changed = {each: self._changed[each] for each in self._known} | {key: set()}
+            self._forget_old_words()
+            self._changed[key] = set()
             found: set[str] = set()
             matched: set[str] = set()
             async with aclosing(scope.candidates(matcher_for(word.spellings).pattern, matched)) as pages:
@@ -75,6 +75,11 @@ class WordHolders:
                     # What else is proposed depends on who proposes it, and the order must not.
                     found.update(matched.intersection(paths), await self._read(word, set(paths) - matched))
             self._known[key] = Holders(list(map(sys.intern, found)), await _named(word, await scope.paths()))
+
+    def _forget_old_words(self) -> None:
+        """Keeps the last used, and nothing of a search that was cancelled."""
+        self._known = dict(list(self._known.items())[-KEPT_WORDS:])
+        self._changed = {key: self._changed[key] for key in self._known}
 
     async def _read(self, word: Word, paths: Collection[str]) -> list[str]:
         return [path async for found in in_thread(self._holding(word, paths)) for path in found] if paths else []

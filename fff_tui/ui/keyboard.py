@@ -203,11 +203,13 @@ class Keyboard:
     async def _wait_for_rows(self, stroke: Action | OwnAction) -> bool:
         """Holds up a key that was typed ahead of the rows until they settle. Rows that were seen need no wait."""
         picker, waits, started = self._picker, _waits_of(stroke), time.monotonic()
-        has_seen = picker.phase is Phase.SETTLING and (picker.seconds_shown > delays.GLANCE or picker.is_held)
-        if waits is Waits.NOT or has_seen:
+        has_seen = picker.seconds_shown > delays.GLANCE or (picker.is_held and picker.phase is not Phase.SEARCHING)
+        if waits is Waits.NOT or (has_seen and (picker.phase is Phase.SETTLING or picker.results)):
             return True
 
         def is_ready() -> bool:
+            if waits is Waits.FOR_ORDER and picker.may_become_smart:
+                return False
             is_late = waits is Waits.FOR_ROWS and time.monotonic() - started > delays.MOVE_PATIENCE
             return picker.is_top_final or (is_late and picker.phase is Phase.SETTLING)
 

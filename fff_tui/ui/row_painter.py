@@ -9,7 +9,7 @@ from pathlib import Path
 from posixpath import basename
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
 from textual.strip import Strip
@@ -218,7 +218,10 @@ class RowPainter:
             in_name = self._listing.text_spans(row, row.start, row.end)
             left += self._matched(found.name[: self._width], in_name, KIND_CLASSES.get(found.kind, ""), row.start)
         start = self._path.rfind("/") + 1
-        place = [*self._matched(self._path[start:], spans, offset=start), self._text(f":{row.line} ")]
+        name = self._path[start:]
+        if cell_len(name) > (most := max(2, self._width // 3)):
+            name = set_cell_size(name, most - 1) + ELLIPSIS
+        place = [*self._matched(name, spans, offset=start), self._text(f":{row.line} ")]
         room = self._width - _cells(left + place) - 4
         needed = cell_len(row.summary or found.container) if found else len(row.text.strip())
         right = [self._text("  "), *self._folder(room - needed, spans), *place]
@@ -228,7 +231,7 @@ class RowPainter:
             left += [self._text("  "), *self._matched(row.summary, summary_spans(row, self._listing), "muted")]
         elif found.container and room > 0:
             left.append(self._text(f"  {found.container}", "scope"))
-        return left, right if _cells(right) < self._width * 2 // 3 else []
+        return left, right
 
     def _columns(self) -> Parts:
         (label, detail), text = self._row.columns(self._width), self._row.text[: self._width]
