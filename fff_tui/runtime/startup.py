@@ -25,7 +25,10 @@ def end_startup() -> None:
 
 def collect_garbage_if_due() -> None:
     if gc.get_count()[2] >= COLLECTION_DUE:
+        from fff_tui.runtime.libc import release_memory  # ctypes would delay the launch
+
         gc.collect()
+        release_memory()
 
 
 def reopen_output() -> None:

@@ -85,25 +85,27 @@ def _file_pages(index: FffIndex, query: str, size: int) -> Iterator[ResultPage]:
 
 def _grep_pages(index: FffIndex, query: str, size: int, epoch: Callable[[], int]) -> Iterator[ResultPage]:
     """Yields the files that match. A page that ran out of time may be empty and still have a successor."""
-    sent: set[str] = set()
+    sent: list[str] = []  # each page as one string, since the cursor may be abandoned with most of the tree in it
     started = epoch()
     due = time.monotonic() + FIRST_PAGE_MS / 1000
     page = first = index.grep(query, 0, 1, PART_MS)
     budget = max(PART_MS, first.candidates // CANDIDATES_PER_MS)
     held: list[str] = []  # the first match waits for others, while there is time
     while page.candidates == first.candidates and epoch() == started:
-        paths = held + [path for path in page.paths if path not in sent]
+        paths = held + page.paths
         left_ms = budget if page.candidates < FEW_CANDIDATES else int((due - time.monotonic()) * 1000)
         if paths and not (sent or held) and page.next_offset and len(paths) < size and left_ms > 0:
             held = paths
             page = index.grep(query, page.next_offset, size - len(held), left_ms)
             continue
-        sent.update(paths)
+        if paths:
+            sent.append("\0".join(paths))
         held = []
         yield ResultPage(paths, page.next_offset > 0)
         page = index.grep(query, page.next_offset, size if sent else 1, budget)
 
     # The offsets no longer mean what they did: take the rest from one uninterrupted search.
-    rest = [path for path in index.grep(query, 0, EVERYTHING, 0).paths if path not in sent]
+    known = set("\0".join(sent).split("\0"))
+    rest = [path for path in index.grep(query, 0, EVERYTHING, 0).paths if path not in known]
     for start in range(0, max(1, len(rest)), size):
         yield ResultPage(rest[start : start + size], start + size < len(rest))

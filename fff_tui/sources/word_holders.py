@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import sys
 from collections.abc import AsyncGenerator, Collection, Hashable, Iterable, Iterator
 from contextlib import aclosing, suppress
 from pathlib import Path
@@ -15,7 +14,7 @@ from fff_tui.query.options import MAX_SEARCH_BYTES
 from fff_tui.repo import disk
 from fff_tui.runtime.tasks import Tasks, in_thread, select
 
-KEPT_WORDS = 40
+KEPT_WORDS = 32
 
 
 class Scope(Protocol):
@@ -74,7 +73,9 @@ class WordHolders:
                 async for paths in pages:
                     # What else is proposed depends on who proposes it, and the order must not.
                     found.update(matched.intersection(paths), await self._read(word, set(paths) - matched))
-            self._known[key] = Holders(list(map(sys.intern, found)), await _named(word, await scope.paths()))
+            listed = await scope.paths()
+            in_text = await select(found.__contains__, listed)  # the listing's own strings take no more memory
+            self._known[key] = Holders([*in_text, *found.difference(in_text)], await _named(word, listed))
 
     def _forget_old_words(self) -> None:
         """Keeps the last used, and nothing of a search that was cancelled."""
