@@ -4,7 +4,7 @@ import asyncio
 import os
 import stat
 import time
-from collections.abc import AsyncGenerator, Callable, Collection
+from collections.abc import AsyncGenerator, Callable, Collection, Container
 from contextlib import aclosing, suppress
 from typing import TYPE_CHECKING, NoReturn, Protocol
 
@@ -31,8 +31,6 @@ WHOLE_LISTING = 1_000_000
 PATIENCE_WITH_GIT_SECONDS = 3
 # For text this common, Git's one pass ends sooner than a server's many pages.
 COMMON_TEXT_FILES = 3000
-# In a tree this large, starting a server is quicker than reading each file that Git proposes for a common word.
-MANY_FILES = 20_000
 # The app reads changed files itself for every search. Past this many, a new index is cheaper.
 STALE_INDEX_FILES = 1000
 MIN_INDEX_AGE_SECONDS = 15
@@ -116,8 +114,7 @@ class Engine:
         proposers = [self._from_server(pattern, page_size, matched, hands_over=can_grep and matched is None)]
         if can_grep:
             proposers.append(self._from_git(pattern, hands_over=False))
-        needs_server = matched is not None and len(self._known()) > MANY_FILES
-        if can_grep and (avoids_server or not (self.is_warm or needs_server)):
+        if can_grep and (avoids_server or not self.is_warm):
             proposers.insert(0, self._from_git(pattern, hands_over=not avoids_server))
         for proposer in proposers:
             try:
@@ -222,7 +219,7 @@ class Engine:
             vain_attempts = vain_attempts + 1 if len(proposed) == before else 0
         raise SessionError("The server keeps losing its place in the middle of the search.")
 
-    def _known(self) -> Collection[str]:
+    def _known(self) -> Container[str]:
         return self._files.latest.files.members if self._files.latest else ()
 
     def _adapter_for(self, child: Child) -> Adapter:
