@@ -48,7 +48,8 @@ async def run_filter(invocation: Invocation, tasks: Tasks, history: History, pri
         search = await driver.begin_on_all_files(SearchContext(project, request, frecency))
         end_startup()
         code = await _print_rows(search, printer, arguments.limit, explains=arguments.explain)
-        if absent := search.listing().absent_words:
+        may_describe = request.options.mode in (Mode.ABOUT, Mode.SMART)  # to make a long listing again takes a while
+        if may_describe and (absent := search.listing().absent_words):
             say(f"no file has {', '.join(absent)}")
         if request.is_about_name:
             for remark in remarks_on(search.listing(), request.text):
@@ -119,14 +120,15 @@ async def _print_rows(search: Search, printer: Printer, limit: int | None, *, ex
             if is_full or (printed == limit and not options.context):
                 return PICKED
 
-    if (gaps := search.listing().gaps).unsearched:
+    listing = search.listing()
+    if (gaps := listing.gaps).unsearched:
         from fff_tui.model import doctor  # slow to import
 
         say(f"the result is incomplete, with {gaps.unsearched} skipped:\n{doctor.skipped_files(gaps)[0].text}")
         return ERROR
 
     if not printed and not is_about_name:
-        await _name_other_reading(search.context, replace(search.listing(), keys=()))
+        await _name_other_reading(search.context, replace(listing, keys=()))
     return PICKED if printed else NO_MATCH
 
 

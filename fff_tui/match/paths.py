@@ -177,8 +177,11 @@ class Term:
     def _match_exact(self, path: PathForms) -> _PathHit | None:
         best = None
         for found in self._in_path.finditer(self._exact_form(path)):
-            anchored = _PathHit(PathTier.IN_PATH, PathTier.IN_PATH, _HitShape.RUN, *found.span())
-            best = _better(best, anchored if self.is_anchored else self._hit_at(path, found.start()))
+            if self.is_anchored:
+                hit = _PathHit(PathTier.IN_PATH, PathTier.IN_PATH, _HitShape.RUN, *found.span())
+            else:
+                hit = self._hit_at(path, found.start())
+            best = _better(best, hit)
         return best
 
     def _match_fuzzy(self, path: PathForms) -> _PathHit | None:

@@ -219,7 +219,8 @@ class WordMatcher(Matcher):
     def spans(self, line: str, start: int = 0, end: int | None = None) -> list[Span]:
         first, stop = max(0, start - 1), len(line) if end is None else end
         text = line[first : stop + MAX_LETTERS]
-        found = sorted(each for word in self._words for each in word.occurrences(text, typos.lower(text)))
+        lowered = typos.lower(text)
+        found = sorted(each for word in self._words for each in word.occurrences(text, lowered))
         longest = {first + each.start: first + each.end for each in found}
         return [span for span in longest.items() if start <= span[0] < stop]
 

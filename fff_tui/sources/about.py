@@ -134,7 +134,6 @@ class DescriptionSearch(Search):
         return False
 
     async def _describe(self, holders: Mapping[Word, Holders]) -> Description:
-
         absent = [word for word in self._words if not any(holders[word])]
         self._absent = [word.typed for word in absent if not word.is_guess]
         words = [word for word in self._words if not (word.is_guess and word in absent)] or self._words

@@ -222,6 +222,7 @@ class OneBox(Search):
         return bool(best and best.kind in {*MEMBERS, SymbolKind.TARGET}) and self._text in stems
 
 
+# table.py has the same two, but it imports this module.
 def _symbols() -> Callable[[SearchContext], Awaitable[Search]]:
     from fff_tui.sources.symbols import begin
 

@@ -64,15 +64,20 @@ class FindFiles(ToolCall):
         return (result["path"] for result in results)
 
 
+async def _constrained_request(call: ToolCall, mode: Mode, noun: str) -> Request:
+    """Reads a query that may have constraints at either end, and tells the call how it was read."""
+    constraints = Constraints(call.folder)
+    text = constraints.take_from_ends(string(call.arguments, "query"))
+    call.read_as = f"{noun} `{text}`{constraints.in_words}" if constraints.words else ""
+    options = replace(await constraints.narrow(call.folder.options), mode=mode)
+    return Request(constraints.typed + text, options, policy=ONLY_MATCHES)
+
+
 class FindSymbols(ToolCall):
     _name = ""
 
     async def request(self) -> Request:
-        constraints = Constraints(self.folder)
-        name = constraints.take_from_ends(string(self.arguments, "query"))
-        self.read_as = f"name `{name}`{constraints.in_words}" if constraints.words else ""
-        options = replace(await constraints.narrow(self.folder.options), mode=Mode.SYMBOLS)
-        return Request(constraints.typed + name, options, policy=ONLY_MATCHES)
+        return await _constrained_request(self, Mode.SYMBOLS, "name")
 
     async def search(self) -> Search:
         search = await super().search()
@@ -112,11 +117,7 @@ class GetOutline(FindSymbols):
 
 class FindCode(ToolCall):
     async def request(self) -> Request:
-        constraints = Constraints(self.folder)
-        text = constraints.take_from_ends(string(self.arguments, "query"))
-        self.read_as = f"description `{text}`{constraints.in_words}" if constraints.words else ""
-        options = replace(await constraints.narrow(self.folder.options), mode=Mode.ABOUT)
-        return Request(constraints.typed + text, options, policy=ONLY_MATCHES)
+        return await _constrained_request(self, Mode.ABOUT, "description")
 
     def remarks(self, listing: Listing) -> list[str]:
         return [f"No file has: {', '.join(listing.absent_words)}."] if listing.absent_words else []
