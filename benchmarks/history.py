@@ -16,10 +16,12 @@ from pathlib import Path
 import psutil
 
 from benchmarks.common import print_table
+from fff_tui.model.history import History
 from fff_tui.query.options import Mode, Options, Request
 from fff_tui.repo.root import find_root
 from fff_tui.runtime import delays
 from fff_tui.runtime.clock import Clock
+from fff_tui.runtime.locations import history_file
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.sources import driver
 from fff_tui.sources.listing import SearchContext
@@ -79,7 +81,14 @@ async def measure(project: Project, text: str) -> list[object]:
 
 
 async def measure_all(root: Path, queries: list[str]) -> None:
-    project = Project(find_root(root, any_dir=False), "bundled", Tasks(), Clock(), lambda: None)
+    project = Project(
+        find_root(root, any_dir=False),
+        "bundled",
+        Tasks(),
+        Clock(),
+        lambda: None,
+        History(history_file(), recording=False),
+    )
     await project.workspace.whole()
     print(f"Memory before: {psutil.Process().memory_info().rss / 2**20:.0f} MiB\n")
     rows = [await measure(project, text) for text in queries]

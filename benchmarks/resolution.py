@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.common import parser_for, print_table
+from fff_tui.model.history import History
 from fff_tui.query.options import DefinitionOf, NameAt, Options, Request, UsesOf
 from fff_tui.repo.root import find_root
 from fff_tui.runtime.clock import Clock
+from fff_tui.runtime.locations import history_file
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.sources import driver
 from fff_tui.sources.listing import SearchContext
@@ -31,7 +33,14 @@ async def rows_for(project: Project, kind: type[DefinitionOf | UsesOf], case: Ca
 
 async def measure(root: Path, truth: Case, shows_misses: bool) -> Counter[str]:
     tasks, counts = Tasks(), Counter[str]()
-    project = Project(find_root(str(root), any_dir=False), "bundled", tasks, Clock(), lambda: None)
+    project = Project(
+        find_root(str(root), any_dir=False),
+        "bundled",
+        tasks,
+        Clock(),
+        lambda: None,
+        History(history_file(), recording=False),
+    )
     for case in truth["names"]:
         rows, outside = await rows_for(project, DefinitionOf, case)
         is_right = bool(rows) and [rows[0].path, rows[0].line] in case["definitions"]

@@ -180,8 +180,7 @@ def test_the_log_of_an_untracked_file_says_why_it_is_empty(story, drive):
     [
         ("code:def gone old/", "old/ code:def gone", [DROP, ADD]),
         ('code:"def gone"', "code:def gone", [DROP, ADD]),
-        ("code:'def gone' *.py author:ada", "ada *.py code:def gone", [ADD]),
-        ("author:lovelace", "lovelace", [ADD]),
+        ("code:'def gone' *.py author:ada", "author:ada *.py code:def gone", [ADD]),
     ],
 )
 def test_habits_from_other_tools_are_read_another_way(story, drive, typed, read_as, expected):

@@ -15,10 +15,12 @@ from fff_tui.model.history import HALF_LIFE_SECONDS, History
 from fff_tui.model.jump_list import JumpList
 from fff_tui.model.marks import Marks
 from fff_tui.query.options import DefinitionOf, FilesOf, InFile, LogOf, Mode, Options, OutlineOf, Request, UsesOf
+from fff_tui.repo.differences import Versions
 from fff_tui.runtime import locations
 from fff_tui.runtime.clock import Clock
 from fff_tui.sources.rows import FileRow, MatchRow
 from tests.conftest import run
+from tests.support.repos import commit, git, write
 
 ROOT = Path("/proj")
 
@@ -74,6 +76,50 @@ def test_format_2_opens_whole(history):
         ["src/a.py"],
     )
     assert resume.decode(history.last_list(ROOT).replace('"regex"', '"unheard-of"'), Options()) is None
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_earlier_format_gains_ticks_and_loses_nothing(history, version):
+    execute(history.file, Path(__file__).with_name(f"history_v{version}.sql").read_text())
+
+    def everything():
+        return list(history.frecency(ROOT)), history.queries(ROOT), history.roots(), history.last_list(ROOT)
+
+    before, content = everything(), history.file.read_bytes()
+    assert (history.ticks(ROOT), history.file.read_bytes()) == (set(), content)
+    history.record_ticks(ROOT, [("a", "diff")], is_viewed=True)
+    assert History(history.file, recording=False).ticks(ROOT) == {("a", "diff")}
+    assert (everything(), history.warning) == (before, "")
+
+
+def test_format_3_opens_whole(history, repo):
+    root = repo({"old.py": "one\n"})
+    git(root, "rm", "--quiet", "old.py")
+    write(root, {"src/a.py": "two\n"})
+    (root / "src/a.py").chmod(0o755)
+    commit(root)
+    old, new = git(root, "rev-parse", "HEAD^:old.py", "HEAD:src/a.py").split()
+    execute(history.file, Path(__file__).with_name("history_v3.sql").read_text())
+    assert history.ticks(ROOT) == {("src/a.py", Versions("old.py", old, new, "100644>100755").fingerprint)}
+    assert list(history.frecency(ROOT)) == ["src/a.py"]
+
+
+def test_ticks_are_per_repository_without_limit_and_cleared_with_the_rest(history):
+    ticks = {(os.fsdecode(b"caf\xe9%d" % number), "diff") for number in range(2500)}
+    history.record_ticks(ROOT, ticks, is_viewed=True)
+    history.record_ticks(ROOT, [gone := ticks.pop()], is_viewed=False)
+    history.record_ticks(Path("/other"), [gone], is_viewed=True)
+    assert History(history.file, recording=True).ticks(ROOT) == ticks
+    assert history.clear()
+    assert history.ticks(ROOT) == history.ticks(Path("/other")) == set()
+
+
+def test_ticks_that_cannot_be_saved_last_for_the_run(history):
+    history.record_ticks(ROOT, [("a", "1"), ("b", "1")], is_viewed=True)
+    unsaved = History(history.file, recording=False)
+    unsaved.record_ticks(ROOT, [("c", "1")], is_viewed=True)
+    unsaved.record_ticks(ROOT, [("a", "1")], is_viewed=False)
+    assert (unsaved.ticks(ROOT), history.ticks(ROOT)) == ({("b", "1"), ("c", "1")}, {("a", "1"), ("b", "1")})
 
 
 def test_several_pickers_at_once_lose_nothing(history):

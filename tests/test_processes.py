@@ -8,8 +8,10 @@ import psutil
 import pytest
 
 from fff_tui.match.symbol_names import SymbolQuery
+from fff_tui.model.history import History
 from fff_tui.repo.root import find_root
 from fff_tui.runtime.clock import Clock
+from fff_tui.runtime.locations import history_file
 from fff_tui.runtime.processes import end_service, start_service
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.sources.project import Project
@@ -56,7 +58,14 @@ def test_closing_a_project_waits_for_the_server_and_the_file_check(project, monk
             pass
 
     async def scenario():
-        opened = Project(find_root(project, any_dir=False), "bundled", Tasks(), Clock(), lambda: None)
+        opened = Project(
+            find_root(project, any_dir=False),
+            "bundled",
+            Tasks(),
+            Clock(),
+            lambda: None,
+            History(history_file(), recording=False),
+        )
         opened.tasks.spawn(watch(opened))
         opened.engine.session.start()
         while len(started) < 2:

@@ -14,9 +14,11 @@ from fff_tui.engine import session as session_module
 from fff_tui.engine.servers import choose_server
 from fff_tui.engine.status import SessionError, State
 from fff_tui.match.lines import build_matcher
+from fff_tui.model.history import History
 from fff_tui.query.options import Mode, Options
 from fff_tui.repo.root import find_root
 from fff_tui.runtime.clock import Clock
+from fff_tui.runtime.locations import history_file
 from fff_tui.runtime.processes import kill_service
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.sources.project import Project
@@ -194,7 +196,14 @@ def test_kills_at_every_key_end_with_the_right_rows_and_no_stray_process(server,
 
 def test_closing_at_any_moment_leaves_no_child(project, server):
     async def close_after(steps):
-        opened = Project(find_root(project, any_dir=False), server, Tasks(), Clock(), lambda: None)
+        opened = Project(
+            find_root(project, any_dir=False),
+            server,
+            Tasks(),
+            Clock(),
+            lambda: None,
+            History(history_file(), recording=False),
+        )
         session, seen = opened.engine.session, []
         session.start()
         for _ in range(steps):

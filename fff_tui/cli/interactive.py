@@ -37,7 +37,7 @@ async def pick(invocation: Invocation, tasks: Tasks, history: History, printer: 
     arguments, settings = invocation.arguments, invocation.settings
     prints = arguments.print or arguments.print0 or arguments.json or not os.isatty(1)
     events = Events()
-    open_project = partial(Project, tasks=tasks, clock=Clock(), on_status=events.update)
+    open_project = partial(Project, tasks=tasks, clock=Clock(), on_status=events.update, tick_store=history)
     project = open_project(invocation.root, settings.server, lister=invocation.lister)
     start = Resumable(Bookmark(Request(arguments.query, invocation.options)), [], {})
     if arguments.resume:

@@ -31,7 +31,7 @@ async def run_filter(invocation: Invocation, tasks: Tasks, history: History, pri
         say(PIPE_NOTICE)
     server_only = arguments.server is not None  # a script that names a server is answered by that server
     project = Project(
-        root, settings.server, tasks, Clock(), lambda: None, server_only=server_only, lister=invocation.lister
+        root, settings.server, tasks, Clock(), lambda: None, history, server_only=server_only, lister=invocation.lister
     )
     request, frecency = Request(arguments.filter, invocation.options, policy=AS_FOUND), history.frecency(root.path)
     if arguments.limit is None:

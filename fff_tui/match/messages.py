@@ -1,8 +1,10 @@
 """Finds words in commits, which are kept and searched in blocks."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 from fff_tui.match import typos
 from fff_tui.query.parsing import split_literals
@@ -33,9 +35,37 @@ class CommitBlock:
     def commits(self, indexes: Sequence[int]) -> Iterator[Commit]:
         ids, texts = self.ids.split(b"\0"), self.texts.split(b"\0")
         for index in indexes:
-            full, short, time = ids[index][1:].decode().split(" ")
+            full, short, time, _ = _decoded(ids[index][1:]).split(" ", 3)
             _, author, subject, _ = texts[index].split(b"\n", 3)
             yield Commit(full, short, _decoded(author), seconds(time), _decoded(subject))
+
+
+class CommitTest(NamedTuple):
+    """Chooses commits by when they were committed, and by their author's name and address after the mailmap."""
+
+    since: float = -math.inf
+    until: float = math.inf
+    authors: tuple[str, ...] = ()  # any of them
+    other_than: tuple[str, ...] = ()
+    keep_case: bool = False
+
+    def among(self, block: CommitBlock, indexes: list[int]) -> list[int]:
+        if not indexes or self == CommitTest(keep_case=self.keep_case):
+            return indexes
+        ids, texts = block.ids.split(b"\0"), block.texts.split(b"\0")
+        wanted, unwanted = ([*map(self._in_case, names)] for names in (self.authors, self.other_than))
+
+        def passes(index: int) -> bool:
+            *_, time, address = _decoded(ids[index]).split(" ", 4)
+            name = _decoded(texts[index].split(b"\n", 2)[1])
+            is_by = self._in_case(f"{name} <{address}>").__contains__
+            is_in_time = self.since <= seconds(time) <= self.until
+            return is_in_time and (not wanted or any(map(is_by, wanted))) and not any(map(is_by, unwanted))
+
+        return list(filter(passes, indexes))
+
+    def _in_case(self, text: str) -> str:
+        return text if self.keep_case else typos.lower(text)
 
 
 class MessageMatcher:

@@ -1,9 +1,9 @@
-"""Picks, queries and repositories, remembered in one private SQLite file."""
+"""Picks, queries, repositories and ticks, remembered in one private SQLite file."""
 
 import os
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from itertools import chain
 from pathlib import Path
@@ -21,9 +21,12 @@ MIGRATIONS = (
         "CREATE TABLE roots (root BLOB PRIMARY KEY, time REAL NOT NULL)",
     ),
     ("CREATE TABLE last_lists (root BLOB PRIMARY KEY, list TEXT NOT NULL, time REAL NOT NULL)",),
+    ("CREATE TABLE ticks (root BLOB, path BLOB, diff TEXT, time REAL NOT NULL, PRIMARY KEY (root, path, diff))",),
 )
 FORMAT_VERSION = len(MIGRATIONS)
 LAST_LISTS_SINCE = 2
+TICKS_SINCE = 3
+NO_LIMIT = -1
 
 
 class History:
@@ -33,6 +36,7 @@ class History:
         self.file = file
         self.recording = recording
         self.warning = ""
+        self._unsaved_ticks: dict[Path, dict[tuple[str, str], bool]] = {}  # they last for this run
 
     def frecency(self, root: Path) -> dict[str, float]:
         """Returns each picked path's weight now, the latest pick first."""
@@ -63,6 +67,27 @@ class History:
             if last_list:
                 database.execute("REPLACE INTO last_lists VALUES (?, ?, ?)", (key, last_list, time.time()))
 
+    def ticks(self, root: Path) -> set[tuple[str, str]]:
+        """Returns the paths that were viewed, each with the fingerprint of its diff."""
+        select = "SELECT path, diff FROM ticks WHERE root = ?"
+        rows = self._read(select, os.fsencode(root), since=TICKS_SINCE, limit=NO_LIMIT)
+        ticks = {(os.fsdecode(path), diff): True for path, diff in rows} | self._unsaved_ticks.get(root, {})
+        return {tick for tick, is_viewed in ticks.items() if is_viewed}
+
+    def record_ticks(self, root: Path, ticks: Collection[tuple[str, str]], *, is_viewed: bool) -> None:
+        unsaved = self._unsaved_ticks.setdefault(root, {})
+        unsaved |= dict.fromkeys(ticks, is_viewed)
+        if not self.recording:
+            return
+        rows = [(os.fsencode(root), os.fsencode(path), diff) for path, diff in ticks]
+        with self._warn_on_failure():
+            with self._writing() as database:
+                database.executemany("DELETE FROM ticks WHERE root = ? AND path = ? AND diff = ?", rows)
+                if is_viewed:
+                    database.executemany("INSERT INTO ticks VALUES (?, ?, ?, ?)", [(*row, time.time()) for row in rows])
+            for tick in ticks:
+                del unsaved[tick]
+
     def roots(self) -> list[Path]:
         return [Path(os.fsdecode(root)) for (root,) in self._read("SELECT root FROM roots")]
 
@@ -82,22 +107,23 @@ class History:
 
     def clear(self) -> bool:
         """Returns whether the history is now empty."""
+        self._unsaved_ticks = {}
         if not os.path.exists(self.file):
             return True
         with self._warn_on_failure():
             with self._writing() as database:
-                for table in ("picks", "queries", "roots", "last_lists"):
+                for table in ("picks", "queries", "roots", "last_lists", "ticks"):
                     database.execute(f"DELETE FROM {table}")
             return True
         return False
 
-    def _read(self, select: str, *parameters: object, since: int = 1) -> list[Any]:
+    def _read(self, select: str, *parameters: object, since: int = 1, limit: int = MAX_READ) -> list[Any]:
         if os.path.exists(self.file):
             with self._warn_on_failure(), closing(self._connect()) as database:
                 if self.recording and not os.access(self.file, os.W_OK):
                     self._warn("it is read-only")
                 if _version(database) >= since:
-                    return database.execute(f"{select} ORDER BY time DESC LIMIT {MAX_READ}", parameters).fetchall()
+                    return database.execute(f"{select} ORDER BY time DESC LIMIT {limit}", parameters).fetchall()
         return []
 
     @contextmanager

@@ -16,6 +16,7 @@ from fff_tui.query.options import (
     DefinitionOf,
     FilesOf,
     ImplementationsOf,
+    LogOf,
     Mode,
     Options,
     OutlineOf,
@@ -161,14 +162,15 @@ def question_in(mode: str, fields: Mapping[str, Any]) -> Question | None:
     line = int(fields.get("line", 0))
     if commit:
         return FilesOf(commit, file, line, sought)
+    revision, against = str(fields.get("revision", "")), str(fields.get("against", ""))
     if origin and not file:
         of_symbols = ImplementationsOf if fields.get("implementations") else DefinitionOf
         return (of_symbols if mode == Mode.SYMBOLS else UsesOf)(
-            origin, line, str(fields.get("lead", "")), list(map(str, fields.get("subject", ())))
+            origin, line, str(fields.get("lead", "")), list(map(str, fields.get("subject", ()))), revision, against
         )
-    if revision := str(fields.get("revision", "")):
-        return OutlineOf(file, line, revision)
-    return about_file(mode, file, line)
+    if file and mode == Mode.COMMITS:
+        return LogOf(file, line, int(fields.get("last_line", 0)), revision)
+    return OutlineOf(file, line, revision, against) if revision else about_file(mode, file, line)
 
 
 def _scope_of(options: Options) -> dict[str, object]:

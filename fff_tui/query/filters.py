@@ -18,7 +18,7 @@ GIT_STATES: dict[str, Callable[[str], bool]] = {
     STAGED: lambda state: state[0] not in ".?U",
     "git:untracked": lambda state: state == UNTRACKED,
 }
-BRANCH, HUNKS, DELETED = "git:branch", "git:hunks", "git:deleted"
+BRANCH, HUNKS, UNVIEWED, DELETED = "git:branch", "git:hunks", "git:unviewed", "git:deleted"
 WHOLE_ROOT = "./"  # among the folders of `Options.only`
 
 PathTest = Callable[[str], bool]
@@ -49,6 +49,10 @@ def is_about_hunks(each: Filter) -> bool:
     return is_about_branch(each) and each.pattern == HUNKS
 
 
+def is_about_ticks(each: Filter) -> bool:
+    return is_about_branch(each) and each.pattern == UNVIEWED
+
+
 def is_about_deleted(each: Filter) -> bool:
     return each.kind == "git" and each.pattern == DELETED
 
@@ -75,7 +79,7 @@ def as_filter(word: str, has_folder: PathTest, *, any_star: bool) -> Filter | No
     rest = pattern[len(folder) :]
     if pattern in GIT_STATES or pattern == DELETED:
         kind = "git"
-    elif pattern in (BRANCH, HUNKS):
+    elif pattern in (BRANCH, HUNKS, UNVIEWED):
         kind = "branch"
     elif EXTENSION.fullmatch(pattern):
         kind = "extension"
@@ -131,7 +135,8 @@ def _any_of(kind: str, group: list[Filter], states: dict[str, str]) -> PathTest:
         deleted = max((each.paths for each in group), key=len)
         return lambda path: path in deleted or (path in states and any(test(states[path]) for test in tests))
     if kind == "branch":
-        return group[0].paths.__contains__
+        paths = (each.paths for each in group)  # one holds the other, and `git:unviewed` narrows `git:branch`
+        return (max if group[0].excludes else min)(paths, key=len).__contains__
     if kind == "only":
         return _listed_in(group[0].paths)
     if kind == "scope":

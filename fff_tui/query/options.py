@@ -82,6 +82,7 @@ class OutlineOf:
     file: str
     line: int = 0
     revision: str = ""  # of an old version
+    against: str = ""  # the commit that this is being compared with, if not its parent
 
 
 @dataclass(frozen=True)
@@ -89,11 +90,13 @@ class NameAt:
     """A question about the name that is the request's text, as it stands on a line of `origin`."""
 
     origin: str
-    line: int = 0  # none for a line that is not on disk
+    line: int = 0
     lead: str = ""  # what stands before the name, which tells it from others and survives an edit elsewhere
 
     # The path, container and name of the definition that it first meant. An edit must not change what a list is about.
     subject: list[str] = field(default_factory=list, compare=False)
+    revision: str = ""  # of an old version, whose files are then the only ones that count
+    against: str = ""  # the commit that this is being compared with, if not its parent
 
     @staticmethod
     def lead_of(before: str) -> str:
@@ -122,18 +125,30 @@ class NameInFile(NamedTuple):
     path: str
     line: int
     before: str = ""  # on its line
+    revision: str = ""
+    against: str = ""
 
     def asking(self, question: type[AboutName]) -> AboutName:
-        return question(self.path, self.line, NameAt.lead_of(self.before))
+        return question(self.path, self.line, NameAt.lead_of(self.before), [], self.revision, self.against)
 
 
 @dataclass(frozen=True)
 class LogOf:
-    """The commits of a file, or of one of its lines."""
+    """The commits of a file, or of some of its lines."""
 
     mode: ClassVar = Mode.COMMITS
     file: str
     line: int = 0
+    last_line: int = 0  # if there are several
+    revision: str = ""  # of the old version that the path and the lines are those of
+
+    @property
+    def lines(self) -> range:
+        return range(self.line, max(self.line, self.last_line) + 1)
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" + (f"-{self.last_line}" if len(self.lines) > 1 else "")
 
 
 @dataclass(frozen=True)
@@ -199,6 +214,12 @@ class Request(NamedTuple):
     @property
     def is_about_name(self) -> bool:
         return isinstance(self.question, NameAt)
+
+    @property
+    def version(self) -> tuple[str, str]:
+        """The commit whose files the question is about, and the one that it is being compared with. Empty for disk."""
+        question = self.question
+        return (question.revision, question.against) if isinstance(question, NameAt | OutlineOf) else ("", "")
 
     def with_options(self, **changes: Any) -> "Request":
         return self._replace(options=replace(self.options, **changes))

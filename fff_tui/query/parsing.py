@@ -9,6 +9,9 @@ from fff_tui.query.options import MAX_QUERY_CHARACTERS, Mode, Options, QueryErro
 QUOTED_OR_BARE = re.compile(r""""([^"]+)"(?!\S)|'([^']+)'(?!\S)|([^ ]+)""")
 REGEX_SIGN = re.compile(r"[\\.+*?()|\[\]{}^$]")
 CODE_PREFIX = "code:"
+REV = "rev"
+TERM = re.compile(r"""(!?)(rev|since|until|author):(?:"([^"]*)(?:"|$)|([^ ]*))(?![^ ])""")
+TERM_OR_WORD = re.compile(rf"{TERM.pattern}|{QUOTED_OR_BARE.pattern}")
 FILE_PATH = re.compile(r"\./.+|[\w.-]+(?:/[^/]+)*/[^/]*\.[A-Za-z]\w*")  # unlike `and/or`, or an address
 # The first that is found decides. Brackets are in paths too, as in `app/[id]/(shop)/page.tsx`.
 SMART_SIGNS = (
@@ -20,11 +23,33 @@ SMART_SIGNS = (
 )
 
 
+class Term(NamedTuple):
+    """A word that chooses commits, such as `since:2w`. Files takes only `rev:`."""
+
+    name: str
+    value: str
+    excludes: bool = False
+
+    def __str__(self) -> str:
+        value = f'"{self.value}"' if " " in self.value else self.value
+        return f"{'!' * self.excludes}{self.name}:{value}"
+
+
+def as_term(word: str) -> Term | None:
+    found = TERM.fullmatch(word)
+    return Term(found[2], found[3] or found[4] or "", bool(found[1])) if found else None
+
+
+def is_range(word: str) -> bool:
+    return word.startswith(f"{REV}:") and as_term(word) is not None
+
+
 class Query(NamedTuple):
     mode: str  # SMART stays only for a bare word, which is looked for in names and in content
     text: str
     filters: list[Filter]
     code: str | None = None  # what follows `code:` in a query for commits
+    terms: tuple[Term, ...] = ()
 
     @property
     def asks_git(self) -> bool:
@@ -37,7 +62,11 @@ def parse_query(typed: str, options: Options, has_folder: PathTest, file: str = 
     mode, text, filters = options.mode, typed, option_filters(options, file)
     if mode == Mode.COMMITS and not options.verbatim:
         return _parse_for_commits(text, filters, or_former(has_folder))
-    if mode != Mode.FILES and not options.verbatim:
+    terms: tuple[Term, ...] = ()
+    if mode == Mode.FILES and not options.verbatim:
+        text, terms = _take_ranges(text)
+        has_folder = or_former(has_folder) if terms else has_folder
+    elif not options.verbatim:
         text = _take_leading_filters(text, filters, has_folder, is_regex=mode in (Mode.REGEX, Mode.SMART))
         # No name looks like a filter, so here one may stand alone.
         if mode == Mode.SYMBOLS and (last := as_filter(text.strip(), has_folder, any_star=False)):
@@ -48,7 +77,13 @@ def parse_query(typed: str, options: Options, has_folder: PathTest, file: str = 
         words = [(word, as_filter(word, has_folder, any_star=True)) for word in text.split(" ")]
         filters += [found for _, found in words if found]
         text = " ".join(_unescape(word, has_folder) for word, found in words if not found)
-    return Query(mode, text, filters)
+    return Query(mode, text, filters, terms=terms)
+
+
+def _take_ranges(text: str) -> tuple[str, tuple[Term, ...]]:
+    words = text.split(" ")
+    rest = (word[1:] if word.startswith("\\") and is_range(word[1:]) else word for word in words if not is_range(word))
+    return " ".join(rest), tuple(filter(None, map(as_term, filter(is_range, words))))
 
 
 def or_former(has_folder: PathTest) -> PathTest:
@@ -57,17 +92,20 @@ def or_former(has_folder: PathTest) -> PathTest:
 
 
 def _parse_for_commits(text: str, filters: list[Filter], has_folder: PathTest) -> Query:
-    words, code = [], None
-    for found in QUOTED_OR_BARE.finditer(text):
+    words, terms, code = [], [], None
+    for found in TERM_OR_WORD.finditer(text):
         word = found[0]
         if word.startswith(CODE_PREFIX):
             code = text[found.start() + len(CODE_PREFIX) :]
             break
-        if found[3] and "://" not in word and (typed := as_history_filter(word, has_folder)):
+        is_bare = found[TERM_OR_WORD.groups]
+        if term := as_term(word):
+            terms.append(term)
+        elif is_bare and "://" not in word and (typed := as_history_filter(word, has_folder)):
             filters.append(typed)
         else:
             words.append(word[1:] if word.startswith("\\") and word[1:] else word)
-    return Query(Mode.COMMITS, " ".join(words), filters, code)
+    return Query(Mode.COMMITS, " ".join(words), filters, code, tuple(terms))
 
 
 def as_history_filter(word: str, has_folder: PathTest) -> Filter | None:

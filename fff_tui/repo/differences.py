@@ -20,8 +20,22 @@ REGEX_SIGNS = frozenset(r"\.[()*+?{|^$")
 LAST_CASED_LETTER = 0x1E943
 
 
+class Versions(NamedTuple):
+    """What decides a file's diff."""
+
+    old_path: str = ""
+    old_blob: str = ""  # empty for a new file
+    blob: str = ""  # empty for a deleted one, or for one on disk that Git has not hashed
+    modes: str = ""  # if they differ
+
+    @property
+    def fingerprint(self) -> str:
+        return f"{self.old_blob} {self.blob} {self.modes} {os.fsencode(self.old_path).hex()}"
+
+
 class Differences(NamedTuple):
     files: dict[str, FileChange]
+    versions: dict[str, Versions]
     has_counts: bool = True  # a partial clone may lack the content to count lines and to find edited renames
 
 
@@ -33,7 +47,14 @@ class _RawEntry(NamedTuple):
     letter: str
     old_blob: str
     blob: str  # zeros if Git has not hashed the file on disk
-    has_same_mode: bool
+    old_mode: str
+    mode: str
+
+    @property
+    def versions(self) -> Versions:
+        old_blob, blob = (each if each.strip("0") else "" for each in (self.old_blob, self.blob))
+        has_other_mode = self.letter not in "AD" and self.old_mode != self.mode
+        return Versions(self.old_path, old_blob, blob, f"{self.old_mode}>{self.mode}" if has_other_mode else "")
 
 
 def between(top: Path, old: str, new: str) -> Differences:
@@ -54,7 +75,7 @@ def on_disk(top: Path, base: str, head: str, states: Mapping[str, str]) -> Diffe
     found, entries = _count_on_disk(top, base, suspects)
 
     def differs(entry: _RawEntry) -> bool:
-        if entry.letter != "M" or not entry.has_same_mode or change_count(entry.path) < 2:
+        if entry.letter != "M" or entry.old_mode != entry.mode or change_count(entry.path) < 2:
             return entry.path in paths
         change = found.files[entry.path]  # a later change may have undone an earlier one
         if change.added is None:
@@ -85,7 +106,11 @@ def _count_on_disk(top: Path, base: str, suspects: list[_RawEntry]) -> tuple[Dif
     for arguments in commands:
         found, more = _compare(top, arguments)
         files, entries, has_counts = files | found.files, entries + more, has_counts and found.has_counts
-    return Differences(files, has_counts), entries
+    return Differences(files, _versions(entries), has_counts), entries
+
+
+def _versions(entries: list[_RawEntry]) -> dict[str, Versions]:
+    return {each.path: each.versions for each in entries}
 
 
 def _outermost_missing(top: Path, path: str) -> str:
@@ -110,6 +135,22 @@ def hunks(top: Path, base: str, renames: Mapping[str, str]) -> dict[str, list[Hu
             if file.path in renames and not file.is_deleted:
                 found[file.path] = file.hunks()
     return found
+
+
+def blobs_on_disk(top: Path, paths: Iterable[str]) -> dict[str, str]:
+    """Returns the hash that each path would have if it were committed now. One that cannot be read has none."""
+    blobs, files = {}, []
+    for path in paths:
+        if os.path.islink(top / path):
+            target = os.fsencode(os.readlink(top / path))
+            blobs[path] = runner.run(top, "hash-object", "--stdin", stdin=target).stdout.decode().strip()
+        elif os.path.isfile(top / path) and os.access(top / path, os.R_OK):
+            files.append(path)
+        elif git.is_worktree_top(top / path):
+            blobs[path] = git.object_id(top / path, "HEAD")
+    for group in pathspec_groups(files):
+        blobs |= zip(group, git.answer(top, "hash-object", "--", *group).split(), strict=True)
+    return blobs
 
 
 def hunks_from_blob(top: Path, blob: str, path: str) -> list[Hunk]:
@@ -173,7 +214,7 @@ def _compare(top: Path, arguments: list[str]) -> tuple[Differences, list[_RawEnt
     entries, counts = _parse_raw(output)
     uncounted = (0, 0) if has_counts else (None, None)
     files = {each.path: FileChange(each.letter, *counts.get(each.path, uncounted), each.old_path) for each in entries}
-    return Differences(files, has_counts), entries
+    return Differences(files, _versions(entries), has_counts), entries
 
 
 def _parse_raw(output: bytes) -> tuple[list[_RawEntry], dict[str, tuple[int | None, int | None]]]:
@@ -185,7 +226,7 @@ def _parse_raw(output: bytes) -> tuple[list[_RawEntry], dict[str, tuple[int | No
         if field.startswith(":"):
             old_mode, mode, old_blob, blob, status = field[1:].split(" ")
             old_path = next(fields) if status[0] == "R" else ""
-            entries.append(_RawEntry(next(fields), old_path, status[0], old_blob, blob, old_mode == mode))
+            entries.append(_RawEntry(next(fields), old_path, status[0], old_blob, blob, old_mode, mode))
         else:
             added, removed, path = field.split("\t", 2)
             if not path:

@@ -22,7 +22,7 @@ LOW_32_BITS = 0xFFFFFFFF
 HASH_SIZES = (20, 32)
 NAME_LENGTH, HAS_MORE_FLAGS = 0x0FFF, 0x4000
 PROBED_ENTRIES = 4
-MOST_TAG_FOLDERS = 100  # each is polled
+MOST_REF_FOLDERS = 50  # of each kind of ref, since each is polled
 
 
 def git_folder(top: Path) -> Path:
@@ -54,15 +54,16 @@ def _working_top() -> Path | None:
 
 
 def history_files(top: Path) -> list[Path]:
-    """Lists files of which one changes when the head, a usual base or a tag moves, or a clone is deepened."""
+    """Lists files of which one changes when a branch, a tag or the stash moves, or a clone is deepened."""
     own, common = git_folder(top), common_folder(top)
     files = [own / name for name in ("HEAD", "FETCH_HEAD", "reftable/tables.list")]
-    files += [common / name for name in ("packed-refs", "reftable/tables.list", "shallow", "refs/heads")]
+    files += [common / name for name in ("packed-refs", "reftable/tables.list", "shallow", "logs/refs/stash")]
     if (head := _pointer(own / "HEAD")).startswith("ref: refs/heads/"):
         files.append(common / head.removeprefix("ref: "))
     # A ref is replaced by a rename, which its folder shows.
-    folders_of_tags = [Path(folder) for folder, _, _ in islice(os.walk(common / "refs/tags"), MOST_TAG_FOLDERS)]
-    return [*files, *common.glob("refs/remotes/*"), *folders_of_tags]
+    for kind in ("heads", "tags", "remotes"):
+        files += [Path(folder) for folder, _, _ in islice(os.walk(common / "refs" / kind), MOST_REF_FOLDERS)]
+    return list(dict.fromkeys([*files, *common.glob("refs/remotes/*")]))
 
 
 def is_partial_clone(top: Path) -> bool:

@@ -15,7 +15,7 @@ from fff_tui.repo.git import seconds
 
 # No path or content can imitate this, so it shows where a commit starts.
 MARKER = os.urandom(4).hex().encode()
-FORMAT = f"--format=%x00{MARKER.decode()}%H %h %at%x00%n%aN%n%s%n%b%n"
+FORMAT = f"--format=%x00{MARKER.decode()}%H %h %at %ct %aE%x00%n%aN%n%s%n%b%n"
 # The first commits are searched in small runs, so that there is progress to show at once.
 FIRST_RUN_COMMITS = 100
 RUN_COMMITS = 450
@@ -23,7 +23,7 @@ WORD = re.compile(rb"\w+")
 
 
 class Walk(NamedTuple):
-    """Which commits to list. It names commits by their hashes, so its answer never changes."""
+    """Which commits to list. Unless it starts from all branches, it names commits by hash, and never changes."""
 
     top: Path
     revisions: tuple[str, ...]
@@ -32,10 +32,15 @@ class Walk(NamedTuple):
     code: str = ""  # only the commits that change how often this text occurs
     ignores_case: bool = False  # of `code`
     within: tuple[str, ...] = ()  # files and folders outside which no change matters
+    since: int = 0  # Git need not go back beyond this time
+
+    @property
+    def bounds(self) -> tuple[str, ...]:
+        return (f"--max-age={self.since}", *self.revisions) if self.since else self.revisions
 
 
 class LogEntry(NamedTuple):
-    ids: bytes  # the hash, the short hash and the time, with spaces between them
+    ids: bytes  # the hash, the short hash, when it was written and committed, and the author's address
     text: bytes  # an empty line, the author, the subject and the body
     path: str = ""  # the name of the walk's file in this commit
     old_path: str = ""  # and before it, if that is another
@@ -61,7 +66,7 @@ async def _log(walk: Walk, passes: PathTest | None) -> Entries:
         return
     parser = _LogParser(walk, passes)
     paths = () if walk.lines else walk.within
-    command = ("log", "-z", FORMAT, *_options(walk, has_test=bool(passes)), *walk.revisions, "--", *paths)
+    command = ("log", "-z", FORMAT, *_options(walk, has_test=bool(passes)), *walk.bounds, "--", *paths)
     async with aclosing(runner.read_fields(walk.top, *command, end=b"\0")) as batches:
         async for fields in batches:
             yield parser.take(fields)
@@ -154,7 +159,7 @@ async def _runs_of_commits(walk: Walk) -> AsyncGenerator[list[bytes]]:
     """Yields the commits in runs. Each is a line with its time, its hash and its parents."""
     waiting: list[bytes] = []
     size = FIRST_RUN_COMMITS
-    command = ("log", "--format=%ct %H %P", "--full-history", *walk.revisions, "--", *walk.within)
+    command = ("log", "--format=%ct %H %P", "--full-history", *walk.bounds, "--", *walk.within)
     async with aclosing(runner.read_fields(walk.top, *command, end=b"\n")) as batches:
         async for lines in batches:
             waiting += lines

@@ -31,7 +31,7 @@ class _Trunk(NamedTuple):
     branch: str  # `HEAD` for a remote's default branch
     name: str  # as people write it
     tip: str
-    is_checked_out: bool
+    is_reviewed: bool  # it is the very branch whose base is sought
 
 
 def resolve(top: Path, name: str) -> str:
@@ -70,21 +70,22 @@ def shallow_stamp(top: Path) -> disk.Stamp | None:
     return disk.stamp(layout.common_folder(top) / "shallow")
 
 
-def find_base(top: Path, head: str, chosen: str) -> Base:
-    """Finds what the branch is compared with: the chosen commit, or else the nearest trunk."""
-    name, tip = (chosen, resolve(top, chosen)) if chosen else _nearest_trunk(top, head)
+def find_base(top: Path, head: str, chosen: str, branch: str = "") -> Base:
+    """Finds what a branch, by default the one checked out, is compared with: the chosen commit or the nearest trunk."""
+    name, tip = (chosen, resolve(top, chosen)) if chosen else _nearest_trunk(top, head, branch)
     if not tip:
         problem = f"The base {chosen} is not a commit" if chosen else NO_TRUNK
         raise UserError(f"{problem} in this repository. Name what to compare with: --base REV.")
     if not (fork := head and git.answer(top, "merge-base", tip, head)):
         where = " in this shallow clone" if is_shallow(top) else ""
-        raise UserError(f"This branch shares no commit with {name}{where}. Name what to compare with: --base REV.")
+        problem = f"{branch or 'This branch'} shares no commit with {name}{where}"
+        raise UserError(f"{problem}. Name what to compare with: --base REV.")
     return Base(name, tip, fork)
 
 
-def _nearest_trunk(top: Path, head: str) -> tuple[str, str]:
+def _nearest_trunk(top: Path, head: str, branch: str) -> tuple[str, str]:
     """Returns the name and the tip of the trunk that this branch left last."""
-    if not (trunks := _trunks(top)):
+    if not (trunks := _trunks(top, branch)):
         return "", ""
     # Given several commits, Git finds the merge base of the first with a merge of all the others.
     if head and len(tips := {each.tip for each in trunks}) > 1 and (fork := git.answer(top, "merge-base", head, *tips)):
@@ -93,7 +94,7 @@ def _nearest_trunk(top: Path, head: str) -> tuple[str, str]:
     return trunks[0].name, trunks[0].tip
 
 
-def _trunks(top: Path) -> list[_Trunk]:
+def _trunks(top: Path, reviewed: str) -> list[_Trunk]:
     """Lists the branches that work usually starts from, in the order in which they settle a tie."""
     names = ("HEAD", *TRUNKS)
     patterns = (f"refs/{place}/{name}" for place in ("heads", "remotes/*") for name in names)
@@ -102,9 +103,10 @@ def _trunks(top: Path) -> list[_Trunk]:
     for line in refs.split("\n"):
         if found := re.fullmatch(r"(.)(refs/(?:heads|remotes/([^/]+))/([^/ ]+)) (\w+) (.*)", line):
             mark, ref, remote, branch, tip, target = found.groups("")
-            trunks.append(_Trunk(remote, branch, (target or ref).split("/", 2)[-1], tip, mark == "*"))
+            name = (target or ref).split("/", 2)[-1]
+            trunks.append(_Trunk(remote, branch, name, tip, name == reviewed if reviewed else mark == "*"))
     trunks = [each for each in trunks if not _may_be_own_work(top, each)] or trunks
-    if any(each.is_checked_out for each in trunks):
+    if any(each.is_reviewed for each in trunks):
         # On a trunk, the work is what the remote's main line lacks.
         main = [each for each in trunks if each.branch in ("HEAD", *MAIN_TRUNKS)] or trunks
         trunks = [each for each in main if each.remote] or main
@@ -170,9 +172,11 @@ def shallow_edge(reader: GitReader, top: Path, commits: set[str]) -> set[str]:
     return {end for end in ends if b"\nparent " in reader.read(top, "cat-file", "commit", end).partition(b"\n\n")[0]}
 
 
-def file_version(reader: GitReader, top: Path, details: CommitDetails, path: str, limit: int) -> FileVersion:
-    """Reads a file as the commit left it, or as it was before a deletion. A link gives its target's name."""
-    for revision in (details.commit.hash, *details.parents[:1]):
+def file_version(
+    reader: GitReader, top: Path, details: CommitDetails, path: str, limit: int, base: str = ""
+) -> FileVersion:
+    """Reads a file as the commit left it, or if deleted as the base or the parent had it. A link gives its target."""
+    for revision in (details.commit.hash, *([base] if base else details.parents[:1])):
         if entry := reader.read(top, "ls-tree", "-z", revision, "--", path):
             _, kind, blob = os.fsdecode(entry.partition(b"\t")[0]).split()
             if kind == "commit":

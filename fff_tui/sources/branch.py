@@ -10,12 +10,23 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from fff_tui.errors import UserError
-from fff_tui.query.filters import BRANCH, HUNKS, Filter, PathTest, is_about_branch, is_about_deleted, is_about_hunks
+from fff_tui.query.filters import (
+    BRANCH,
+    HUNKS,
+    Filter,
+    PathTest,
+    is_about_branch,
+    is_about_deleted,
+    is_about_hunks,
+    is_about_ticks,
+)
 from fff_tui.query.options import MAX_SEARCH_BYTES, QueryError
 from fff_tui.repo import content_filters, differences, disk, git, revisions
+from fff_tui.repo.differences import Versions
 from fff_tui.repo.git import FileChange
 from fff_tui.repo.patches import Hunk
 from fff_tui.repo.snapshot import FileSet, WorkspaceSnapshot
+from fff_tui.sources.ticks import Ticks, TickStore
 from fff_tui.workspace.workspace import Workspace
 
 Result = TypeVar("Result")
@@ -59,9 +70,10 @@ class _Compared(NamedTuple):
 class Review:
     """How the files on disk differ from a commit. A repository inside the root is compared with its own head."""
 
-    def __init__(self, root: Path, base: revisions.Base | None) -> None:
+    def __init__(self, root: Path, base: revisions.Base | None, tick_store: TickStore) -> None:
         self.base = base
         self.changes: dict[str, FileChange] = {}
+        self.ticks = Ticks(tick_store, root, self.changes.keys(), self._fingerprints)
         self.has_counts = True
         self.sparse: dict[str, str] = {}  # the changed files outside a sparse checkout, each with the head that has it
         self._submodules: list[str] = []
@@ -69,6 +81,7 @@ class Review:
         self._compared: list[_Compared] = []
         self._hunks: dict[str, list[Hunk]] = {}
         self._obstacles: dict[str, str] = {}
+        self._versions: dict[str, Versions] = {}
 
     def add_worktree(self, prefix: str, head: str, snapshot: WorkspaceSnapshot) -> None:
         top = self._root / prefix
@@ -77,18 +90,23 @@ class Review:
         states = {
             path.removeprefix(prefix): state for path, state in snapshot.states.items() if path.startswith(prefix)
         }
-        files, has_counts = differences.on_disk(top, commit, head, states)
+        files, versions, has_counts = differences.on_disk(top, commit, head, states)
         self.has_counts &= has_counts
         self._compared.append(_Compared(prefix, commit, files))
         for inner, change in files.items():
             path = prefix + inner
             self.changes[path] = change._replace(old_path=change.old_path and prefix + change.old_path)
+            self._versions[path] = versions[inner]
             if change.letter == "D" or path in snapshot.files.members:
                 continue
             if not os.path.lexists(top / inner):
                 self.sparse[path] = head
             elif os.path.isdir(top / inner):
                 self._submodules.append(path)
+
+    def add_untracked(self, path: str, lines: int | None) -> None:
+        self.changes[path] = FileChange("A", lines, None if lines is None else 0)
+        self._versions[path] = Versions()
 
     @cached_property
     def paths(self) -> frozenset[str]:
@@ -108,11 +126,11 @@ class Review:
         return FileSet([*self.fileless.paths, *self.deleted.paths])
 
     def fill_in(self, filters: Sequence[Filter]) -> list[Filter]:
-        """Gives `git:branch`, `git:hunks` and `git:deleted` the paths that they let through."""
+        """Gives the `git:` filters that are about the review the paths that they let through."""
 
         def filled(each: Filter) -> Filter:
             if is_about_branch(each):
-                return each._replace(paths=self.paths)
+                return each._replace(paths=self.paths - self.ticks.viewed if is_about_ticks(each) else self.paths)
             return each._replace(paths=frozenset(self.deleted.paths)) if is_about_deleted(each) else each
 
         return list(map(filled, filters))
@@ -138,11 +156,18 @@ class Review:
             self._hunks |= {prefix + path: found.get(path, []) for path in new}
         return self._hunks, {path: reason for path, reason in list(self._obstacles.items()) if is_wanted(path)}
 
+    def _fingerprints(self, paths: list[str]) -> dict[str, str]:
+        unhashed = [path for path in paths if not self._versions[path].blob and self.changes[path].letter != "D"]
+        for path, blob in differences.blobs_on_disk(self._root, unhashed).items():
+            self._versions[path] = self._versions[path]._replace(blob=blob)
+        return {path: self._versions[path].fingerprint for path in paths}
+
 
 class Reviews:
     """Keeps the latest review against each base, until a commit or a file changes."""
 
-    def __init__(self, workspace: Workspace, known: Revisions) -> None:
+    def __init__(self, workspace: Workspace, known: Revisions, tick_store: TickStore) -> None:
+        self._tick_store = tick_store
         self._workspace = workspace
         self._revisions = known
         self._lock = threading.Lock()
@@ -170,20 +195,22 @@ class Reviews:
             stamps = {path: disk.stamp(f"{root}/{path}") for path in snapshot.states}
             facts = base, heads, stamps, snapshot.files, snapshot.states, snapshot.sentinels
             if chosen not in self._made or self._made[chosen][0] != facts:
-                review = Review(root, base)
+                review = Review(root, base, self._tick_store)
                 for prefix, head in heads.items():
                     review.add_worktree(prefix, head, snapshot)
                 self._add_untracked(
                     review, [each for each in stamps.items() if snapshot.states[each[0]] == git.UNTRACKED]
                 )
                 self._made[chosen] = facts, review
-            return self._made[chosen][1]
+            review = self._made[chosen][1]
+            review.ticks.load()
+            return review
 
     def _add_untracked(self, review: Review, files: list[tuple[str, disk.Stamp | None]]) -> None:
         known, root = self._line_counts, self._workspace.root.path
         self._line_counts = {file: known[file] if file in known else _count_lines(root / file[0]) for file in files}
         for (path, _), lines in self._line_counts.items():
-            review.changes[path] = FileChange("A", lines, None if lines is None else 0)
+            review.add_untracked(path, lines)
 
 
 def prefix_of(top: Path, root: Path) -> str:

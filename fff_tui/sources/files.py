@@ -3,7 +3,7 @@
 import asyncio
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,10 +13,10 @@ from fff_tui.match.paths import FileMatcher, Scored, boosts
 from fff_tui.match.weights import PathTier
 from fff_tui.query.filters import needs_review, option_filters
 from fff_tui.query.options import Case, Mode
-from fff_tui.query.parsing import Query
+from fff_tui.query.parsing import Query, is_range
 from fff_tui.query.places import MentionedPlace, from_root, split_location
 from fff_tui.repo.snapshot import FileSet
-from fff_tui.runtime.tasks import SMALL_SLICE, gather, preload, select
+from fff_tui.runtime.tasks import SMALL_SLICE, gather, preload, select, slices
 from fff_tui.sources.listing import (
     ROWS_AT_ONCE,
     Gaps,
@@ -51,6 +51,8 @@ class _Inputs(NamedTuple):
 
 
 async def begin(context: SearchContext) -> Search:
+    if any(map(is_range, context.request.text.split(" "))) and (query := context.parse()).terms:
+        return await (await preload(_range_source))(context, query)
     if places_in(context) and not _is_typed_place(context.request.text.strip()):
         query = Query(Mode.FILES, "", option_filters(context.request.options))
         return await FileSearch.of(context, query, only_places=True)
@@ -75,6 +77,12 @@ async def named_outline(context: SearchContext) -> Search | None:
         return None
     blank = replace(context.blank(query.filters), notes=(f"outline of {path}",))
     return (await preload(_outline_search))(context, blank, path, name)
+
+
+def _range_source() -> Callable[[SearchContext, Query], Awaitable[Search]]:
+    from fff_tui.sources.changed_files import of_range
+
+    return of_range
 
 
 def _outline_search() -> "type[OutlineSearch]":
@@ -107,6 +115,7 @@ class FileSearch(Search):
             context.blank(query.filters),
             # On the start screen a new change goes to the top. A review stays as the user left it.
             has_own_order=not (matcher.wanted or query.asks_git or needs_review(query.filters)),
+            is_in_path_order=bool(scope.reviewed is not None and not (matcher.wanted or only_places)),
             path_spans=lambda row: matcher.spans(row.path),
             would_match=lambda path: scope.passes(path) and bool(matcher.rank([path], {})),
         )
@@ -218,8 +227,11 @@ class FileSearch(Search):
         return (page or [] for page in PathSearch(self._matcher, indexes, self._holds, gains, self._near).pages())
 
     def _recent_first(self) -> Iterator[list[Scored]]:
-        """Yields recent picks, changed files, then the rest."""
+        """Yields recent picks, changed files, then the rest. A review has Git's order, which no pick or edit upsets."""
         scope, (files, ignored, changed) = self._scope, self._ranked_on
+        if scope.reviewed is not None:
+            yield from (self._matcher.rank(filter(self._holds, part), {}) for part in slices(sorted(scope.reviewed)))
+            return
         leading = dict.fromkeys(filter(scope.holds, (*self.context.frecency, *changed)))
         is_ordered = self.context.request.policy.orders_all_files and not scope.is_filtered
         rest = chain(for_newcomers(files.paths) if is_ordered else files.paths, ignored.paths, scope.fileless.paths)

@@ -22,6 +22,7 @@ from fff_tui.text import Span, counted
 
 if TYPE_CHECKING:
     from fff_tui.match.lines import Matcher
+    from fff_tui.sources.ticks import Ticks
 
 RowStream = AsyncGenerator[list[Row]]
 # A search calls this whenever its listing may have changed, with the number of entries that are good enough to show.
@@ -128,7 +129,9 @@ class Listing:
     absent_words: tuple[str, ...] = ()  # of a description: no file has them
     is_merged: bool = False  # it has rows of several kinds
     is_outline: bool = False
+    is_in_path_order: bool = False  # its keys are paths, and nothing ranks them
     tree: TreeShape | None = None
+    ticks: "Ticks | None" = None  # of a review
 
     # How its rows are shown.
     matcher: "Matcher | None" = None  # for the preview's highlights
@@ -182,7 +185,9 @@ class SearchContext:
     def _subject(self, row: Row, is_toggled: bool) -> Subject:
         root, snapshot = self.project.root.path, self.project.workspace.latest
         if row.revision:
-            return Subject(root, row.path, "", is_toggled or not row.path, row.revision)
+            revision, against = self.request.version
+            base = against if row.revision == revision else ""
+            return Subject(root, row.path, "", is_toggled or not row.path, row.revision, base)
         return Subject(root, row.path, snapshot.states.get(row.path, "") if snapshot else "", is_toggled)
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from fff_tui.match.paths import FileMatcher
-from fff_tui.query.filters import HUNKS, PathTest, is_about_hunks, path_test
+from fff_tui.query.filters import PathTest, is_about_hunks, is_about_ticks, path_test
 from fff_tui.query.options import Options, QueryError
 from fff_tui.query.parsing import parse_query
 from fff_tui.runtime.tasks import select
@@ -21,8 +21,9 @@ class Narrowed(Wrapper):
         self._query = parse_query(
             request.narrow, Options(verbatim=request.options.verbatim), self._workspace.has_folder
         )
-        if any(map(is_about_hunks, self._query.filters)):
-            raise QueryError(f"{HUNKS} works only in the first query.")
+        of_review = (each for each in self._query.filters if is_about_hunks(each) or is_about_ticks(each))
+        if refused := [*of_review, *self._query.terms]:
+            raise QueryError(f"{refused[0]} works only in the first query.")
         self._matcher = FileMatcher(self._query.text)
         self._states: dict[str, str] = {}
         self._passes: PathTest = lambda path: False

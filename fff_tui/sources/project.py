@@ -23,6 +23,7 @@ if TYPE_CHECKING:  # these are imported on first use, since most runs need few o
     from fff_tui.sources.commit_words import CommitWords
     from fff_tui.sources.declared_roles import DeclaredRoles
     from fff_tui.sources.logs import Logs
+    from fff_tui.sources.ticks import TickStore
     from fff_tui.sources.word_holders import WordHolders
     from fff_tui.syntax.parsers import Parsers
 
@@ -37,12 +38,14 @@ class Project:
         tasks: Tasks,
         clock: Clock,
         on_status: Callable[[], None],
+        tick_store: "TickStore",
         *,
         server_only: bool = False,
         lister: Lister | None = None,
     ) -> None:
         self.root = root
         self.clock = clock
+        self.tick_store = tick_store
         self.tasks = Tasks(tasks)
         self.working_folder = _working_folder(root.path)
         self.served_folder = ""  # no name is resolved through a file outside it
@@ -92,7 +95,7 @@ class Project:
     def reviews(self) -> "Reviews":
         from fff_tui.sources.branch import Reviews
 
-        return Reviews(self.workspace, self.revisions)
+        return Reviews(self.workspace, self.revisions, self.tick_store)
 
     @cached_property
     def logs(self) -> "Logs":

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fff_tui.match.regex import escape
 from fff_tui.match.symbol_names import SymbolQuery
-from fff_tui.query.filters import BRANCH, DELETED, HUNKS, as_filter, escape_glob
+from fff_tui.query.filters import BRANCH, DELETED, HUNKS, UNVIEWED, as_filter, escape_glob
 from fff_tui.query.options import (
     MAX_QUERY_CHARACTERS,
     DefinitionOf,
@@ -19,7 +19,7 @@ from fff_tui.query.options import (
     SearchPolicy,
     UsesOf,
 )
-from fff_tui.query.parsing import CODE_PREFIX, as_history_filter, or_former
+from fff_tui.query.parsing import CODE_PREFIX, as_history_filter, as_term, is_range, or_former
 from fff_tui.sources.listing import Gaps, Listing, SearchContext
 from fff_tui.sources.places import places_in
 from fff_tui.sources.table import SOURCES
@@ -29,7 +29,6 @@ ANY_LINE = "^."
 SMART_LABEL = "Smart's answer"
 SHORTEST_GUESS = 3
 OPERATOR = re.compile(r"^['^!|]|\$$|\*")  # it asks for files and nothing else
-AUTHOR_PREFIX = re.compile(r"(?<!\S)author:(?=\S)")  # a habit from other tools; here any word may be an author's
 IN_QUOTES = re.compile(r"""(["'])(.+)\1""")
 
 
@@ -43,8 +42,11 @@ class Reading(NamedTuple):
 def other_readings(context: SearchContext, listing: Listing | None) -> Iterator[Reading]:
     """Yields the likeliest first. The listing is empty or weak, or None if the query could not even be run."""
     request, options = context.request, context.request.options
-    if isinstance(request.question, UsesOf | ImplementationsOf):
+    has_range = any(map(is_range, request.text.split(" "))) and not options.verbatim
+    if isinstance(request.question, UsesOf | ImplementationsOf) or (has_range and options.mode == Mode.FILES):
         return
+    if has_range and options.mode != Mode.COMMITS and len(request.text.split()) == 1:
+        yield Reading(f"the files of {request.text.strip()}", request.in_mode(Mode.FILES))
     if listing and listing.keys:
         yield from _as_smart(context)
         return
@@ -125,7 +127,7 @@ def _git_filters_alone(context: SearchContext) -> Iterator[Reading]:
 
 def _deleted_on_branch(request: Request) -> Iterator[Reading]:
     words = request.text.split()
-    if DELETED in words and not {BRANCH, HUNKS} & {word.removeprefix("!") for word in words}:
+    if DELETED in words and not {BRANCH, HUNKS, UNVIEWED} & {word.removeprefix("!") for word in words}:
         yield _read_as(request, f"{BRANCH} {request.text.strip()}")
 
 
@@ -134,15 +136,15 @@ def _of_commits(context: SearchContext) -> Iterator[Reading]:
     request = context.request
     typed = request.text.replace("\n", " ")
     code = context.asking(request._replace(text=typed)).parse().code
-    before = AUTHOR_PREFIX.sub("", typed.removesuffix(f"{CODE_PREFIX}{code}") if code else typed)
-    rewritten = [before]
-    if code:
-        words, has_folder = code.strip().split(" "), or_former(context.project.workspace.has_folder)
-        while len(words) > 1 and (as_history_filter(words[-1], has_folder) or AUTHOR_PREFIX.match(words[-1])):
-            before += f"{AUTHOR_PREFIX.sub('', words.pop())} "
-        rest = " ".join(words).strip()
-        unquoted = quoted[2] if (quoted := IN_QUOTES.fullmatch(rest)) else rest
-        rewritten = [f"{before}{CODE_PREFIX}{each}" for each in dict.fromkeys((rest, unquoted))]
+    if not code:
+        return
+    before = typed.removesuffix(f"{CODE_PREFIX}{code}")
+    words, has_folder = code.strip().split(" "), or_former(context.project.workspace.has_folder)
+    while len(words) > 1 and (as_history_filter(words[-1], has_folder) or as_term(words[-1])):
+        before += f"{words.pop()} "
+    rest = " ".join(words).strip()
+    unquoted = quoted[2] if (quoted := IN_QUOTES.fullmatch(rest)) else rest
+    rewritten = [f"{before}{CODE_PREFIX}{each}" for each in dict.fromkeys((rest, unquoted))]
     yield from (_read_as(request, text) for text in rewritten if text != typed)
 
 
@@ -155,6 +157,8 @@ def _of_symbols(context: SearchContext, gaps: Gaps) -> Iterator[Reading]:
     name = request.text if request.question else context.asking(request).parse().text
     if len(name.split()) > 1 + bool(SymbolQuery(name).keyword) and not request.question:
         yield from _as_smart(context.asking(request))
+        return
+    if request.version[0] and not request.is_about_name:  # the lines on disk are not that version's
         return
     words = _as(Mode.TEXT, request.text.removesuffix(name) + SymbolQuery(name).name, request.with_options(word=True))
     if isinstance(request.question, DefinitionOf):

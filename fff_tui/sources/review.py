@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from fff_tui.preview.loading import Subject
-from fff_tui.query.filters import is_about_hunks, path_test
+from fff_tui.query.filters import is_about_hunks, is_about_ticks, path_test
 from fff_tui.query.options import Mode, Output
 from fff_tui.repo.patches import Hunk, touches
 from fff_tui.repo.snapshot import WorkspaceSnapshot
@@ -37,6 +37,8 @@ class Reviewed(Wrapper):
     def __init__(self, context: SearchContext, inner: Search, review: Review) -> None:
         super().__init__(context, inner)
         self._review = review
+        self._hides_viewed = any(map(is_about_ticks, inner.listing().filters))
+        self._viewed = review.ticks.viewed
 
     def listing(self) -> Listing:
         inner, review, snapshot = self._inner.listing(), self._review, self.context.project.workspace.latest
@@ -48,12 +50,18 @@ class Reviewed(Wrapper):
                     yield list(map(self._with_change, rows))
 
         notes = (f"vs {review.base.name}" if review.base else "", *inner.notes, "" if review.has_counts else NO_COUNTS)
+        selected, empty_reason = inner.selected, review.ticks.why_none_is_left() if self._hides_viewed else ""
+        if inner.is_in_path_order and (left := review.ticks.first_left(inner.keys)):
+            selected = FileRow(left)
+        if review.base and not review.changes:
+            empty_reason = _nothing_differs(review.base.name, snapshot)
         return replace(
             inner,
             read=read,
-            selected=inner.selected and self._with_change(inner.selected),
+            selected=selected and self._with_change(selected),
+            ticks=review.ticks,
             notes=tuple(filter(None, notes)),
-            empty_reason=_nothing_differs(review.base.name, snapshot) if review.base and not review.changes else "",
+            empty_reason=empty_reason,
             subject=self._subject,
             # `.ignore` can hide a changed file. What Git itself ignores is part of no change.
             would_match=inner.would_match if review.changes else None,
@@ -62,6 +70,8 @@ class Reviewed(Wrapper):
     async def apply_changes(self, paths: set[str]) -> bool:
         filters, base = self._inner.listing().filters, self.context.request.options.base
         if await self.context.project.reviews.for_filters(filters, base) is not self._review:
+            raise Outdated
+        if self._hides_viewed and self._review.ticks.viewed != self._viewed:
             raise Outdated
         return await self._inner.apply_changes(paths)
 

@@ -3,12 +3,15 @@
 import time
 from collections.abc import Hashable
 from dataclasses import dataclass, fields, replace
-from typing import ClassVar, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypeVar
 
 from fff_tui.query.options import FilesOf, Question
 from fff_tui.repo.git import Commit, FileChange
 from fff_tui.syntax.outline import Definition
 from fff_tui.text import Span
+
+if TYPE_CHECKING:
+    from fff_tui.repo.refs import Ref
 
 Json = dict[str, object]
 SomeRow = TypeVar("SomeRow", bound="Row")
@@ -22,6 +25,7 @@ class Columns(NamedTuple):
 
     label: str = ""
     detail: str = ""
+    badges: tuple[tuple[str, str], ...] = ()  # between the label and the text, each with its class
 
 
 @dataclass(slots=True, unsafe_hash=True)  # a row is never changed, but a frozen one takes four times as long to make
@@ -288,11 +292,12 @@ class EnclosingRow(SymbolRow):
         return False
 
 
+@dataclass(slots=True, unsafe_hash=True)
 class CommitRow(Row):
     """A commit. In the log of a file, it has that file's path."""
 
-    __slots__ = ()
-    kind = "commit"
+    kind: ClassVar = "commit"
+    refs: "tuple[Ref, ...]" = ()
 
     @property
     def file(self) -> str:
@@ -316,7 +321,8 @@ class CommitRow(Row):
             author = set_cell_size(self.commit.author, AUTHOR_CELLS)
         else:
             author = set_cell_size(self.commit.author.partition(" ")[0], AUTHOR_CELLS // 2)
-        return Columns(self.commit.short_hash, f"{author} {age_of(time.time() - self.commit.time).text:>4}")
+        badges = tuple((ref.name, f"ref-{ref.kind}") for ref in self.refs)
+        return Columns(self.commit.short_hash, f"{author} {age_of(time.time() - self.commit.time).text:>4}", badges)
 
     def as_text(self, path: str) -> str:
         assert self.commit
@@ -330,6 +336,7 @@ class CommitRow(Row):
             "subject": commit.subject,
             "author": commit.author,
             "date": commit.date,
+            "refs": [ref.name for ref in self.refs],
         }
 
     def as_place(self, path: str) -> str:

@@ -5,11 +5,10 @@ from contextlib import aclosing
 from typing import TYPE_CHECKING, NamedTuple
 
 from fff_tui.query.filters import (
-    BRANCH,
-    HUNKS,
     MODIFIED,
     STAGED,
     Filter,
+    is_about_branch,
     is_about_deleted,
     needs_review,
     needs_states,
@@ -53,9 +52,9 @@ def undecided(filters: Sequence[Filter], snapshot: WorkspaceSnapshot, in_review:
     named = {each.pattern for each in filters if each.kind in ("git", "branch")}
     reasons: dict[str, str] = {}
     states = snapshot.states
-    if named & {MODIFIED, BRANCH, HUNKS}:
+    if MODIFIED in named or any(map(is_about_branch, filters)):
         reasons |= {path: why for path, why in snapshot.uncompared.items() if states.get(path) == ONLY_UNCOMPARED}
-    if named & {MODIFIED, STAGED, BRANCH, HUNKS}:
+    if named & {MODIFIED, STAGED} or any(map(is_about_branch, filters)):
         reasons |= dict.fromkeys(snapshot.staged_elsewhere, NOT_CHECKED_OUT)
     if not reasons:
         return {}
@@ -77,6 +76,8 @@ class Scope:
         self.fileless = resolved.fileless
         self.short_list = _few_named(resolved.filters)  # if known, it holds every path that passes
         self._review = review = resolved.review
+        is_review = any(is_about_branch(each) and not each.excludes for each in query.filters)
+        self.reviewed = review.paths if review and is_review else None  # it holds every path that passes
         self._undecided = undecided(query.filters, snapshot, review.paths if review else ())
         self._context = context
         self._query = query

@@ -78,10 +78,10 @@ def _implementations() -> Begin:
     return begin
 
 
-def _commit_files() -> Begin:
-    from fff_tui.sources.commit_files import begin
+def _changed_files() -> Begin:
+    from fff_tui.sources.changed_files import of_commit
 
-    return begin
+    return of_commit
 
 
 SOURCES: dict[str, Source] = {
@@ -91,7 +91,7 @@ SOURCES: dict[str, Source] = {
     Mode.REGEX: Source("Text", "a regular expression, as for ripgrep", _lines, has_lines=True),
     Mode.ANY: Source("Text", 'words or "quoted phrases", any of which may match', _lines, has_lines=True),
     Mode.FUZZY: Source("Text", "words as you remember them", _lines, has_lines=True),
-    Mode.COMMITS: Source("Commits", "words of a message, an author, or code:TEXT", _commits),
+    Mode.COMMITS: Source("Commits", "words of a message, author:, since:, rev: or code:TEXT", _commits),
     Mode.SMART: Source("Smart", "a path, a name, an error message, or what the code does", _smart, has_lines=True),
     Mode.ABOUT: Source("About", "what the code does, in your own words", _about),
 }
@@ -101,7 +101,7 @@ QUESTIONS: dict[type, Callable[[], Begin]] = {
     DefinitionOf: _definition,
     ImplementationsOf: _implementations,
     UsesOf: _uses,
-    FilesOf: _commit_files,
+    FilesOf: _changed_files,
 }
 
 MODES = [str(mode) for mode in SOURCES]

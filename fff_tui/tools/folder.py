@@ -42,12 +42,12 @@ class Folder:
         self.path = path
         self.prefix = f"{inside}/" if inside else ""  # of its files' paths in the project
         self.options = Options(folder=inside, excludes=settings.excludes, base=settings.base)
-        self.project = Project(root, settings.server, tasks, Clock(), on_status=lambda: None)
+        self._history = History(locations.history_file(), recording=False)
+        self.project = Project(root, settings.server, tasks, Clock(), lambda: None, self._history)
         self.project.working_folder = self.project.served_folder = inside
         self.workspace = self.project.workspace
         self.version = 0  # grows with every change on disk
         self._changed_in: dict[str, int] = {}
-        self._history = History(locations.history_file(), recording=False)
         self._files = self._files_from = NO_FILES
 
     @property

@@ -320,7 +320,7 @@ class Menus:
         await self._choose("Repository: choose, or type a path; Tab completes", recent, typed)
 
     async def clear_history(self) -> None:
-        forget = MenuItem("Forget all picks, queries and repositories", self._visits.forget_history)
+        forget = MenuItem("Forget all picks, queries, repositories and ticks", self._visits.forget_history)
         await self._choose("Clear history", [MenuItem("Keep the history", lambda: None), forget])
 
     def _labels(self, action: AnyAction) -> str:

@@ -234,12 +234,22 @@ class RowPainter:
         return left, right
 
     def _columns(self) -> Parts:
-        (label, detail), text = self._row.columns(self._width), self._row.text[: self._width]
+        (label, detail, badges), text = self._row.columns(self._width), self._row.text[: self._width]
         left = self._matched(
             text, [(self._row.start, self._row.end), *self._listing.text_spans(self._row, 0, len(text))]
         )
         right = [self._text(f" {detail} ", "muted")] if detail else []
-        return [self._text(label and f"{label} ", "constant"), *left], right
+        room = self._width - _cells(right) - len(label)
+        return [self._text(label and f"{label} ", "constant"), *self._badges(badges, room // 2), *left], right
+
+    def _badges(self, badges: tuple[tuple[str, str], ...], room: int) -> list[Segment]:
+        """Draws as many as fit, the first always, and counts the rest."""
+        segments: list[Segment] = []
+        for shown, (name, class_name) in enumerate(badges):
+            if shown and _cells(segments) + cell_len(name) + len("() +9") > room:
+                return [*segments, self._text(f"+{len(badges) - shown} ", "muted")]
+            segments += [self._text(f"({shortened(name, max(room - 3, 4))})", class_name), self._text(" ")]
+        return segments
 
     def _code(self, width: int) -> list[Segment]:
         """Draws the part of the row's text around its match. Indentation stays only among context lines."""
@@ -329,6 +339,7 @@ class RowDetails:
             self._on_added()
 
     async def _add_functions(self, rows: list[Row]) -> None:
+        rows = [row for row in rows if row.is_on_disk]
         for path in dict.fromkeys(row.path for row in rows):
             if self._moved.is_set():
                 return

@@ -9,11 +9,13 @@ from typing import Any, TypeVar
 from fff_tui.model.actions import NavigationActions, QueryActions
 from fff_tui.model.answer import Phase
 from fff_tui.model.events import Events, Notice
+from fff_tui.model.history import History
 from fff_tui.model.picker import Picker
 from fff_tui.model.resume import question_in
 from fff_tui.query.options import Options, Request, SearchPolicy
 from fff_tui.repo.root import find_root
 from fff_tui.runtime.clock import Clock
+from fff_tui.runtime.locations import history_file
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.sources.project import Project
 from fff_tui.sources.rows import Row
@@ -54,6 +56,7 @@ class Driver:
             self.tasks,
             clock or Clock(),
             self.events.update,
+            History(history_file(), recording=True),
             server_only=server_only,
         )
         self.workspace, self.engine = self.project.workspace, self.project.engine

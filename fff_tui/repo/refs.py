@@ -1,0 +1,75 @@
+"""Lists the branches, tags and stashes of a repository."""
+
+import os
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from fff_tui.repo import git, runner
+
+FIELDS = ("HEAD", "refname", "symref", "objectname", "*objectname", "creatordate:unix")
+STASH = "refs/stash"
+
+
+class RefKind(StrEnum):
+    BRANCH = "branch"
+    REMOTE = "remote"
+    TAG = "tag"
+    STASH = "stash"
+
+
+KINDS = {"heads": RefKind.BRANCH, "tags": RefKind.TAG, "remotes": RefKind.REMOTE}
+
+
+class Ref(NamedTuple):
+    name: str
+    kind: RefKind
+    commit: str
+    time: int
+    is_checked_out: bool = False
+    message: str = ""  # of a stash
+
+
+def branches_and_tags(top: Path, *options: str) -> tuple[Ref, ...]:
+    """Lists them in the order of their kinds and names. An alias, such as `origin/HEAD`, is left out."""
+    line_format = "%00".join(f"%({field})" for field in FIELDS)
+    listed = git.answer(top, "for-each-ref", f"--format={line_format}", *options, *(f"refs/{each}" for each in KINDS))
+    refs = []
+    for line in filter(None, listed.split("\n")):
+        mark, full_name, target, tip, tagged, time = line.split("\0")
+        _, folder, name = full_name.split("/", 2)
+        if not target:
+            refs.append(Ref(name, KINDS[folder], tagged or tip, git.seconds(time), mark == "*"))
+    return tuple(refs)
+
+
+def by_commit(refs: tuple[Ref, ...]) -> dict[str, tuple[Ref, ...]]:
+    """Groups the refs. The branch that is checked out comes first, and remote ones last."""
+    groups: dict[str, tuple[Ref, ...]] = {}
+    for ref in sorted(refs, key=lambda ref: (not ref.is_checked_out, ref.kind is RefKind.REMOTE)):
+        groups[ref.commit] = (*groups.get(ref.commit, ()), ref)
+    return groups
+
+
+def stashes(top: Path) -> list[Ref]:
+    if not git.object_id(top, STASH):
+        return []
+    output = runner.run(top, "log", "-z", "--walk-reflogs", "--format=%H %ct %gs", STASH, "--").stdout
+    entries = (entry.split(" ", 2) for entry in os.fsdecode(output).split("\0")[:-1])
+    return [
+        Ref(f"stash@{{{number}}}", RefKind.STASH, commit, git.seconds(time), message=message)
+        for number, (commit, time, message) in enumerate(entries)
+    ]
+
+
+def tag_before(top: Path, commit: str) -> Ref | None:
+    """Returns the newest tag among a commit's ancestors."""
+    earlier = (ref for ref in branches_and_tags(top, f"--merged={commit}") if ref.kind is RefKind.TAG)
+    return max((ref for ref in reversed(list(earlier)) if ref.commit != commit), key=lambda ref: ref.time, default=None)
+
+
+def spelled(ref: Ref, among: tuple[Ref, ...]) -> str:
+    """Returns a name that means this ref to Git, which takes a tag before a branch of the same name."""
+    is_ambiguous = ref.name.startswith("-") or any(other.name == ref.name and other != ref for other in among)
+    folder = next((folder for folder, kind in KINDS.items() if kind is ref.kind), "")
+    return f"{folder}/{ref.name}" if is_ambiguous else ref.name
