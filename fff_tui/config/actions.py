@@ -8,6 +8,7 @@ class Topic(StrEnum):
     """A heading in the help."""
 
     EXPLORE = "Explore"
+    REVIEW = "Review"
     PICK = "Pick"
     MOVE = "Move"
     SEARCH = "Search"
@@ -54,6 +55,12 @@ class Action(StrEnum):
     BACK = "back", Topic.EXPLORE, "Back along the trail", "alt+,"
     FORWARD = "forward", Topic.EXPLORE, "Forward again", "alt+."
     BACK_TO_READER = "back_to_reader", Topic.EXPLORE, "Back to the reader"
+
+    TICK = "tick", Topic.REVIEW, "Tick the file as viewed, or untick", "alt+v", Waits.FOR_ORDER
+    TOGGLE_WHITESPACE = "toggle_whitespace", Topic.REVIEW, "Ignore whitespace in diffs, or not", "alt+x"
+    CHOOSE_REVIEW = "choose_review", Topic.REVIEW, "Review a branch, tag or stash…"
+    CHOOSE_BASE = "choose_base", Topic.REVIEW, "Base: compare with a branch, tag or stash…"
+    COMPARE = "compare", Topic.REVIEW, "Compare the two marked commits"
 
     STEP_IN = "step_in", Topic.TREE, "Open the folder, or read the file", "", Waits.FOR_ORDER
     STEP_OUT = "step_out", Topic.TREE, "Close the folder, or go to its parent", "", Waits.FOR_ORDER
@@ -154,10 +161,15 @@ class ReaderAction(Enum):
     OUTLINE = "outline", Topic.EXPLORE, "Outline: the file's definitions", "o"
     LOG = "log", Topic.EXPLORE, "Log: the line's history", "gl"
     BLAME = "blame", Topic.EXPLORE, "Blame: who changed each line", "gb"
+    DIG = "dig", Topic.EXPLORE, "Dig: the line before its commit", ","
     TOGGLE_TREE = "toggle_tree", Topic.EXPLORE, "Show the file in the tree", "-"
     BACK = "back", Topic.EXPLORE, "Back along the trail", "ctrl+o"
     FORWARD = "forward", Topic.EXPLORE, "Forward again", "tab"
     CLOSE = "close", Topic.EXPLORE, "Back to the list", "escape q"
+
+    TICK = "tick", Topic.REVIEW, "Tick the file as viewed, or untick"
+    TOGGLE_WHITESPACE = "toggle_whitespace", Topic.REVIEW, "Ignore whitespace in diffs, or not"
+    TOGGLE_SIDES = "toggle_sides", Topic.REVIEW, "Diff side by side, or in one column", "s"
 
     FIND = "find", Topic.FIND, "Find text", "/"
     FIND_NEXT = "find_next", Topic.FIND, "Find it again", "n"

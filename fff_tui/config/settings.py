@@ -50,6 +50,7 @@ class Settings:
     theme: str = "dark"
     layout: str = "auto"
     wrap: bool = False
+    side_by_side: bool = False
     editor: str = ""
     history: bool = True
     keys: dict[str, tuple[str, ...]] = field(default_factory=dict)
@@ -301,6 +302,7 @@ SIMPLE_CHECKS = SEARCH_CHECKS | {
     "theme": _one_of(THEMES),
     "layout": _one_of(LAYOUTS),
     "wrap": _boolean,
+    "side_by_side": _boolean,
     "editor": _editor,
     "history": _boolean,
 }

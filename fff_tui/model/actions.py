@@ -194,9 +194,10 @@ class NavigationActions:
         self._picker.read(Page(row, subject, toggled, cursor))
 
     def go_to(self, row: Row) -> None:
-        """Reads a file on disk. During a review, its changes are still those against the base."""
+        """Reads a row's file. During a review, its changes are still those against the base."""
         picker = self._picker
-        subject = Subject(picker.root, row.path, "", False, base=picker.page.subject.base if picker.page else "")
+        base = picker.page.subject.base if picker.page and picker.page.subject.revision == row.revision else ""
+        subject = Subject(picker.root, row.path, "", False, row.revision, base)
         scope = row.definition.name if row.definition else ""
         picker.read(Page(row, subject, subject._replace(as_diff=True), scope=scope))
 
@@ -223,8 +224,8 @@ class NavigationActions:
             options = replace(options, output=Output.LINES, context=0)
         return Request(text, options, question=question)
 
-    def outline(self, path: str, line: int, revision: str = "") -> None:
-        self.ask(OutlineOf(_required(path), line, revision))
+    def outline(self, path: str, line: int, revision: str = "", against: str = "") -> None:
+        self.ask(OutlineOf(_required(path), line, revision, against))
 
     def follow(self, name: NameInFile, found: Listing | None = None) -> None:
         """Lists a name's definitions. Those that were found beforehand are not searched for again."""
@@ -236,12 +237,13 @@ class NavigationActions:
     def implementations(self, name: NameInFile) -> None:
         self.ask(name.asking(ImplementationsOf), name.text.rpartition(".")[2])
 
-    def log(self, path: str, line: int, blamed: Commit | None = None) -> None:
-        """Lists the commits of a line or a file. From the commits of a line, it widens to those of its file."""
+    def log(self, wanted: LogOf, blamed: Commit | None = None) -> None:
+        """Lists the commits of some lines or a file. From the commits of lines, it widens to those of their file."""
         if isinstance(question := self._picker.request.question, LogOf) and self._picker.row and not self._picker.page:
-            path, line = question.file, 0
-        anchor = Anchor(CommitRow(path, revision=blamed.hash), 0) if blamed else None
-        self.ask(LogOf(_required(path), line), anchor=anchor)
+            wanted = LogOf(question.file, revision=question.revision)
+        _required(wanted.file)
+        anchor = Anchor(CommitRow(wanted.file, revision=blamed.hash), 0) if blamed else None
+        self.ask(wanted, anchor=anchor)
 
     def narrow_to_file(self) -> None:
         """Limits the list to the selected file, or lifts that limit."""

@@ -4,15 +4,12 @@ import asyncio
 import re
 from collections.abc import Callable
 from contextlib import aclosing, suppress
-from pathlib import Path
 
 from fff_tui.engine.status import State
 from fff_tui.errors import UserError
-from fff_tui.repo import disk
 from fff_tui.sources import driver
 from fff_tui.sources.listing import Listing, SearchContext
 from fff_tui.sources.rows import Row
-from fff_tui.syntax.languages import MAX_PARSED_BYTES
 from fff_tui.syntax.outline import CALLABLES
 
 READ_ROWS = 50
@@ -61,7 +58,7 @@ class Lookup:
                 real = real if listing.is_by_name else rows
                 has_clear_top = rows and (listing.has_likely_top or listing.settled)
                 if has_clear_top and not (self.signature and (real or rows)[0] == self.rows[0]):
-                    self.signature = await asyncio.to_thread(signature_of, project.root.path, (real or rows)[0])
+                    self.signature = await asyncio.to_thread(signature_of, self._context, (real or rows)[0])
                 self.rows = real or rows
                 self.count = len(self.rows) + max(0, len(listing.keys) - READ_ROWS)
                 self.is_by_name, self.outside = listing.is_by_name, listing.outside
@@ -69,14 +66,14 @@ class Lookup:
                 self._on_news()
 
 
-def signature_of(root: Path, row: Row) -> str:
+def signature_of(context: SearchContext, row: Row) -> str:
     """Returns a definition's line, together with the rest of its parameters where those go on below."""
     text = row.text[:SIGNATURE_CHARACTERS]
     if row.definition and row.definition.kind in CALLABLES and _is_open(text):
-        with suppress(disk.NoText):
-            lines = disk.split_lines(disk.read_text(root / row.path, MAX_PARSED_BYTES))
-            for line in lines[row.line : row.line + SIGNATURE_LINES]:
-                text += f" {line[:SIGNATURE_CHARACTERS]}" if _is_open(text) else ""
+        from fff_tui.sources.names import lines_of  # the search has imported it by now
+
+        for line in lines_of(context, row.path)[row.line : row.line + SIGNATURE_LINES]:
+            text += f" {line[:SIGNATURE_CHARACTERS]}" if _is_open(text) else ""
     return re.sub(r"(?<=\() |,? (?=\))|(?: ?\{|:)$", "", " ".join(text.split()))
 
 

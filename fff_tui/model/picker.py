@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fff_tui.engine.status import Status
 from fff_tui.errors import UserError
@@ -26,6 +26,9 @@ from fff_tui.sources.project import Project
 from fff_tui.sources.rows import GroupRow, Row
 from fff_tui.syntax.outline import Outline, Unparsed
 from fff_tui.text import counted
+
+if TYPE_CHECKING:
+    from fff_tui.repo.patches import FilePatch
 
 WATCHED_MARKS = 100
 LOOKED_AT_SECONDS = 1  # a query whose rows stayed this long is remembered
@@ -60,6 +63,7 @@ class Picker:
         self.page: Page | None = None  # what the reader shows, while it covers the list
         self.folds: dict[str, bool] = {}  # whether a folder of the tree is open, where the user has chosen
         self.scroll = Scroll()
+        self.ignores_space = False  # in diffs
         self.left_queries: list[Request] = []  # those worth remembering, until the history takes them
         self.frecency: dict[str, float] = {}
         self._events = events
@@ -170,6 +174,26 @@ class Picker:
         """Goes to a page, from which `back` returns."""
         self.jumps.leave(self.here())
         self.restore(page)
+
+    @property
+    def reviewed_page(self) -> Page | None:
+        """The reader's page, if it shows a changed file and the list of a review led straight to it."""
+        page, last = self.page, self.jumps.earlier[-1] if self.jumps.earlier else None
+        is_from_row = page and isinstance(last, Bookmark) and last.anchor and last.anchor.row.file == page.row.file
+        return page if page and page.row.change and is_from_row else None
+
+    def turn_to(self, page: Page) -> None:
+        """Puts the page of the row that is now selected in the place of the one that the list led to."""
+        self.jumps.earlier[-1] = self._covered = self.bookmark
+        self.jumps.later = []
+        self.restore(page)
+
+    def uncover(self) -> None:
+        """Asks again for the list that led to the page, if another has taken its place behind the reader."""
+        if isinstance(last := self.jumps.earlier[-1], Bookmark) and last is not self._covered:
+            self.fields = QueryFields(last.request.text, last.request.narrow)
+            self._ask(last.request, last.anchor)
+            self._covered = last
 
     def here(self) -> Step:
         """Returns the present place, as a step of the trail."""
@@ -297,6 +321,14 @@ class Picker:
             return await (parsers.outline(file) if content is None else parsers.outline_of_text(file.name, content))
         except Unparsed:
             return None
+
+    async def patches_on_disk(self, fork: str, *, ignores_space: bool) -> "list[FilePatch]":
+        return await self.project.reviews.patches(fork, ignores_space=ignores_space)
+
+    def note_ticks(self) -> None:
+        if self._answer:
+            self._answer.note_change(())
+        self.update()
 
     def reconnect(self) -> None:
         self.project.engine.session.restart()

@@ -110,5 +110,8 @@ class Visits:
 
     async def _record(self, root: Path, paths: Sequence[str] = (), mode: str = "", query: str = "") -> None:
         await asyncio.to_thread(self.history.record, root, paths, mode, query)
+        self.show_warning()
+
+    def show_warning(self) -> None:
         if self.history.warning:
             self._picker.notify(self.history.warning, is_error=True)

@@ -6,9 +6,12 @@ import stat
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import lru_cache
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from fff_tui.errors import UserError
 from fff_tui.repo import content_filters, disk, git, patches
 from fff_tui.repo.differences import MAX_DIFFED_BYTES, pickaxe_options
 from fff_tui.repo.disk import Document
@@ -20,11 +23,15 @@ from fff_tui.text import counted, visible
 
 MAX_FILE_PATCH_BYTES = 3 * MAX_DIFFED_BYTES
 MAX_COMMIT_PATCH_BYTES = 4 * disk.MIB
+MAX_SIDE_BYTES = 2 * disk.MIB
+KEPT_BLOBS = 4
 CONTEXT_LINES = 3
+NAMING_LINES = 30  # of a hunk, among which its function is sought
 
 MAX_LINES = 100_000
 BRIEF_HEADING = (1, 2)  # the lines of the subject, and of the hash, author and date
 SHALLOW = "This shallow clone lacks the commit before, so what changed is unknown. Nothing is ever fetched."
+ONLY_SPACE = "Only whitespace has changed, which is being ignored"
 PARTIAL = "This partial clone lacks the content to compare. Nothing is ever fetched."
 
 
@@ -43,6 +50,8 @@ class Comparison:
     new: str  # a commit; empty for the disk
     path: str = ""  # from `top`; empty for all files
     old_path: str = ""
+    ignores_space: bool = False
+    finds_rename: bool = True  # of a file that seems new
 
     @classmethod
     def with_disk(
@@ -70,14 +79,14 @@ class Comparison:
         old = base or git.object_id(top, "HEAD") or git.empty_tree(top)
         return cls(reader, top, old, "", inner, old_path.removeprefix(folder))
 
-    def patch(self, context: int = CONTEXT_LINES) -> Patch:
+    def patch(self, context: int = CONTEXT_LINES, limit: int = 0) -> Patch:
         if not self.path:
-            return self._run(context, "--find-renames", *self._sides, "--")
+            return self._run(context, "--find-renames", *self._sides, "--", limit=limit)
         if not self.old:
             patch = self._run(context, "--no-index", "--", os.devnull, f"./{self.path}", ok_codes=(0, 1))
             return patch._replace(files=[file._replace(path=self.path) for file in patch.files])
         patch = self._of_file(context, self.old_path)
-        if not self.old_path and any(file.is_new for file in patch.files):
+        if self.finds_rename and not self.old_path and any(file.is_new for file in patch.files):
             # The index knows of a `git mv`, and is quicker to ask than the disk.
             sides = self._sides if self.new else ("--cached", *self._sides)
             if source := git.rename_source(self.reader, self.top, self.path, *sides):
@@ -89,11 +98,19 @@ class Comparison:
         sought = pickaxe_options(text, ignores_case=True)
         return self._run(CONTEXT_LINES, "--find-renames", *sought, *self._sides, "--")
 
+    def patch_of(self, paths: list[str]) -> Patch:
+        """Returns the changed lines of some files."""
+        return self._run(0, "--find-renames", *self._sides, "--", *paths)
+
     def names(self) -> list[str]:
         """Lists the files that differ, which Git can tell without their content."""
         paths = [self.path] if self.path else []
         output = self.reader.read(self.top, "diff", "--no-renames", "--name-only", "-z", *self._sides, "--", *paths)
         return git.split_at_nul(output)
+
+    def hides_changes(self) -> bool:
+        """Tells whether there are changes that an empty patch leaves out, for being of whitespace alone."""
+        return self.ignores_space and bool(replace(self, ignores_space=False).patch(context=0).files)
 
     @property
     def _sides(self) -> list[str]:
@@ -116,9 +133,10 @@ class Comparison:
             return self._run(context, blob, "--", self.path)
         return Patch([])
 
-    def _run(self, context: int, *arguments: str, ok_codes: tuple[int, ...] = (0,)) -> Patch:
-        command = ("diff", *patches.FORMAT_OPTIONS, f"--unified={context}", *arguments)
-        limit = MAX_FILE_PATCH_BYTES if self.path else MAX_COMMIT_PATCH_BYTES
+    def _run(self, context: int, *arguments: str, ok_codes: tuple[int, ...] = (0,), limit: int = 0) -> Patch:
+        options = ("--ignore-all-space",) if self.ignores_space else ()
+        command = ("diff", *patches.FORMAT_OPTIONS, f"--unified={context}", *options, *arguments)
+        limit = limit or (MAX_FILE_PATCH_BYTES if self.path else MAX_COMMIT_PATCH_BYTES)
         output = self.reader.read(self.top, *command, limit=limit, ok_codes=ok_codes)
         whole_lines = output[: output.rfind(b"\n", 0, limit) + 1]
         return Patch(patches.parse(whole_lines), cut_at=limit if len(output) > limit else 0)
@@ -165,13 +183,21 @@ class DiffLine(NamedTuple):
         """Counts the lines that the new and the old file have up to here."""
         return self.number - (self.part is DiffPart.REMOVED), self.old_number - (self.part is DiffPart.ADDED)
 
+    @property
+    def is_old(self) -> bool:
+        return self.part is DiffPart.REMOVED
+
+    @property
+    def own_number(self) -> int:
+        """Its number in the file that has it."""
+        return self.old_number if self.is_old else self.number
+
 
 class DiffLayout:
     """A diff as lines to show. `document` holds the text of each without its sign, and `line` tells the rest."""
 
-    def __init__(self, top: Path, sought: str = "") -> None:
-        self.top = top
-        self.is_of_disk = False
+    def __init__(self, comparison: Comparison, sought: str = "") -> None:
+        self.top, self.old, self.new = comparison.top, comparison.old, comparison.new
         self.is_cut = False
         self.sections: list[FileSection] = []
         self.document = Document(b"")
@@ -200,6 +226,21 @@ class DiffLayout:
         lines = enumerate(self._lines, 1)
         code = (at for at, line in lines if line.part in CODE and (not section or line.section is section))
         return min(code, key=distance, default=0)
+
+    def changes_of_hunk(self, header: int) -> list[int]:
+        """Returns the first few changed lines below a hunk's header."""
+        below = range(header + 1, min(header + NAMING_LINES, len(self._lines)) + 1)
+        inside = takewhile(lambda at: self.line(at).part in CODE or self.line(at).part is DiffPart.REMARK, below)
+        return [at for at in inside if self.line(at).part in CHANGES]
+
+    def side(self, section: FileSection, *, is_old: bool) -> bytes:
+        """Reads the old or the new version of a file. It is empty if it cannot be read, and cut if it is large."""
+        file = section.file
+        with suppress(UserError, disk.NoText):
+            if is_old or self.new:
+                return _blob(self.top, file.old_blob if is_old else file.blob)
+            return disk.read_text(self.top / file.path, MAX_SIDE_BYTES)
+        return b""
 
     def add_text(self, part: DiffPart, text: str = "", section: FileSection | None = None) -> None:
         self._lines.append(DiffLine(part, section))
@@ -239,6 +280,8 @@ class DiffLayout:
             self.add_text(DiffPart.REMARK, "Mode changed from {} to {}".format(*file.modes), section)
         if file.is_binary:
             self.add_text(DiffPart.REMARK, "Changed, but not in lines of text", section)
+        elif not file.body and file.old_blob != file.blob and not (file.is_new or file.is_deleted):
+            self.add_text(DiffPart.REMARK, ONLY_SPACE, section)
         elif not file.body and (file.old_path or not file.modes):
             self.add_text(DiffPart.REMARK, "Renamed, with the same content" if file.old_path else "Empty file", section)
         self._add_hunks(section)
@@ -267,21 +310,26 @@ class DiffLayout:
             self.highest_number = max(self.highest_number, *last_code.lines_so_far)
 
 
+@lru_cache(KEPT_BLOBS)  # for their colours, and then their outlines
+def _blob(top: Path, blob: str) -> bytes:
+    return GitReader().read(top, "cat-file", "blob", blob, limit=MAX_SIDE_BYTES)
+
+
 def file_diff(comparison: Comparison) -> DiffLayout | None:
-    """Lays out the changes to a file on disk. Returns None if it has none."""
-    patch, diff = comparison.patch(), DiffLayout(comparison.top)
-    diff.is_of_disk = True
+    """Lays out the changes to one file. Returns None if it has none."""
+    patch, diff = comparison.patch(), DiffLayout(comparison)
+    if not patch.files and comparison.hides_changes():
+        raise disk.NoText(ONLY_SPACE)
     diff.add_patch(patch, with_headers=False)
     return diff.finish() if patch.files else None
 
 
-def commit_diff(
-    reader: GitReader, top: Path, details: CommitDetails, path: str, old_path: str, sought: str, *, with_body: bool
-) -> DiffLayout:
+def commit_diff(comparison: Comparison, details: CommitDetails, sought: str, *, with_body: bool) -> DiffLayout:
     """Lays out a commit against its first parent: one file, or without a path all files and the whole message."""
+    path = comparison.path
 
     def heading() -> DiffLayout:
-        diff = DiffLayout(top, sought)
+        diff = DiffLayout(comparison, sought)
         _add_heading(diff, details, is_brief=bool(path))
         if with_body or not path:
             _add_body(diff, details)
@@ -291,8 +339,6 @@ def commit_diff(
     if details.lacks_parent:
         diff.add_note(SHALLOW)
         return diff.finish()
-    parent = details.parents[0] if details.parents else git.empty_tree(top)
-    comparison = Comparison(reader, top, parent, details.commit.hash, path, old_path)
     try:
         patch = comparison.patch()
     except NotFetched:
@@ -301,7 +347,9 @@ def commit_diff(
             for name in comparison.names()[:MAX_LINES]:
                 diff.add_text(DiffPart.FACT, f"  {name}")
         return diff.finish()
-    if not patch.files and not patch.cut_at:
+    if not patch.files and comparison.hides_changes():
+        diff.add_note(f"{ONLY_SPACE}.")
+    elif not patch.files and not patch.cut_at:
         diff.add_note("This commit does not change the file." if path else "This commit changes no file.")
     diff.add_patch(patch, with_headers=True)
     diff.finish()

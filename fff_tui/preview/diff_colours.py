@@ -1,20 +1,15 @@
 """Colours the lines of a diff that are in view: their syntax, and the words that changed."""
 
 import re
-from contextlib import suppress
 from itertools import accumulate
 
 from rapidfuzz.distance import Indel
 
-from fff_tui.errors import UserError
 from fff_tui.preview.colours import Colours, Highlighter, line_colours
 from fff_tui.preview.diff import CHANGES, CODE, DiffLayout, DiffPart, FileSection
-from fff_tui.repo import disk
 from fff_tui.repo.disk import Document
-from fff_tui.repo.git import GitReader
 from fff_tui.text import Span
 
-MAX_LEXED_BYTES = 2 * disk.MIB
 KEPT_SIDES = 16
 MAX_COMPARED_LINES = 400
 LINES_PER_STEP = 60
@@ -48,9 +43,8 @@ class DiffHighlighter:
         if line.part not in CODE or not line.section:
             self.colours[number] = []
             return True
-        is_old = line.part is DiffPart.REMOVED
+        is_old, file_line = line.is_old, line.own_number
         document, highlighter = self._side(line.section, is_old)
-        file_line = line.old_number if is_old else line.number
         if file_line <= document.line_count and document.line(file_line) == text:
             highlighter.advance(file_line, file_line)
             if (colours := highlighter.colours.get(file_line)) is None:
@@ -69,14 +63,7 @@ class DiffHighlighter:
         if key not in self._sides:
             if len(self._sides) > KEPT_SIDES:
                 self._sides = {}
-            content, top = b"", self._diff.top
-            with suppress(UserError, disk.NoText):  # then each line is coloured by itself
-                if self._diff.is_of_disk and not is_old:
-                    content = disk.read_text(top / file.path, MAX_LEXED_BYTES)
-                else:
-                    blob = file.old_blob if is_old else file.blob
-                    content = GitReader().read(top, "cat-file", "blob", blob, limit=MAX_LEXED_BYTES)
-            document = Document(content)
+            document = Document(self._diff.side(section, is_old=is_old))  # if empty, each line is coloured by itself
             self._sides[key] = document, Highlighter(file.path.rpartition("/")[2], document)
         return self._sides[key]
 

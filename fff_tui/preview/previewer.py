@@ -4,10 +4,18 @@ import asyncio
 import os
 from collections.abc import Awaitable, Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, NoReturn, Protocol
+from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 from fff_tui.errors import UserError
-from fff_tui.preview.loading import Preview, Subject, changed_lines, is_quick_to_load, load_preview
+from fff_tui.preview.loading import (
+    OutlineOf,
+    PatchesOnDisk,
+    Preview,
+    Subject,
+    changed_lines,
+    is_quick_to_load,
+    load_preview,
+)
 from fff_tui.repo import content_filters, git
 from fff_tui.repo.disk import Document
 from fff_tui.repo.git import GitReader
@@ -20,14 +28,12 @@ if TYPE_CHECKING:
     from fff_tui.match.lines import Matcher
     from fff_tui.preview.colours import Colours, Highlighter
     from fff_tui.preview.diff_colours import DiffHighlighter
+    from fff_tui.preview.diff_details import DiffDetails
     from fff_tui.repo.blame import Blame
     from fff_tui.syntax.outline import Outline
 
 RUN_AHEAD = 100  # lines
-
-
-class OutlineOf(Protocol):
-    def __call__(self, file: Path, content: bytes | None = None) -> Awaitable["Outline | None"]: ...
+NAMING_LINES = 10  # below a hunk's header at the bottom of the pane, since they name it
 
 
 class PreviewPosition(NamedTuple):
@@ -49,11 +55,13 @@ class Previewer:
         on_colours: Callable[[], None],
         on_detail: Callable[[], None],
         outline_of: OutlineOf,
+        patches_on_disk: PatchesOnDisk,
     ) -> None:
         self.colours_ahead = False  # whether lines are coloured before they come into view
         self.preview: Preview | None = None
         self.signs: dict[int, str] = {}
-        self.outline: Outline | None = None
+        self.outline: Outline | None = None  # of a whole file
+        self.diff_details: DiffDetails | None = None
         self.entry_outlines: dict[str, Outline] = {}  # of a folder's files
         self.blame: Blame | None = None
         self.blame_problem = ""
@@ -62,6 +70,7 @@ class Previewer:
         self._on_colours = on_colours
         self._on_detail = on_detail
         self._outline_of = outline_of
+        self._patches_on_disk = patches_on_disk
         self.wanted: Subject | None = None
         self._window = (1, 0)
         self._pinned: list[int] = []
@@ -75,6 +84,7 @@ class Previewer:
         self._must_outline = asyncio.Event()
         self._must_outline_entries = asyncio.Event()
         self._must_blame = asyncio.Event()
+        self._must_find_moves = asyncio.Event()
         self._blame_turn = asyncio.Lock()
         self._has_blame = False
 
@@ -99,6 +109,7 @@ class Previewer:
             self._show(other.preview)
             self._borrowed = dict(other._highlighter.colours) if other._highlighter else {}
             self.signs, self.outline, self.blame = other.signs, other.outline, other.blame
+            self.diff_details = other.diff_details
 
     def want_blame(self, is_wanted: bool) -> None:
         self.wants_blame = is_wanted
@@ -122,15 +133,24 @@ class Previewer:
         if ((first, last), pinned) != (self._window, self._pinned):
             self._window, self._pinned = (first, last), pinned
             self._must_colour.set()
+            if self.diff_details:
+                self._must_outline.set()
 
     def colours(self, line: int) -> "Colours":
         own = self._highlighter.colours.get(line) if self._highlighter else None
         return self._borrowed.get(line, []) if own is None else own
 
-    async def await_outline(self) -> "Outline | None":
-        if self.preview and self.preview.document and not self.outline:
+    def outline_at(self, line: int) -> "Outline | None":
+        """Returns the outline of the version that has a line of the document, if that is known by now."""
+        return self.diff_details.outline_at(line) if self.diff_details and line else self.outline
+
+    async def await_outline(self, line: int) -> "Outline | None":
+        if details := self.diff_details:
+            if line and details.lacking_outline([line]):
+                await details.add_outline(line, self._outline_of)
+        elif self.preview and self.preview.document and not self.outline:
             await self._add_outline(self.preview)
-        return self.outline
+        return self.outline_at(line)
 
     async def stops(self, matcher: "Matcher | None") -> list[int]:
         """Lists the lines worth jumping to: matches, or else the start of each change."""
@@ -153,6 +173,7 @@ class Previewer:
                 self._keep_adding(self._must_sign, self._add_signs),
                 self._keep_adding(self._must_outline, self._add_outline),
                 self._keep_outlining_entries(),
+                self._keep_adding(self._must_find_moves, self._add_moves),
                 self._keep_adding(self._must_blame, self._add_wanted_blame),
             )
         finally:
@@ -174,12 +195,14 @@ class Previewer:
     def _show(self, preview: Preview | None) -> None:
         if _content_key(self.preview) != _content_key(preview):
             self._highlighter, self.signs, self.outline, self.blame, self.blame_problem = None, {}, None, None, ""
-            self._borrowed = {}
+            self._borrowed, self.diff_details = {}, _new_details(preview)
+        if preview and preview.subject.revision:
+            self.signs = preview.signs
         self.entry_outlines = {}
         self.preview, self._has_blame = preview, False
         self._signs_reader.cancel()
         self._blame_reader.cancel()
-        for event in (self._must_colour, self._must_sign, self._must_outline, self._must_blame):
+        for event in (self._must_colour, self._must_sign, self._must_outline, self._must_blame, self._must_find_moves):
             event.set()
         if preview and preview.subject.entries:
             self._must_outline_entries.set()
@@ -237,7 +260,7 @@ class Previewer:
             await colour([(last, below), (above, first)], lambda: not self._must_colour.is_set())
 
     async def _add_signs(self, preview: Preview) -> None:
-        subject, signs = preview.subject, {}
+        subject, signs = preview.subject, preview.signs
         if (subject.state or subject.base) and not (subject.revision or preview.diff):
             self._signs_reader = GitReader()
             signs = await asyncio.to_thread(changed_lines, subject, self._signs_reader)
@@ -248,12 +271,20 @@ class Previewer:
     async def _add_outline(self, preview: Preview) -> None:
         assert preview.document
         subject = preview.subject
-        if subject.revision and preview.diff:
+        if details := self.diff_details:
+            lines = range(self._window[0], min(self._window[1] + NAMING_LINES, preview.document.line_count) + 1)
+            while preview is self.preview and (line := details.lacking_outline(lines)):
+                await details.add_outline(line, self._outline_of)
+                self._on_detail()
             return
         version = preview.document.content if subject.revision else None
         outline = await self._outline_of(subject.root / subject.path, version)
         if preview is self.preview and outline != self.outline:
             self.outline = outline
+            self._on_detail()
+
+    async def _add_moves(self, preview: Preview) -> None:
+        if self.diff_details and await self.diff_details.add_moves(preview.subject, self._patches_on_disk):
             self._on_detail()
 
     async def _add_wanted_blame(self, preview: Preview) -> None:
@@ -275,6 +306,14 @@ class Previewer:
             if not reader.is_cancelled:
                 self.blame, self.blame_problem, self._has_blame = blame, problem, True
                 self._on_detail()
+
+
+def _new_details(preview: Preview | None) -> "DiffDetails | None":
+    if not (preview and preview.diff):
+        return None
+    from fff_tui.preview.diff_details import DiffDetails
+
+    return DiffDetails(preview.diff)
 
 
 async def _new_highlighter(preview: Preview) -> "Highlighter | DiffHighlighter":

@@ -15,7 +15,9 @@ class Spot(NamedTuple):
 
 
 class Viewport:
-    def __init__(self, line_count: int, height: int, rows_of: Callable[[int], int]) -> None:
+    def __init__(self, line_count: int, height: int, rows_of: Callable[[int], int], rowless: int = 0) -> None:
+        """`rowless` counts the lines that take no row."""
+        self._rowless = rowless
         self.top = Spot(1)
         self.height = height
         self._line_count = line_count
@@ -28,7 +30,7 @@ class Viewport:
     def scroll(self, count: int) -> None:
         line = min(self.top.line, self._line_count)
         self.top = self._moved(Spot(line, min(self.top.row, self._rows_of(line) - 1)), count)
-        if self.top.line + self.height > self._line_count:
+        if self.top.line + self.height + self._rowless > self._line_count:
             self.top = min(self.top, self._moved(Spot(self._line_count + 1), -self.height))
 
     def spots(self) -> list[Spot]:

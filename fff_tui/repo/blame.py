@@ -4,6 +4,7 @@ import os
 import re
 import tempfile
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,10 +29,12 @@ class BlameGroup(NamedTuple):
     header: bytes
 
 
-class LineOrigin(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class LineOrigin:
     commit: Commit
     path: str  # the file's name in that commit
     may_be_older: bool  # a shallow clone ends at this commit
+    shift: int = field(default=0, compare=False)  # from the line's number now to that in the commit
 
 
 Blame = list[LineOrigin | None]  # for each line; None where it is not committed
@@ -52,8 +55,8 @@ def blame(reader: GitReader, root: Path, path: str, revision: str = "") -> Blame
     folder = path.removesuffix(inner)
     lines: Blame = []
     for group in sorted(found, key=lambda group: group.line):
-        commit = commits.get(group.commit)
-        origin = LineOrigin(commit, folder + group.path, commit.hash in shallow_edge) if commit else None
+        commit, shift = commits.get(group.commit), group.old_lines.start - group.line
+        origin = LineOrigin(commit, folder + group.path, commit.hash in shallow_edge, shift) if commit else None
         lines += [origin] * len(group.old_lines)
     return lines
 

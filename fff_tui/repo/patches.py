@@ -82,6 +82,13 @@ def parse(output: bytes) -> list[FilePatch]:
     return [_file_patch(*section) for section in _sections(output, b"diff --git ")]
 
 
+def of_new_file(path: str, content: bytes) -> FilePatch:
+    """Returns the patch that adds a file which Git does not know."""
+    lines = disk.split_bytes(content)
+    body = b"\n+".join([b"\n@@ -0,0 +1,%d @@" % len(lines), *lines])
+    return _file_patch(b"", {b"new file": b""}, body)._replace(path=path)
+
+
 def parse_combined(output: bytes) -> list[MergedFile]:
     """Parses the `--cc` diff of one merge. Files whose content did not change are left out."""
     files = []

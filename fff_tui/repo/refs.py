@@ -1,6 +1,8 @@
 """Lists the branches, tags and stashes of a repository."""
 
 import os
+from collections import Counter
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -68,8 +70,9 @@ def tag_before(top: Path, commit: str) -> Ref | None:
     return max((ref for ref in reversed(list(earlier)) if ref.commit != commit), key=lambda ref: ref.time, default=None)
 
 
-def spelled(ref: Ref, among: tuple[Ref, ...]) -> str:
-    """Returns a name that means this ref to Git, which takes a tag before a branch of the same name."""
-    is_ambiguous = ref.name.startswith("-") or any(other.name == ref.name and other != ref for other in among)
-    folder = next((folder for folder, kind in KINDS.items() if kind is ref.kind), "")
-    return f"{folder}/{ref.name}" if is_ambiguous else ref.name
+def unambiguous_names(refs: Sequence[Ref]) -> list[str]:
+    """Spells out a name that a tag shares with a branch, or that looks like an option."""
+    counts, folders = Counter(ref.name for ref in refs), {kind: folder for folder, kind in KINDS.items()}
+    return [
+        f"{folders[ref.kind]}/{ref.name}" if counts[ref.name] > 1 or ref.name[0] == "-" else ref.name for ref in refs
+    ]

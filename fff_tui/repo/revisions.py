@@ -8,6 +8,7 @@ from typing import NamedTuple
 from fff_tui.errors import UserError
 from fff_tui.repo import disk, git, layout
 from fff_tui.repo.git import Commit, GitReader
+from fff_tui.repo.runner import ObjectReader
 
 HASH = re.compile(r"[0-9a-f]{40,64}")
 MAIN_TRUNKS = ("main", "master", "trunk")
@@ -187,3 +188,11 @@ def file_version(
                     raise UserError(f"Too large: over the limit of {disk.human_size(limit)}")
                 return FileVersion(revision, content)
     raise UserError(f"Commit {details.commit.short_hash} has no file {path}")
+
+
+def text_at(objects: ObjectReader, revision: str, path: str, limit: int) -> bytes:
+    """Returns a file's text in a commit, or nothing if it is missing, binary or too large."""
+    try:
+        return disk.as_text(objects.read(f"{revision}:{path}", limit))
+    except disk.NoText:
+        return b""

@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import ExitStack, aclosing, suppress
+from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
@@ -73,9 +74,9 @@ def start(
     return RunningCommand(child, top, arguments[0], ok_codes)
 
 
-async def read_output(top: Path, *arguments: str) -> bytes:
+async def read_output(top: Path, *arguments: str, ok_codes: tuple[int, ...] = (0,)) -> bytes:
     """Runs a command without blocking the event loop. Cancelling this ends Git."""
-    async with aclosing((await _start_in_thread(top, arguments)).chunks()) as chunks:
+    async with aclosing((await _start_in_thread(top, arguments, ok_codes)).chunks()) as chunks:
         return b"".join([chunk async for chunk in chunks])
 
 
@@ -173,14 +174,51 @@ class RunningCommand:
         self.stderr = self._child.stderr.read()
 
 
-async def _start_in_thread(top: Path, arguments: Sequence[str]) -> RunningCommand:
+class ObjectReader:
+    """Reads blobs by name from one `git cat-file`, which starts when needed and ends with its input at the latest."""
+
+    def __init__(self, top: Path) -> None:
+        self._top = top
+        self._lock = threading.RLock()
+        self._child: subprocess.Popen[bytes] | None = None
+
+    def read(self, name: str, limit: int) -> bytes:
+        """Returns nothing for an object that is missing, no blob, or over the limit."""
+        with self._lock:
+            if "\n" in name or name.endswith("\r"):  # Git would take it for another name
+                return b""
+            child = self._child or _spawn(self._top, ("cat-file", "--batch"), _worktree_variables(self._top), index=b"")
+            self._child = child
+            assert child.stdin
+            assert child.stdout
+            with suppress(OSError):
+                child.stdin.write(os.fsencode(name) + b"\n")
+                child.stdin.flush()
+                header = child.stdout.readline().split()
+                if header[-1:] == [b"missing"]:
+                    return b""
+                if header[1:2] == [b"blob"] and (size := int(header[2])) <= limit:
+                    return child.stdout.read(size + 1)[:size]
+            self.close()  # rather than read on to the end of it
+            return b""
+
+    def close(self) -> None:
+        with self._lock:
+            if child := self._child:
+                self._child = None
+                with suppress(OSError), child:
+                    child.kill()
+                _clean_up(child)
+
+
+async def _start_in_thread(top: Path, arguments: Sequence[str], ok_codes: tuple[int, ...] = (0,)) -> RunningCommand:
     import asyncio
 
     def cancel_command(started: asyncio.Future[RunningCommand]) -> None:
         if not started.exception():
             started.result().cancel()
 
-    starting = asyncio.get_running_loop().run_in_executor(None, start, top, *arguments)
+    starting = asyncio.get_running_loop().run_in_executor(None, partial(start, top, *arguments, ok_codes=ok_codes))
     try:
         return await asyncio.shield(starting)
     except asyncio.CancelledError:  # the thread goes on, and what it starts must end too
@@ -211,7 +249,7 @@ def _spawn(
     command = safety.ALLOWED_COMMANDS[name]
     try:
         with ExitStack() as cleanup:
-            if command.uses_index:
+            if command.uses_index and index != b"":
                 variables = variables | safety.index_variables(top, cleanup)
             if index is not None:
                 variables = variables | safety.temporary_index_variables(index, cleanup)

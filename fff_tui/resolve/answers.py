@@ -82,6 +82,8 @@ class Inquiry(NamedTuple):
     files_version: int
     places: tuple[Place, ...]  # of the name, or of the definitions whose uses are wanted
     word: str = ""
+    revision: str = ""  # the commit whose files are meant, if not those on disk
+    prefix: str = ""  # the folder of the submodule that has that commit
     paths: tuple[str, ...] | None = None  # of all files; sent only when the worker does not have this version
 
 

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from fff_tui.repo import disk
+from fff_tui.repo.revisions import text_at
+from fff_tui.repo.runner import ObjectReader
 from fff_tui.repo.snapshot import FileSet
 from fff_tui.resolve.modules import Origin, one_included_file
 from fff_tui.resolve.rules import rules_of
@@ -50,13 +52,9 @@ class Repository:
         if entry and path in self._checked:
             return entry
         self._checked.add(path)
-        stamp = disk.stamp(file := f"{self.root}/{path}")
+        stamp = self._stamp(path)
         if not entry or entry.stamp != stamp:
-            try:
-                content = disk.read_text(file, MAX_PARSED_BYTES)
-            except disk.NoText:
-                content = b""
-            entry = self._entries[path] = Entry(stamp, content)
+            entry = self._entries[path] = Entry(stamp, self._read(path))
         self._entries.move_to_end(path)
         return entry
 
@@ -79,6 +77,36 @@ class Repository:
         size = sum(len(entry.content) for entry in self._entries.values())
         while size > KEPT_TEXT_BYTES:
             size -= len(self._entries.popitem(last=False)[1].content)
+
+    def close(self) -> None:
+        pass
+
+    def _stamp(self, path: str) -> disk.Stamp | None:
+        return disk.stamp(f"{self.root}/{path}")
+
+    def _read(self, path: str) -> bytes:
+        try:
+            return disk.read_text(f"{self.root}/{path}", MAX_PARSED_BYTES)
+        except disk.NoText:
+            return b""
+
+
+class RepositoryAt(Repository):
+    """The files of a commit, which is that of the submodule at `prefix` if there is one."""
+
+    def __init__(self, root: Path, files: FileSet, revision: str, prefix: str) -> None:
+        super().__init__(root, files)
+        self._revision, self._prefix = revision, prefix
+        self._objects = ObjectReader(root / prefix)
+
+    def close(self) -> None:
+        self._objects.close()
+
+    def _stamp(self, path: str) -> None:
+        return None
+
+    def _read(self, path: str) -> bytes:
+        return text_at(self._objects, self._revision, path.removeprefix(self._prefix), MAX_PARSED_BYTES)
 
 
 class CachedOrigin(Origin):

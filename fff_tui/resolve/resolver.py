@@ -4,6 +4,7 @@ import pickle
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from fff_tui.repo.snapshot import FileSet
 from fff_tui.resolve.answers import Ask, Inquiry, NeedsPaths, Place, Resolution, Survey
@@ -16,6 +17,14 @@ from fff_tui.syntax.protocol import Cache
 
 COMMAND = (sys.executable, "-P", "-m", "fff_tui.resolve.worker")
 IDLE_SECONDS = 300.0  # the worker then ends, which gives its memory back
+
+
+class Files(NamedTuple):
+    """All that a name may lead to."""
+
+    listed: FileSet
+    revision: str = ""  # the commit that has them, if they are not those on disk
+    prefix: str = ""  # the folder of the submodule that has that commit
 
 
 class Resolver:
@@ -31,14 +40,14 @@ class Resolver:
     def can_read(self, path: str) -> bool:
         return rules_of(language_of(self._root / path)) is not None
 
-    async def definition(self, ask: Ask, files: FileSet, place: Place) -> Resolution:
+    async def definition(self, ask: Ask, files: Files, place: Place) -> Resolution:
         if not self.can_read(place.path):
             return Resolution()
         (answer,) = await self._ask(ask, files, [place.path], (place,))
         return answer if isinstance(answer, Resolution) else Resolution(is_over_budget=True)
 
     async def surveys(
-        self, ask: Ask, files: FileSet, paths: Sequence[str], word: str, places: Sequence[Place]
+        self, ask: Ask, files: Files, paths: Sequence[str], word: str, places: Sequence[Place]
     ) -> list[Survey | Unparsed]:
         """Answers for the first few paths, at least one. The resolver must be able to read them all."""
         answers = await self._ask(ask, files, paths[:FILES_PER_REQUEST], tuple(places), word)
@@ -48,16 +57,15 @@ class Resolver:
         await self._worker.close()
 
     async def _ask(
-        self, ask: Ask, files: FileSet, paths: Sequence[str], places: tuple[Place, ...], word: str = ""
+        self, ask: Ask, files: Files, paths: Sequence[str], places: tuple[Place, ...], word: str = ""
     ) -> list[object]:
-        if files is not self._files:
-            self._files, self._version = files, self._version + 1
-        inquiry = Inquiry(ask, str(self._root), self._version, places, word)
+        if files.listed is not self._files:
+            self._files, self._version = files.listed, self._version + 1
+        inquiry = Inquiry(ask, str(self._root), self._version, places, word, files.revision, files.prefix)
         asked = [self._root / path for path in paths]
         answers = list(map(pickle.loads, await self._worker.ask(asked, inquiry)))
         if isinstance(answers[0], NeedsPaths):
-            inside = (
-                tuple(path for path in files.paths if path.startswith(self._prefix)) if self._prefix else files.paths
-            )
+            known = files.listed.paths
+            inside = tuple(path for path in known if path.startswith(self._prefix)) if self._prefix else known
             answers = list(map(pickle.loads, await self._worker.ask(asked, inquiry._replace(paths=inside))))
         return answers

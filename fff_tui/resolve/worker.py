@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from fff_tui.repo.snapshot import FileSet
+from fff_tui.repo.snapshot import NO_FILES, FileSet
 from fff_tui.resolve.answers import Ask, Inquiry, NeedsPaths, Resolution, Survey
 from fff_tui.resolve.questions import GIVING_UP, Questions
-from fff_tui.resolve.repository import Repository
+from fff_tui.resolve.repository import Repository, RepositoryAt
 from fff_tui.syntax.outline import Cause, Unparsed
 from fff_tui.syntax.protocol import ParseRequest
 from fff_tui.syntax.serving import serve
@@ -16,6 +16,7 @@ MAX_WORKER_BYTES = 512 * 1024 * 1024
 class Answerer:
     def __init__(self) -> None:
         self._repository: Repository | None = None
+        self._revision = ""
         self._version = -1
         self._request: ParseRequest | None = None
 
@@ -26,8 +27,7 @@ class Answerer:
     def answer(self, request: ParseRequest, file: str) -> Resolution | Survey | NeedsPaths | Unparsed:
         inquiry: Inquiry = request.query
         if inquiry.files_version != self._version and inquiry.paths is not None:
-            self._repository = self._repository or Repository(Path(inquiry.root), FileSet(()))
-            self._repository.change_files(FileSet(inquiry.paths))
+            self._repository_for(inquiry).change_files(FileSet(inquiry.paths))
             self._version = inquiry.files_version
         if not self._repository or inquiry.files_version != self._version:
             return NeedsPaths()
@@ -42,6 +42,16 @@ class Answerer:
             return survey(path, inquiry.word, inquiry.places)
         except GIVING_UP:
             return Unparsed("Too much to read", Cause.TOO_LARGE)
+
+    def _repository_for(self, inquiry: Inquiry) -> Repository:
+        if self._repository and self._revision != inquiry.revision:
+            self._repository.close()
+            self._repository = None
+        root, self._revision = Path(inquiry.root), inquiry.revision
+        if not self._repository and inquiry.revision:
+            self._repository = RepositoryAt(root, NO_FILES, inquiry.revision, inquiry.prefix)
+        self._repository = self._repository or Repository(root, NO_FILES)
+        return self._repository
 
 
 if __name__ == "__main__":

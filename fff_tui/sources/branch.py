@@ -4,7 +4,7 @@ import asyncio
 import os
 import threading
 from collections.abc import Callable, Hashable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -24,7 +24,7 @@ from fff_tui.query.options import MAX_SEARCH_BYTES, QueryError
 from fff_tui.repo import content_filters, differences, disk, git, revisions
 from fff_tui.repo.differences import Versions
 from fff_tui.repo.git import FileChange
-from fff_tui.repo.patches import Hunk
+from fff_tui.repo.patches import FilePatch, Hunk, of_new_file
 from fff_tui.repo.snapshot import FileSet, WorkspaceSnapshot
 from fff_tui.sources.ticks import Ticks, TickStore
 from fff_tui.workspace.workspace import Workspace
@@ -82,6 +82,8 @@ class Review:
         self._hunks: dict[str, list[Hunk]] = {}
         self._obstacles: dict[str, str] = {}
         self._versions: dict[str, Versions] = {}
+        self._untracked: list[str] = []
+        self._patches: dict[bool, list[FilePatch]] = {}
 
     def add_worktree(self, prefix: str, head: str, snapshot: WorkspaceSnapshot) -> None:
         top = self._root / prefix
@@ -107,6 +109,7 @@ class Review:
     def add_untracked(self, path: str, lines: int | None) -> None:
         self.changes[path] = FileChange("A", lines, None if lines is None else 0)
         self._versions[path] = Versions()
+        self._untracked.append(path)
 
     @cached_property
     def paths(self) -> frozenset[str]:
@@ -156,6 +159,23 @@ class Review:
             self._hunks |= {prefix + path: found.get(path, []) for path in new}
         return self._hunks, {path: reason for path, reason in list(self._obstacles.items()) if is_wanted(path)}
 
+    def patches(self, *, ignores_space: bool) -> list[FilePatch]:
+        """Returns the changed lines of as many files as one diff may hold. It blocks."""
+        from fff_tui.preview.diff import MAX_COMMIT_PATCH_BYTES, Comparison
+
+        if ignores_space not in self._patches:
+            _, commit, files = self._compared[0]
+            texts = {name for path, each in files.items() if each.added is not None for name in (path, each.old_path)}
+            comparison = Comparison(git.GitReader(), self._root, commit, "", ignores_space=ignores_space)
+            found = comparison.patch_of(differences.pathspecs(texts - {""})).files if texts else []
+            room = MAX_COMMIT_PATCH_BYTES
+            for path in self._untracked:
+                with suppress(disk.NoText):
+                    found.append(of_new_file(path, content := disk.read_text(self._root / path, room)))
+                    room -= len(content)
+            self._patches[ignores_space] = found
+        return self._patches[ignores_space]
+
     def _fingerprints(self, paths: list[str]) -> dict[str, str]:
         unhashed = [path for path in paths if not self._versions[path].blob and self.changes[path].letter != "D"]
         for path, blob in differences.blobs_on_disk(self._root, unhashed).items():
@@ -182,6 +202,12 @@ class Reviews:
         if any(is_about_hunks(each) and each.excludes for each in filters):
             raise QueryError(f"There is no !{HUNKS}. !{BRANCH} leaves out the files that the branch changed.")
         return await self.current(base if any(map(is_about_branch, filters)) else None)
+
+    async def patches(self, fork: str, *, ignores_space: bool) -> list[FilePatch]:
+        """Returns the changed lines of the review that compares the disk with this commit."""
+        bases = ((name, review.base) for name, (_, review) in list(self._made.items()))
+        review = await self.current(next((name for name, base in bases if base and base.fork == fork), fork))
+        return await asyncio.to_thread(review.patches, ignores_space=ignores_space)
 
     def _current(self, chosen: str | None, snapshot: WorkspaceSnapshot) -> Review:
         root = self._workspace.root.path

@@ -104,7 +104,7 @@ async def _begin(context: SearchContext, query: Query, opened: FilesOf, read_cha
         return Subject(
             change.top,
             row.path.removeprefix(prefix),
-            state="",
+            state=letter,
             as_diff=letter == "D" or not is_toggled,
             revision=change.new,
             base=change.old if change.is_range else "",

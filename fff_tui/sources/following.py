@@ -2,23 +2,26 @@
 
 import asyncio
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import aclosing
 from dataclasses import replace
 
 from fff_tui.match.file_roles import role_of
-from fff_tui.match.lines import build_matcher
+from fff_tui.match.lines import Matcher, build_matcher
 from fff_tui.match.regex import escape
 from fff_tui.match.symbol_names import NameTier
 from fff_tui.query.filters import option_filters
 from fff_tui.query.options import Case, Mode, Options
 from fff_tui.query.parsing import Query
+from fff_tui.resolve.answers import Ask, Target
 from fff_tui.sources.definition_order import NameOrigin
 from fff_tui.sources.definition_prefilter import FileToParse, literal_pattern
 from fff_tui.sources.definitions import DefinitionFinder, text_of
 from fff_tui.sources.listing import (
     ONE_OF_THESE,
+    Cut,
     Fixed,
+    Gaps,
     Listing,
     Outdated,
     Report,
@@ -27,12 +30,12 @@ from fff_tui.sources.listing import (
     Wrapper,
     prompting,
 )
-from fff_tui.sources.names import Name, resolved_name, rows_of
+from fff_tui.sources.names import Name, Surveyor, resolved_name, rows_of
 from fff_tui.sources.rows import Row
 from fff_tui.sources.scope import Scope
 from fff_tui.sources.symbols import SymbolSearch
 from fff_tui.syntax.languages import is_code, language_of
-from fff_tui.syntax.outline import MEMBERS, TYPES, SymbolKind
+from fff_tui.syntax.outline import MEMBERS, TYPES, SymbolKind, Unparsed
 
 BY_NAME = "by name"
 OVER_BUDGET = "by name: too much to read"
@@ -48,6 +51,8 @@ async def begin(context: SearchContext) -> Search:
     if outside := name.resolution.outside:
         return Fixed(context, replace(context.blank(), outside=outside, total=0), may_change_meanings)
     query = Query(Mode.SYMBOLS, text, option_filters(context.request.options))
+    if name.version and not targets:
+        return ByNameInVersion(context, await Scope.of(context, query, is_typed=False), name)
     if not targets:
         origin = await NameOrigin.of(context.project, name, text)
         return ByName(
@@ -86,6 +91,27 @@ class ByName(Wrapper):
         return await self._inner.apply_changes(paths)
 
 
+class ByNameInVersion(Search):
+    """Does the same among the files of a commit."""
+
+    def __init__(self, context: SearchContext, scope: Scope, name: Name) -> None:
+        super().__init__(context)
+        self._scope = scope
+        self._name = name
+        self._listing = replace(context.blank(), notes=(BY_NAME,), is_by_name=True)
+
+    async def run(self, report: Report) -> None:
+        await report(0)
+        rows, gaps = await _definitions_in_version(self.context, self._scope, self._name, self._name.word, bool)
+        self._listing = replace(self._listing.with_rows(replace(row, is_resolved=False) for row in rows), gaps=gaps)
+
+    def listing(self) -> Listing:
+        return self._listing
+
+    async def apply_changes(self, paths: set[str]) -> bool:
+        return False
+
+
 class Linked(Search):
     """Finds the definition behind a declaration of C or C++, as a linker would, or else lists the declaration."""
 
@@ -99,9 +125,16 @@ class Linked(Search):
 
     async def run(self, report: Report) -> None:
         word, before = self._declared.name, "::" if self._declared.kind in MEMBERS else AT_MARGIN
-        finder = DefinitionFinder(self.context, self._scope, word, keep_case=True, least=NameTier.ANY_CASE)
         shape = build_matcher(Mode.REGEX, rf"{before}{escape(word)}\b", Options(case=Case.SENSITIVE))
         assert shape
+        if self._name.version:
+            rows, _ = await _definitions_in_version(self.context, self._scope, self._name, word, shape.count_lines)
+        else:
+            rows = await self._definitions_on_disk(word, before, shape)
+        self._listing = _resolved(self.context, list(filter(self._can_define, rows)) or self._declarations)
+
+    async def _definitions_on_disk(self, word: str, before: str, shape: Matcher) -> list[Row]:
+        finder = DefinitionFinder(self.context, self._scope, word, keep_case=True, least=NameTier.ANY_CASE)
 
         def shaped(paths: list[str]) -> Iterator[list[FileToParse]]:
             for path in filter(_is_c, paths):
@@ -113,8 +146,7 @@ class Linked(Search):
             async for paths in pages:
                 await finder.parse(shaped(paths))
         await finder.rank_anew()
-        rows = [ranked.row for ranked in finder.ranked() if self._can_define(ranked.row)]
-        self._listing = _resolved(self.context, rows or self._declarations)
+        return [ranked.row for ranked in finder.ranked()]
 
     def listing(self) -> Listing:
         return self._listing
@@ -134,6 +166,27 @@ class Linked(Search):
         homes = {self._name.origin, *(each.path for each in self._declarations)}
         is_private = re.match(r"\s*static\b", row.text) or re.match(r"\s*static\b", self._declarations[0].text)
         return found.kind not in MEMBERS and (row.path in homes or not is_private)
+
+
+async def _definitions_in_version(
+    context: SearchContext, scope: Scope, name: Name, word: str, may_define: Callable[[bytes], object]
+) -> tuple[list[Row], Gaps]:
+    """Parses a commit's files that hold a word, the nearest first, as far as the budget goes."""
+    assert name.version
+    surveyor, budget = Surveyor(context, scope, name, Ask.DEFINITION), context.request.policy.parse_bytes
+    targets: list[Target] = []
+    skipped = dict(name.version.missing)
+    for path in filter(surveyor.is_akin, await surveyor.holders(word, [])):
+        if budget > 0 and language_of(path) and may_define(text := await asyncio.to_thread(name.version.text, path)):
+            budget -= len(text)
+            try:
+                outline = await context.project.parsers.outline_of_text(path, text)
+            except Unparsed as refusal:
+                skipped[path] = refusal.reason
+            else:
+                targets += [Target(path, each) for each in outline.without_labels().definitions if each.name == word]
+    targets.sort(key=lambda each: (each.definition.is_declaration, each.definition.is_local, role_of(each.path)))
+    return await asyncio.to_thread(rows_of, context, targets), Gaps(skipped, cut=None if budget > 0 else Cut.LIKELIEST)
 
 
 def _resolved(context: SearchContext, rows: list[Row]) -> Listing:

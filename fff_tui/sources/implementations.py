@@ -31,7 +31,6 @@ async def begin(context: SearchContext) -> Search:
 class Implementations(Search):
     def __init__(self, context: SearchContext, scope: Scope, name: Name) -> None:
         super().__init__(context)
-        self._scope = scope
         self._word = name.resolution.targets[0].definition.name
         self._surveyor = Surveyor(context, scope, name, Ask.IMPLEMENTATIONS)
         self._rows: dict[Bearing, dict[Target, Row]] = {bearing: {} for bearing in TITLES}
@@ -57,7 +56,7 @@ class Implementations(Search):
             listing,
             total=listing.total if self._is_done else None,
             has_own_order=True,
-            gaps=Gaps(self._scope.unreadable, cut=Cut.LIKELIEST if self._surveyor.is_cut else None),
+            gaps=Gaps(self._surveyor.unreadable, cut=Cut.LIKELIEST if self._surveyor.is_cut else None),
             empty_reason=f"Nothing here extends, implements or overrides {self._word}.",
         )
 

@@ -16,8 +16,11 @@ from fff_tui.match.symbol_names import QUALIFIER_END
 from fff_tui.preview.labels import SEPARATOR, dotted_name
 from fff_tui.query.options import LEAD_CHARACTERS, Case, DefinitionOf, Mode, NameAt, NameInFile, Options, QueryError
 from fff_tui.repo import disk
+from fff_tui.repo.snapshot import WorkspaceSnapshot
 from fff_tui.resolve.answers import Ask, Place, Resolution, Survey, Target
+from fff_tui.resolve.resolver import Files
 from fff_tui.sources.listing import SearchContext
+from fff_tui.sources.old_versions import OldVersion
 from fff_tui.sources.rows import Row, SymbolRow
 from fff_tui.sources.scope import Scope
 from fff_tui.syntax.languages import MAX_PARSED_BYTES, family_of, is_code, language_of, names_in
@@ -31,8 +34,9 @@ MAX_WORDS = 200  # the other names of a definition, or those of its subtypes
 class Name(NamedTuple):
     word: str
     origin: str
-    place: Place | None  # None if the file on disk does not have it there
+    place: Place | None  # None if the file does not have it there
     resolution: Resolution
+    version: OldVersion | None = None  # whose files count, if not those on disk
 
     @property
     def places(self) -> list[Place]:
@@ -48,14 +52,26 @@ async def resolved_name(context: SearchContext) -> Name:
     assert isinstance(question, NameAt)
     word = next(filter(None, reversed(QUALIFIER_END.split(text))), text)
     ask = Ask.DEFINITION if isinstance(question, DefinitionOf) else Ask.SUBJECT
+    version = await asyncio.to_thread(_version_of, context) if question.revision else None
     if place := await asyncio.to_thread(_place_of, context, question, word):
-        resolution = await project.resolver.definition(ask, (await project.workspace.whole()).files, place)
+        resolution = await project.resolver.definition(ask, _files(version, await project.workspace.whole()), place)
     else:
-        stamp = disk.stamp(project.root.path / question.origin)
+        stamp = None if version else disk.stamp(project.root.path / question.origin)
         resolution = Resolution(is_over_budget=bool(stamp and stamp.size > MAX_PARSED_BYTES))
-    if ask is Ask.SUBJECT:
+    if ask is Ask.SUBJECT and not version:
         resolution = await _as_first_asked(context, question, resolution)
-    return Name(word, question.origin, place, resolution)
+    return Name(word, question.origin, place, resolution, version)
+
+
+def _version_of(context: SearchContext) -> OldVersion | None:
+    question = context.request.question
+    if isinstance(question, NameAt) and question.revision:
+        return context.project.old_versions.get(question.revision, question.origin)
+    return None
+
+
+def _files(version: OldVersion | None, snapshot: WorkspaceSnapshot) -> Files:
+    return Files(version.files, version.revision, version.prefix) if version else Files(snapshot.files)
 
 
 async def _as_first_asked(context: SearchContext, question: NameAt, resolution: Resolution) -> Resolution:
@@ -123,6 +139,9 @@ def name_in_file(root: Path, path: str, line: int, column: int = 0, word: str = 
 
 
 def lines_of(context: SearchContext, path: str) -> list[str]:
+    """Reads a file in the version that the request is about."""
+    if version := _version_of(context):
+        return disk.split_lines(version.text(path))
     try:
         return disk.split_lines(disk.read_text(context.project.root.path / path, MAX_PARSED_BYTES))
     except disk.NoText:
@@ -130,14 +149,15 @@ def lines_of(context: SearchContext, path: str) -> list[str]:
 
 
 def rows_of(context: SearchContext, targets: Iterable[Target]) -> list[Row]:
-    """Makes a row of each definition. It reads the disk."""
+    """Makes a row of each definition. It blocks."""
     lines: dict[str, list[str]] = {}
+    revision, _ = context.request.version
     rows: list[Row] = []
     for path, found in targets:
         if path not in lines:
             lines[path] = lines_of(context, path)
         text = "".join(lines[path][found.line - 1 : found.line])
-        rows.append(SymbolRow(path, found.line, text, found.start, found.end, definition=found))
+        rows.append(SymbolRow(path, found.line, text, found.start, found.end, revision=revision, definition=found))
     return rows
 
 
@@ -170,10 +190,10 @@ class Surveyor:
     async def surveys(self, words: list[str]) -> AsyncGenerator[tuple[str, str, Survey]]:
         """Yields each word and path with its survey: the definition's own file first, and then the nearest."""
         for index, word in enumerate(words):
-            homes = [path for path in self._homes if self._scope.holds(path) and not index]
+            homes = [path for path in self._homes if self._holds(path) and not index]
             for paths in (homes, None):
                 if paths is None:
-                    paths = await self._holders(word, homes)
+                    paths = await self.holders(word, homes)
                 async with aclosing(self._survey(word, paths, keeps_unread=not index)) as surveys:
                     async for path, survey in surveys:
                         words += [each for each in survey.other_words if each not in words]
@@ -181,18 +201,35 @@ class Surveyor:
                         del words[MAX_WORDS:]
                         yield word, path, survey
 
-    async def _holders(self, word: str, known: list[str]) -> list[str]:
+    @property
+    def unreadable(self) -> dict[str, str]:
+        return self._name.version.missing if self._name.version else self._scope.unreadable
+
+    async def holders(self, word: str, known: list[str]) -> list[str]:
+        """Lists the other files that may hold a word, the nearest first."""
         if not (matcher := word_matcher(word, self._context.request.options)):
             return []
-        paths = [path async for page in self._scope.candidates(matcher.pattern) for path in page if path not in known]
-        return await asyncio.to_thread(sorted, paths, key=self._distance)
+        paths = [path async for page in self._scope.candidates(matcher.pattern) for path in page]
+        if version := self._name.version:
+            in_version = await version.holders(word, paths, await self._context.project.workspace.exact())
+            paths = list(filter(self._holds, in_version))
+        return await asyncio.to_thread(sorted, (path for path in paths if path not in known), key=self._distance)
+
+    def _holds(self, path: str) -> bool:
+        version = self._name.version
+        return path in version.files.members and self._scope.passes(path) if version else self._scope.holds(path)
+
+    def _size(self, path: str) -> int | None:
+        if version := self._name.version:
+            return len(version.text(path)) or None
+        return stamp.size if (stamp := disk.stamp(self._root / path)) else None
 
     def _distance(self, path: str) -> tuple[int, int, str]:
         shared = max(posixpath.commonprefix([path, home]).count("/") for home in self._homes)
         return -shared, role_of(path), path
 
     async def _survey(self, word: str, paths: list[str], *, keeps_unread: bool) -> AsyncGenerator[tuple[str, Survey]]:
-        resolver, files = self._context.project.resolver, self._scope.snapshot.files
+        resolver, files = self._context.project.resolver, _files(self._name.version, self._scope.snapshot)
         readable, unread = await asyncio.to_thread(self._within_budget, paths)
         while readable:
             answers = await resolver.surveys(self._ask, files, readable, word, self._name.places)
@@ -210,9 +247,9 @@ class Surveyor:
         for path in paths:
             is_same = self._family_of(path) == self._family or (self.is_akin(path) and not self._name.places)
             can_read = is_same and self._context.project.resolver.can_read(path)
-            stamp = disk.stamp(self._root / path) if can_read and self._budget > 0 else None
-            if stamp and stamp.size <= MAX_PARSED_BYTES:
-                self._budget -= stamp.size
+            size = self._size(path) if can_read and self._budget > 0 else None
+            if size is not None and size <= MAX_PARSED_BYTES:
+                self._budget -= size
                 readable.append(path)
             else:
                 self.is_cut |= can_read

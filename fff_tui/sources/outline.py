@@ -27,7 +27,7 @@ async def begin(context: SearchContext) -> Search:
     assert isinstance(question, OutlineOf)
     version = None
     if question.revision:
-        subject = Subject(context.project.root.path, question.file, "", False, question.revision)
+        subject = Subject(context.project.root.path, question.file, "", False, question.revision, question.against)
         version = await asyncio.to_thread(load_preview, subject)
         if not (version.document and version.commit):
             raise UserError(f"{version.note}.")

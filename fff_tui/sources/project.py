@@ -23,6 +23,7 @@ if TYPE_CHECKING:  # these are imported on first use, since most runs need few o
     from fff_tui.sources.commit_words import CommitWords
     from fff_tui.sources.declared_roles import DeclaredRoles
     from fff_tui.sources.logs import Logs
+    from fff_tui.sources.old_versions import OldVersions
     from fff_tui.sources.ticks import TickStore
     from fff_tui.sources.word_holders import WordHolders
     from fff_tui.syntax.parsers import Parsers
@@ -56,6 +57,7 @@ class Project:
         self._parsers: Parsers | None = None
         self._resolver: Resolver | None = None
         self._word_holders: WordHolders | None = None
+        self._old_versions: OldVersions | None = None
         self._name_indexes: WeakKeyDictionary[FileSet, asyncio.Task[PathIndex]] = WeakKeyDictionary()
 
     @property
@@ -78,6 +80,13 @@ class Project:
 
         self._word_holders = self._word_holders or WordHolders(self.root.path, self.tasks)
         return self._word_holders
+
+    @property
+    def old_versions(self) -> "OldVersions":
+        from fff_tui.sources.old_versions import OldVersions
+
+        self._old_versions = self._old_versions or OldVersions(self.root.path)
+        return self._old_versions
 
     @cached_property
     def commit_words(self) -> "CommitWords":
@@ -137,6 +146,8 @@ class Project:
             await self._parsers.close()
         if self._resolver:
             await self._resolver.close()
+        if self._old_versions:
+            self._old_versions.close()
         await self.engine.session.stop()
         await self.tasks.close()
 

@@ -24,6 +24,10 @@ class Ticks:
         self._root = root
         self._fingerprints = fingerprints
 
+    @property
+    def progress(self) -> str:
+        return f"{len(self.viewed):,}/{len(self.paths):,} viewed"
+
     def load(self) -> None:
         stored = self._store.ticks(self._root)
         present = self._fingerprints(list({path for path, _ in stored if path in self.paths}))

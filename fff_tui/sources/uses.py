@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from fff_tui.match.lines import Matcher, WholeNameMatcher
 from fff_tui.query.filters import option_filters
-from fff_tui.query.options import Mode, Options
+from fff_tui.query.options import MAX_SEARCH_BYTES, Mode, Options
 from fff_tui.query.parsing import Query
 from fff_tui.resolve.answers import Ask, Bearing, Occurrence, Survey
 from fff_tui.runtime.tasks import in_thread
@@ -18,7 +18,7 @@ from fff_tui.sources.following import BY_NAME, may_change_meanings
 from fff_tui.sources.listing import Cut, Gaps, Listing, Outdated, Report, RowStream, Search, SearchContext, prompting
 from fff_tui.sources.names import Name, Surveyor, lines_of, resolved_name, word_matcher
 from fff_tui.sources.rows import GroupRow, Row, UseRow
-from fff_tui.sources.scan import scan_files
+from fff_tui.sources.scan import matching_rows, scan_files
 from fff_tui.sources.scope import Scope
 from fff_tui.syntax.languages import language_of
 
@@ -60,6 +60,7 @@ class Uses(Search):
         super().__init__(context)
         self._scope = scope
         self._name = name
+        self._revision, _ = context.request.version
         self._word = word
         self._matcher = matcher
         self._root = context.project.root.path
@@ -110,7 +111,7 @@ class Uses(Search):
             has_own_order=True,
             total=total + sum(isinstance(key, Row) and key.is_pickable for key in keys) if self._is_done else None,
             file_count=len({path for _, path in listed}),
-            gaps=Gaps(self._scope.unreadable | self._skipped, cut=Cut.LIKELIEST if self._surveyor.is_cut else None),
+            gaps=Gaps(self._surveyor.unreadable | self._skipped, cut=Cut.LIKELIEST if self._surveyor.is_cut else None),
             notes=(self._title(),),
             is_by_name=not homes,
             outside=self._name.resolution.outside,
@@ -126,6 +127,8 @@ class Uses(Search):
         return next((f"{each.container.rpartition('.')[2]}.{each.name}".lstrip(".") for each in found), BY_NAME)
 
     async def apply_changes(self, paths: set[str]) -> bool:
+        if self._revision:
+            return False
         self._scope.check()
         is_listed = any(not paths.isdisjoint(counts) for counts in self._counts.values())
         held = [path for path in paths if self._scope.holds(path)]
@@ -140,6 +143,8 @@ class Uses(Search):
         return WholeNameMatcher(self._matcher, *edges) if edges else self._matcher
 
     def _scan(self, path: str) -> Iterator[list[Row]]:
+        if version := self._name.version:
+            return matching_rows(path, [version.text(path, MAX_SEARCH_BYTES)], self._matcher_for(path))
         return scan_files(self._root, [path], self._matcher_for(path), Options(), self._skipped)
 
     def _count(self, paths: Sequence[str]) -> Iterator[list[tuple[str, int]]]:
@@ -159,7 +164,7 @@ class Uses(Search):
             return word == self._word and (found.start, found.end) in matcher.spans(text, found.start, found.end)
 
         texts = ((found, "".join(lines[found.line - 1 : found.line])) for found in survey.occurrences)
-        return [(found.bearing, _use_row(path, text, found)) for found, text in texts if counts(found, text)]
+        return [(found.bearing, self._use_row(path, text, found)) for found, text in texts if counts(found, text)]
 
     def _take_in(self, path: str, rows: list[tuple[Bearing, Row]]) -> None:
         """A line that has the word twice goes by the closer bearing."""
@@ -181,9 +186,9 @@ class Uses(Search):
             yield [row for _, (own, row) in sorted(self._rows[path].items()) if own is bearing]
         else:
             for rows in self._scan(path):
-                yield [replace(row.as_kind(UseRow), is_resolved=False) for row in rows]
+                yield [replace(row.as_kind(UseRow), revision=self._revision, is_resolved=False) for row in rows]
 
-
-def _use_row(path: str, text: str, found: Occurrence) -> Row:
-    is_resolved = found.bearing in (Bearing.USE, Bearing.USE_OF_BASE)
-    return UseRow(path, found.line, text, found.start, found.end, is_resolved=is_resolved, caller=found.within)
+    def _use_row(self, path: str, text: str, found: Occurrence) -> Row:
+        row = UseRow(path, found.line, text, found.start, found.end, revision=self._revision, caller=found.within)
+        row.is_resolved = found.bearing in (Bearing.USE, Bearing.USE_OF_BASE)
+        return row

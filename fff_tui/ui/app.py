@@ -34,6 +34,7 @@ from fff_tui.ui.text_pane import TextPane
 from fff_tui.ui.textual_internals import BaseApp
 
 if TYPE_CHECKING:
+    from fff_tui.model.review_actions import ReviewActions
     from fff_tui.ui.dialogs import Menus
     from fff_tui.ui.reader import Reader
     from fff_tui.ui.reader_actions import ReaderActions
@@ -202,10 +203,15 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
             Action.OUTLINE: pointer.outline,
             Action.LOG: pointer.log,
             Action.BLAME: preview.toggle_blame,
+            Action.TICK: self._tick_file,
+            Action.TOGGLE_WHITESPACE: self._toggle_whitespace,
+            Action.CHOOSE_REVIEW: lambda: self._menus.choose_review(self._review),
+            Action.CHOOSE_BASE: lambda: self._menus.choose_base(self._review),
+            Action.COMPARE: lambda: self._review.compare_marked(),
             Action.PREVIEW_UP: lambda: preview.scroll_step(-1),
             Action.PREVIEW_DOWN: lambda: preview.scroll_step(1),
-            Action.NEXT_MATCH: lambda: preview.jump(1),
-            Action.PREVIOUS_MATCH: lambda: preview.jump(-1),
+            Action.NEXT_MATCH: lambda: pointer.jump(1),
+            Action.PREVIOUS_MATCH: lambda: pointer.jump(-1),
             Action.TOGGLE_DIFF: preview.toggle_diff,
             Action.TOGGLE_WRAP: preview.toggle_wrap,
             Action.TOGGLE_PREVIEW: self._panes.toggle_preview,
@@ -231,6 +237,21 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
 
         return Menus(self, self._picker, self._visits, self._keyboard, self._query_actions)
 
+    @cached_property
+    def _review(self) -> "ReviewActions":
+        from fff_tui.model.review_actions import ReviewActions
+
+        return ReviewActions(self._picker, self._keyboard.wait)
+
+    async def _tick_file(self) -> None:
+        await self._review.tick()
+        self._visits.show_warning()
+
+    def _toggle_whitespace(self) -> None:
+        picker = self._picker
+        picker.ignores_space = not picker.ignores_space
+        picker.notify(f"Diffs now {'ignore' if picker.ignores_space else 'show'} changes of whitespace.")
+
     def _current_modal(self) -> Modal | None:
         if isinstance(self.screen, Modal):
             return self.screen
@@ -246,6 +267,7 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         from fff_tui.ui.reader_actions import ReaderActions
 
         reader = self._reader = Reader(self._picker, self._key_map, self._keyboard, self._panes.preview.previewer)
+        reader.pane.wants_sides = self._visits.settings.side_by_side
         self._panes.screen.mount(reader, after=self._panes)
         self._own_tasks.spawn(reader.pane.previewer.run())
         return ReaderActions(self._picker, reader, self._keyboard, self._key_map, self._copy, self.handlers)

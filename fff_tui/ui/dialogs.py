@@ -3,6 +3,7 @@
 import asyncio
 import os
 import textwrap
+import time
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from functools import partial
 from itertools import zip_longest
@@ -24,8 +25,12 @@ from fff_tui.model import resume
 from fff_tui.model.actions import NavigationActions, QueryActions
 from fff_tui.model.line_editor import LineEditor
 from fff_tui.model.picker import Picker
+from fff_tui.model.review_actions import ReviewActions
 from fff_tui.model.visits import Visits
+from fff_tui.preview.ages import age_of
 from fff_tui.query.options import MAX_CONTEXT
+from fff_tui.repo import refs
+from fff_tui.repo.refs import Ref, RefKind
 from fff_tui.runtime import locations
 from fff_tui.sources.table import MODES
 from fff_tui.text import counted
@@ -50,12 +55,16 @@ SHEET_LETTERS: dict[Keystroke, Action] = {
 }  # fmt: skip
 # At the end of the query, these arrows do the work of another action.
 ARROWS = {Action.READ: Action.CURSOR_RIGHT, Action.STEP_IN: Action.CURSOR_RIGHT, Action.STEP_OUT: Action.CURSOR_LEFT}
+REF_ORDER = {RefKind.BRANCH: 0, RefKind.REMOTE: 0, RefKind.STASH: 1, RefKind.TAG: 2}
 QUERY_HELP = {
     "Queries": [
         ("*.py  src/", "Only these files; in content, put first"),
         ("!tests/  !*.md", "Not these files"),
         ("git:modified", "Also staged, untracked and deleted"),
         ("git:branch", "This branch's files; git:hunks, its lines"),
+        ("git:unviewed", "Those of them that are not ticked"),
+        ("rev:A..B  rev:B", "The files or commits of any revisions"),
+        ("since:2w  until:", "In commits; also author:ada and rev:*"),
         ("code:TEXT", "In commits: where it came or went"),
         ("a.py@name", "That file's definitions"),
         ("'a  ^a  a$  !a", "In files: exact, start, end, not"),
@@ -66,6 +75,7 @@ QUERY_HELP = {
         ("M  S  A  ?  U", "Modified, staged, added, new, conflict"),
         ("◆  ≈", "Defines the name; a typo, or only a possible use"),
         ("+  ~  _", "Line added, changed, removed below"),
+        (">  <  ✓", "Line moved here, away; file viewed"),
     ],
 }
 
@@ -177,7 +187,8 @@ def _matching(items: list[MenuItem], text: str) -> list[MenuItem]:
 
     words = text.lower().split()
     exact = [item for item in items if all(word in item.label.lower() for word in words)]
-    by_label = {item.label[:200]: item for item in items if item not in exact}
+    taken = set(map(id, exact))
+    by_label = {item.label[:200]: item for item in items if id(item) not in taken}
     ranked = sorted(FileMatcher(text[:200], operators=False).rank(by_label, {}))
     exact.sort(key=lambda item: not item.label.lower().startswith(text.lower()))
     return exact + [by_label[label] for *_, label in ranked]
@@ -286,6 +297,33 @@ class Menus:
             items = [MenuItem(request.text or saved.bookmark.label, partial(navigation.resume, saved), detail), *others]
         await self._choose("Earlier queries", items)
 
+    async def choose_review(self, review: ReviewActions) -> None:
+        items = await self._refs(lambda ref, name: partial(review.review, ref, name))
+        await self._choose(
+            "Review: choose, or type a revision or a range", items, _typed_revision(items, review.review_typed)
+        )
+
+    async def choose_base(self, review: ReviewActions) -> None:
+        items = await self._refs(lambda ref, name: partial(review.use_as_base, name))
+        await self._choose("Base: choose, or type a revision", items, _typed_revision(items, review.use_as_base))
+
+    async def _refs(self, handler_for: Callable[[Ref, str], Handler]) -> list[MenuItem]:
+        """Offers the branches, then the stashes and the tags, each the latest first."""
+        root, now = self._picker.root, time.time()
+        await asyncio.to_thread(self._picker.project.revisions.head, root)  # refuses a plain folder
+        listed = await asyncio.to_thread(refs.branches_and_tags, root)
+        every = [*listed, *await asyncio.to_thread(refs.stashes, root)]
+        every.sort(key=lambda ref: (REF_ORDER[ref.kind], -ref.time))
+        names = refs.unambiguous_names(every)
+        return [
+            MenuItem(
+                f"{name}  {ref.message}".rstrip(),
+                handler_for(ref, name),
+                f"{ref.kind} {age_of(now - ref.time).text:>4}",
+            )
+            for ref, name in zip(every, names, strict=True)
+        ]
+
     async def choose_context(self) -> None:
         items = [MenuItem(str(lines), partial(self._picker.change, context=lines)) for lines in range(MAX_CONTEXT + 1)]
         await self._choose("Context lines", items)
@@ -343,6 +381,16 @@ class Menus:
     async def _choose(self, title: str, items: list[MenuItem], typed: ItemsFor = lambda text: ()) -> None:
         accept = partial(self._keyboard.send, Action.ACCEPT)
         await self._app.push_screen(Dialog(Chooser(title, items, accept, typed)))
+
+
+def _typed_revision(items: list[MenuItem], use: Callable[[str], None]) -> ItemsFor:
+    """Offers the text itself, unless it is part of a name in the list."""
+
+    def typed(text: str) -> list[MenuItem]:
+        is_listed = any(text.lower() in item.label.lower() for item in items)
+        return [] if is_listed or " " in text else [MenuItem(text, partial(use, text), "as typed")]
+
+    return typed
 
 
 def _one_of(names: Iterable[str], current: str, use: Callable[[str], Awaitable[None] | None]) -> list[MenuItem]:

@@ -15,6 +15,7 @@ from fff_tui.text import Span, visible
 from fff_tui.ui.textual_internals import release_strips, styled_node
 
 ELLIPSIS = "…"
+STEP = " › "
 TITLE_MARGIN = 6  # the cells of a border that its title cannot have
 Highlight = tuple[int, int, str]  # a span of text and its class
 

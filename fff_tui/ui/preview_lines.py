@@ -4,6 +4,7 @@ import re
 import textwrap
 import time
 from bisect import bisect_right
+from collections.abc import Callable
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -18,7 +19,7 @@ from fff_tui.preview.loading import ADDED, CHANGED, REMOVED, Preview
 from fff_tui.preview.previewer import Previewer
 from fff_tui.sources.rows import Row
 from fff_tui.text import Span, visible
-from fff_tui.ui.drawing import ELLIPSIS, Canvas, Highlight, highlights_of, shortened, window_start
+from fff_tui.ui.drawing import ELLIPSIS, STEP, Canvas, Highlight, highlights_of, shortened, window_start
 
 if TYPE_CHECKING:
     from fff_tui.match.lines import Matcher
@@ -36,6 +37,9 @@ NARROW_PANE_CELLS = 56
 SIGN_CLASSES = {ADDED: "added", CHANGED: "changed", REMOVED: "removed"}
 DIFF_SIGNS = {DiffPart.ADDED: ("+", "added-gutter"), DiffPart.REMOVED: ("-", "removed-gutter")}
 TINTS = {DiffPart.ADDED: "added-line", DiffPart.REMOVED: "removed-line"}
+MOVED_SIGNS = {DiffPart.ADDED: (">", "moved-in-gutter"), DiffPart.REMOVED: ("<", "moved-out-gutter")}
+MOVED_TINTS = {DiffPart.ADDED: "moved-in-line", DiffPart.REMOVED: "moved-out-line"}
+WORD_MARKS = ("added-word", "removed-word")
 PROSE_CLASSES = {
     DiffPart.SUBJECT: "commit-subject",
     DiffPart.FACT: "muted",
@@ -54,6 +58,7 @@ class LineState(NamedTuple):
     colours: int = 0  # how many runs of them are known, since they come later than the text
     cursor: int | None = None  # the reader's column, if it is on this line
     is_selected: bool = False
+    is_old_side: bool = False  # on the left of a diff with two sides
     lit: tuple[tuple[re.Pattern[str], str], ...] = ()  # what else to highlight, each with its class
 
 
@@ -91,6 +96,7 @@ class LinePainter:
         self, canvas: Canvas, previewer: Previewer, preview: Preview, row: Row | None, matcher: "Matcher | None"
     ) -> None:
         assert preview.document
+        self.is_halved: Callable[[int], bool] = lambda number: False  # whether a line has only one side of the pane
         self._canvas = canvas
         self._previewer = previewer
         self._diff = preview.diff
@@ -100,6 +106,10 @@ class LinePainter:
         self._matcher = matcher
         highest = self._diff.highest_number if self._diff else self._document.line_count
         self._digits = max(LEAST_DIGITS, len(str(highest)))
+
+    @property
+    def half_width(self) -> int:
+        return (self._canvas.width - 1) // 2
 
     def describe(self, number: int) -> DiffLine:
         """Says what a line of the document is. Outside a diff, every line counts as context."""
@@ -117,7 +127,7 @@ class LinePainter:
         if line.part in PROSE:
             return self._prose(line.part, text, state)
         assert line.section
-        strip = self._file_header(line.section) if line.part is DiffPart.FILE else self._remark_or_hunk(line.part, text)
+        strip = self._file_header(line.section) if line.part is DiffPart.FILE else self._remark_or_hunk(number, text)
         if state.cursor is not None:
             strip = Strip([self._canvas.text("▸", "pointer"), *strip.crop(1)], strip.cell_length)
         return DrawnLine([strip])
@@ -125,17 +135,25 @@ class LinePainter:
     def surely_fits(self, number: int) -> bool:
         """Says, without drawing it, that a line of code takes one row."""
         text, blame_cells = self._document.line(number), BLAME_CELLS if self._previewer.wants_blame else 0
-        room = self._canvas.width - blame_cells - self._digits - 3
+        room = self._width_of(number) - blame_cells - self._digits - 3
         return text.isascii() and len(text) + (TAB_CELLS - 1) * text.count("\t") <= room
 
+    def _width_of(self, number: int) -> int:
+        return self.half_width if self.is_halved(number) else self._canvas.width
+
+    def _is_moved(self, number: int) -> bool:
+        details = self._previewer.diff_details
+        return bool(details and details.move_of(number))
+
     def _code(self, number: int, line: DiffLine, text: str, state: LineState, wrap: bool) -> DrawnLine:
-        canvas = self._canvas
-        background = state.pin or TINTS.get(line.part, "current" if state.is_current else "")
+        canvas, is_moved = self._canvas, self._is_moved(number)
+        tints = MOVED_TINTS if is_moved else TINTS
+        background = state.pin or tints.get(line.part, "current" if state.is_current else "")
         background = "selection" if state.is_selected else background
         blame = self._blame(number, state, background)
         gutter = self._gutter(number, line, state, background)
         indent = Segment.get_line_length([*blame, *gutter]) + 1
-        width = max(2, canvas.width - indent)
+        width = max(2, self._width_of(number) - indent)
         length = min(WRAPPED_CHARACTERS, WRAPPED_ROWS * width) if wrap else width
 
         spans = self._spans(number, line, text, length)
@@ -146,7 +164,7 @@ class LinePainter:
             start = _start_for_cursor(text, state.cursor, length)
         highlights: list[Highlight] = []
         if not state.is_faded:
-            highlights += self._previewer.colours(number)
+            highlights += [run for run in self._previewer.colours(number) if not (is_moved and run[2] in WORD_MARKS)]
             highlights += [(start, start + length, "removed-text")] if line.part is DiffPart.REMOVED else []
             highlights += highlights_of(spans, "found")
             highlights += _lit_and_cursor(text, state, start, start + length)
@@ -175,9 +193,9 @@ class LinePainter:
         return bisect_right(list(accumulate(map(len, rows[:-1]))), length)
 
     def _gutter(self, number: int, line: DiffLine, state: LineState, background: str) -> list[Segment]:
-        shown = line.old_number if line.part is DiffPart.REMOVED else line.number
+        shown = line.old_number if state.is_old_side else line.own_number
         if line.part in CHANGES:
-            sign, class_name = DIFF_SIGNS[line.part]
+            sign, class_name = (MOVED_SIGNS if self._is_moved(number) else DIFF_SIGNS)[line.part]
             sign_class = class_name
         else:
             sign, class_name = self._previewer.signs.get(number, " "), "muted"
@@ -193,7 +211,7 @@ class LinePainter:
     def _blame(self, number: int, state: LineState, background: str) -> list[Segment]:
         """Draws who last changed a line. Its room is kept while Git works, so that the code moves only once."""
         text, blame = self._canvas.text, self._previewer.blame
-        if not (self._previewer.wants_blame and self._has_path):
+        if not (self._previewer.wants_blame and self._has_path) or state.is_old_side:
             return []
         author_cells = AUTHOR_CELLS if self._canvas.width >= NARROW_PANE_CELLS else NARROW_AUTHOR_CELLS
         cells, place = AGE_CELLS + 1 + author_cells + 1, self.file_line(number)
@@ -256,10 +274,11 @@ class LinePainter:
         head += [canvas.text(folder + slash, background), canvas.text(name, background, "file-name")]
         return canvas.line(head, tail, background)
 
-    def _remark_or_hunk(self, part: DiffPart, text: str) -> Strip:
-        canvas = self._canvas
-        if part is DiffPart.REMARK:
+    def _remark_or_hunk(self, number: int, text: str) -> Strip:
+        canvas, details = self._canvas, self._previewer.diff_details
+        if self.describe(number).part is DiffPart.REMARK:
             return canvas.line([canvas.text(" " * (self._digits + 3) + text, "comment")])
+        text = STEP.join(details.scopes_of_hunk(number)) if details else text
         heading = f" {text.strip()} " if text.strip() else ""
         rules = ("┄" * (self._digits + 2), "┄" * canvas.width)
         return canvas.line([canvas.text(rules[0], "rule"), canvas.text(heading, "hunk"), canvas.text(rules[1], "rule")])

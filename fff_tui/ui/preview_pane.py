@@ -64,7 +64,8 @@ class PreviewPane(TextPane):
         subject = (
             listing.subject(row, is_toggled) if row and self.size.height and not isinstance(row, GroupRow) else None
         )
-        previewer.want(subject, at_once=results is self._results)  # new rows are painted before their preview is read
+        # New rows are painted before their preview is read.
+        previewer.want(self._as_toggled(subject), at_once=results is self._results)
         self._results = results
         if not previewer.is_current:  # the row belongs to a file that is still being read
             self._caught_up.clear()

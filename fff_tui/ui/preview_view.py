@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 KEPT_LINES = 300
 README_HEADER_LINES = 60
 ROWS_ABOVE_DEFINITION = 3  # for its decorators or comment, besides the pinned lines
+DECORATOR_SIGNS = ("@", "#[")
 LOOKAROUND_COLUMNS = 200  # a name that the edge cuts off is still followed whole
 
 
@@ -34,6 +35,18 @@ class VisibleName(NamedTuple):
     span: Span  # in its line
     row: int  # among the rows of its line
     x: int
+
+
+class LineInVersion(NamedTuple):
+    """A line of the file on disk, or of the version that a commit has."""
+
+    path: str = ""  # from the root
+    line: int = 0
+    revision: str = ""
+    against: str = ""  # the commit that this is being compared with, if not its parent
+
+    def naming(self, text: str, before: str) -> NameInFile:
+        return NameInFile(text, self.path, self.line, before, self.revision, self.against)
 
 
 class TextView:
@@ -75,14 +88,43 @@ class TextView:
     @property
     def heading(self) -> tuple[str, list[str]]:
         """The file and the scopes that hold the pointer, or the top line if the pointer is out of view."""
-        lines, outline = self._scrolling_lines(), self._previewer.outline
+        lines = self._scrolling_lines()
         line = self.current if self.current in lines or not lines else lines[0]
-        scopes = outline.scopes_at(self._painter.describe(line).number) if outline else []
+        outline = self._previewer.outline_at(line)
+        scopes = outline.scopes_at(self._painter.describe(line).own_number) if outline else []
         return self._path_at(line), [scope.name for scope in scopes]
+
+    def source_of(self, number: int) -> LineInVersion:
+        """Says which version a line of the document is from. A removed line is from the old one."""
+        preview, line, path = self._preview, self._painter.describe(number), self._path_at(number)
+        subject, file = preview.subject, line.section.file if line.section else None
+        if subject.path and self.row and self.row.path.endswith(f"/{path}"):  # a submodule's counts from its own top
+            path = self.row.path
+        if preview.diff and file and line.is_old:
+            old_path = path.removesuffix(file.path) + file.old_path if file.old_path else path
+            return LineInVersion(old_path, line.old_number, preview.diff.old)
+        is_compared = preview.commit and preview.commit.hash == preview.text_revision
+        return LineInVersion(path, line.number, preview.text_revision, subject.base if is_compared else "")
+
+    def selected_lines(self) -> list[int]:
+        """Returns the selected lines, by their numbers in the version that has the pointer's."""
+        return []
+
+    def count_decorators(self) -> int:
+        """Counts the decorators or attributes that stand right above the pointer's line."""
+        own, count = self.source_of(self.current), 0
+        for above in range(self.current - 1, 0, -1):
+            if self.source_of(above)._replace(line=0) == own._replace(line=0):
+                if not self._document.line(above).lstrip().startswith(DECORATOR_SIGNS):
+                    break
+                count += 1
+        return count
 
     def row_at_pointer(self, row: Row) -> Row:
         """Returns the row, moved to the line that the pointer is on."""
-        line, text = self._pointed_line()
+        diff = self._preview.diff
+        opens_at_change = diff and diff.hunk_lines and not (self.current or row.line) and isinstance(row, FileRow)
+        line, text = self._pointed_line(diff.hunk_lines[0] if diff and opens_at_change else self.current)
         if line in (0, row.line) or (row.line and self.current == self._line_of_row()):
             return row
         if isinstance(row, FileRow) and self.current != self._line_of_row():  # only then is a script told the line
@@ -157,9 +199,10 @@ class TextView:
             return
         self.viewport.scroll(0)
         spots = self.viewport.spots()
-        pinned = pinned_lines(spots, self.current, self._openers)
+        pinned = pinned_lines(spots, self._row_of(self.current), self._openers)
         self._spots, self._pinned_count = [*map(Spot, pinned), *spots[len(pinned) :]], len(pinned)
-        self._previewer.look_at(self.viewport.top.line, self.viewport.top.line + self.viewport.height, pinned)
+        last_line = max(self.viewport.top.line + self.viewport.height, *(line for line, _ in spots[-1:]), 0)
+        self._previewer.look_at(self.viewport.top.line, last_line, [*pinned, *self._lines_beside()])
 
     def frame(self) -> list[Strip]:
         self.fit()  # a paint can come before the news of a new size
@@ -202,7 +245,15 @@ class TextView:
         return next((line for line, text in texts if text and not text.startswith(("<", "![", "[!["))), 1)
 
     def _scrolling_lines(self) -> list[int]:
-        return [spot.line for spot in self._spots[self._pinned_count :]]
+        return [*(spot.line for spot in self._spots[self._pinned_count :]), *self._lines_beside()]
+
+    def _lines_beside(self) -> list[int]:
+        """Returns the lines in view that share the row of another."""
+        return []
+
+    def _row_of(self, line: int) -> int:
+        """Returns the line on whose row this one is shown."""
+        return line
 
     def _line_of_row(self) -> int:
         """Returns the line of the document on which the pointer starts."""
@@ -211,12 +262,13 @@ class TextView:
             line = diff.line_nearest(in_commit) if diff else in_commit
         elif diff:
             line = diff.line_showing(line) if line else next(iter(diff.sought_lines), 0)
+        elif not line and self.row and self.row.change:
+            line = min(self._preview.signs, default=0)
         return min(line, self._document.line_count)
 
-    def _pointed_line(self) -> tuple[int, str]:
-        """Returns the number and text of the pointer's line in the file that an editor would get, or 0."""
-        diff, at = self._preview.diff, self.current
-        line = self._painter.describe(at)
+    def _pointed_line(self, at: int) -> tuple[int, str]:
+        """Returns the number and text of a line of the document in the file that an editor would get, or 0."""
+        diff, line = self._preview.diff, self._painter.describe(at)
         if not at or line.part not in CODE:
             return 0, ""
         if line.section and line.section.file.is_deleted:
@@ -240,19 +292,15 @@ class TextView:
         if line.part not in CODE:
             return
         drawn, text = self._draw(number, self._state_at(y)), self._document.line(number)
-        line_on_disk = self._line_on_disk(number)
+        source = self.source_of(number)
         cells, offset = drawn.cells(text), max(0, drawn.start - LOOKAROUND_COLUMNS)
         text = text[offset : max(cells, default=0) + LOOKAROUND_COLUMNS]
         # The path is absolute, so that a script's language can be told from its first line.
         for start, end in names_in(text, str(self._preview.subject.root / path)):
             if place := cells.get(start + offset):
                 row, x = place
-                name = NameInFile(dotted_name(text, (start, end)), path, line_on_disk, text[:start])
+                name = source.naming(dotted_name(text, (start, end)), text[:start])
                 yield VisibleName(name, (start + offset, end + offset), row, x)
-
-    def _line_on_disk(self, number: int) -> int:
-        """Returns 0 for a line of another version, which says nothing of the scopes in the file on disk."""
-        return 0 if self._preview.subject.revision else self._painter.file_line(number)
 
     def _is_quoted(self, line: int, column: int) -> bool:
         """Says whether a character is in a comment or a string."""
@@ -277,7 +325,7 @@ class TextView:
     def _openers(self, line: int) -> list[int]:
         """Returns the lines that open what a line is part of, outermost first."""
         if diff := self._preview.diff:
-            if self._preview.commit and self._preview.subject.path:
+            if self._preview.commit and self._preview.subject.path and not self._preview.subject.base:
                 return list(BRIEF_HEADING)
             section = diff.line(line).section
             return [section.first_line] if section and not self._preview.subject.path else []

@@ -8,7 +8,7 @@ from textual import events
 from textual.geometry import Offset
 from textual.strip import Strip
 
-from fff_tui.model.jump_list import JumpList, Page, Step
+from fff_tui.model.jump_list import SHORT_HASH, JumpList, Page, Step
 from fff_tui.model.line_editor import LineEditor, QueryFields
 from fff_tui.query.filters import option_filters
 from fff_tui.query.options import Case, DefinitionOf, FilesOf, ImplementationsOf, Mode, Output, Request, UsesOf
@@ -103,6 +103,7 @@ def _chips(request: Request, listing: Listing) -> list[str]:
     flags = {
         str(options.mode): options.mode != TABS[SOURCES[options.mode].tab][0],
         QUESTION_CHIPS.get(type(request.question), ""): request.is_about_name,
+        f"at {request.version[0][:SHORT_HASH]}": request.is_about_name and request.version[0],
         "match case": options.case is Case.SENSITIVE and not request.is_about_name,
         "ignore case": options.case is Case.IGNORE and not request.is_about_name,
         "whole words": options.word and not request.is_about_name,

@@ -154,8 +154,7 @@ class Reader(Widget):
 
     def _after_pause(self, name: NameInFile) -> None:
         view = self.pane.view
-        is_old = self._page and self._page.subject.revision  # today's definition may not be the one that it means
-        if view and not is_old and view.name() and not view.is_in_prose and is_code(self._picker.root / name.path):
+        if view and view.name() and not view.is_in_prose and is_code(self._picker.root / name.path):
             self.look_up(name)
 
     def _click_trail(self, x: int) -> None:
@@ -176,7 +175,11 @@ class Reader(Widget):
             where = f"{line}:{view.column + 1}" if line else ""
             position = [bar.text(f"{where}  {100 * view.current // view.line_count}%".lstrip(), "muted")]
         details = [bar.text(self.pane.details, "muted")] if self.pane.details else []
-        definition = [] if self.pane.shows_blame else self._definition(bar, bar.width - BORDER_CELLS - _cells(position))
+        definition = (
+            []
+            if self.pane.shows_blame or self.pane.move
+            else self._definition(bar, bar.width - BORDER_CELLS - _cells(position))
+        )
         return bar.as_border("╰╯", definition or details, position)
 
     def _definition(self, bar: Bar, room: int) -> list[Segment]:
@@ -211,13 +214,33 @@ class Reader(Widget):
             typed, cursor = draw_field(bar, field, bar.width - _cells(right) - 2)
             self.app.cursor_position = bar.region.offset + Offset(2 + cursor, 0)  # for input methods
             return [bar.text(f" {sign}", "prompt"), *typed], right
-        hints, state = dict(HINTS), keys.pending or self.found
+        hints, state = self._timely_hints() | HINTS, keys.pending or self.found or self._progress()
         if view and view.selected_from:
             hints, state = WHILE_SELECTING, keys.pending or f"{counted(len(view.selection), 'line')} selected"
         elif not self.search:
             del hints[ReaderAction.FIND_NEXT]
         right = [bar.text(f" {state} ", "busy")] if state else []
         return self._hints(bar, AFTER_FIRST_KEY if keys.first else hints, keys.first, bar.width - _cells(right)), right
+
+    def _timely_hints(self) -> dict[ReaderAction, str]:
+        """Returns the keys that matter only for what is shown now."""
+        page, hints = self._picker.page, {ReaderAction.CLOSE: HINTS[ReaderAction.CLOSE]}
+        if self.pane.shows_blame:
+            hints[ReaderAction.DIG] = "the line before"
+        if page and page.subject.as_diff:
+            hints[ReaderAction.NEXT_MATCH] = "next change"
+        if self._picker.reviewed_page:
+            hints[ReaderAction.TICK] = "viewed"
+        if page and page.subject.as_diff and self.pane.has_room_for_sides:
+            hints[ReaderAction.TOGGLE_SIDES] = "one column" if self.pane.wants_sides else "side by side"
+        return hints
+
+    def _progress(self) -> str:
+        """Reads as "✓ 12/30 viewed", on the page of a file in a review."""
+        page, ticks = self._picker.reviewed_page, self._picker.listing.ticks
+        if not (page and ticks):
+            return ""
+        return f"{'✓ ' * (page.row.path in ticks.viewed)}{ticks.progress}"
 
     def _hints(self, bar: Bar, effects: dict[ReaderAction, str], first_key: str, room: int) -> list[Segment]:
         shown: dict[ReaderAction, list[Segment]] = {}

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from fff_tui.config.actions import Action, ReaderAction, Topic
 from fff_tui.config.keymap import Keymap
@@ -14,16 +14,22 @@ from fff_tui.model.actions import NavigationActions
 from fff_tui.model.jump_list import Page
 from fff_tui.model.picker import Picker
 from fff_tui.model.tree_actions import TreeActions
-from fff_tui.preview.cursor import Cursor
+from fff_tui.preview.loading import Subject
 from fff_tui.preview.text_search import TextSearch
 from fff_tui.query.options import NameInFile
-from fff_tui.sources.rows import FileRow, PlaceRow, Row
-from fff_tui.syntax.outline import Outline
+from fff_tui.repo.git import GitReader
+from fff_tui.repo.snapshot import FileSet
+from fff_tui.sources.rows import FileRow, PlaceRow
 from fff_tui.text import counted
 from fff_tui.ui.keyboard import Handler, Handlers, Keyboard, run_handler
 from fff_tui.ui.prompt import OnEdit, OnEnd, Prompt
 from fff_tui.ui.reader import Reader
 from fff_tui.ui.reader_view import LINE_END, ReaderView
+from fff_tui.ui.split_view import LEAST_COLUMNS
+
+if TYPE_CHECKING:
+    from fff_tui.preview.digging import EarlierLine
+    from fff_tui.repo.blame import LineOrigin
 
 LEAVING = (ReaderAction.CLOSE, ReaderAction.BACK, ReaderAction.FORWARD)  # these need not wait for the text
 
@@ -77,6 +83,8 @@ class ReaderActions:
             ReaderAction.IMPLEMENTATIONS: lambda: self._navigation.implementations(self._name()),
             ReaderAction.GO_TO_FILE: self._go_to_file,
             ReaderAction.BLAME: pane.toggle_blame,
+            ReaderAction.DIG: self._dig,
+            ReaderAction.TOGGLE_SIDES: self._toggle_sides,
             ReaderAction.TOGGLE_TREE: lambda: TreeActions(self._picker, self._keyboard.wait).reveal(self._path()),
             ReaderAction.BACK: lambda: self._navigation.back(count()),
             ReaderAction.FORWARD: self._navigation.forward,
@@ -85,8 +93,6 @@ class ReaderActions:
             ReaderAction.FIND_NEXT: lambda: self._find_again(count()),
             ReaderAction.FIND_PREVIOUS: lambda: self._find_again(-count()),
             ReaderAction.FIND_NAME: self._find_name,
-            ReaderAction.NEXT_MATCH: lambda: pane.jump(1),
-            ReaderAction.PREVIOUS_MATCH: lambda: pane.jump(-1),
             ReaderAction.SELECT: self._select,
             ReaderAction.COPY_LINES: self._copy_lines,
             ReaderAction.COPY_LINK: self._copy_link,
@@ -149,8 +155,6 @@ class ReaderActions:
 
     async def _follow(self) -> None:
         name = self._name()
-        if self._page.subject.revision and await self._follow_in_old_version(name):
-            return
         lookup = self._reader.look_up(name)
 
         def is_known() -> bool:
@@ -167,46 +171,88 @@ class ReaderActions:
         elif lookup.is_at(name.path, name.line, self._view.column):
             self._picker.notify(f"This is the definition. {self._keymap.label(ReaderAction.USES)} lists its uses.")
         else:
-            self._go_to(lookup.rows[0])
-
-    async def _follow_in_old_version(self, name: NameInFile) -> bool:
-        """Goes to the name's definition if this version of the file has exactly one."""
-        page, outline = self._page, await self._outline()
-        found = [each for each in outline.definitions if each.name == name.text.rpartition(".")[2]] if outline else []
-        if len(found) != 1:
-            return False
-        if found[0].line == self._view.current:
-            self._picker.notify("This is the definition.")
-        else:
-            self._picker.read(Page(page.row, page.subject, page.toggled, Cursor(found[0].line, found[0].start)))
-        return True
-
-    def _go_to(self, row: Row) -> None:
-        was_old = self._page.subject.revision
-        self._navigation.go_to(row)
-        if was_old:
-            self._picker.notify("This is today's version.")
-
-    async def _outline(self) -> Outline | None:
-        previewer = self._pane.previewer
-        return previewer.outline or await self._keyboard.finish(previewer.await_outline(), "Parsing…")
+            self._navigation.go_to(lookup.rows[0])
 
     async def _go_to_file(self) -> None:
         from fff_tui.sources.file_links import linked_files
 
         picker, view = self._picker, self._view
-        if not (snapshot := await self._keyboard.finish(picker.project.workspace.whole(), "Listing the files…")):
+        origin, _, revision, _ = view.source_of(view.current)
+        if not (files := await self._keyboard.finish(self._files_of(revision, origin), "Listing the files…")):
             return
-        files = snapshot.files
-        linked = await asyncio.to_thread(linked_files, picker.root, files, view.path, view.text, view.column)
+        linked = await asyncio.to_thread(linked_files, picker.root, files, origin, view.text, view.column)
         path, line = linked[0]
+        if len(linked) == 1 and not path.endswith("/"):
+            self._navigation.go_to(
+                PlaceRow(path, line, revision=revision) if line else FileRow(path, revision=revision)
+            )
+            return
         if len(linked) > 1:
             self._navigation.choose_among(each.path for each in linked)
-        elif path.endswith("/"):
+        else:
             first_file = next((each for each in files.paths if each.startswith(path)), "")
             TreeActions(picker, self._keyboard.wait).reveal(first_file)
+        if revision:
+            picker.notify("These are today's files.")
+
+    async def _files_of(self, revision: str, path: str) -> FileSet:
+        project = self._picker.project
+        if revision:
+            return (await asyncio.to_thread(project.old_versions.get, revision, path)).files
+        return (await project.workspace.whole()).files
+
+    async def _dig(self) -> None:
+        """Shows the line as it was before the commit that last changed it, or else that commit."""
+        picker, pane, page = self._picker, self._pane, self._page
+        path, line, revision, _ = self._view.source_of(self._view.current)
+        if not (line and page.subject.path):
+            raise UserError(
+                f"Move to a line of code first. {self._keymap.label(ReaderAction.TOGGLE_DIFF)} shows a file."
+            )
+        pane.previewer.want_blame(True)
+        if self._view.is_on_removed_line:
+            self._navigation.go_to(PlaceRow(path, line, revision=revision))
+            return
+        reader = GitReader()
+        try:
+            found = await self._keyboard.finish(self._line_before(reader, path, line), "Digging…")
+        finally:
+            reader.cancel()
+        if not found or page is not picker.page:
+            return
+        origin, earlier = found
+        if earlier:
+            self._navigation.go_to(PlaceRow(earlier.path, earlier.line, revision=earlier.revision))
+            change = f"{origin.commit.short_hash} {origin.commit.subject}" if origin else "your uncommitted edit"
+            picker.notify(f"Before {change}")
+        elif origin:
+            commit, line = origin.commit, line + origin.shift
+            diff = Subject(picker.root, origin.path, "", True, commit.hash, line=line)
+            if diff != page.subject:
+                picker.read(Page(PlaceRow(origin.path, line, revision=commit.hash), diff, diff._replace(as_diff=False)))
+            picker.notify(f"{commit.short_hash} first wrote this line: {commit.subject}", is_long=True)
         else:
-            self._go_to(PlaceRow(path, line) if line else FileRow(path))
+            picker.notify("This line is new, and not committed yet.")
+
+    async def _line_before(
+        self, reader: GitReader, path: str, line: int
+    ) -> "tuple[LineOrigin | None, EarlierLine | None]":
+        from fff_tui.preview.digging import line_before
+
+        if len(blame := await self._pane.previewer.await_blame() or []) < line:
+            raise UserError(f"This line's commit is unknown ({self._pane.previewer.blame_problem or 'no blame'}).")
+        return blame[line - 1], await asyncio.to_thread(
+            line_before, reader, self._picker.root, path, line, blame[line - 1]
+        )
+
+    def _toggle_sides(self) -> None:
+        pane = self._pane
+        if not self._page.subject.as_diff:
+            raise UserError(f"Only a diff has two sides. {self._keymap.label(ReaderAction.TOGGLE_DIFF)} shows it.")
+        if not pane.has_room_for_sides:
+            raise UserError(f"Two sides need a terminal of {LEAST_COLUMNS} columns.")
+        pane.wants_sides = not pane.wants_sides
+        pane.redraw()
 
     async def _toggle_diff(self) -> None:
         """Keeps the cursor on its line of the file. If the cursor has not moved since the last time, it undoes that."""
@@ -232,7 +278,8 @@ class ReaderActions:
     # Moving
 
     async def _move_by_definition(self, count: int) -> None:
-        outline = await self._outline()
+        previewer = self._pane.previewer
+        outline = previewer.outline or await self._keyboard.finish(previewer.await_outline(0), "Parsing…")
         self._view.move_by_definition(count, outline)
 
     def _go_to_counted_line(self, otherwise: int) -> None:
@@ -290,7 +337,8 @@ class ReaderActions:
 
     async def _find_again(self, count: int) -> None:
         """Without a search, it goes through the list's matches or the changes."""
-        await (self._find(count) if self._reader.search else self._pane.jump(1 if count > 0 else -1))
+        jump = self._in_list[Action.NEXT_MATCH if count > 0 else Action.PREVIOUS_MATCH]
+        await (self._find(count) if self._reader.search else run_handler(jump))
 
     async def _find(self, count: int, column: int | None = None) -> None:
         if not (search := self._reader.search) or not (view := self._pane.view):

@@ -13,6 +13,7 @@ from fff_tui.preview.loading import Subject
 from fff_tui.preview.previewer import Previewer
 from fff_tui.sources.rows import Row
 from fff_tui.ui.reader_view import ReaderView
+from fff_tui.ui.split_view import LEAST_COLUMNS, SplitView
 from fff_tui.ui.text_pane import TextPane
 from fff_tui.ui.textual_internals import release_strips
 
@@ -27,6 +28,7 @@ class ReaderPane(TextPane):
     ) -> None:
         super().__init__(picker, on_arranged, wrap=True)
         self.previewer.colours_ahead = True
+        self.wants_sides = False
         self._of_list = of_list
         self._on_double_click = on_double_click
         self._page: Page | None = None  # the one on screen, which stays while the next is read
@@ -45,6 +47,15 @@ class ReaderPane(TextPane):
         """Why there is no text."""
         return self._preview.note if self._preview else ""
 
+    @property
+    def has_room_for_sides(self) -> bool:
+        return self.outer_size.width >= LEAST_COLUMNS
+
+    @property
+    def _view_class(self) -> type[ReaderView]:
+        is_diff = self._preview and self._preview.diff
+        return SplitView if is_diff and self.wants_sides and self.has_room_for_sides else ReaderView
+
     def light(self, sought: re.Pattern[str] | None) -> None:
         self._sought = sought
         if self._view:
@@ -59,14 +70,15 @@ class ReaderPane(TextPane):
         if page and not self.size.height:  # it is about to be laid out
             self._caught_up.clear()
             return
-        subject = self._with_present_state(page.subject) if page else None
+        subject = self._as_toggled(self._with_present_state(page.subject)) if page else None
         if subject and subject != previewer.wanted and subject == self._of_list.wanted:
             previewer.take_over(self._of_list)
         previewer.want(subject, at_once=True)
         if not previewer.is_current:
             self._caught_up.clear()
             return
-        if page is not self._page or previewer.preview is not self._preview:
+        has_other_layout = self._view and type(self._view) is not self._view_class
+        if page is not self._page or previewer.preview is not self._preview or has_other_layout:
             self._show(page)
         self._caught_up.set()
 
@@ -76,7 +88,7 @@ class ReaderPane(TextPane):
         if view and self._page and (view.current, view.column) != self._guessed_place:
             self._guessed_place = None
             self._page.cursor = view.cursor
-            if self.previewer.outline:  # a jump can outrun it
+            if self.previewer.outline_at(view.current):  # a jump can outrun it
                 self._page.scope = next(reversed(view.heading[1]), "")
 
     def render_lines(self, crop: Region) -> list[Strip]:
@@ -129,7 +141,7 @@ class ReaderPane(TextPane):
         if page and preview and preview.document and not preview.note:
             matcher = picker.listing.matcher if picker.row and picker.row.file == page.row.file else None
             self.width = self.size.width
-            self._view = view = ReaderView(self, self.previewer, preview, page.row, matcher, wrap=self._wrap)
+            self._view = view = self._view_class(self, self.previewer, preview, page.row, matcher, wrap=self._wrap)
             view.sought = self._sought
             view.start_at(page.cursor)
             is_guess = page.cursor and page.cursor.surroundings not in ((), view.cursor.surroundings)

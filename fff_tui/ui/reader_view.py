@@ -88,6 +88,8 @@ class ReaderView(TextView):
             self.go_to(cursor.line)
         elif diff and self._start_row.line and not line:
             self.go_to(diff.line_nearest(self._start_row.line))
+        elif diff and diff.hunk_lines and not line and self._preview.subject.path:
+            self.go_to(diff.hunk_lines[0])
         else:
             self.start(None)
 
@@ -163,7 +165,7 @@ class ReaderView(TextView):
         elif self.viewport.top.line == top.line:
             self._follow_viewport()
         else:
-            self.move_down(self.viewport.top.line - top.line)
+            self.move_down(self._rows_between(top.line, self.viewport.top.line))
 
     def scroll(self, count: int) -> None:
         self.viewport.scroll(count)
@@ -205,9 +207,7 @@ class ReaderView(TextView):
         """Returns the name under the cursor, or if asked the next one on the line."""
         if not (span := self._name_span(or_next=or_next)):
             return None
-        return NameInFile(
-            dotted_name(self.text, span), self.path, self._line_on_disk(self.current), self.text[: span[0]]
-        )
+        return self.source_of(self.current).naming(dotted_name(self.text, span), self.text[: span[0]])
 
     def name_start(self) -> int:
         span = self._name_span(or_next=True)
@@ -230,7 +230,7 @@ class ReaderView(TextView):
         """Returns the cursor's place in a file, for an editor or a script."""
         if not self.path:
             return None
-        line, text = self._pointed_line()
+        line, text = self._pointed_line(self.current)
         column = self.column if text == self.text else 0
         row = self._start_row
         return MatchRow(self.path, line or 1, text, column, column, revision=row.revision, change=row.change)
@@ -240,6 +240,11 @@ class ReaderView(TextView):
         parts = {line: self._painter.describe(line).part for line in self.selection}
         kept = [line for line, part in parts.items() if part not in (DiffPart.REMOVED, DiffPart.HUNK, DiffPart.REMARK)]
         return list(map(self._document.line, kept or parts))
+
+    def selected_lines(self) -> list[int]:
+        own = self.source_of(self.current)._replace(line=0)
+        sources = map(self.source_of, self.selection if self.selected_from else ())
+        return [source.line for source in sources if source.line and source._replace(line=0) == own]
 
     def selected_file_lines(self) -> list[int]:
         """Returns the lines of the cursor's file that are selected."""
@@ -275,6 +280,9 @@ class ReaderView(TextView):
         line, cell = max(1, min(line, self.line_count)), self._wanted_cell
         self._put(line, column_in_cell(self._document.line(line), cell))
         self._wanted_cell = cell
+
+    def _rows_between(self, first: int, last: int) -> int:
+        return last - first
 
     def _cursor_spot(self) -> Spot:
         is_wrapped = self._rows_of(self.current) > 1

@@ -162,9 +162,12 @@ class ResultList(Canvas):
         tree = results.listing.tree
         state = (picker.git_states.get(row.path) or (tree and tree.states.get(row.path))) if shows_state else None
         state_sign = describe_git_state(state)[0] if state else ""
+        is_viewed = bool(results.listing.ticks and row.path in results.listing.ticks.viewed)
         if is_header:
             sign = row.change.letter if row.change else state_sign
-            return ListLine(position, row, sign, is_dimmed, True, results.lines_in_file_of(position))
+            return ListLine(
+                position, row, sign, is_dimmed, True, results.lines_in_file_of(position), is_viewed=is_viewed
+            )
         has_context = picker.options.context > 0
         return ListLine(
             position,
@@ -173,6 +176,7 @@ class ResultList(Canvas):
             is_dimmed,
             is_selected=y == self.selected_line,
             is_marked=row in picker.marks,
+            is_viewed=is_viewed and not row.is_under_header,
             digits=len(str(results.highest_line)),
             has_context=has_context,
             depth=tree.depths[row.path] if tree else None,
@@ -256,6 +260,8 @@ def _title(picker: Picker, *, is_slow: bool) -> str:
     if listing.gaps.is_approximate:
         parts.append("approximate")
     parts.append(_position(picker))
+    if listing.ticks and listing.ticks.viewed:
+        parts.append(listing.ticks.progress)
     if listing.tree:
         parts.append(f"tree of {counted(listing.tree.file_count, 'file')}")
     if not picker.phase.is_final:
@@ -315,7 +321,8 @@ def _why_empty(picker: Picker, keymap: Keymap) -> list[str]:
         return [listing.prompt]
     if listing.outside:
         return [f"{request.text} is from {listing.outside}, outside this repository."]
-    if (listing.is_outline or request.is_about_name) and listing.empty_reason:
+    is_all_viewed = listing.ticks and listing.empty_reason == listing.ticks.why_none_is_left()
+    if (listing.is_outline or request.is_about_name or is_all_viewed) and listing.empty_reason:
         return [listing.empty_reason]
     lines = ["No match."]
     if listing.empty_reason:

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fff_tui.config.actions import Action
@@ -17,10 +16,8 @@ from fff_tui.model.visits import Visits
 from fff_tui.open.editor import Command, Editor, user_command
 from fff_tui.preview.cursor import Cursor
 from fff_tui.query.options import FilesOf, LogOf, NameInFile
-from fff_tui.repo import disk
 from fff_tui.runtime.locations import from_working_directory
 from fff_tui.sources.rows import FolderRow, GroupRow, Row, UseRow
-from fff_tui.syntax.outline import Definition
 from fff_tui.text import counted
 from fff_tui.ui.job_control import JobControl
 from fff_tui.ui.key_meanings import Keystroke, TypedText
@@ -66,7 +63,11 @@ class PickActions:
         if await self._toggles_folder():
             return
         rows = await self._at_pointer(self._picker.chosen) if self._picker.page else self._picker.chosen
-        if rows and all(row.opens for row in rows):
+        if len(rows) == 2 and all(row.commit for row in rows):
+            from fff_tui.model.review_actions import ReviewActions  # the first paint does not need it
+
+            await ReviewActions(self._picker, self._wait).compare_marked()
+        elif rows and all(row.opens for row in rows):
             self._open_list(rows)
         elif rows:
             await self._open_in_editor(rows, then_quit=then_quit)
@@ -114,7 +115,7 @@ class PickActions:
     def _open_list(self, rows: list[Row]) -> None:
         """Goes to the list that a row opens. A commit's files open at the place that the preview shows."""
         if len(rows) > 1:
-            raise UserError("Commits open one at a time. Several marks are for printing, copying and your actions.")
+            raise UserError("Enter opens one commit, or compares two. More are for printing, copying and your actions.")
         picker, row = self._picker, rows[0]
         question, subject = row.opens, picker.subject_of(row)
         assert question
@@ -147,7 +148,8 @@ class PickActions:
         def as_file(row: Row) -> Row:
             if row.is_on_disk:
                 return row
-            revision = row.revision or ((subject := subject_of(row)) and subject.base) or "HEAD"
+            subject, is_deleted = subject_of(row), row.change and row.change.letter == "D"
+            revision = (is_deleted and subject and subject.base) or row.revision or "HEAD"
             return replace(row, path=str(self._private_copies().copy(root, revision, row.path)))
 
         return await asyncio.to_thread(list, map(as_file, files))
@@ -192,9 +194,21 @@ class PointerActions:
         else:
             await self.read()
 
+    async def jump(self, direction: int) -> None:
+        """Goes to the next or previous match or change: in a review on into the next file, and elsewhere round."""
+        from fff_tui.model.review_actions import ReviewActions  # the first paint does not need it
+
+        pane, review = self._pane(), ReviewActions(self._picker, self._keyboard.wait)
+        if await pane.jump(direction, goes_round=not review.is_in_review) or not review.is_in_review:
+            return
+        if await review.next_file(direction):
+            await pane.jump(direction, from_end=True)
+        else:
+            self._picker.notify(f"This is the {'last' if direction > 0 else 'first'} change.")
+
     async def outline(self) -> None:
-        (path, line), row = await self._place(), self._row()
-        self._navigation.outline("" if isinstance(row, FolderRow) else path, line, row.revision if row else "")
+        path, line, revision, against = await self._place()
+        self._navigation.outline("" if isinstance(self._row(), FolderRow) else path, line, revision, against)
 
     async def follow(self) -> None:
         await self._ask_for_name(self._navigation.follow)
@@ -208,26 +222,40 @@ class PointerActions:
     async def uses_of_caller(self) -> None:
         if not (isinstance(row := self._row(), UseRow) and row.caller):
             raise UserError("Select a use that lies in a function first.")
-        self._navigation.uses(await asyncio.to_thread(_name_of_caller, self._picker.root, row.path, row.caller))
+        from fff_tui.sources.names import lines_of  # the list's source has imported it
+
+        picker, caller = self._picker, row.caller
+        lines = await asyncio.to_thread(lines_of, picker.context_for(picker.request), row.path)
+        before = "".join(lines[caller.line - 1 : caller.line])[: caller.start]
+        self._navigation.uses(NameInFile(caller.name, row.path, caller.line, before, *picker.request.version))
 
     async def _with_name(self, act: Callable[[NameInFile], None]) -> None:
         """Takes the row's own name if it is a definition, or else one that the user picks."""
         if (row := self._picker.row) and (found := row.definition):
-            act(NameInFile(found.name, row.path, 0 if row.revision else found.line, row.text[: found.start]))
+            act(NameInFile(found.name, row.path, found.line, row.text[: found.start], *self._picker.request.version))
         else:
             await self._ask_for_name(act)
 
     async def log(self) -> None:
-        """Lists the commits of the line or the file. From blame, it goes to the commit that is blamed."""
-        path, line = await self._place()
+        """Lists the commits of the line, the definition or the file. From blame, it selects the one that is blamed."""
+        path, line, revision, _ = await self._place()
         row, question, pane = self._row(), self._picker.request.question, self._pane()
-        is_on_disk = not (row and row.revision)
         widens = row and not self._picker.page and isinstance(question, LogOf) and question.line
         blamed = await pane.blamed_commit() if pane.shows_blame and not widens else None
-        if blamed and not is_on_disk:
-            self._navigation.ask(FilesOf(blamed[0].hash, blamed[1]))
-        else:  # a line's number in an old version means nothing today
-            self._navigation.log(path, line if is_on_disk else 0, blamed[0] if blamed else None)
+        lines = range(line, line + 1) if blamed or widens or not line else await self._lines_meant(line)
+        self._navigation.log(LogOf(path, lines[0], lines[-1] if len(lines) > 1 else 0, revision), blamed)
+
+    async def _lines_meant(self, line: int) -> range:
+        """Returns the lines that are selected, or those of the definition that the line begins, or only the line."""
+        pane, row = self._pane(), self._row()
+        if not (view := pane.view):
+            found = row.definition if row else None
+            return range(line, (found.last_line if found else line) + 1)
+        if selected := view.selected_lines():
+            return range(min(selected), max(selected) + 1)
+        outline = await self._keyboard.finish(pane.previewer.await_outline(view.current), "Parsing…")
+        ends = [each.last_line for each in outline.definitions if each.line == line] if outline else []
+        return range(line - view.count_decorators(), max(ends) + 1) if ends else range(line, line + 1)
 
     async def take(self, stroke: Keystroke) -> None:
         if isinstance(stroke, TypedText) and not stroke.is_paste:
@@ -246,18 +274,12 @@ class PointerActions:
             raise UserError("There is no name in the preview.")
         self._on_label = on_label
 
-    async def _place(self) -> tuple[str, int]:
-        """Returns the file and the line that the user is looking at."""
+    async def _place(self) -> tuple[str, int, str, str]:
+        """Returns the file and the line that the user is looking at, their commit, and what that is compared with."""
         pane, row = self._pane(), self._row()
-        if not isinstance(row, FolderRow) and await pane.catch_up() and (pointer := pane.pointer).path:
-            is_in_submodule = row and row.path.endswith(f"/{pointer.path}")  # whose preview counts from its own top
-            return row.path if row and is_in_submodule else pointer.path, pointer.line
-        return (row.path, row.line) if row else ("", 0)
+        if not isinstance(row, FolderRow) and await pane.catch_up() and pane.view and pane.pointer.path:
+            return pane.view.source_of(pane.view.current)
+        return (row.path, row.line, row.revision, "") if row else ("", 0, "", "")
 
     def _row(self) -> Row | None:
         return self._picker.page.row if self._picker.page else self._picker.row
-
-
-def _name_of_caller(root: Path, path: str, caller: Definition) -> NameInFile:
-    lines = disk.split_lines(disk.as_text(disk.raw_bytes(root / path)))
-    return NameInFile(caller.name, path, caller.line, "".join(lines[caller.line - 1 : caller.line])[: caller.start])

@@ -16,7 +16,7 @@ from textual.strip import Strip
 
 from fff_tui.match.file_roles import Role, role_of
 from fff_tui.model.results import Results
-from fff_tui.preview.previewer import OutlineOf
+from fff_tui.preview.loading import OutlineOf
 from fff_tui.repo.git import ONLY_UNCOMPARED, UNCOMPARED, UNTRACKED
 from fff_tui.runtime import delays
 from fff_tui.runtime.clock import wait_at_most
@@ -80,6 +80,7 @@ class ListLine(NamedTuple):
     line_count: int | None = None  # of a header's file
     is_selected: bool = False
     is_marked: bool = False
+    is_viewed: bool = False
     digits: int = 0  # of the list's highest line number
     has_context: bool = False  # the list has context lines
     depth: int | None = None  # in a tree
@@ -101,10 +102,15 @@ class RowPainter:
         line = self._line
         gutter = [
             self._text("▌" if line.is_selected else " ", "pointer"),
-            self._text("●" if line.is_marked else " ", "pointer"),
+            self._text("●", "pointer") if line.is_marked else self._text("✓" if line.is_viewed else " ", "good"),
             self._text(f"{line.sign:1} ", SIGN_CLASSES.get(line.sign, "")),
         ]
         left, right = self._header() if line.is_header else self._body()
+        if line.is_viewed:
+            left, right = (
+                list(Segment.apply_style(each, post_style=self._canvas.partial_style("muted")))
+                for each in (left, right)
+            )
         strip = self._canvas.line(gutter + left, right, self._background)
         if line.is_dimmed:
             return Strip(Segment.apply_style(strip, post_style=self._canvas.partial_style("muted") + Style(dim=True)))

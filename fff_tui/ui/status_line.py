@@ -165,6 +165,9 @@ def key_hints(picker: Picker, keymap: Keymap, panes: Panes) -> list[Hint]:
     has_arrows, is_open = field.cursor == len(field.text), isinstance(row, FolderRow) and row.is_open
     offers: list[tuple[Action, str, object]] = [
         (Action.QUIT, "closes", picker.fields.narrow),
+        (Action.NEXT_MATCH, "next change", picker.listing.ticks and row and not row.line),
+        (Action.TICK, "viewed", picker.listing.ticks and row),
+        (Action.ACCEPT, "compares them", len(picker.marks) == 2 and all(each.commit for each in picker.marks)),
         (Action.CURSOR_RIGHT, "open" if is_folder else "read", row and has_arrows and not is_open),
         (Action.READ, "read", row and not (has_arrows or is_folder)),
         (Action.QUIT, "back", picker.jumps.steps_back_to(Page) and not picker.fields.narrow),
@@ -172,7 +175,7 @@ def key_hints(picker: Picker, keymap: Keymap, panes: Panes) -> list[Hint]:
         (Action.CURSOR_LEFT, "close", (is_tree or is_open) and has_arrows),
         (Action.LOG, "this line's commit", panes.preview.shows_blame and not opens),
         (Action.BACK, "back", picker.jumps.earlier and has_jumped and not picker.jumps.steps_back_to(Page)),
-        (Action.ACCEPT, "its files", isinstance(opens, FilesOf)),
+        (Action.ACCEPT, "its files", isinstance(opens, FilesOf) and len(picker.marks) < 2),
         (Action.USES_OF_CALLER, "caller's uses", isinstance(row, UseRow) and row.caller),
         (Action.FOLLOW, "follow", isinstance(row, MatchRow | SymbolRow | PlaceRow)),
         (Action.USES, "uses", isinstance(row, SymbolRow)),

@@ -12,13 +12,13 @@ from textual.strip import Strip
 
 from fff_tui.model.events import FilesChanged
 from fff_tui.model.picker import Picker
-from fff_tui.preview.loading import Preview
+from fff_tui.preview.loading import Preview, Subject
 from fff_tui.preview.previewer import Previewer
 from fff_tui.repo.disk import human_size
 from fff_tui.repo.git import Commit
 from fff_tui.sources.rows import Row, RowKey
 from fff_tui.text import counted
-from fff_tui.ui.drawing import ELLIPSIS, Canvas, shortened
+from fff_tui.ui.drawing import ELLIPSIS, STEP, Canvas, shortened
 from fff_tui.ui.row_painter import describe_git_state
 
 if TYPE_CHECKING:
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 WHEEL_LINES = 3
 LOAD_PATIENCE_SECONDS = 2
-STEP = " › "
 
 
 class Pointer(NamedTuple):
@@ -42,7 +41,9 @@ class TextPane(Canvas):
 
     def __init__(self, picker: Picker, on_arranged: Callable[[], None], *, wrap: bool) -> None:
         super().__init__()
-        self.previewer = Previewer(self.redraw, self.arrange_text, self._repaint, picker.outline_of)
+        self.previewer = Previewer(
+            self.redraw, self.arrange_text, self._repaint, picker.outline_of, picker.patches_on_disk
+        )
         self._picker = picker
         self._on_arranged = on_arranged
         self._wrap = wrap
@@ -82,7 +83,24 @@ class TextPane(Canvas):
         if not (preview := self._preview):
             return ""
         has_blame = self._view and self.shows_blame and preview.subject.path
-        return (_blame_subtitle(self.previewer, self.pointer.line) if has_blame else "") or _subtitle(preview)
+        blame = _blame_subtitle(self.previewer, self.pointer.line) if has_blame else ""
+        ignoring = (
+            "whitespace ignored" if preview.subject.ignores_space and (preview.diff or self.previewer.signs) else ""
+        )
+        return blame or " · ".join(filter(None, (self.move, _subtitle(preview), ignoring)))
+
+    @property
+    def move(self) -> str:
+        """Says where the pointer's line was moved from or to, if it was."""
+        view, details = self._view, self.previewer.diff_details
+        if not (view and view.current and details and (move := details.move_of(view.current))):
+            return ""
+        place = f"{move.path}:{move.number}" if move.path else f"line {move.number}"
+        return f"moved {'from' if self.pointer.line else 'to'} {place}"
+
+    @property
+    def view(self) -> "TextView | None":
+        return self._view
 
     def title(self, width: int) -> str:
         if not (preview := self._preview):
@@ -120,12 +138,12 @@ class TextPane(Canvas):
                 view.point_into_view()
         self._repaint()
 
-    async def blamed_commit(self) -> tuple[Commit, str] | None:
-        """Returns the commit that last changed the current line, and the file's path in it."""
+    async def blamed_commit(self) -> Commit | None:
+        """Returns the commit that last changed the current line."""
         line = self.pointer.line
         blame = await self.previewer.await_blame() if line else None
         origin = blame[line - 1] if blame and line <= len(blame) else None
-        return (origin.commit, origin.path) if origin else None
+        return origin.commit if origin else None
 
     def scroll_step(self, direction: int) -> None:
         self.scroll_lines(direction * max(1, self.size.height // 3))
@@ -135,16 +153,20 @@ class TextPane(Canvas):
             self._view.scroll(count)
             self.arrange_text()
 
-    async def jump(self, direction: int) -> None:
-        """Moves the pointer to the next or previous match, going round at the ends."""
+    async def jump(self, direction: int, *, goes_round: bool = True, from_end: bool = False) -> bool:
+        """Moves the pointer to the next or previous match or change, and says whether there was one."""
         await self.catch_up()
         preview = self._preview
-        stops = await self.previewer.stops(self._view.matcher if self._view else None)
-        if stops and (view := self._view) and preview is self._preview:
-            ahead = [line for line in stops[::direction] if (line - view.current) * direction > 0]
-            view.go_to((ahead or stops[::direction])[0])
-            view.labels = None
-            self.arrange_text()
+        stops = (await self.previewer.stops(self._view.matcher if self._view else None))[::direction]
+        if not (view := self._view) or preview is not self._preview:
+            return False
+        ahead = [line for line in stops if from_end or (line - view.current) * direction > 0]
+        if not (targets := ahead or (stops if goes_round else [])):
+            return False
+        view.go_to(targets[0])
+        view.labels = None
+        self.arrange_text()
+        return True
 
     def arrange_text(self) -> None:
         """Works out the rows and the titles, and asks for a paint. It must follow every change."""
@@ -179,6 +201,9 @@ class TextPane(Canvas):
             self._frame = self._compose_frame()
         return self._frame[y] if y < len(self._frame) else self.line([])
 
+    def _as_toggled(self, subject: Subject | None) -> Subject | None:
+        return subject._replace(ignores_space=True) if subject and self._picker.ignores_space else subject
+
     @property
     def _row_key(self) -> RowKey | None:
         return self._view.row.key if self._view and self._view.row else None
@@ -210,6 +235,8 @@ class TextPane(Canvas):
 def _title(preview: Preview, path: str, scopes: list[str], width: int) -> str:
     """Reads as "src/cart.py › Cart › total". Where room is short, folders go first, and then the outer scopes."""
     tags = [preview.commit.short_hash] if preview.commit else []
+    if tags and preview.diff and preview.subject.base:
+        tags = [f"{preview.subject.base[: len(tags[0])]}..{tags[0]}"]
     tags += ["diff"] if preview.diff and preview.subject.path else []
     if not path:
         return " · ".join(["commit", *tags])

@@ -27,7 +27,13 @@ class PaneApp(App):
         self.followed = []
         self.parsers = Parsers(Tasks())
         self.picker = SimpleNamespace(
-            row=None, results=Results(Listing()), phase=Phase.COMPLETE, is_loaded=True, outline_of=self.outline_of
+            row=None,
+            results=Results(Listing()),
+            phase=Phase.COMPLETE,
+            is_loaded=True,
+            outline_of=self.outline_of,
+            ignores_space=False,
+            patches_on_disk=self.patches_on_disk,
         )
         self.pane = PreviewPane(self.picker, self.followed.append, lambda: None, wrap=False)
         for own in OWN_THEMES:
@@ -48,6 +54,9 @@ class PaneApp(App):
             return await (self.parsers.outline_of_text(file.name, content) if content else self.parsers.outline(file))
         except Unparsed:
             return None
+
+    async def patches_on_disk(self, fork, *, ignores_space):
+        return []
 
     def select(self, subject, matcher=None, **row):
         self.picker.row = Row(subject.path, revision=subject.revision, **row)
