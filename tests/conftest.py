@@ -20,7 +20,7 @@ SLOW_FILES = {
     "test_cli", "test_cold_start", "test_content", "test_editor", "test_interruptions", "test_merges",
     "test_moving_history", "test_neovim", "test_package", "test_recipes", "test_resilience", "test_session",
     "test_calls", "test_tools", "test_working_tree", "test_differential", "test_watching", "test_safety", "test_branch",
-    "test_about", "test_following", "test_name_questions", "test_resolving",
+    "test_about", "test_following", "test_name_questions", "test_resolving", "test_revisions", "test_digging",
 }  # fmt: skip
 PROJECT = {
     "README.md": "# Demo\n\nTODO write more\n",

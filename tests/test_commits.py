@@ -205,7 +205,7 @@ def test_the_files_of_a_commit(story, drive):
         driver.paths("redme", "commits", commit=first) == driver.paths("!old/", "commits", commit=first) == ["README"]
     )
     (row,), listing = driver.search("", "commits", commit=moved), driver.picker.listing
-    assert listing.subject(row, False) == Subject(story, row.path, "", True, moved, old_path="old/parse.py")
+    assert listing.subject(row, False) == Subject(story, row.path, "R", True, moved, old_path="old/parse.py")
     assert not listing.subject(row, True).as_diff
     with pytest.raises(UserError, match="no commit --all"):
         printed(driver, "", "commits", commit="--all")

@@ -143,8 +143,8 @@ async def test_blame(repo):
     async with app.run_test(size=SIZE) as pilot:
         app.select(file(root, "a", ".M"), line=2)
         await app.see("three")
-        found, path = await app.pane.blamed_commit()
-        assert (found.hash, path, app.pane.shows_blame) == (first, "old", False)
+        found = await app.pane.blamed_commit()
+        assert (found.hash, app.pane.shows_blame) == (first, False)
         app.pane.toggle_blame()
         await app.see(f"{found.short_hash} Change")
         authors = [row.partition("│")[0].split()[-1:] for row in app.rows[:5]]

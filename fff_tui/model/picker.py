@@ -325,15 +325,13 @@ class Picker:
     async def patches_on_disk(self, fork: str, *, ignores_space: bool) -> "list[FilePatch]":
         return await self.project.reviews.patches(fork, ignores_space=ignores_space)
 
-    def note_ticks(self) -> None:
-        if self._answer:
-            self._answer.note_change(())
-        self.update()
+    def ask_again(self) -> None:
+        self._ask(self.request, self.bookmark.anchor)
 
     def reconnect(self) -> None:
         self.project.engine.session.restart()
         self.look_for_changes()
-        self._ask(self.request, self.bookmark.anchor)
+        self.ask_again()
 
     async def stop_server(self) -> None:
         await self.project.engine.session.stop()

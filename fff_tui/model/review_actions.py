@@ -57,7 +57,8 @@ class ReviewActions:
         if is_viewed and not await self._go_to_file(1, is_left, goes_round=True):
             left = len(ticks.paths) - len(ticks.viewed)
             picker.notify(f"All of these are viewed. {counted(left, 'other file')} left." if left else "All viewed.")
-        picker.note_ticks()
+        if picker.listing.hides_viewed:
+            picker.ask_again()
 
     async def _uncover(self) -> bool:
         """Has the list that led to the reader's page loaded, if another has taken its place since."""
@@ -77,7 +78,7 @@ class ReviewActions:
         picker.hold()
         while True:
             results, count = picker.results, len(picker.results)
-            ahead = range(picker.number + step, count if step > 0 else -1, step)
+            ahead = range(picker.number, count) if step > 0 else range(picker.number - 1, -1, -1)
             for number in chain(ahead, range(picker.number) if goes_round and results.done else ()):
                 row = results.pick(number)
                 if isinstance(row, FolderRow):

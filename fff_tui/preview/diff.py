@@ -205,6 +205,7 @@ class DiffLayout:
         self.sought: re.Pattern[str] | None = None
         self.sought_lines: list[int] = []
         self.hunk_lines: list[int] = []  # the first change of each hunk
+        self.change_lines: list[int] = []  # the first of each run of changed lines
         self._sought_text = next((line for line in sought.splitlines() if line.strip()), "")
         self._lines: list[DiffLine] = []
         self._texts: list[bytes] = []
@@ -294,6 +295,8 @@ class DiffLayout:
             if len(self._lines) >= MAX_LINES:
                 break
             if part := PARTS_BY_SIGN.get(sign):
+                if part in CHANGES and (awaits_first_change or not (last_code and last_code.part in CHANGES)):
+                    self.change_lines.append(len(self._lines) + 1)
                 last_code = DiffLine(part, section, number, old_number)
                 self._lines.append(last_code)
                 self._texts.append(text)

@@ -15,6 +15,8 @@ from fff_tui.repo.patches import FilePatch
 from fff_tui.syntax.languages import language_of
 from fff_tui.syntax.outline import CALLABLES, Outline
 
+LEADING_LINES = 5  # of a hunk's changes, such as decorators, that may come before its function
+
 Side = tuple[int, bool]  # the first line of a file's section, and whether the old version is meant
 
 
@@ -40,8 +42,8 @@ class DiffDetails:
             if diff.document.line(line).strip() and (outline := self.outline_at(line))
         ]
         if chains:
-            in_function = (chain for chain in chains if any(scope.kind in CALLABLES for scope in chain))
-            return [scope.name for scope in next(in_function, max(chains, key=bool))]
+            in_function = (chain for chain in chains[:LEADING_LINES] if any(scope.kind in CALLABLES for scope in chain))
+            return [scope.name for scope in next(in_function, chains[0])]
         is_refused = any(self._outlines.get(self._side_of(line), True) is None for line in changes)
         return [diff.document.line(header)] if is_refused or not (section and language_of(section.file.path)) else []
 

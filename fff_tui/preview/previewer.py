@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Container, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
@@ -152,13 +152,14 @@ class Previewer:
             await self._add_outline(self.preview)
         return self.outline_at(line)
 
-    async def stops(self, matcher: "Matcher | None") -> list[int]:
+    async def stops(self, matcher: "Matcher | None", in_view: Container[int] = ()) -> list[int]:
         """Lists the lines worth jumping to: matches, or else the start of each change."""
         preview = self.preview
         if not preview or not (document := preview.document):
             return []
-        if preview.diff:
-            return preview.diff.sought_lines or preview.diff.hunk_lines
+        if diff := preview.diff:  # a long hunk has further stops, so that no change is passed unseen
+            unseen = (line for line in diff.change_lines if line not in in_view)
+            return diff.sought_lines or sorted({*diff.hunk_lines, *unseen})
         if matcher:
             return [line async for lines in in_thread(_matching_lines(document, matcher)) for line in lines]
         if self.wants_blame and (blame := self.blame):

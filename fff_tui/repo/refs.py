@@ -65,9 +65,13 @@ def stashes(top: Path) -> list[Ref]:
 
 
 def tag_before(top: Path, commit: str) -> Ref | None:
-    """Returns the newest tag among a commit's ancestors."""
-    earlier = (ref for ref in branches_and_tags(top, f"--merged={commit}") if ref.kind is RefKind.TAG)
-    return max((ref for ref in reversed(list(earlier)) if ref.commit != commit), key=lambda ref: ref.time, default=None)
+    """Returns the tag on the latest of a commit's ancestors that has one."""
+    merged = branches_and_tags(top, f"--merged={commit}")
+    tags = {ref.commit: ref for ref in merged if ref.kind is RefKind.TAG and ref.commit != commit}
+    if not tags:
+        return None
+    latest = runner.run(top, "rev-list", "--date-order", "--max-count=1", "--stdin", stdin="\n".join(tags).encode())
+    return tags.get(latest.stdout.decode().strip())
 
 
 def unambiguous_names(refs: Sequence[Ref]) -> list[str]:

@@ -53,7 +53,7 @@ async def of_range(context: SearchContext, query: Query) -> Search:
 
 
 class ChangedFiles(Fixed):
-    """Begins anew when a name has come to mean another commit, a clone was deepened, or a tick hides a file."""
+    """Begins anew when a name has come to mean another commit, or a shallow clone was deepened."""
 
     def __init__(self, context: SearchContext, listing: Listing, has_changed: Callable[[], bool]) -> None:
         super().__init__(context, listing)
@@ -80,11 +80,11 @@ async def _begin(context: SearchContext, query: Query, opened: FilesOf, read_cha
 
     ticks = Ticks(project.tick_store, project.root.path, files.keys(), fingerprints)
     await asyncio.to_thread(ticks.load)
-    viewed, deleted = ticks.viewed, frozenset(path for path, each in files.items() if each.letter == "D")
+    deleted = frozenset(path for path, each in files.items() if each.letter == "D")
 
     def filled(each: Filter) -> Filter:
         if is_about_ticks(each):
-            return each._replace(paths=frozenset(files.keys() - viewed))
+            return each._replace(paths=frozenset(files.keys() - ticks.viewed))
         return each._replace(paths=deleted) if is_about_deleted(each) else each
 
     passes = path_test(map(filled, query.filters), {})
@@ -125,10 +125,11 @@ async def _begin(context: SearchContext, query: Query, opened: FilesOf, read_cha
         notes=(*change.notes, *map(str, of_git), *([] if found.has_counts else [NO_COUNTS])),
         empty_reason=ticks.why_none_is_left() if hides_viewed and files else "" if files else change.empty_reason,
         ticks=ticks,
+        hides_viewed=hides_viewed,
         path_spans=lambda row: matcher.spans(row.path),
         subject=subject,
     )
-    return ChangedFiles(context, listing, lambda: (hides_viewed and ticks.viewed != viewed) or read_change() != change)
+    return ChangedFiles(context, listing, lambda: read_change() != change)
 
 
 def _change_of_commit(context: SearchContext, question: FilesOf) -> _Change:

@@ -132,6 +132,7 @@ class Listing:
     is_in_path_order: bool = False  # its keys are paths, and nothing ranks them
     tree: TreeShape | None = None
     ticks: "Ticks | None" = None  # of a review
+    hides_viewed: bool = False  # a tick takes a file out of it
 
     # How its rows are shown.
     matcher: "Matcher | None" = None  # for the preview's highlights

@@ -37,8 +37,6 @@ class Reviewed(Wrapper):
     def __init__(self, context: SearchContext, inner: Search, review: Review) -> None:
         super().__init__(context, inner)
         self._review = review
-        self._hides_viewed = any(map(is_about_ticks, inner.listing().filters))
-        self._viewed = review.ticks.viewed
 
     def listing(self) -> Listing:
         inner, review, snapshot = self._inner.listing(), self._review, self.context.project.workspace.latest
@@ -50,7 +48,8 @@ class Reviewed(Wrapper):
                     yield list(map(self._with_change, rows))
 
         notes = (f"vs {review.base.name}" if review.base else "", *inner.notes, "" if review.has_counts else NO_COUNTS)
-        selected, empty_reason = inner.selected, review.ticks.why_none_is_left() if self._hides_viewed else ""
+        hides_viewed = any(map(is_about_ticks, inner.filters))
+        selected, empty_reason = inner.selected, review.ticks.why_none_is_left() if hides_viewed else ""
         if inner.is_in_path_order and (left := review.ticks.first_left(inner.keys)):
             selected = FileRow(left)
         if review.base and not review.changes:
@@ -60,6 +59,7 @@ class Reviewed(Wrapper):
             read=read,
             selected=selected and self._with_change(selected),
             ticks=review.ticks,
+            hides_viewed=hides_viewed,
             notes=tuple(filter(None, notes)),
             empty_reason=empty_reason,
             subject=self._subject,
@@ -70,8 +70,6 @@ class Reviewed(Wrapper):
     async def apply_changes(self, paths: set[str]) -> bool:
         filters, base = self._inner.listing().filters, self.context.request.options.base
         if await self.context.project.reviews.for_filters(filters, base) is not self._review:
-            raise Outdated
-        if self._hides_viewed and self._review.ticks.viewed != self._viewed:
             raise Outdated
         return await self._inner.apply_changes(paths)
 

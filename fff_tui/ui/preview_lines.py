@@ -70,6 +70,7 @@ class DrawnLine(NamedTuple):
     start: int = 0  # the first character shown
     match: int | None = None  # the first character of the first match
     cursor_row: int = 0
+    background: str = ""
 
     def cells(self, text: str) -> dict[int, tuple[int, int]]:
         """Returns the row and the cell of each character that is shown, spaces aside. Only tabs change in number."""
@@ -185,7 +186,7 @@ class LinePainter:
         else:
             rows = [[*head, *body]]
         strips = [canvas.line(row, [], background) for row in rows]
-        return DrawnLine(strips, indent, start, spans[0][0] if spans else None, cursor_row)
+        return DrawnLine(strips, indent, start, spans[0][0] if spans else None, cursor_row, background)
 
     def _cursor_row(self, before: str, rows: list[str]) -> int:
         """Returns the row of a wrapped line on which the text before the cursor ends."""

@@ -88,11 +88,15 @@ class TextView:
     @property
     def heading(self) -> tuple[str, list[str]]:
         """The file and the scopes that hold the pointer, or the top line if the pointer is out of view."""
-        lines = self._scrolling_lines()
+        lines = self.lines_in_view()
         line = self.current if self.current in lines or not lines else lines[0]
         outline = self._previewer.outline_at(line)
         scopes = outline.scopes_at(self._painter.describe(line).own_number) if outline else []
         return self._path_at(line), [scope.name for scope in scopes]
+
+    def lines_in_view(self) -> list[int]:
+        """Returns those that scroll, without the pinned ones."""
+        return [*(spot.line for spot in self._spots[self._pinned_count :]), *self._lines_beside()]
 
     def source_of(self, number: int) -> LineInVersion:
         """Says which version a line of the document is from. A removed line is from the old one."""
@@ -190,7 +194,7 @@ class TextView:
 
     def point_into_view(self) -> None:
         """Puts the pointer on the first line of the file that is in view, unless it is in view already."""
-        if self.current not in (lines := self._scrolling_lines()):
+        if self.current not in (lines := self.lines_in_view()):
             self.current = next(filter(self._painter.file_line, lines), self.current)
 
     def arrange(self) -> None:
@@ -243,9 +247,6 @@ class TextView:
         lines = range(1, min(README_HEADER_LINES, self._document.line_count) + 1)
         texts = ((line, self._document.line(line).strip()) for line in lines)
         return next((line for line, text in texts if text and not text.startswith(("<", "![", "[!["))), 1)
-
-    def _scrolling_lines(self) -> list[int]:
-        return [*(spot.line for spot in self._spots[self._pinned_count :]), *self._lines_beside()]
 
     def _lines_beside(self) -> list[int]:
         """Returns the lines in view that share the row of another."""

@@ -171,7 +171,7 @@ class Reader(Widget):
     def _lower_border(self, bar: Bar) -> Parts:
         view, position = self.pane.view, []
         if view:
-            line = self.pane.pointer.nearest_line
+            line = view.source_of(view.current).line
             where = f"{line}:{view.column + 1}" if line else ""
             position = [bar.text(f"{where}  {100 * view.current // view.line_count}%".lstrip(), "muted")]
         details = [bar.text(self.pane.details, "muted")] if self.pane.details else []

@@ -118,7 +118,7 @@ class ReaderView(TextView):
         """Moves the cursor, by default to the line's first word. A place that is far off is shown in the middle."""
         line = max(1, min(line, self.line_count))
         self._put(line, text_start(self._document.line(line)) if column is None else column)
-        if self.viewport.top.line - 1 <= line <= max(self._scrolling_lines(), default=0) + 1:
+        if self.viewport.top.line - 1 <= line <= max(self.lines_in_view(), default=0) + 1:
             self._reveal_cursor()
         else:
             self.centre()

@@ -252,7 +252,7 @@ class RowPainter:
         """Draws as many as fit, the first always, and counts the rest."""
         segments: list[Segment] = []
         for shown, (name, class_name) in enumerate(badges):
-            if shown and _cells(segments) + cell_len(name) + len("() +9") > room:
+            if shown and _cells(segments) + cell_len(name) + len("()" if shown == len(badges) - 1 else "() +9") > room:
                 return [*segments, self._text(f"+{len(badges) - shown} ", "muted")]
             segments += [self._text(f"({shortened(name, max(room - 3, 4))})", class_name), self._text(" ")]
         return segments

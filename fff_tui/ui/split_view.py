@@ -14,7 +14,7 @@ from fff_tui.preview.previewer import Previewer
 from fff_tui.preview.viewport import Spot, Viewport
 from fff_tui.sources.rows import Row
 from fff_tui.ui.drawing import Canvas
-from fff_tui.ui.preview_lines import LineState
+from fff_tui.ui.preview_lines import DrawnLine, LineState
 from fff_tui.ui.reader_view import LINE_END, ReaderView
 
 if TYPE_CHECKING:
@@ -100,8 +100,8 @@ class SplitView(ReaderView):
         canvas, width = self._canvas, self._painter.half_width
 
         def half(shown: tuple[int, LineState] | None) -> Strip:
-            rows = self._draw(*shown).rows if shown else []
-            return (rows[row] if row < len(rows) else canvas.line([], [], "" if shown else "absent")).crop(0, width)
+            drawn = self._draw(*shown) if shown else DrawnLine([], background="absent")
+            return (drawn.rows[row] if row < len(drawn.rows) else canvas.line([], [], drawn.background)).crop(0, width)
 
         left, right = map(half, self._halves(line))
         return canvas.line([*left, canvas.text("│", "rule"), *right])

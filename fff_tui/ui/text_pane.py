@@ -156,8 +156,8 @@ class TextPane(Canvas):
     async def jump(self, direction: int, *, goes_round: bool = True, from_end: bool = False) -> bool:
         """Moves the pointer to the next or previous match or change, and says whether there was one."""
         await self.catch_up()
-        preview = self._preview
-        stops = (await self.previewer.stops(self._view.matcher if self._view else None))[::direction]
+        preview, view = self._preview, self._view
+        stops = (await self.previewer.stops(view.matcher, view.lines_in_view()))[::direction] if view else []
         if not (view := self._view) or preview is not self._preview:
             return False
         ahead = [line for line in stops if from_end or (line - view.current) * direction > 0]
