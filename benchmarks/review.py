@@ -45,7 +45,7 @@ def main() -> None:
     parser.add_argument("--files", type=int, default=2000)
     arguments, rows = parser.parse_args(), []
     with tempfile.TemporaryDirectory() as folder:
-        make_branch(arguments.root, root := Path(folder, "clone"), arguments.files)
+        make_branch(arguments.corpus, root := Path(folder, "clone"), arguments.files)
         for branch, query, sides in (("main", "rev:main...topic", "main...topic"), ("topic", "git:branch", "main")):
             git(root, "switch", "--quiet", branch)
             git(root, "status")

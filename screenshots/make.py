@@ -34,6 +34,7 @@ SHOTS = [
     ("follow", WIDE, ["--mode", "symbols", "settled_rows"], "connected", "<ctrl+]>", "label"),
     ("uses", WIDE, ["--mode", "symbols", "Marks.add"], "connected", "<alt+u>", "Comments and strings"),
     ("commits", WIDE, ["--mode", "commits", "fff_tui/ code:def moved_line"], "connected", "", "moved_line("),
+    ("review", (150, 34), ["rev:44f0160..HEAD sources/"], "1 of", "<alt+v><alt+v><right>s<alt+n>", "2/"),
     ("diff", WIDE, ["git:modified"], "1 of", "<ctrl+g>", "diff · "),
     ("help", (132, 56), [], "1 of", "<f1>", "Keys"),
     ("light", SMALL, ["--theme", "light", "--mode", "regex", r"def \w+_marks"], "connected", "", "1 of"),

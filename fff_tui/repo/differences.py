@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from fff_tui.repo.runner import NotFetched
 
 MAX_DIFFED_BYTES = 10 * disk.MIB
 MAX_PATHSPEC_CHARACTERS = 24_000  # a command line on Windows holds little more
+FEW_PATHSPECS = 100  # Git tries each on every entry of the index
 HUNK_OPTIONS = (*patches.FORMAT_OPTIONS, "--unified=0", "--text")
 
 REGEX_SIGNS = frozenset(r"\.[()*+?{|^$")
@@ -61,6 +62,14 @@ def between(top: Path, old: str, new: str) -> Differences:
     return _compare(top, [old or git.empty_tree(top), new, "--"])[0]
 
 
+@lru_cache(maxsize=2)
+def committed_edits(top: Path, base: str, head: str) -> Differences:
+    """Compares the files that both commits have. That needs no index, and stays true however the disk changes."""
+    if base == head:
+        return Differences({}, {})
+    return _compare(top, ["--no-renames", "--diff-filter=M", base, head, "--"])[0]
+
+
 def on_disk(top: Path, base: str, head: str, states: Mapping[str, str]) -> Differences:
     """Compares the tracked files with `base`. `states` tells real edits from stale stat data, which Git cannot."""
     committed = set(git.changed_between(top, base, head)) if base != head else set()
@@ -72,7 +81,15 @@ def on_disk(top: Path, base: str, head: str, states: Mapping[str, str]) -> Diffe
     suspects, _ = _parse_raw(runner.run(top, "diff", "-z", "--raw", "--no-abbrev", "--no-renames", base, "--").stdout)
     suspects = [each for each in suspects if each.letter != "M" or change_count(each.path)]
     paths = {each.path for each in suspects}
-    found, entries = _count_on_disk(top, base, suspects)
+    edits = committed_edits(top, base, head)
+    as_committed = {each.path for each in suspects if each.path in edits.files and each.path not in states}
+    found, entries = _count_on_disk(top, base, [each for each in suspects if each.path not in as_committed])
+    entries += [each for each in suspects if each.path in as_committed]
+    found = Differences(
+        edits.files | found.files,
+        edits.versions | found.versions,
+        found.has_counts and (edits.has_counts or not as_committed),
+    )
 
     def differs(entry: _RawEntry) -> bool:
         if entry.letter != "M" or entry.old_mode != entry.mode or change_count(entry.path) < 2:
@@ -101,7 +118,8 @@ def _count_on_disk(top: Path, base: str, suspects: list[_RawEntry]) -> tuple[Dif
     rest = [each for each in suspects if each.path not in files]
     commands = [[base, "--", *group] for group in pathspec_groups(named(each for each in rest if each.letter == "M"))]
     if others := named(each for each in rest if each.letter != "M"):  # both names of a rename must be seen at once
-        commands.append(["--diff-filter=m", base, "--", *pathspecs(others)])
+        is_many = len(others) > FEW_PATHSPECS and not (files or is_sparse)
+        commands.append(["--diff-filter=m", base, "--", *([] if is_many else pathspecs(others))])
     has_counts = True
     for arguments in commands:
         found, more = _compare(top, arguments)

@@ -196,7 +196,8 @@ class Reviews:
 
     async def current(self, base: str | None) -> Review:
         """Compares with the branch of that name, the usual one if the name is empty, or with None the last commit."""
-        return await asyncio.to_thread(self._current, base, await self._workspace.exact())
+        snapshot, _ = await asyncio.gather(self._workspace.exact(), asyncio.to_thread(self._compare_commits, base))
+        return await asyncio.to_thread(self._current, base, snapshot)
 
     async def for_filters(self, filters: Sequence[Filter], base: str) -> Review:
         if any(is_about_hunks(each) and each.excludes for each in filters):
@@ -208,6 +209,13 @@ class Reviews:
         bases = ((name, review.base) for name, (_, review) in list(self._made.items()))
         review = await self.current(next((name for name, base in bases if base and base.fork == fork), fork))
         return await asyncio.to_thread(review.patches, ignores_space=ignores_space)
+
+    def _compare_commits(self, chosen: str | None) -> None:
+        """Does the slowest part, which need not wait for Git's states."""
+        root = self._workspace.root.path
+        with self._lock:
+            if chosen is not None:
+                differences.committed_edits(root, self._revisions.base(root, chosen).fork, self._revisions.head(root))
 
     def _current(self, chosen: str | None, snapshot: WorkspaceSnapshot) -> Review:
         root = self._workspace.root.path
