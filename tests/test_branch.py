@@ -71,7 +71,11 @@ def test_random_branches_differ_as_git_says(history, data):
         staged = data.draw(edited(history[-1].files))
         put_on_disk(root, history[-1].files, staged)
         git(root, "add", "--all")
-        put_on_disk(root, staged, on_disk := data.draw(edited(staged)))
+        on_disk = data.draw(edited(staged))
+        committed_edits = git(root, "diff", "-z", "--name-only", "--diff-filter=M", base, "HEAD").split("\0")[:-1]
+        for path in committed_edits[:: data.draw(st.integers(1, 3))] if data.draw(st.booleans()) else ():
+            on_disk.pop(path, None)
+        put_on_disk(root, staged, on_disk)
         with Driver(root, "bundled") as driver:
             found = changes(driver, base=base)
             hunks = printed(driver, "git:hunks ^", "regex", base=base)

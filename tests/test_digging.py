@@ -36,6 +36,9 @@ def dug(root, path, line):
         ("x = {'a': 1}\n", 'x = {"a": 1}\n', 1, "x = {'a': 1}"),
         ("one()\nsend(alpha, beta, gamma_ray)\n", "one( )\nsend(\n    alpha,\n    beta,\n    gamma_ray,\n)\n", 4,
          "send(alpha, beta, gamma_ray)"),
+        *(("send(a, b)\n", "send(\n    a,\n    b,\n)\n", line, "send(a, b)") for line in (1, 2, 3, 4)),
+        ("if (x) { go(); }\n", "if (x)\n{\n  go();\n}\n", 2, "if (x) { go(); }"),
+        ("go()\n", "go()\nif (x)\n{\n}\n", 3, None),
         ("first = 1\nsend(alpha,\n  beta)\n", "first=1\nsend(alpha, beta)\n", 2, "send(alpha,"),
         ("WAIT = 30\nTRIES = 2\n", "SIZE = 9\nLIMIT = None\nTRIES = 5\n", 3, "TRIES = 2"),
         ("return total\n", "raise Missing()\n", 1, "return total"),
@@ -47,6 +50,20 @@ def dug(root, path, line):
 def test_a_line_before_an_edit(tmp_path, before, after, line, expected):
     root = import_history(tmp_path / "repo", [Made("Write", {"a.py": before}), Made("Edit", {"a.py": after})])
     assert dug(root, "a.py", line) == (([("a.py", expected)], "Write") if expected else ([], "Edit"))
+
+
+def test_a_file_that_attributes_call_binary(tmp_path):
+    files = [{".gitattributes": "a -diff\n", "a": f"limit = {number}\n"} for number in (1, 2)]
+    root = import_history(tmp_path / "repo", [Made("Write", files[0]), Made("Edit", files[1])])
+    assert dug(root, "a", 1) == ([("a", "limit = 1")], "Write")
+
+
+@pytest.mark.parametrize("algorithm", ["myers", "patience", "histogram"])
+def test_a_line_that_only_changed_places_is_never_called_new(tmp_path, algorithm):
+    before = ["the one line that is like no other\n", *["another line, of which there are many\n"] * 4]
+    versions = [Made("Write", {"a": "".join(before)}), Made("Turn", {"a": "".join(before[::-1])})]
+    git(root := import_history(tmp_path / "repo", versions), "config", "diff.algorithm", algorithm)
+    assert {dug(root, "a", line)[1] for line in range(1, 6)} == {"Write"}
 
 
 def test_twins_keep_their_places_through_a_change_of_indentation(tmp_path):

@@ -181,8 +181,8 @@ def test_enter_opens_the_one_marked_commit_and_explains_several(launch, history)
     app.lose("marked")
     app.press("alt+,")
     select(app, "Answer properly")
-    app.press("tab", "tab", "enter")
-    app.see("Several marks are for printing")
+    app.press("ctrl+home", "tab", "tab", "tab", "enter")
+    app.see("Enter opens one commit, or compares two.")
 
 
 def test_a_review_opens_on_the_diff_and_a_new_file_keeps_its_letter(launch, history):

@@ -94,7 +94,7 @@ def test_a_chord_that_is_bound_is_not_taken_for_the_plain_key():
 def test_end_and_home_in_dialogs(launch, project, end, home):
     app = launch(project, size=(80, 20))
     app.see("1 of 5")
-    for opening, first, last in [("\x1bOP", "Open and quit", "Line added"), ("\x18", "Clear the marks", "Mode: smart")]:
+    for opening, first, last in [("\x1bOP", "Explore", "Line added"), ("\x18", "Read the file", "Mode: smart")]:
         app.send(opening + end)
         app.see(last)
         app.lose(first)

@@ -55,7 +55,7 @@ def click(app, text):
 @pytest.mark.parametrize(
     ("keys", "line"),
     [
-        ("\r", "line 1"),
+        ("\r", "  added"),
         (NEXT + "\r", "  added"),
         (NEXT * 2 + "\r", "line 21"),
         (NEXT * 3 + "\x0f", "line 39"),

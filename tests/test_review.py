@@ -126,6 +126,37 @@ def test_a_tick_lasts_until_the_diff_changes(launch, topic):
     app.see("Every file has been viewed.")
 
 
+def test_the_reader_unticks_the_last_file_and_follows_a_branch_that_moves(launch, topic):
+    app = launch(topic, "rev:topic git:unviewed", size=WIDE)
+    app.see("1 of 3")
+    app.press("right", "alt+v", "alt+v", "alt+v")
+    app.see("All viewed.", "3/3 viewed")
+    app.press("alt+v")
+    app.see("2/3 viewed", "'c2'")
+    git(topic, "switch", "--quiet", "topic")
+    write(topic, {"lib/deep/c.py": "later = 1\n", "z.py": ""})
+    commit(topic)
+    app.see("2/4 viewed")
+    app.press("alt+v")
+    app.see("The branch has moved.", "later = 1", "2/4 viewed")
+    app.press("alt+v")
+    app.see("3/4 viewed", "z.py")
+
+
+def test_the_log_of_a_submodules_file_can_be_dug_in_but_not_compared(launch, repo, tmp_path):
+    inner = import_history(tmp_path / "inner", [Made("Write", {"a": "n = 1\n"}), Made("Edit", {"a": "n = 2\n"})])
+    git(root := repo({"top": ""}), "-c", "protocol.file.allow=always", "submodule", "--quiet", "add", inner, "sub")
+    app = launch(root, "sub/a", size=WIDE)
+    app.see("n = 2")
+    app.press("alt+l")
+    app.see("1 of 2", "+ n = 2")
+    app.press("tab", "tab", "enter")
+    app.see("These are a submodule's commits.")
+    app.press("ctrl+home", "right")
+    app.send("G,")
+    app.see("Before", "▸  1+ n = 1")
+
+
 def test_whitespace_moves_and_sides(launch, repo):
     root = repo({"a.py": "if x:\n  go(1)\n" + FILLER + LEVY, "c.py": "x=1\n"})
     write(root, {"a.py": "if x:\n    go(1)\n" + FILLER.replace("= 5", "= 55"), "b.py": LEVY, "c.py": "x = 1\n"})
@@ -210,8 +241,8 @@ def test_a_commits_file_opens_at_its_change(launch, repo, recorder):
 def test_the_palette_offers_what_to_compare(launch, topic):
     git(topic, "tag", "v1", "main")
     git(topic, "tag", "v2", "topic")
-    write(topic, {"a.py": "stashed\n"})
-    git(topic, "stash", "push", "--message", "half done")
+    write(topic, {"a.py": "stashed\n", "untracked.py": ""})
+    git(topic, "stash", "push", "--include-untracked", "--message", "half done")
     app = launch(topic, size=WIDE)
     app.see("1 of 3")
 
@@ -225,7 +256,7 @@ def test_the_palette_offers_what_to_compare(launch, topic):
     choose("review a", "topic", "rev:topic", "vs main", "1 of 3")
     choose("base:", "v2", "rev:v2...topic", "topic has no commit that v2 lacks")
     choose("review a", "v2", "rev:v1..v2", "1 of 3")
-    choose("review a", "half", "rev:stash@{0}^..stash@{0}", "1+ stashed")
+    choose("review a", "half", "rev:stash@{0}^..stash@{0}", "1+ stashed", "also holds untracked files")
     choose("review a", "topic..main", "rev:topic..main", "1 of 3")
     app.press("ctrl+u", "alt+4")
     app.send("rev:topic")

@@ -100,6 +100,7 @@ def test_random_ranges_mean_what_they_mean_to_git(history, data):
         ("rev:* author:@new.invalid", ["Move"]),
         ("rev:* author:old.invalid", []),
         ('rev:* author:"ada love', ["Move"]),
+        ("rev:* author:'ada love'", ["Move"]),
         ("rev:* !author:grace", ["Move"]),
         ("rev:* author:ada author:grace begin", ["Begin"]),
         ("rev:* since:2025-06-01", ["See rev:x author:y"]),
@@ -143,6 +144,7 @@ def test_dates(in_utc, word, expected):
         ("main...--all", "--all"),
         ("-p", "-p"),
         ("^main", "^main"),
+        ("main^!", "main^!"),
         ("main@{upstream}", "main@{upstream}"),
         ("main:a.py", "main:a.py"),
     ],
@@ -171,6 +173,14 @@ def test_the_files_of_a_range_take_words_and_filters(forked, drive):
     assert "v1 has no commit that main lacks" in driver.picker.listing.empty_reason
     write(forked, {"rev:topic": ""})
     assert run(forked, "--filter", r"\rev:topic")[:2] == (0, "rev:topic\n")
+
+
+@pytest.mark.parametrize("name", ["main", "HEAD", "@", "heads/main"])
+def test_any_name_of_the_trunk_is_compared_with_the_remotes(forked, drive, name):
+    write(root := cloned(forked), {"unpushed": ""})
+    commit(root)
+    git(root, "branch", "develop")
+    assert drive(root).paths(f"rev:{name}") == ["unpushed"]
 
 
 def test_lists_follow_a_branch_that_moves(forked, drive):

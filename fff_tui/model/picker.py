@@ -325,8 +325,8 @@ class Picker:
     async def patches_on_disk(self, fork: str, *, ignores_space: bool) -> "list[FilePatch]":
         return await self.project.reviews.patches(fork, ignores_space=ignores_space)
 
-    def ask_again(self) -> None:
-        self._ask(self.request, self.bookmark.anchor)
+    def ask_again(self, anchor: Anchor | None = None) -> None:
+        self._ask(self.request, anchor or self.bookmark.anchor)
 
     def reconnect(self) -> None:
         self.project.engine.session.restart()

@@ -8,11 +8,12 @@ from itertools import chain
 from fff_tui.errors import UserError
 from fff_tui.model.jump_list import Page
 from fff_tui.model.picker import Picker, Wait
+from fff_tui.model.results import Anchor
 from fff_tui.model.tree_actions import TreeActions
 from fff_tui.query.filters import BRANCH, is_about_branch
 from fff_tui.query.options import Mode, Request
-from fff_tui.query.parsing import REV, is_range
-from fff_tui.repo import ranges, refs
+from fff_tui.query.parsing import REV, is_rev_term
+from fff_tui.repo import ranges, refs, revisions
 from fff_tui.repo.refs import Ref, RefKind
 from fff_tui.sources.rows import CommitRow, FolderRow, Row
 from fff_tui.text import counted
@@ -38,11 +39,13 @@ class ReviewActions:
 
     async def tick(self) -> None:
         picker = self._picker
-        if not (
-            self.is_in_review and await self._uncover() and (row := picker.row) and (ticks := picker.listing.ticks)
-        ):
+        if not self.is_in_review:
             raise UserError(NO_REVIEW)
-        tree = picker.listing.tree
+        if not await self._uncover():
+            return
+        row, ticks, tree = picker.page.row if picker.page else picker.row, picker.listing.ticks, picker.listing.tree
+        if not (row and ticks):
+            raise UserError(NO_REVIEW)
         files = [each for each in await tree.files() if each.path.startswith(row.path)] if tree else []
         paths = [each.path for each in (files if isinstance(row, FolderRow) else [row]) if each.path in ticks.paths]
         if not paths:
@@ -58,23 +61,34 @@ class ReviewActions:
             left = len(ticks.paths) - len(ticks.viewed)
             picker.notify(f"All of these are viewed. {counted(left, 'other file')} left." if left else "All viewed.")
         if picker.listing.hides_viewed:
-            picker.ask_again()
+            picker.ask_again(None if is_viewed else Anchor(row, 0))
 
     async def _uncover(self) -> bool:
-        """Has the list that led to the reader's page loaded, if another has taken its place since."""
+        """Has the list that led to the reader's page loaded, and says whether the page still shows its diff."""
         picker = self._picker
         if not (page := picker.page):
             return True
         picker.uncover()
         if not await self._wait(lambda: picker.phase.is_final, lambda: "Loading the review…"):
             return False
-        if not (picker.row and picker.row.file == page.row.file):
+        if picker.row and picker.row.file == page.row.file:
+            return True
+        picker.want()
+        if not await self._wait(lambda: picker.is_loaded, lambda: "Loading the review…"):
+            return False
+        rows = (picker.results.pick(number) for number in range(len(picker.results)))
+        if (number := next((at for at, row in enumerate(rows) if row.path == page.row.path), None)) is not None:
+            self._turn_to(number, picker.results.pick(number))
+            picker.notify("The branch has moved. This is the file's diff now.")
+            return False
+        if not ((ticks := picker.listing.ticks) and page.row.path in ticks.viewed):
             raise UserError("This file is no longer in the review's list.")
-        return True
+        return True  # `git:unviewed` hides it
 
     async def _go_to_file(self, step: int, is_wanted: Callable[[str], bool], *, goes_round: bool = False) -> bool:
         picker, here = self._picker, self._picker.row
-        assert here
+        if not here:
+            return False
         picker.hold()
         while True:
             results, count = picker.results, len(picker.results)
@@ -119,6 +133,8 @@ class ReviewActions:
         commits = [row.commit for row in picker.marks.rows if isinstance(row, CommitRow) and row.commit]
         if len(commits) != 2:
             raise UserError(f"Mark two commits to compare them, not {len(commits)}.")
+        if not await asyncio.to_thread(revisions.resolve, picker.root, commits[0].hash):
+            raise UserError("These are a submodule's commits. To compare them, open it with --repo.")
         old, new = sorted(commits, key=lambda commit: commit.time)
         if await asyncio.to_thread(ranges.is_ancestor, picker.root, new.hash, old.hash):
             old, new = new, old
@@ -128,13 +144,17 @@ class ReviewActions:
     async def review(self, ref: Ref, name: str) -> None:
         """Lists what a branch, a tag or a stash brings. `name` is how Git knows it."""
         self.review_typed(await asyncio.to_thread(self._range_of, ref, name))
+        if ref.kind is RefKind.STASH:
+            untracked = await asyncio.to_thread(revisions.resolve, self._picker.root, f"{name}^3")
+            if untracked:
+                self._picker.notify(f"It also holds untracked files: see rev:{name}^3 in Commits.", is_long=True)
 
     def use_as_base(self, name: str) -> None:
         """Compares the review that is open, or else the branch, with another commit."""
         picker, request = self._picker, self._picker.request
         words = request.text.split(" ")
-        if request.options.mode == Mode.FILES and any(map(is_range, words)):
-            text = " ".join(_with_left_end(word, name) if is_range(word) else word for word in words)
+        if request.options.mode == Mode.FILES and any(map(is_rev_term, words)):
+            text = " ".join(_with_left_end(word, name) if is_rev_term(word) else word for word in words)
             picker.jump(request._replace(text=text))
         elif any(map(is_about_branch, picker.listing.filters)):
             picker.jump(request.with_options(base=name))

@@ -52,6 +52,7 @@ class Comparison:
     old_path: str = ""
     ignores_space: bool = False
     finds_rename: bool = True  # of a file that seems new
+    is_text: bool = False  # whatever its attributes say
 
     @classmethod
     def with_disk(
@@ -134,7 +135,7 @@ class Comparison:
         return Patch([])
 
     def _run(self, context: int, *arguments: str, ok_codes: tuple[int, ...] = (0,), limit: int = 0) -> Patch:
-        options = ("--ignore-all-space",) if self.ignores_space else ()
+        options = ["--ignore-all-space"] * self.ignores_space + ["--text"] * self.is_text
         command = ("diff", *patches.FORMAT_OPTIONS, f"--unified={context}", *options, *arguments)
         limit = limit or (MAX_FILE_PATCH_BYTES if self.path else MAX_COMMIT_PATCH_BYTES)
         output = self.reader.read(self.top, *command, limit=limit, ok_codes=ok_codes)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from fff_tui.errors import UserError
 from fff_tui.preview.diff import CHANGES, Comparison, DiffLayout
-from fff_tui.preview.loading import OutlineOf, PatchesOnDisk, Subject
+from fff_tui.preview.loading import Outliner, PatchesOnDisk, Subject
 from fff_tui.preview.moves import ChangedLine, Move, find_moves
 from fff_tui.repo.git import GitReader
 from fff_tui.repo.patches import FilePatch
@@ -58,7 +58,7 @@ class DiffDetails:
         coded = (line for line in lines if self._diff.line(line).own_number)
         return next((line for line in coded if self._side_of(line) not in self._outlines), 0)
 
-    async def add_outline(self, line: int, outline_of: OutlineOf) -> None:
+    async def add_outline(self, line: int, outline_of: Outliner) -> None:
         diff, shown = self._diff, self._diff.line(line)
         assert shown.section
         file = diff.top / ((shown.is_old and shown.section.file.old_path) or shown.section.file.path)

@@ -13,7 +13,7 @@ from rapidfuzz.distance import Indel
 
 from fff_tui.errors import UserError
 from fff_tui.preview.diff import MAX_FILE_PATCH_BYTES, Comparison
-from fff_tui.repo import git, revisions
+from fff_tui.repo import differences, git, revisions
 from fff_tui.repo.blame import LineOrigin
 from fff_tui.repo.git import GitReader
 from fff_tui.repo.patches import FilePatch
@@ -65,18 +65,27 @@ def line_before(reader: GitReader, root: Path, path: str, line: int, origin: Lin
         top, inner = revisions.owner_at(root, commit, path)
         parents = revisions.commit_details(reader, top, commit).parents
     for parent in parents:
-        if found := _find(Comparison(reader, top, parent, commit, inner), line):
-            old_path = path.removesuffix(inner) + found.hunk.old_path
-            return EarlierLine(parent, old_path, found.hunk.removed[found.at].number)
+        if found := _old_place(Comparison(reader, top, parent, commit, inner, is_text=True), line):
+            return EarlierLine(parent, path.removesuffix(inner) + found[0], found[1])
     return None
 
 
-def _find(comparison: Comparison, number: int) -> _Found | None:
-    hunks = list(_hunks(comparison.patch(context=0).files))
+def _old_place(comparison: Comparison, number: int) -> tuple[str, int] | None:
+    patch = comparison.patch(context=0)
+    hunks = list(_hunks(patch.files))
     places = ((hunk, at) for hunk in hunks for at, line in enumerate(hunk.added) if line.number == number)
-    own, at = next(places, (None, 0))
-    if not own:
-        return None
+    if place := next(places, None):
+        found = _find(comparison, hunks, *place)
+        return (found.hunk.old_path, found.hunk.removed[found.at].number) if found else None
+    if patch.cut_at:
+        raise UserError("This file's change is too large to tell what the line was before.")
+    # The diff keeps a line that blame does not, as it may with another `diff.algorithm`.
+    changes = [hunk for file in patch.files for hunk in file.hunks()]
+    old_path = next((file.old_path for file in patch.files if file.old_path), comparison.path)
+    return old_path, differences.old_lines(changes, number).start
+
+
+def _find(comparison: Comparison, hunks: list[_Hunk], own: _Hunk, at: int) -> _Found | None:
     if (found := _same_words(own, at, hunks)) and found.hunk is own:
         return found
 
@@ -90,6 +99,8 @@ def _find(comparison: Comparison, number: int) -> _Found | None:
         return found
     for neighbour in sorted(nearby, key=lambda each: abs(each - at))[1:]:
         source = _same_words(own, neighbour, hunks)
+        if source and _is_punctuation_of(own.added[at].text, source.hunk.removed[source.at].text):
+            return source
         if source and (found := _edited(own, at, source._replace(at=source.at + at - neighbour))):
             return found
     if len(own.removed) == len(own.added):  # it took that line's place
@@ -127,9 +138,11 @@ def _same_words(own: _Hunk, at: int, hunks: list[_Hunk]) -> _Found | None:
             end = start + len(words)
             if old[start:end] != words:
                 continue
-            leading = _shared_letters(before, old[max(0, start - CONTEXT_WORDS) : start][::-1])
-            letters = leading + sum(map(len, words)) + _shared_letters(after, old[end : end + CONTEXT_WORDS])
-            is_whole = owners[start - 1 : start] != [owners[start]] and owners[end : end + 1] != [owners[end - 1]]
+            first = start - _shared_count(before, old[max(0, start - CONTEXT_WORDS) : start][::-1])
+            stop = end + _shared_count(after, old[end : end + CONTEXT_WORDS])
+            letters = sum(map(len, old[first:stop]))
+            # The run holds all the words of the lines that the match is on.
+            is_whole = owners[first - 1 : first] != [owners[start]] and owners[stop : stop + 1] != [owners[end - 1]]
             least = LEAST_LETTERS if hunk.old_path == own.old_path else LEAST_LETTERS_ACROSS_FILES
             if letters >= least or (hunk is own and is_whole):
                 rank = letters, hunk is own, -abs(hunk.removed[owners[start]].number - own.added[at].number)
@@ -154,14 +167,16 @@ def _likeness(one: bytes, other: bytes) -> float:
     return Indel.normalized_similarity(TOKEN.findall(one[:COMPARED_BYTES]), TOKEN.findall(other[:COMPARED_BYTES]))
 
 
-def _shared_letters(one: list[bytes], other: list[bytes]) -> int:
-    """Counts the letters of the words with which both begin."""
-    letters = 0
-    for word, twin in zip(one, other, strict=False):
-        if word != twin:
-            break
-        letters += len(word)
-    return letters
+def _is_punctuation_of(text: bytes, longer: bytes) -> bool:
+    """Tells whether a line is only a bracket or the like that a formatter took from a longer one."""
+    signs = set(TOKEN.findall(text[:COMPARED_BYTES])) - {b","}
+    return bool(signs) and not _words(text) and signs <= set(TOKEN.findall(longer[:COMPARED_BYTES]))
+
+
+def _shared_count(one: list[bytes], other: list[bytes]) -> int:
+    """Counts the words with which both begin."""
+    differing = (at for at, (word, twin) in enumerate(zip(one, other, strict=False)) if word != twin)
+    return next(differing, min(len(one), len(other)))
 
 
 def _words(text: bytes) -> list[bytes]:

@@ -28,7 +28,7 @@ ONLY_STAGED = "On disk it is as in the last commit, but another version is stage
 NOT_FETCHED = "That version is not in this partial clone, and is never fetched"
 
 
-class OutlineOf(Protocol):
+class Outliner(Protocol):
     def __call__(self, file: Path, content: bytes | None = None) -> Awaitable["Outline | None"]: ...
 
 

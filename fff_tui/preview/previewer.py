@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 from fff_tui.errors import UserError
 from fff_tui.preview.loading import (
-    OutlineOf,
+    Outliner,
     PatchesOnDisk,
     Preview,
     Subject,
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from fff_tui.syntax.outline import Outline
 
 RUN_AHEAD = 100  # lines
-NAMING_LINES = 10  # below a hunk's header at the bottom of the pane, since they name it
+LINES_BELOW_PANE = 10  # are outlined too, since they name a hunk whose header is the last in view
 
 
 class PreviewPosition(NamedTuple):
@@ -54,7 +54,7 @@ class Previewer:
         on_load: Callable[[], None],
         on_colours: Callable[[], None],
         on_detail: Callable[[], None],
-        outline_of: OutlineOf,
+        outline_of: Outliner,
         patches_on_disk: PatchesOnDisk,
     ) -> None:
         self.colours_ahead = False  # whether lines are coloured before they come into view
@@ -273,7 +273,7 @@ class Previewer:
         assert preview.document
         subject = preview.subject
         if details := self.diff_details:
-            lines = range(self._window[0], min(self._window[1] + NAMING_LINES, preview.document.line_count) + 1)
+            lines = range(self._window[0], min(self._window[1] + LINES_BELOW_PANE, preview.document.line_count) + 1)
             while preview is self.preview and (line := details.lacking_outline(lines)):
                 await details.add_outline(line, self._outline_of)
                 self._on_detail()

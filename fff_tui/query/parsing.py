@@ -10,7 +10,7 @@ QUOTED_OR_BARE = re.compile(r""""([^"]+)"(?!\S)|'([^']+)'(?!\S)|([^ ]+)""")
 REGEX_SIGN = re.compile(r"[\\.+*?()|\[\]{}^$]")
 CODE_PREFIX = "code:"
 REV = "rev"
-TERM = re.compile(r"""(!?)(rev|since|until|author):(?:"([^"]*)(?:"|$)|([^ ]*))(?![^ ])""")
+TERM = re.compile(r"""(!?)(rev|since|until|author):(?:"([^"]*)(?:"|$)|'([^']*)(?:'|$)|([^ ]*))(?![^ ])""")
 TERM_OR_WORD = re.compile(rf"{TERM.pattern}|{QUOTED_OR_BARE.pattern}")
 FILE_PATH = re.compile(r"\./.+|[\w.-]+(?:/[^/]+)*/[^/]*\.[A-Za-z]\w*")  # unlike `and/or`, or an address
 # The first that is found decides. Brackets are in paths too, as in `app/[id]/(shop)/page.tsx`.
@@ -37,10 +37,10 @@ class Term(NamedTuple):
 
 def as_term(word: str) -> Term | None:
     found = TERM.fullmatch(word)
-    return Term(found[2], found[3] or found[4] or "", bool(found[1])) if found else None
+    return Term(found[2], found[3] or found[4] or found[5] or "", bool(found[1])) if found else None
 
 
-def is_range(word: str) -> bool:
+def is_rev_term(word: str) -> bool:
     return word.startswith(f"{REV}:") and as_term(word) is not None
 
 
@@ -82,8 +82,9 @@ def parse_query(typed: str, options: Options, has_folder: PathTest, file: str = 
 
 def _take_ranges(text: str) -> tuple[str, tuple[Term, ...]]:
     words = text.split(" ")
-    rest = (word[1:] if word.startswith("\\") and is_range(word[1:]) else word for word in words if not is_range(word))
-    return " ".join(rest), tuple(filter(None, map(as_term, filter(is_range, words))))
+    others = (word for word in words if not is_rev_term(word))
+    rest = (word[1:] if word.startswith("\\") and is_rev_term(word[1:]) else word for word in others)
+    return " ".join(rest), tuple(filter(None, map(as_term, filter(is_rev_term, words))))
 
 
 def or_former(has_folder: PathTest) -> PathTest:

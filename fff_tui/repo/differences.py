@@ -82,7 +82,8 @@ def on_disk(top: Path, base: str, head: str, states: Mapping[str, str]) -> Diffe
     suspects = [each for each in suspects if each.letter != "M" or change_count(each.path)]
     paths = {each.path for each in suspects}
     edits = committed_edits(top, base, head)
-    as_committed = {each.path for each in suspects if each.path in edits.files and each.path not in states}
+    edited = (each.path for each in suspects if each.letter == "M")  # a deleted file has no state
+    as_committed = {path for path in edited if path in edits.files and path not in states}
     found, entries = _count_on_disk(top, base, [each for each in suspects if each.path not in as_committed])
     entries += [each for each in suspects if each.path in as_committed]
     found = Differences(

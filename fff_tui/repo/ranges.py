@@ -9,6 +9,7 @@ from fff_tui.repo import git, refs, revisions
 from fff_tui.repo.runner import GitError, NotFetched
 
 RANGE = re.compile(r"(.*?)(\.\.\.?)(.*)")
+OTHER_NOTATION = re.compile(r"^\^|^:/|\^[!@-]")  # which Git knows
 EVERY_BRANCH = "*"
 ALL_TIPS = ("--branches", "--remotes", "--tags")  # `--all` would add the stash and the notes
 
@@ -65,6 +66,8 @@ def commit_named(top: Path, name: str) -> str:
         raise
     except GitError as error:  # as for `@{upstream}` without one
         raise UserError(f"There is no revision {name} ({str(error).rpartition('fatal: ')[2] or error}).") from error
+    if OTHER_NOTATION.search(name):
+        raise UserError(f"There is no revision {name} here: rev: takes a name, A..B or A...B, and !rev:A excludes.")
     where = "this shallow clone" if revisions.is_shallow(top) else "this repository"
     alike = [ref.name for ref in refs.branches_and_tags(top) if ref.name.endswith(f"/{name}")]
     raise UserError(f"There is no revision {name} in {where}." + (f" There is {alike[0]}." if alike else ""))

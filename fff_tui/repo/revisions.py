@@ -100,12 +100,13 @@ def _trunks(top: Path, reviewed: str) -> list[_Trunk]:
     names = ("HEAD", *TRUNKS)
     patterns = (f"refs/{place}/{name}" for place in ("heads", "remotes/*") for name in names)
     refs = git.answer(top, "for-each-ref", "--format=%(HEAD)%(refname) %(objectname) %(symref)", *patterns)
+    reviewed = git.answer(top, "rev-parse", "--symbolic-full-name", reviewed) or reviewed if reviewed else ""
     trunks = []
     for line in refs.split("\n"):
         if found := re.fullmatch(r"(.)(refs/(?:heads|remotes/([^/]+))/([^/ ]+)) (\w+) (.*)", line):
             mark, ref, remote, branch, tip, target = found.groups("")
             name = (target or ref).split("/", 2)[-1]
-            trunks.append(_Trunk(remote, branch, name, tip, name == reviewed if reviewed else mark == "*"))
+            trunks.append(_Trunk(remote, branch, name, tip, (target or ref) == reviewed if reviewed else mark == "*"))
     trunks = [each for each in trunks if not _may_be_own_work(top, each)] or trunks
     if any(each.is_reviewed for each in trunks):
         # On a trunk, the work is what the remote's main line lacks.

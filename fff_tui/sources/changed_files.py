@@ -147,7 +147,7 @@ def _change_of_commit(context: SearchContext, question: FilesOf) -> _Change:
 
 def _change_of_range(context: SearchContext, term: Term) -> _Change:
     known, root = context.project.revisions, context.project.root.path
-    known.head(root)
+    known.head(root)  # refuses a plain folder
     old, new, old_name = known.remember(ranges.for_diff, root, term.value, context.request.options.base)
     _, dots, name = ranges.ends_of(term.value)
     notes = (str(term),) if dots else (str(term), f"vs {old_name}")

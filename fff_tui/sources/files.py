@@ -13,7 +13,7 @@ from fff_tui.match.paths import FileMatcher, Scored, boosts
 from fff_tui.match.weights import PathTier
 from fff_tui.query.filters import needs_review, option_filters
 from fff_tui.query.options import Case, Mode
-from fff_tui.query.parsing import Query, is_range
+from fff_tui.query.parsing import Query, is_rev_term
 from fff_tui.query.places import MentionedPlace, from_root, split_location
 from fff_tui.repo.snapshot import FileSet
 from fff_tui.runtime.tasks import SMALL_SLICE, gather, preload, select, slices
@@ -51,7 +51,7 @@ class _Inputs(NamedTuple):
 
 
 async def begin(context: SearchContext) -> Search:
-    if any(map(is_range, context.request.text.split(" "))) and (query := context.parse()).terms:
+    if any(map(is_rev_term, context.request.text.split(" "))) and (query := context.parse()).terms:
         return await (await preload(_range_source))(context, query)
     if places_in(context) and not _is_typed_place(context.request.text.strip()):
         query = Query(Mode.FILES, "", option_filters(context.request.options))

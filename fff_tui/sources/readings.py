@@ -19,7 +19,7 @@ from fff_tui.query.options import (
     SearchPolicy,
     UsesOf,
 )
-from fff_tui.query.parsing import CODE_PREFIX, as_history_filter, as_term, is_range, or_former
+from fff_tui.query.parsing import CODE_PREFIX, as_history_filter, as_term, is_rev_term, or_former
 from fff_tui.sources.listing import Gaps, Listing, SearchContext
 from fff_tui.sources.places import places_in
 from fff_tui.sources.table import SOURCES
@@ -42,7 +42,7 @@ class Reading(NamedTuple):
 def other_readings(context: SearchContext, listing: Listing | None) -> Iterator[Reading]:
     """Yields the likeliest first. The listing is empty or weak, or None if the query could not even be run."""
     request, options = context.request, context.request.options
-    has_range = any(map(is_range, request.text.split(" "))) and not options.verbatim
+    has_range = any(map(is_rev_term, request.text.split(" "))) and not options.verbatim
     if isinstance(request.question, UsesOf | ImplementationsOf) or (has_range and options.mode == Mode.FILES):
         return
     if has_range and options.mode != Mode.COMMITS and len(request.text.split()) == 1:

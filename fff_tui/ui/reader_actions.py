@@ -4,6 +4,7 @@ import asyncio
 import os
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -238,12 +239,14 @@ class ReaderActions:
         self, reader: GitReader, path: str, line: int
     ) -> "tuple[LineOrigin | None, EarlierLine | None]":
         from fff_tui.preview.digging import line_before
+        from fff_tui.sources.branch import prefix_of
 
         if len(blame := await self._pane.previewer.await_blame() or []) < line:
             raise UserError(f"This line's commit is unknown ({self._pane.previewer.blame_problem or 'no blame'}).")
-        return blame[line - 1], await asyncio.to_thread(
-            line_before, reader, self._picker.root, path, line, blame[line - 1]
-        )
+        root, origin = self._picker.root, blame[line - 1]
+        if origin:  # the log of a submodule's file names it from that submodule's top
+            origin = replace(origin, path=prefix_of(self._page.subject.root, root) + origin.path)
+        return origin, await asyncio.to_thread(line_before, reader, root, path, line, origin)
 
     def _toggle_sides(self) -> None:
         pane = self._pane

@@ -16,7 +16,7 @@ from textual.strip import Strip
 
 from fff_tui.match.file_roles import Role, role_of
 from fff_tui.model.results import Results
-from fff_tui.preview.loading import OutlineOf
+from fff_tui.preview.loading import Outliner
 from fff_tui.repo.git import ONLY_UNCOMPARED, UNCOMPARED, UNTRACKED
 from fff_tui.runtime import delays
 from fff_tui.runtime.clock import wait_at_most
@@ -298,7 +298,7 @@ class RowPainter:
 class RowDetails:
     """Finds what is added to rows once they are on screen: syntax colours, and the function that each lies in."""
 
-    def __init__(self, outline_of: OutlineOf, on_added: Callable[[], None]) -> None:
+    def __init__(self, outline_of: Outliner, on_added: Callable[[], None]) -> None:
         self._outline_of = outline_of
         self._on_added = on_added
         self._root = Path()
