@@ -1,4 +1,4 @@
-"""Runs the app on a clone of this project and saves its screens: `python -m screenshots.make`. Needs DejaVu."""
+"""Runs the app on a clone of this project and saves its screens: `python -m screenshots.make [NAME...]`."""
 
 import os
 import re
@@ -34,7 +34,7 @@ SHOTS = [
     ("follow", WIDE, ["--mode", "symbols", "settled_rows"], "connected", "<ctrl+]>", "label"),
     ("uses", WIDE, ["--mode", "symbols", "Marks.add"], "connected", "<alt+u>", "Comments and strings"),
     ("commits", WIDE, ["--mode", "commits", "fff_tui/ code:def moved_line"], "connected", "", "moved_line("),
-    ("review", (150, 34), ["rev:44f0160..HEAD sources/"], "1 of", "<alt+v><alt+v><right>s<alt+n>", "2/"),
+    ("review", (150, 34), ["rev:44f0160..5ae3a68 preview/diff.py"], "1 of", "<right>s" + "<alt+n>" * 3, "one column"),
     ("diff", WIDE, ["git:modified"], "1 of", "<ctrl+g>", "diff · "),
     ("help", (132, 56), [], "1 of", "<f1>", "Keys"),
     ("light", SMALL, ["--theme", "light", "--mode", "regex", r"def \w+_marks"], "connected", "", "1 of"),
@@ -157,9 +157,11 @@ def main() -> None:
         os.environ["HOME"] = str(home)
         for name in [name for name in os.environ if name.startswith(("XDG_", "FFF_TUI_", "NO_COLOR"))]:
             del os.environ[name]
-        record_tour(root := demo_repository(home))
+        root, wanted = demo_repository(home), sys.argv[1:]
+        if "tour" in wanted or not wanted:
+            record_tour(root)
         edit(root)
-        for name, size, flags, ready, keys, done in SHOTS:
+        for name, size, flags, ready, keys, done in (shot for shot in SHOTS if shot[0] in wanted or not wanted):
             with Terminal([APP, "--server", "bundled", *flags], root, size=size) as terminal:
                 terminal.see(ready)
                 wait_until_idle(terminal, 0.5)
