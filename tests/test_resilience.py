@@ -32,16 +32,6 @@ def blind(monkeypatch):
     monkeypatch.setattr(Watcher, "hint", lambda self, paths=(): None)
 
 
-def test_an_sdk_that_cannot_be_imported_is_named_at_once(launch, project, tmp_path):
-    write(tmp_path, {"broken/mcp/__init__.py": "raise RuntimeError('half installed')"})
-    broken = {"PYTHONPATH": str(tmp_path / "broken")}
-    code, _, message = run(
-        project, "--server", "bundled", "--mode", "text", "--filter", "TODO", env=os.environ | broken
-    )
-    assert (code, "half installed" in message) == (2, True)
-    launch(project, "--mode", "text", "TODO", env=broken).see("half installed", "1 of 3")
-
-
 @pytest.mark.parametrize(
     ("module", "method"),
     [

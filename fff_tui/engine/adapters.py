@@ -1,17 +1,20 @@
 """What the app asks of a running server, and how the bundled and the official one each answer it."""
 
 import asyncio
+import re
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Callable, Container
+from collections.abc import AsyncIterator, Callable, Collection, Container
 from contextlib import suppress
 from functools import partial
+from itertools import islice
+from pathlib import Path
 from typing import Any, NoReturn
 
 from fff_tui.engine.replies import ReplyPage, parse_counts, parse_files
 from fff_tui.engine.servers import Child
 from fff_tui.engine.session import Call, Session
 from fff_tui.engine.status import CursorLost, Refused
-from fff_tui.repo.disk import Stamp, stamp
+from fff_tui.repo.disk import MIB, NoText, Stamp, read_text, stamp
 from fff_tui.repo.root import Root
 from fff_tui.runtime.clock import Clock
 from fff_tui.runtime.libc import watch_fault
@@ -24,6 +27,10 @@ POLLED_FILES = 100
 MATCHES_NOTHING = "*.fff-tui-count"
 # The official server's watcher starts some seconds late, gives no sign of it, and never learns of earlier changes.
 RECHECK_AFTER_SECONDS = (0.5, 1, 2, 4, 8, 16)
+LONG_WORD = re.compile(rb"\b[A-Za-z_]\w{15,60}\b")
+SAMPLED_FILES = 40
+TRIED_WORDS = 3
+RARE_WORD_FILES = 2
 
 
 class Adapter(ABC):
@@ -31,6 +38,7 @@ class Adapter(ABC):
 
     def __init__(self, session: Session, child: Child) -> None:
         self.child = child
+        self.unanswered: set[str] = set()  # the files that its answers leave out
         self._session = session
 
     @property
@@ -90,15 +98,20 @@ class BundledAdapter(Adapter):
 
 
 class OfficialAdapter(Adapter):
-    """Asks the official `fff-mcp`, whose cursors can skip files and which sends no notifications."""
+    """Asks the official `fff-mcp`, whose cursors can skip files and which sends no notifications.
+
+    Finding nothing, it spends a second on suggestions, which nothing stops. So each query also asks for a rare word
+    that is known to be there.
+    """
 
     def __init__(
-        self, session: Session, child: Child, root: Root, clock: Clock, known: Callable[[], Container[str]]
+        self, session: Session, child: Child, root: Root, clock: Clock, known: Callable[[], Collection[str]]
     ) -> None:
         super().__init__(session, child)
         self._root = root
         self._clock = clock
         self._known = known
+        self._rare_word: str | None = None  # empty if the repository has none
 
     @property
     def has_index(self) -> bool:
@@ -109,8 +122,9 @@ class OfficialAdapter(Adapter):
 
         A cursor is an offset into a list that shifts when the index becomes ready or a file is saved.
         """
-        # The other output modes cap lines and characters, and lose files that way.
-        arguments = {"query": query, "maxResults": OFFICIAL_PAGE_SIZE, "output_mode": "count"}
+        from fff_tui.engine.fff_query import or_word  # file queries never need it
+
+        arguments = _grep_arguments(or_word(query, self._rare_word) if self._rare_word else query)
         proposed: set[str] = set()
         while True:
             before, pages = len(proposed), 0
@@ -119,9 +133,11 @@ class OfficialAdapter(Adapter):
                 if page.paths and page.cursor and in_this_pass.issuperset(page.paths):
                     raise CursorLost  # a forgotten cursor silently gives page one again
                 pages += 1
-                yield [path for path in page.paths if path not in proposed]
+                yield [path for path in page.paths if path not in proposed and path not in self.unanswered]
                 in_this_pass.update(page.paths)
                 proposed.update(page.paths)
+            if self._rare_word and not proposed:  # it has been edited away
+                self._rare_word = None
             if pages == 1 or len(proposed) == before:
                 return
 
@@ -137,10 +153,21 @@ class OfficialAdapter(Adapter):
                 self._session.report(watch_fault=watch_fault())
                 report([])
             with suppress(CursorLost, Refused):
+                if self._rare_word is None and self._known():
+                    await self._choose_rare_word()
                 counts, stamps = await self._poll()
                 if last_counts is not None and (counts, stamps) != (last_counts, last_stamps):
                     report([path for path, now in stamps.items() if last_stamps.get(path) != now])
                 last_counts, last_stamps = counts, stamps
+
+    async def _choose_rare_word(self) -> None:
+        self._rare_word = ""
+        for word in await asyncio.to_thread(_longest_words, self._root.path, self._known()):
+            page = await anext(self._pages("grep", _grep_arguments(word), self._known(), is_search=False))
+            if 0 < len(page.paths) <= RARE_WORD_FILES and not page.cursor:
+                self.unanswered.update(page.paths)
+                self._rare_word = word
+                return
 
     async def _poll(self) -> tuple[object, dict[str, Stamp | None]]:
         # The empty query lists the newest files, but each of its cursors pushes out one of a search's.
@@ -148,3 +175,16 @@ class OfficialAdapter(Adapter):
         pages = [await self.find_files(query, POLLED_FILES, self._known()) for query in queries]
         stamps = {path: stamp(self._root.path / path) for page in pages for path in page.paths}
         return [(page.total, page.indexed) for page in pages], stamps
+
+
+def _grep_arguments(query: str) -> dict[str, Any]:
+    # The other output modes cap lines and characters, and lose files that way.
+    return {"query": query, "maxResults": OFFICIAL_PAGE_SIZE, "output_mode": "count"}
+
+
+def _longest_words(root: Path, paths: Collection[str]) -> list[str]:
+    words: set[bytes] = set()
+    for path in islice(paths, 0, None, len(paths) // SAMPLED_FILES + 1):
+        with suppress(NoText):
+            words.update(LONG_WORD.findall(read_text(root / path, MIB // 16)))
+    return [word.decode() for word in sorted(words, key=lambda word: (-len(word), word))[:TRIED_WORDS]]

@@ -1,100 +1,92 @@
-"""The MCP SDK's client, attached to a child that is already running.
+"""Speaks MCP to a server's process: a handshake, one tool call at a time, and its log messages.
 
-The SDK's own transport starts the process itself. This one lets the server scan while the SDK is still
-being imported, and lets the session see the process die and kill it at once.
+The SDK's client would add half a second of imports and 45 MB to the screen's process.
 """
 
-import logging
+import asyncio
+import itertools
+import json
 from asyncio.subprocess import Process
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
-from typing import Any, Self
-
-import anyio
-from mcp import Client, MCPError, types
-from mcp.shared.message import SessionMessage
+from collections.abc import Callable
+from typing import Any, NoReturn
 
 from fff_tui import __version__
 from fff_tui.engine.replies import Reply
 from fff_tui.engine.status import Refused, ServerFault
 
-# With no handler, the SDK's warnings would be printed over the screen.
-logging.getLogger().addHandler(logging.NullHandler())
+PROTOCOL_VERSION = "2025-11-25"  # a later version's handshake kills fff-mcp
+METHOD_NOT_FOUND = {"code": -32601, "message": "Method not found"}
 
 
 class ServerConnection:
-    def __init__(self, client: Client) -> None:
-        self._client = client
+    """`listen` must run beside the other methods. Each raises `ServerFault` if the server breaks the protocol."""
 
-    @classmethod
-    @asynccontextmanager
-    async def open(cls, process: Process, on_notification: Callable[[str, Any], None]) -> AsyncIterator[Self]:
-        """Shakes hands with the server. A `ServerFault` interrupts the body as soon as the server breaks the protocol.
-
-        The SDK swallows what `on_notification` raises, so that should only put the message in a queue.
-        """
-
-        async def on_log(params: types.LoggingMessageNotificationParams) -> None:
-            on_notification(params.logger or "", params.data)
-
-        client = Client(
-            _pipes(process),
-            mode="legacy",  # the newer handshake kills fff-mcp
-            client_info=types.Implementation(name="fff-tui", version=__version__),
-            logging_callback=on_log,
-            validate_tool_results=False,
-        )
-        with _as_fault():
-            async with client:
-                yield cls(client)
-
-    async def call(self, tool: str, arguments: dict[str, Any]) -> Reply:
-        with _as_fault():
-            result = await self._client.call_tool(tool, arguments)
-        text = "\n".join(block.text for block in result.content if isinstance(block, types.TextContent))
-        if result.is_error:
-            raise Refused(f"The server refused {tool}: {text[:300]}")
-        return Reply(text, result.structured_content)
-
-
-@contextmanager
-def _as_fault() -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # what a server sends can make the SDK raise nearly anything
-        cause: BaseException = error
-        while isinstance(cause, BaseExceptionGroup):
-            cause = cause.exceptions[0]
-        if isinstance(cause, ServerFault):
-            raise cause from None
-        kind = "reported an error" if isinstance(cause, MCPError) else "broke the protocol"
-        raise ServerFault(f"The server {kind}: {str(cause)[:300] or type(cause).__name__}") from error
-
-
-@asynccontextmanager
-async def _pipes(process: Process) -> AsyncIterator[Any]:
-    to_client, incoming = anyio.create_memory_object_stream[SessionMessage | Exception]()
-    outgoing, from_client = anyio.create_memory_object_stream[SessionMessage]()
-
-    async def read() -> None:
+    def __init__(self, process: Process, on_log: Callable[[str, Any], None]) -> None:
+        assert process.stdin
         assert process.stdout
-        async for line in process.stdout:
+        self._input, self._output = process.stdin, process.stdout
+        self._on_log = on_log
+        self._numbers = itertools.count(1)
+        self._replies: asyncio.Queue[dict[str, Any]] = asyncio.Queue()
+
+    async def listen(self) -> NoReturn:
+        while line := await self._next_line():
             try:
-                message = types.jsonrpc_message_adapter.validate_json(line, by_name=False)
-            except ValueError:
-                raise ServerFault(f"The server sent something that is not MCP: {line[:80]!r}") from None
-            with suppress(anyio.BrokenResourceError):  # the client is closing
-                await to_client.send(SessionMessage(message))
+                message = json.loads(line)
+            except (ValueError, RecursionError):
+                message = None
+            match message:
+                case {"method": "ping", "id": number}:
+                    self._send(id=number, result={})
+                case {"method": _, "id": number}:
+                    self._send(id=number, error=METHOD_NOT_FOUND)
+                case {"method": "notifications/message", "params": {"logger": str(logger), "data": data}}:
+                    self._on_log(logger, data)
+                case {"method": _}:
+                    pass
+                case {"result": _} | {"error": _}:
+                    self._replies.put_nowait(message)
+                case _:
+                    raise ServerFault(f"The server sent something that is not MCP: {line[:80]!r}")
         raise ServerFault("The server closed the connection")
 
-    async def write() -> None:
-        assert process.stdin
-        async for item in from_client:
-            process.stdin.write(item.message.model_dump_json(by_alias=True, exclude_unset=True).encode() + b"\n")
+    async def shake_hands(self) -> None:
+        about = {"name": "fff-tui", "version": __version__}
+        match await self._request("initialize", protocolVersion=PROTOCOL_VERSION, capabilities={}, clientInfo=about):
+            case {"protocolVersion": str()}:
+                self._send(method="notifications/initialized")
+            case result:
+                raise _broken(result)
 
-    with to_client, incoming, outgoing, from_client:
-        async with anyio.create_task_group() as pumps:
-            pumps.start_soon(read)
-            pumps.start_soon(write)
-            yield incoming, outgoing
-            pumps.cancel_scope.cancel()
+    async def call(self, tool: str, arguments: dict[str, Any]) -> Reply:
+        match result := await self._request("tools/call", name=tool, arguments=arguments):
+            case {"content": list(blocks)}:
+                text = "\n".join(str(block["text"]) for block in blocks if isinstance(block, dict) and "text" in block)
+            case _:
+                raise _broken(result)
+        if result.get("isError"):
+            raise Refused(f"The server refused {tool}: {text[:300]}")
+        return Reply(text, result.get("structuredContent"))
+
+    async def _request(self, method: str, **params: object) -> Any:
+        self._send(id=(number := next(self._numbers)), method=method, params=params)
+        while (reply := await self._replies.get()).get("id") not in (number, None):
+            pass
+        match reply:
+            case {"error": {"message": error}} | {"error": error}:
+                raise ServerFault(f"The server reported an error: {str(error)[:300]}")
+        return reply["result"]
+
+    def _send(self, **message: object) -> None:
+        if not self._input.is_closing():  # `listen` is about to say why
+            self._input.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+
+    async def _next_line(self) -> bytes:
+        try:
+            return await self._output.readline()
+        except ValueError as error:  # over the stream's limit
+            raise _broken(error) from error
+
+
+def _broken(cause: object) -> ServerFault:
+    return ServerFault(f"The server broke the protocol: {str(cause)[:300]}")

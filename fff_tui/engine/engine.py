@@ -4,7 +4,7 @@ import asyncio
 import os
 import stat
 import time
-from collections.abc import AsyncGenerator, Callable, Collection, Container
+from collections.abc import AsyncGenerator, Callable, Collection
 from contextlib import aclosing, suppress
 from typing import TYPE_CHECKING, NoReturn, Protocol
 
@@ -116,6 +116,9 @@ class Engine:
             proposers.append(self._from_git(pattern, hands_over=False))
         if can_grep and (avoids_server or not self.is_warm):
             proposers.insert(0, self._from_git(pattern, hands_over=not avoids_server))
+        elif self._pass:  # it would take a core from the server
+            self._pass.retire()
+            self._pass = None
         for proposer in proposers:
             try:
                 async with aclosing(proposer):
@@ -219,7 +222,7 @@ class Engine:
             vain_attempts = vain_attempts + 1 if len(proposed) == before else 0
         raise SessionError("The server keeps losing its place in the middle of the search.")
 
-    def _known(self) -> Container[str]:
+    def _known(self) -> Collection[str]:
         return self._files.latest.files.members if self._files.latest else ()
 
     def _adapter_for(self, child: Child) -> Adapter:

@@ -52,6 +52,13 @@ def engine_query(pattern: Pattern) -> str | None:
     return prefix + _alternation(regexes) if all(regexes) else None
 
 
+def or_word(query: str, word: str) -> str:
+    """Widens a query, so that it also finds an ASCII word."""
+    if not query.startswith(VERBATIM_PREFIX):
+        query = VERBATIM_PREFIX + ("(?i)" if query == query.lower() else "(?-i)") + f"({query})"
+    return f"{query}|({word})"
+
+
 def _bare_word(pattern: Pattern) -> str:
     """Returns the pattern as one plain word, if it is one. FFF finds that faster, with smart case."""
     word = "".join(part.literal or " " if isinstance(part, Character) else " " for part in _parts(pattern.tree))

@@ -22,6 +22,7 @@ from fff_tui.server import BUILD_NOTE, ENGINE_VERSION, LIBRARY, SERVER_NAME
 
 SUPPORTED_SERIES = (0, 10)
 PROBE_TIMEOUT_SECONDS = 5
+NICENESS = 5  # a search takes every core, and keys and paints must go first
 KEPT_LOGS = 20
 LOG_TAIL_BYTES = 600
 MAX_MESSAGE_BYTES = 256 * 1024 * 1024
@@ -78,7 +79,9 @@ class Child:
             log = _new_log_folder() / "stderr.log"
             with log.open("wb") as stderr:
                 command = server.command(root, log.parent)
-                process = await processes.start_service(command, stderr=stderr, env=variables, limit=MAX_MESSAGE_BYTES)
+                process = await processes.start_service(
+                    command, niceness=NICENESS, stderr=stderr, env=variables, limit=MAX_MESSAGE_BYTES
+                )
         except OSError as error:
             raise SessionError(f"{server.program[0]} could not be started: {error}") from error
         return cls(process, server, log, started_ns)

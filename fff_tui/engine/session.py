@@ -1,22 +1,19 @@
 """One lazily started server: connecting, asking one thing at a time, and starting over after a fault."""
 
 import asyncio
-import gc
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any, NoReturn
 
 from fff_tui.engine import download
+from fff_tui.engine.client import ServerConnection
 from fff_tui.engine.replies import Reply, ReplyPage
 from fff_tui.engine.servers import Child, Server, choose_server
 from fff_tui.engine.status import CursorLost, Refused, ServerFault, SessionError, State, Status
 from fff_tui.repo.root import Root
 from fff_tui.runtime.processes import end_service, kill_service
-from fff_tui.runtime.tasks import Tasks, preload
-
-if TYPE_CHECKING:
-    from fff_tui.engine.client import ServerConnection
+from fff_tui.runtime.tasks import Tasks, run_together
 
 TIMEOUT_SECONDS = 30.0
 MAX_FAILURES = 3
@@ -165,26 +162,24 @@ class Session:
         return True
 
     async def _serve(self, child: Child) -> None:
+        connection = ServerConnection(child.process, lambda *message: self.notifications.put_nowait(message))
+        await run_together(connection.listen(), self._answer_calls(connection))
+
+    async def _answer_calls(self, connection: ServerConnection) -> NoReturn:
         try:
-            connection_type = await preload(_import_connection)
-        except Exception as error:  # a broken install can raise anything
-            raise SessionError(f"A library cannot be loaded ({error!r}). Install fff-tui again.") from error
-        gc.freeze()  # or every full collection would walk the SDK's models, and stall the screen
-        try:
-            async with (
-                asyncio.timeout(TIMEOUT_SECONDS) as deadline,
-                connection_type.open(child.process, lambda *args: self.notifications.put_nowait(args)) as connection,
-            ):
+            async with asyncio.timeout(TIMEOUT_SECONDS):
+                await connection.shake_hands()
                 self.report(state=State.INDEXING)
                 await connection.call("find_files", {"query": "", "maxResults": 1})  # returns once the scan is done
-                self.report(state=State.CONNECTED)
-                while True:
-                    deadline.reschedule(None)
-                    call = await self._next_call()
-                    deadline.reschedule(asyncio.get_running_loop().time() + TIMEOUT_SECONDS)
+            self.report(state=State.CONNECTED)
+            while True:
+                call = await self._next_call()
+                async with asyncio.timeout(TIMEOUT_SECONDS):
                     await self._answer(connection, call)
         except TimeoutError:
             raise ServerFault(f"The server gave no answer in {TIMEOUT_SECONDS:g} s") from None
+        except Refused as refusal:
+            raise ServerFault(str(refusal)) from refusal
 
     async def _next_call(self) -> Call:
         while not (waiting := [call for call in self.calls if not call.answer.done()]):
@@ -192,7 +187,7 @@ class Session:
             await self._has_call.wait()
         return next((call for call in waiting if call.is_search), waiting[0])
 
-    async def _answer(self, connection: "ServerConnection", call: Call) -> None:
+    async def _answer(self, connection: ServerConnection, call: Call) -> None:
         try:
             page = call.parse(await connection.call(call.tool, call.arguments))
         except Refused as refusal:
@@ -205,9 +200,3 @@ class Session:
 
     def _show_download(self, fraction: float) -> None:
         self.report(state=State.DOWNLOADING, downloaded=round(fraction, 2))
-
-
-def _import_connection() -> "type[ServerConnection]":
-    from fff_tui.engine.client import ServerConnection
-
-    return ServerConnection

@@ -12,7 +12,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from fff_tui.text import Span, visible
-from fff_tui.ui.textual_internals import release_strips, styled_node
+from fff_tui.ui.textual_internals import QuickFrame, release_strips, styled_node
 
 ELLIPSIS = "…"
 STEP = " › "
@@ -27,6 +27,7 @@ class Canvas(Widget):
 
     def __init__(self) -> None:
         super().__init__()
+        self._styles_cache = QuickFrame()
         self._class_styles: dict[tuple[str, ...], Style] = {}
         self._titles = ("", "")
         self._painted: list[Strip] = []

@@ -2,13 +2,17 @@
 
 import sys
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from rich.segment import Segment
 from textual._styles_cache import StylesCache
 from textual.app import App
+from textual.color import Color
+from textual.css.styles import StylesBase
 from textual.dom import DOMNode
 from textual.driver import Driver
 from textual.events import Key
+from textual.geometry import Size, Spacing
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -45,6 +49,45 @@ class BaseApp(App[Result], inherit_bindings=False):
         driver = build_driver(self, inline=inline, mouse=mouse, size=size, pauses_after=self.pauses_after)
         self._driver = self._input = driver
         return driver
+
+
+class QuickFrame(StylesCache):
+    """Puts the border beside lines that are styled already. Textual's way, line by line, is half of a paint's time."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._top = 0
+        self._edges: tuple[list[Segment], list[Segment]] | None = None
+
+    def render(self, *arguments: Any, **options: Any) -> list[Strip]:
+        self._edges = None
+        return super().render(*arguments, **options)
+
+    def render_line(
+        self,
+        styles: StylesBase,
+        y: int,
+        size: Size,
+        content_size: Size,
+        padding: Spacing,
+        base_background: Color,
+        background: Color,
+        content_line: Callable[[int], Strip],
+        *rest: Any,
+    ) -> Strip:
+        common = styles, y, size, content_size, padding, base_background, background
+        if not y or y == size.height - 1 or not self._edges:
+            top, right, bottom, left = styles.gutter
+            line = super().render_line(*common, content_line, *rest)
+            if top <= y < size.height - bottom and top <= 1 and bottom <= 1:
+                self._top, self._edges = top, (list(line.crop(0, left)), list(line.crop(size.width - right)))
+            return line
+        before, after = self._edges
+        if (content := content_line(y - self._top)).cell_length != content_size.width:
+            content = content.adjust_cell_length(content_size.width)
+        segments = [*before, *content, *after]
+        last = self._cache.get(y)  # it remembers how it was filtered and encoded
+        return last if last and last._segments == segments else Strip(segments, size.width)
 
 
 def styled_node(widget: Widget, class_name: str) -> DOMNode:
