@@ -123,7 +123,7 @@ def test_a_tick_lasts_until_the_diff_changes(launch, topic):
     assert unviewed(topic) == ["lib/b.py", "new.txt", "z.txt"]
     assert run(topic, "--filter", "git:branch !git:unviewed")[1].split() == ["lib/deep/c.py", "link"]
     app.press(*["alt+v"] * 3)
-    app.see("Every file has been viewed.")
+    app.see("Every file has been viewed.", "6/6 viewed")
 
 
 def test_the_reader_unticks_the_last_file_and_follows_a_branch_that_moves(launch, topic):
@@ -286,7 +286,8 @@ def test_a_line_is_traced_to_the_commit_that_wrote_it(launch, tmp_path):
     app.send(",")
     app.see("Before", "Reformat", "▸ 14      rate = RATES.get(region,DEFAULT_RATE)")
     app.send(",")
-    app.see("first wrote this line: Add the levy", "diff · tax.py")
+    app.see("first wrote this line, unless it was copied: Add the levy", "diff · tax.py")
+    app.until(lambda: re.search(r"from levy@\w{7} ‹ levy ", app.text))
     app.send(",")
     app.press("ctrl+o", "ctrl+o")
     at(app, "15:5", "RATES.get(region, DEFAULT_RATE)")

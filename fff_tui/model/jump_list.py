@@ -62,7 +62,9 @@ class Page:
 
     @property
     def label(self) -> str:
-        return self.scope or posixpath.basename(self.subject.path) or self.subject.revision[:SHORT_HASH]
+        subject = self.subject
+        version = "" if subject.base else subject.revision[:SHORT_HASH]
+        return "@".join(filter(None, [self.scope or posixpath.basename(subject.path), version]))
 
 
 Step = Bookmark | Page

@@ -184,7 +184,7 @@ class Previewer:
     async def _keep_loading(self) -> NoReturn:
         while True:
             await self._must_load.wait()
-            await asyncio.sleep(delays.SLICE)  # new rows are painted before their preview
+            await asyncio.sleep(delays.PREVIEW)
             self._must_load.clear()
             subject = self.wanted
             self._load_reader = reader = GitReader()

@@ -126,7 +126,7 @@ async def in_thread(batches: Iterator[list[Item]]) -> AsyncGenerator[list[Item]]
 
     def take_slice() -> tuple[list[Item], bool]:
         items: list[Item] = []
-        deadline = time.monotonic() + delays.SLICE
+        deadline = time.monotonic() + delays.THREAD_SLICE
         for batch in batches:
             items += batch
             if len(items) >= FULL_BATCH or time.monotonic() > deadline:

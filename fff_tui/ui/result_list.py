@@ -254,6 +254,8 @@ def _title(picker: Picker, *, is_slow: bool) -> str:
         return picker.activity or "searching…"
     if listing.prompt or (listing.outside and not results):
         return ""
+    if not results and listing.hides_viewed and listing.ticks and listing.ticks.why_none_is_left():
+        return listing.ticks.progress
     if not results:
         return "no match" if results.total == 0 else ""
     parts = [results.reading] if results.reading else []
