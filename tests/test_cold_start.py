@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fff_tui.engine import engine, file_check, git_grep
+from fff_tui.engine import engine, file_check, git_grep, grep_process
 from fff_tui.engine.status import State
 from fff_tui.repo import disk
 from tests.conftest import needs, run
@@ -32,7 +32,7 @@ def greps(monkeypatch):
 
     def start_grep(top, literals, **options):
         asked.append(literals)
-        return git_grep.start_grep(top, literals, **options)
+        return grep_process.start_grep(top, literals, **options)
 
     monkeypatch.setattr(engine, "start_grep", start_grep)
     return asked

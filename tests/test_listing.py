@@ -174,7 +174,7 @@ def test_the_first_view_does_not_wait_for_a_reading_under_way(repo, monkeypatch)
         monkeypatch.setattr(
             stale_index.StatusReader, "read", lambda *given: pool.submit(lister.tracked).result(30) and read(*given)
         )
-        lister.read_ahead()
+        lister.read_ahead(with_status=True)
         assert lister.tracked().files.paths == (".gitmodules", "a")
         assert lister.read()[0].files.paths == (".gitmodules", "a", "new", "sub/inner")
 

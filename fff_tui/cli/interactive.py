@@ -38,7 +38,7 @@ async def pick(invocation: Invocation, tasks: Tasks, history: History, printer: 
     prints = arguments.print or arguments.print0 or arguments.json or not os.isatty(1)
     events = Events()
     open_project = partial(Project, tasks=tasks, clock=Clock(), on_status=events.update, tick_store=history)
-    project = open_project(invocation.root, settings.server, lister=invocation.lister)
+    project = open_project(invocation.root, settings.server, lister=invocation.lister, head_start=invocation.head_start)
     start = Resumable(Bookmark(Request(arguments.query, invocation.options)), [], {})
     if arguments.resume:
         if saved := decode(history.last_list(invocation.root.path), invocation.options, base=arguments.base or ""):

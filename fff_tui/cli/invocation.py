@@ -1,6 +1,7 @@
 """What one run of the command knows before its slow imports, and the work that it starts meanwhile."""
 
 import argparse
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -8,10 +9,13 @@ from typing import NamedTuple
 from fff_tui.cli import terminal
 from fff_tui.cli.arguments import options_of
 from fff_tui.config.settings import Settings, SettingsLoader
+from fff_tui.engine.grep_process import GrepProcess, start_grep
 from fff_tui.errors import UserError
-from fff_tui.query.options import Options
+from fff_tui.query.options import Case, Mode, Options
 from fff_tui.repo.lister import Lister
 from fff_tui.repo.root import Root, find_root
+
+PLAIN_TAIL = re.compile(r"[A-Za-z0-9_]{4,}\Z")
 
 
 class Invocation(NamedTuple):
@@ -20,6 +24,8 @@ class Invocation(NamedTuple):
     settings: Settings
     root: Root
     lister: Lister
+    head_start: GrepProcess | None
+    server_only: bool  # a script that names a server is answered by that server
     only: frozenset[str] | None
 
     @property
@@ -39,10 +45,22 @@ def begin(arguments: argparse.Namespace, loader: SettingsLoader) -> Invocation:
     root, is_script = find_root(arguments.repo, any_dir=arguments.any_dir), arguments.filter is not None
     # What a script finds must not depend on the repository's own settings.
     settings = loader.load(None if is_script else root.path)
-    lister = Lister(root.path)
-    if root.is_git and (arguments.query or is_script):  # with no query, the first paint goes first
-        lister.read_ahead()
-    return Invocation(arguments, loader, settings, root, lister, _listed_files(arguments.files_from, root))
+    typed, server_only = arguments.filter or arguments.query, is_script and arguments.server is not None
+    lister, grep = Lister(root.path), None
+    if root.is_git and (typed or is_script):  # with no query, the first paint goes first
+        if not (server_only or arguments.files_from):
+            grep = _start_grep(root.path, typed, settings)
+        lister.read_ahead(with_status=is_script or not grep)  # on screen, the first lines do not wait for it
+    only = _listed_files(arguments.files_from, root)
+    return Invocation(arguments, loader, settings, root, lister, grep, server_only, only)
+
+
+def _start_grep(top: Path, typed: str, settings: Settings) -> GrepProcess | None:
+    """Greps for the end of a text query, which is no filter since those stand first. A wrong guess is only wasted."""
+    if settings.mode != Mode.TEXT or not (tail := PLAIN_TAIL.search(typed)):
+        return None
+    ignores_case = settings.case == Case.IGNORE or (settings.case == Case.SMART and typed.islower())
+    return start_grep(top, (tail[0],), ignores_case=ignores_case)
 
 
 def _listed_files(source: str | None, root: Root) -> frozenset[str] | None:

@@ -29,9 +29,16 @@ async def run_filter(invocation: Invocation, tasks: Tasks, history: History, pri
     arguments, settings, root = invocation.arguments, invocation.settings, invocation.root
     if invocation.ignores_input:
         say(PIPE_NOTICE)
-    server_only = arguments.server is not None  # a script that names a server is answered by that server
     project = Project(
-        root, settings.server, tasks, Clock(), lambda: None, history, server_only=server_only, lister=invocation.lister
+        root,
+        settings.server,
+        tasks,
+        Clock(),
+        lambda: None,
+        history,
+        server_only=invocation.server_only,
+        lister=invocation.lister,
+        head_start=invocation.head_start,
     )
     request, frecency = Request(arguments.filter, invocation.options, policy=AS_FOUND), history.frecency(root.path)
     if arguments.limit is None:
@@ -41,7 +48,7 @@ async def run_filter(invocation: Invocation, tasks: Tasks, history: History, pri
     if history.warning:
         say(history.warning)
     try:
-        if server_only:
+        if invocation.server_only:
             await project.engine.check_choice()
         if arguments.definition is not None or arguments.uses is not None:
             request = await _about_name(request, project, arguments)

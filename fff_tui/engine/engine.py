@@ -9,7 +9,8 @@ from contextlib import aclosing, suppress
 from typing import TYPE_CHECKING, NoReturn, Protocol
 
 from fff_tui.engine.adapters import Adapter, BundledAdapter, OfficialAdapter
-from fff_tui.engine.git_grep import GrepPass, start_grep
+from fff_tui.engine.git_grep import GrepPass
+from fff_tui.engine.grep_process import GrepProcess, start_grep
 from fff_tui.engine.missed_files import MissedFiles
 from fff_tui.engine.servers import Child, choose_server
 from fff_tui.engine.session import Session
@@ -64,6 +65,7 @@ class Engine:
         on_status: Callable[[], None],
         *,
         server_only: bool = False,
+        head_start: GrepProcess | None = None,
     ) -> None:
         self.session = Session(root, choice, tasks, on_status)
         self._root = root
@@ -77,7 +79,7 @@ class Engine:
         self._adapter: Adapter | None = None
         self._finding_missed: asyncio.Task[None] | None = None
         self._ignore_rules: object = None  # those that held when the missed files were found
-        self._pass: GrepPass | None = None
+        self._pass = GrepPass(head_start, root, files.whole, tasks) if head_start else None
 
     @property
     def status(self) -> Status:

@@ -203,10 +203,11 @@ def _parse_special_records(records: list[str], previous: str, found: IndexListin
     return files
 
 
-def status(top: Path, index: bytearray | None = None, *, low_priority: bool = False) -> GitStatus:
+def status(top: Path, index: bytearray | None = None) -> GitStatus:
+    """Asks at a low priority, since Git looks at the files in twenty threads, which would crowd out the screen."""
     done = runner.run(
         top, "status", "-z", "--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames",
-        "--untracked-files=all", "--ignored=matching", index=index, low_priority=low_priority,
+        "--untracked-files=all", "--ignored=matching", index=index, low_priority=True,
     )  # fmt: skip
     found = GitStatus(UNBORN, unreadable=UNREADABLE_FOLDER.findall(os.fsdecode(done.stderr)))
     for record in split_at_nul(done.stdout):

@@ -134,11 +134,11 @@ class Lister:
         self._built: tuple[_FileSetInputs, FileSet] | None = None
         self._building = threading.Lock()
 
-    def read_ahead(self) -> None:
-        """Starts `tracked` and the next `read` now, in threads."""
+    def read_ahead(self, *, with_status: bool) -> None:
+        """Starts `tracked` now, in a thread, and perhaps the next `read` in another."""
         pool = ThreadPoolExecutor(2)
         pool.submit(self.tracked)
-        self._ahead = pool.submit(self._read)
+        self._ahead = pool.submit(self._read) if with_status else None
         pool.shutdown(wait=False)
 
     def tracked(self) -> WorkspaceSnapshot:

@@ -74,7 +74,7 @@ class StatusReader:
     def verify(self) -> None:
         """Has Git hash the files that were judged by size alone, so that the next `read` is exact."""
         if self.has_unverified and self._verified_edits is None:
-            status = self._status(None, low_priority=True)
+            status = self._status(None)
             self._corrector.correct(status)
             with self._verified_lock:
                 self._verified_edits = _differing(status)
@@ -110,9 +110,9 @@ class StatusReader:
         self._is_copy_due |= large != self._large_edits
         self._large_edits = large
 
-    def _status(self, index: bytearray | None, *, low_priority: bool = False) -> git.GitStatus:
+    def _status(self, index: bytearray | None) -> git.GitStatus:
         try:
-            return git.status(self._top, index, low_priority=low_priority)
+            return git.status(self._top, index)
         except NotFetched:
             # Git reads rule files that are not on disk from their blobs, which a partial clone may lack.
             # It always has the empty tree, and finds no rules in that.
@@ -122,7 +122,7 @@ class StatusReader:
                 if path.endswith(RULE_NAMES) and not os.path.lexists(self._top / os.fsdecode(path)):
                     blob_at = offset + STAT.size
                     index[blob_at : blob_at + len(empty_tree)] = empty_tree
-            return git.status(self._top, index, low_priority=low_priority)
+            return git.status(self._top, index)
 
     def _looks_copied(self) -> bool:
         content = disk.raw_bytes(self._index_file, SAMPLED_BYTES)

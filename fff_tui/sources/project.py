@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from fff_tui.engine.engine import Engine
+from fff_tui.engine.grep_process import GrepProcess
 from fff_tui.repo.lister import Lister
 from fff_tui.repo.root import Root
 from fff_tui.runtime.clock import Clock
@@ -30,7 +31,7 @@ if TYPE_CHECKING:  # these are imported on first use, since most runs need few o
 
 
 class Project:
-    """An open root. `lister` may have begun its work before the slow imports. For `server_only`, see `Engine`."""
+    """An open root. `lister` and `head_start` bring work that began before the imports. `Engine` has `server_only`."""
 
     def __init__(
         self,
@@ -43,6 +44,7 @@ class Project:
         *,
         server_only: bool = False,
         lister: Lister | None = None,
+        head_start: GrepProcess | None = None,
     ) -> None:
         self.root = root
         self.clock = clock
@@ -52,7 +54,9 @@ class Project:
         self.served_folder = ""  # no name is resolved through a file outside it
         files = (lister or Lister(root.path)) if root.is_git else ServerLister(root.path, self._indexed)
         self.workspace = Workspace(root, files, self.tasks, clock)
-        self.engine = Engine(root, server, self.workspace, self.tasks, clock, on_status, server_only=server_only)
+        self.engine = Engine(
+            root, server, self.workspace, self.tasks, clock, on_status, server_only=server_only, head_start=head_start
+        )
         self.watcher = Watcher(self.workspace, self.engine, clock, on_status)
         self._parsers: Parsers | None = None
         self._resolver: Resolver | None = None

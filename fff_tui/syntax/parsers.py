@@ -25,6 +25,7 @@ SHORT_TIMEOUT_SECONDS = 0.5  # a search leaves a slower file until it has shown 
 IDLE_SECONDS = 60.0  # the worker for searches then ends, which gives its memory back
 STUCK_SECONDS = 1.0  # a worker that has been at one request for so long is passed over for a spare
 SPARES = 2
+NICENESS = 3  # keys and paints go first
 LATE_START_ALLOWANCE = 0.8  # our clock for a file starts when we have read the last answer, a little after the worker's
 # With -P, and away from the repository, not even a relative PYTHONPATH makes the worker import from it.
 COMMAND = (sys.executable, "-P", "-m", "fff_tui.syntax.worker")
@@ -184,7 +185,7 @@ class Worker:
         is_new = self._process is None
         if is_new:
             try:
-                self._process = await start_service(self._command or COMMAND, cwd=WORKING_DIRECTORY)
+                self._process = await start_service(self._command or COMMAND, niceness=NICENESS, cwd=WORKING_DIRECTORY)
             except OSError as error:
                 return [pickle.dumps(Unparsed(f"The parser could not be started: {error.strerror}", Cause.CRASHED))]
         process = self._process

@@ -231,7 +231,9 @@ class ReaderActions:
             diff = Subject(picker.root, origin.path, "", True, commit.hash, line=line)
             if diff != page.subject:
                 picker.read(Page(PlaceRow(origin.path, line, revision=commit.hash), diff, diff._replace(as_diff=False)))
-            picker.notify(f"{commit.short_hash} first wrote this line, unless it was copied: {commit.subject}", is_long=True)
+            picker.notify(
+                f"{commit.short_hash} first wrote this line, unless it was copied: {commit.subject}", is_long=True
+            )
         else:
             picker.notify("This line is new, and not committed yet.")
 
