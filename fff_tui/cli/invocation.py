@@ -1,6 +1,7 @@
 """What one run of the command knows before its slow imports, and the work that it starts meanwhile."""
 
 import argparse
+import os
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +16,7 @@ from fff_tui.query.options import Case, Mode, Options
 from fff_tui.repo.lister import Lister
 from fff_tui.repo.root import Root, find_root
 
+FEW_CORES = 2  # with no more, `git status` slows the imports, and the first rows do not need it
 PLAIN_TAIL = re.compile(r"[A-Za-z0-9_]{4,}\Z")
 
 
@@ -50,7 +52,7 @@ def begin(arguments: argparse.Namespace, loader: SettingsLoader) -> Invocation:
     if root.is_git and (typed or is_script):  # with no query, the first paint goes first
         if not (server_only or arguments.files_from):
             grep = _start_grep(root.path, typed, settings)
-        lister.read_ahead(with_status=is_script or not grep)  # on screen, the first lines do not wait for it
+        lister.read_ahead(with_status=is_script or (os.cpu_count() or 1) > FEW_CORES)
     only = _listed_files(arguments.files_from, root)
     return Invocation(arguments, loader, settings, root, lister, grep, server_only, only)
 

@@ -111,7 +111,7 @@ async def _print_rows(search: Search, printer: Printer, limit: int | None, *, ex
     printed, last, ranking = 0, Row(), None
     # The search for a common name can take minutes. But only its end tells which definition a prototype has.
     is_about_name = search.context.request.is_about_name
-    takes_likely_top = limit is not None and options.mode == Mode.SYMBOLS and not (is_about_name or explains)
+    takes_likely_top = options.mode == Mode.SYMBOLS and not (is_about_name or explains)
     async with aclosing(driver.settled_rows(search, takes_likely_top=takes_likely_top)) as stream:
         async for rows in stream:
             kept, is_full = [], False

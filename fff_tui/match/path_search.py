@@ -11,8 +11,6 @@ from enum import Enum, auto
 from functools import cached_property
 from itertools import compress, islice
 
-from rapidfuzz.distance import OSA
-
 from fff_tui.match import typos, weights
 from fff_tui.match.paths import (
     SEPARATORS,
@@ -112,6 +110,11 @@ class PathIndex:
     def __contains__(self, path: str) -> bool:
         at = bisect_left(self.paths, path)
         return path in self.paths[at : at + 1]
+
+    def prepare(self) -> None:
+        """Runs a search, which prepares the paths and loads the libraries for the next."""
+        for _ in self.propose(FileMatcher("any-name"), Pass.FUZZY):
+            pass
 
     def propose(self, matcher: FileMatcher, which: Pass) -> Iterator[Sequence[str]]:
         """Yields the candidates of each shard."""
@@ -216,7 +219,7 @@ class _Estimator:
             return PathTier.FOLDER if f"/{word}/" in folded else PathTier.FOLDER_PREFIX
         if name[:1] == word[0] and "".join(WORD_START.findall(stem_of(path[-len(name) :]))).lower() == word:
             return PathTier.INITIALS
-        distance = OSA.distance(word, name) if "." in word else OSA.distance(self._squashed, stem)
+        distance = typos.distances().OSA.distance(*((word, name) if "." in word else (self._squashed, stem)))
         if distance <= max(1, self._term.allowed_typos):
             return PathTier.TYPO if distance <= 1 else PathTier.TWO_TYPOS
         if at > 0:

@@ -10,8 +10,6 @@ from enum import Enum, auto
 from functools import cache
 from typing import NamedTuple
 
-from rapidfuzz.distance import OSA
-
 from fff_tui.match import typos, weights
 from fff_tui.match.weights import PathTier, Signals
 from fff_tui.text import Span
@@ -243,7 +241,7 @@ class Term:
                 best = _better(best, _PathHit(score, tier, _HitShape.SQUASHED_RUN, start, start + len(word)))
                 continue
             for target in (stem, tail):
-                distance = OSA.distance(word, target, score_cutoff=2)
+                distance = typos.distances().OSA.distance(word, target, score_cutoff=2)
                 # Of a three-letter word, only a dropped letter is forgiven.
                 if distance <= self.allowed_typos or (distance == 1 and len(word) == 3 < len(target)):
                     tier = PathTier.TYPO if distance == 1 else PathTier.TWO_TYPOS
@@ -254,7 +252,9 @@ class Term:
     def _typo_likelihood(self, path: PathForms, target: str) -> float:
         """Among equally distant names, prefers the one whose letters and separators were typed."""
         name = path.folded[path.name_at :]
-        likeness = max(OSA.normalized_similarity(self.word, form) for form in (name, stem_of(name)))
+        likeness: float = max(
+            typos.distances().OSA.normalized_similarity(self.word, form) for form in (name, stem_of(name))
+        )
         for_letters = weights.ONLY_LETTERS_OF_NAME if set(self.squashed) <= set(target) else 0
         return for_letters + weights.SAME_SEPARATORS * likeness
 

@@ -48,7 +48,7 @@ def locate(word: str, text: str) -> tuple[int, int, int] | None:
     for near in _possible_starts(word, text, typos) if typos else ():
         for start in range(max(0, near - typos), near + typos + 1):
             for end in range(start + len(word) - typos, min(len(text), start + len(word) + typos) + 1):
-                distance = _distances().OSA.distance(word, text[start:end], score_cutoff=typos)
+                distance = distances().OSA.distance(word, text[start:end], score_cutoff=typos)
                 found = (distance, abs(end - start - len(word)), start, end)
                 if distance <= typos and (best is None or found < best):
                     best = found
@@ -67,7 +67,7 @@ def pieces(word: str) -> list[tuple[int, str]]:
 
 
 @cache
-def _distances() -> ModuleType:
+def distances() -> ModuleType:
     from rapidfuzz import distance  # slow to import, and a query without typos never needs it
 
     return distance
@@ -81,7 +81,7 @@ def _possible_starts(word: str, text: str, typos: int) -> set[int]:
         while at >= 0:
             # A cheap look first: near a real occurrence, most of the word's letters are in order.
             window = text[max(0, at - offset - typos) : at - offset + len(word) + typos]
-            if _distances().LCSseq.similarity(word, window) >= len(word) - typos:
+            if distances().LCSseq.similarity(word, window) >= len(word) - typos:
                 starts.add(at - offset)
                 if len(starts) > MAX_STARTS:
                     return starts

@@ -24,6 +24,8 @@ from fff_tui.sources.listing import Finished, Fixed, Listing, Outdated, Search, 
 if TYPE_CHECKING:
     from fff_tui.sources.readings import Reading
 
+LARGE_REPOSITORY = 20_000  # files; the start screen does not wait for Git's whole answer
+
 
 class Advice(NamedTuple):
     """Reads as "An ignored file matches; Alt+I adds them"."""
@@ -236,8 +238,9 @@ class Answer:
         # Outside Git only a server lists the files, and none is started for an empty query.
         if not (request.text or project.root.is_git) and project.engine.status.state is State.IDLE:
             return prompting(context, "Type to search this folder.")
-        if is_for_files and not request.text and not (await project.workspace.snapshot()).is_whole:
-            await asyncio.wait([project.workspace.begin_reading()], timeout=delays.START_SCREEN)
+        if is_for_files and not request.text and not (snapshot := await project.workspace.snapshot()).is_whole:
+            patience = delays.START_SCREEN if len(snapshot.files.paths) < LARGE_REPOSITORY else 0
+            await asyncio.wait([project.workspace.begin_reading()], timeout=patience)
         search = await driver.begin(context)
         if (blank := search.listing()).matcher and blank.matcher.matches_every_line:
             return prompting(

@@ -178,7 +178,7 @@ class Lister:
         own_rules = self._ripgrep_rules(findings.ignore_files)
         files = self._file_set(_FileSetInputs([each.index.files for each in worktrees], others, gone, own_rules))
 
-        members = files.members  # built here, off the event loop
+        members = files.members
         git_rules = [file for each in worktrees for file in each.exclude_files]
         git_rules += [self._root / path for path in findings.ignore_files if path.endswith(".gitignore")]
         moved = {path for each in worktrees for path in each.index.submodules if path in states and path not in gone}
@@ -274,6 +274,7 @@ class Lister:
             earlier += [self._last.files] if self._last else []
             files = next((each for each in earlier if each.paths == files.paths), files)
             self._built = inputs, files
+            _ = files.members  # built here, off the event loop
             return files
 
     def _stamp(self, path: str) -> Stamp | None:

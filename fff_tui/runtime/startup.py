@@ -4,8 +4,6 @@ import gc
 import sys
 
 THREAD_SWITCH_SECONDS = 0.001
-# A thread that starts Git makes many system calls, and waits this long for the imports after each.
-STARTING_SWITCH_SECONDS = 0.0001
 # A full garbage collection takes two frames, so it waits for a pause. These count partial ones since the last full one.
 COLLECTION_DUE = 10
 COLLECTION_OVERDUE = 1000
@@ -13,14 +11,13 @@ COLLECTION_OVERDUE = 1000
 
 def begin_startup() -> None:
     gc.disable()  # importing makes little garbage, and looking for it takes a fifth of the time
-    sys.setswitchinterval(STARTING_SWITCH_SECONDS)
+    sys.setswitchinterval(THREAD_SWITCH_SECONDS)
 
 
 def end_startup() -> None:
     gc.freeze()  # so that no collection walks the modules again
     gc.set_threshold(*gc.get_threshold()[:2], COLLECTION_OVERDUE)
     gc.enable()
-    sys.setswitchinterval(THREAD_SWITCH_SECONDS)
 
 
 def collect_garbage_if_due() -> None:

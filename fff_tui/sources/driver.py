@@ -26,7 +26,7 @@ async def begin(context: SearchContext) -> Search:
     if is_narrowed := bool(request.narrow.strip()):
         context = context.asking(request.with_options(context=0))
     if not project.workspace.latest and project.root.is_git:
-        project.workspace.begin_reading()  # Git works while the source is loaded
+        project.tasks.share(project.workspace.snapshot())  # Git works while the source is loaded
     source = await preload(loader_for(request))
     await project.workspace.snapshot()
     search = await source(context)
@@ -38,7 +38,11 @@ async def begin(context: SearchContext) -> Search:
 
 async def begin_on_all_files(context: SearchContext) -> Search:
     """Like `begin`, for a reader who gets no second look: at launch, Git lists the untracked files only later."""
-    await asyncio.gather(preload(loader_for(context.request)), context.project.workspace.whole())
+    workspace = context.project.workspace
+    await asyncio.gather(preload(loader_for(context.request)), workspace.snapshot())
+    if context.request.options.mode == Mode.FILES and not (await workspace.snapshot()).is_whole:
+        await context.project.prepare_names()  # while Git looks
+    await workspace.whole()
     return await begin(context)
 
 

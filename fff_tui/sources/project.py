@@ -129,6 +129,11 @@ class Project:
             self._name_indexes[files] = self.tasks.spawn(asyncio.to_thread(PathIndex, files.paths))
         return await asyncio.shield(self._name_indexes[files])
 
+    async def prepare_names(self) -> None:
+        """Does ahead of time what the first search for files would have to."""
+        self.workspace.begin_reading()
+        (await self.name_index((await self.workspace.snapshot()).files)).prepare()
+
     async def changes(self) -> AsyncIterator[set[str]]:
         """Yields the paths that change on disk. The engine has heard of each change before the reader does."""
         watching = Tasks(self.tasks)

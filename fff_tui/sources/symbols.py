@@ -13,7 +13,7 @@ from fff_tui.match.file_roles import Role, role_of
 from fff_tui.match.symbol_names import NameTier, SymbolQuery
 from fff_tui.match.typos import allowed_typos
 from fff_tui.query.filters import needs_review
-from fff_tui.query.options import Case
+from fff_tui.query.options import Case, LineOrder
 from fff_tui.query.parsing import Query
 from fff_tui.repo import disk
 from fff_tui.runtime.tasks import run_together, select, slices
@@ -35,6 +35,7 @@ from fff_tui.syntax.prefilter import SHAPES
 
 SHORTEST_PART = 3  # a shorter text is inside most names, so it matches only whole ones
 RARE_NAME_FILES = 20  # so few are all parsed before the top row counts as likely
+SLOW_NAME_FILES = 2000  # with more, parsing takes so long that even a script gets the likely top row first
 SAMPLED_FILES = 200  # to tell whether a language without a parser is why nothing was found
 
 
@@ -99,11 +100,11 @@ class SymbolSearch(Search):
         gaps = Gaps(skipped, cut=Cut.LIKELIEST if self._is_cut else None)
         if self._is_done and not rows:
             gaps = gaps._replace(no_parser=self._no_parser, unparsed=sum(map(self._has_parser, skipped)))
-        whole_name = self._prefilters[0]
+        whole_name, is_urgent = self._prefilters[0], self.context.request.policy.line_order is not LineOrder.PATH
         return replace(
             self.context.blank(self._filters).with_rows(rows),
             settled=self._settled,
-            has_likely_top=self._has_likely_top,
+            has_likely_top=self._has_likely_top and (is_urgent or len(self._files_with_name) > SLOW_NAME_FILES),
             total=len(rows) if self._is_done else None,
             gaps=gaps,
             notes=(self._note,) if self._note else (),

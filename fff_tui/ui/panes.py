@@ -9,6 +9,7 @@ from textual.widget import Widget
 
 from fff_tui.config.settings import Settings
 from fff_tui.model.actions import NavigationActions
+from fff_tui.model.answer import Phase
 from fff_tui.model.events import FilesChanged
 from fff_tui.model.jump_list import Scroll
 from fff_tui.model.picker import Picker
@@ -79,6 +80,8 @@ class Panes(Widget):
         """Gives the list the width that its rows need, up to half. It shrinks only in a pause, not with every key."""
         picker, width, room = self._picker, None, self.outer_size.width
         if picker.page or not room:  # the reader has its place
+            return
+        if picker.phase is Phase.SEARCHING and not (self._list_width or picker.results):  # it would only cost a paint
             return
         if self.classes & {"-auto", "-right"}:
             needed = math.ceil(self.results.needed_width / WIDTH_STEP) * WIDTH_STEP

@@ -113,7 +113,7 @@ class Workspace:
         """Returns the first view to be had. At launch that may lack the untracked files and Git's states."""
         if not self.latest:
             self._reading_index = self._reading_index or self._tasks.share(self._read_index())
-            await asyncio.wait([self._reading_index, self.begin_reading()], return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait([self._reading_index])
         return self.latest or await self.whole()
 
     async def whole(self) -> WorkspaceSnapshot:
@@ -187,6 +187,13 @@ class Workspace:
         if isinstance(self._lister, Lister):
             tracked = await asyncio.to_thread(self._lister.tracked)
             self.latest = self.latest or tracked
+            # The first rows come sooner without Git beside them.
+            self._tasks.spawn(self._read_after(delays.FIRST_ROWS))
+
+    async def _read_after(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+        if not (self.latest and self.latest.is_whole):
+            self.begin_reading()
 
     async def _verify(self) -> None:
         if isinstance(self._lister, Lister):
