@@ -22,6 +22,7 @@ from fff_tui.open.editor import Command, Editor
 from fff_tui.open.launch import run_command
 from fff_tui.query.options import Request
 from fff_tui.runtime.clock import Clock
+from fff_tui.runtime.libc import keep_heap_small
 from fff_tui.runtime.startup import end_startup
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.sources.project import Project
@@ -36,6 +37,7 @@ TEXTUAL_TUNING = {"TEXTUAL_FPS": "500", "ESCDELAY": "30"}
 async def pick(invocation: Invocation, tasks: Tasks, history: History, printer: Printer) -> int:
     arguments, settings = invocation.arguments, invocation.settings
     prints = arguments.print or arguments.print0 or arguments.json or not os.isatty(1)
+    keep_heap_small()
     events = Events()
     open_project = partial(Project, tasks=tasks, clock=Clock(), on_status=events.update, tick_store=history)
     project = open_project(invocation.root, settings.server, lister=invocation.lister, head_start=invocation.head_start)

@@ -6,6 +6,16 @@ import os
 import sys
 
 IN_DELETE_SELF = 0x400
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
+LARGE_BLOCK_BYTES = 512 * 1024
+
+
+def keep_heap_small() -> None:
+    """Has glibc keep one heap and return large blocks. By default each thread has its own, which only ever grows."""
+    if sys.platform == "linux" and (set_option := getattr(ctypes.CDLL(None), "mallopt", None)):
+        set_option(M_ARENA_MAX, 1)
+        set_option(M_MMAP_THRESHOLD, LARGE_BLOCK_BYTES)
+        set_option(M_TRIM_THRESHOLD, 4 * LARGE_BLOCK_BYTES)
 
 
 def release_memory() -> None:

@@ -5,7 +5,7 @@ import sys
 
 THREAD_SWITCH_SECONDS = 0.001
 # A full garbage collection takes two frames, so it waits for a pause. These count partial ones since the last full one.
-COLLECTION_DUE = 10
+COLLECTION_DUE = 1
 COLLECTION_OVERDUE = 1000
 
 

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Any, BinaryIO, NoReturn
 
 from fff_tui import __version__
-from fff_tui.runtime.libc import release_memory
+from fff_tui.runtime.libc import keep_heap_small, release_memory
 from fff_tui.runtime.startup import reopen_output
 from fff_tui.server import SERVER_NAME
 from fff_tui.server.index import FffError, FffIndex
@@ -103,6 +103,7 @@ def main() -> NoReturn:
     parser.add_argument("root")
     parser.add_argument("--any-dir", action="store_true", help="allow the home directory and /")
     arguments = parser.parse_args()
+    keep_heap_small()
     try:
         index = FffIndex(os.path.realpath(arguments.root, strict=True), any_dir=arguments.any_dir)
     except (OSError, FffError) as error:

@@ -1,5 +1,6 @@
 """One loaded text on screen: the rows in view, the pinned lines, the pointer and the labels."""
 
+import weakref
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -67,7 +68,8 @@ class TextView:
         self.labels: Labels | None = None
         self.row = row
         self.matcher = matcher
-        self.viewport = Viewport(preview.document.line_count, canvas.size.height, self._rows_of)
+        view = weakref.proxy(self)  # in a cycle, each text that was shown would stay until a full garbage collection
+        self.viewport = Viewport(preview.document.line_count, canvas.size.height, lambda line: view._rows_of(line))
         self._canvas = canvas
         self._previewer = previewer
         self._preview = preview
