@@ -12,6 +12,16 @@ APP = str(Path(sys.executable).with_name("fff-tui"))
 _STATE = tempfile.TemporaryDirectory(prefix="fff-tui-benchmark-")
 
 
+def fzf_with(flag: str) -> list[str]:
+    """fzf, which runs ripgrep for each query."""
+    ripgrep = f"rg --line-number --no-heading --color=always --smart-case {flag} -- {{q}} </dev/null"
+    reload = f"start,change:reload:test -n {{q}} && {ripgrep} || true"
+    return ["fzf", "--reverse", "--ansi", "--disabled", "--bind", reload]
+
+
+FZF_WITH_RIPGREP = fzf_with("-F")
+
+
 def parser_for(description: str | None, queries: int) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("corpus", type=lambda path: Path(path).resolve(), help="a Git repository")

@@ -1,9 +1,10 @@
 """Times the first search of a run, on the screen and with --filter, beside fzf, ripgrep and fd."""
 
 import compileall
+import os
 import random
-import shutil
-import tempfile
+import subprocess
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -11,26 +12,45 @@ from pathlib import Path
 
 import fff_tui
 from benchmarks import queries
-from benchmarks.common import APP, milliseconds, parser_for, print_table, servers_of
-from benchmarks.latency import RIPGREP
+from benchmarks.common import APP, FZF_WITH_RIPGREP, milliseconds, parser_for, print_table
 from benchmarks.queries import Timed
-from benchmarks.stopwatch import SIZE, cpu_seconds, is_complete, shows_match, shows_row, time_command, time_until
+from benchmarks.stopwatch import SIZE, is_complete, shows_match, shows_row, time_command, time_until, wait_until_idle
 from tests.support.terminal import Terminal
 
 TYPING_STARTS_SECONDS = 0.7
 KEY_INTERVAL_SECONDS = 0.09
-RELOAD = f"test -n {{q}} && {RIPGREP} -F -- {{q}} </dev/null || true"
-FZF_WITH_RIPGREP = ["fzf", "--reverse", "--ansi", "--disabled", "--bind", f"start,change:reload:{RELOAD}"]
+COMMON_NAME = "probe"  # in Linux
+BARE_TEXTUAL = """
+import subprocess, sys
+command = ["nice", "git", "grep", "-lFi", *sys.argv[1:]]
+grep = sys.argv[1:] and subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+from textual.app import App
+from textual.widgets import Static
+class Bare(App):
+    def compose(self): yield Static("painted")
+    def on_ready(self): grep and self.run_worker(self.show, thread=True)
+    def show(self):
+        found = ""
+        for line in grep.stdout: self.call_from_thread(self.query_one(Static).update, found := found + line)
+Bare().run()
+"""
+# What Git must do to list untracked files and, given a text, to find it in UTF-16 files too.
+BARE_GIT = r"""
+import subprocess, sys
+commands = [["ls-files", "-z"], ["status", "-z", "-uall"]]
+commands += [["grep", "-zlFai", "-e", text, "-e", b"\xfe"] for text in sys.argv[1:]]
+options = {"stdout": subprocess.DEVNULL, "env": {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0"}}
+for git in [subprocess.Popen(["git", *each], **options) for each in commands]: git.wait()
+"""
 MEASURES = {
     "paint": "Launch → first paint",
+    "launch": "Launch with a file query → its row",
+    "escape": "Esc → back at the prompt",
     "row": "Launch with a text query → its row",
     "complete": "The same → the list is complete",
     "typed": "Typed from 0.7 s after launch: last key → its row",
     "text": "`--mode text --filter`",
-    "text, server": "The same, with `--server`",
     "file": "`--filter` for a file",
-    "cpu": "Launch with a file query → its row, CPU",
-    "copy": "The same after `cp -r`",
 }
 
 
@@ -50,30 +70,42 @@ def time_typing(root: Path, command: list[str], timed: Timed) -> float:
         return time_until(terminal, shows_match(terminal, timed), since=sent, earlier=output)
 
 
-def cpu_until_row(root: Path, command: list[str], timed: Timed) -> float:
+def time_file_launch(root: Path, command: list[str], timed: Timed, prompt_line: int) -> dict[str, float]:
     with Terminal(command, root, size=SIZE) as terminal:
-        terminal.until(shows_row(terminal, timed.row, 1))
-        return cpu_seconds(terminal)
+        launch = time_until(terminal, shows_row(terminal, timed.row, prompt_line), since=terminal.started)
+        wait_until_idle(terminal, 0.2)
+        started = time.perf_counter()
+        terminal.press("esc")
+        while terminal.process.poll() is None:
+            terminal.read(0.001)
+        return {"launch": launch, "escape": time.perf_counter() - started}
 
 
-def measure_app(root: Path, copy: Path | None, server: str, text: Timed, file: Timed) -> dict[str, float]:
-    app, as_text = [APP, "--server", server], ["--mode", "text"]
-    found = {
-        "paint": time_launch(root, app, lambda terminal: shows_row(terminal, "❯", -1)),
-        "row": time_launch(root, [*app, *as_text, text.query], lambda terminal: shows_match(terminal, text)),
-        "complete": time_launch(root, [*app, *as_text, text.query], lambda terminal: is_complete(terminal, text)),
-        "typed": time_typing(root, [*app, *as_text], text),
-        "text": time_command(root, ["env", f"FFF_TUI_SERVER={server}", APP, *as_text, "--filter", text.query]),
-        "text, server": time_command(root, [*app, *as_text, "--filter", text.query]),
-        "file": time_command(root, [*app, "--filter", file.query]),
-        "cpu": cpu_until_row(root, [*app, file.query], file),
+def time_first_definition(root: Path) -> float:
+    started = time.perf_counter()
+    command = [APP, "--mode", "symbols", "--filter", COMMON_NAME]
+    with subprocess.Popen(command, cwd=root, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as script:
+        assert script.stdout.readline()
+        seconds = time.perf_counter() - started
+        script.terminate()
+    return seconds
+
+
+def measure_app(root: Path, text: Timed, file: Timed) -> dict[str, float]:
+    as_text = [APP, "--mode", "text"]
+    return time_file_launch(root, [APP, file.query], file, 1) | {
+        "paint": time_launch(root, [APP], lambda terminal: shows_row(terminal, "❯", -1)),
+        "row": time_launch(root, [*as_text, text.query], lambda terminal: shows_match(terminal, text)),
+        "complete": time_launch(root, [*as_text, text.query], lambda terminal: is_complete(terminal, text)),
+        "typed": time_typing(root, as_text, text),
+        "text": time_command(root, [*as_text, "--filter", text.query]),
+        "file": time_command(root, [APP, "--filter", file.query]),
     }
-    return found | {"copy": cpu_until_row(copy, [*app, file.query], file)} if copy else found
 
 
 def measure_peers(root: Path, text: Timed, file: Timed) -> dict[str, float]:
     ripgrep = time_command(root, ["rg", "--line-number", "--smart-case", "-F", text.query])
-    return {
+    return time_file_launch(root, ["sh", "-c", f"fd --type f | fzf --reverse --query {file.query}"], file, 0) | {
         "row": time_launch(root, [*FZF_WITH_RIPGREP, "--query", text.query], lambda screen: shows_match(screen, text)),
         "complete": ripgrep,
         "typed": time_typing(root, FZF_WITH_RIPGREP, text),
@@ -82,31 +114,35 @@ def measure_peers(root: Path, text: Timed, file: Timed) -> dict[str, float]:
     }
 
 
+def measure_floors(root: Path, text: Timed, _: Timed) -> dict[str, float]:
+    textual, git = [sys.executable, "-c", BARE_TEXTUAL], [sys.executable, "-c", BARE_GIT]
+    return {
+        "paint": time_launch(root, textual, lambda terminal: shows_row(terminal, "painted", -1)),
+        "row": time_launch(root, [*textual, text.query], lambda terminal: shows_row(terminal, text.row, -1)),
+        "text": time_command(root, [*git, text.query]),
+        "file": time_command(root, git),
+    }
+
+
 def main() -> None:
-    parser = parser_for(__doc__, queries=15)
-    parser.add_argument("--copy", action="store_true", help="also measure in a fresh copy of the corpus")
-    arguments = parser.parse_args()
+    arguments = parser_for(__doc__, queries=30).parse_args()
     root, count, chance = arguments.corpus, arguments.queries, random.Random(arguments.seed)
+    os.environ["FFF_TUI_SERVER"] = arguments.official or "bundled"
     compileall.compile_dir(Path(fff_tui.__file__).parent, quiet=1)
-    pairs = zip(
-        queries.content_queries(root, chance, count, str), queries.file_queries(root, chance, count), strict=True
-    )
+    texts, files = queries.content_queries(root, chance, count, str), queries.file_queries(root, chance, count)
+    columns = {"fff-tui": measure_app, "fzf, rg, fd": measure_peers, "floor": measure_floors}
     seconds: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    with tempfile.TemporaryDirectory() as scratch:
-        copy = Path(scratch, "copy") if arguments.copy else None
-        if copy:
-            shutil.copytree(root, copy, symlinks=True, copy_function=shutil.copy)
-        for text, file in pairs:  # the programs take turns, so that a busy moment costs them all alike
-            found = {
-                name: measure_app(root, copy, server, text, file) for name, server in servers_of(arguments).items()
-            }
-            for column, measures in (found | {"fzf, rg, fd": measure_peers(root, text, file)}).items():
-                for measure, value in measures.items():
-                    seconds[column][measure].append(value)
-    rows = (
+    for text, file in zip(texts, files, strict=True):  # the programs take turns, so a busy moment costs them all alike
+        for column, measure_all in columns.items():
+            for measure, value in measure_all(root, text, file).items():
+                seconds[column][measure].append(value)
+    rows = [
         [title, *(milliseconds(values[measure]) if measure in values else "" for values in seconds.values())]
         for measure, title in MEASURES.items()
-    )
+    ]
+    if any(path.startswith("drivers/") for path in queries.tracked_files(root)):
+        first_rows = milliseconds([time_first_definition(root) for _ in range(5)])
+        rows.append([f"`--mode symbols --filter {COMMON_NAME}` → the first row, 5 runs", first_rows, "", ""])
     print_table(["Measure", *seconds], rows)
 
 

@@ -1,17 +1,18 @@
-"""Times fff-tui, fzf and skim side by side, through a pseudo-terminal."""
+"""Times later searches, keys, memory and rest, beside fzf and ripgrep. The programs take turns at each query."""
 
 import compileall
 import random
-import shutil
+import re
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 import fff_tui
 from benchmarks import queries
-from benchmarks.common import APP, milliseconds, parser_for, print_table, servers_of
+from benchmarks.common import APP, FZF_WITH_RIPGREP, fzf_with, milliseconds, parser_for, print_table, servers_of
 from benchmarks.queries import Timed
 from benchmarks.stopwatch import (
     SIZE,
@@ -22,22 +23,14 @@ from benchmarks.stopwatch import (
     processes,
     shows_match,
     shows_row,
+    stay,
     time_command,
     time_until,
     wait_until_idle,
 )
 from tests.support.terminal import Terminal, key
 
-RIPGREP = "rg --line-number --no-heading --color=always --smart-case"
-BARE_TEXTUAL = """
-from textual.app import App
-from textual.widgets import Static
-class Bare(App):
-    def compose(self): yield Static("painted")
-Bare().run()
-"""
-PEERS = [name for name in ("fzf", "sk") if shutil.which(name)]
-LAUNCHES = 11
+PEER, FLOOR = "fzf, rg, fd", "floor"
 AFTER_MISS_SECONDS = 0.6  # long enough for the search for suggestions to have begun
 COMMON_NAMES = {
     "kmalloc": "slab.h",
@@ -47,87 +40,61 @@ COMMON_NAMES = {
     "GFP_KERNEL": "gfp_types.h",
 }
 REST_SECONDS = 9
-RESTS = 5
 KEY_INTERVAL_SECONDS = 0.08
-MEASURES = {
-    "text": "Rare identifier in `text` → its row",
-    "miss": "The same, straight after a query that found nothing",
-    "complete": "Rare identifier → the list is complete",
-    "rested": "The same after a rest, when Git must be asked first",
-    "symbol": "Name in `symbols` → its definition",
-    "common": "The same for five common names",
-    "literal": "Regex with a literal part → its row",
-    "classes": "Regex with none → its row",
-    "files": "File query → its row",
-    "down": "Down → preview of the next file",
-    "stall": "Slowest echo of a key while typing",
-    "paint": "Launch → first paint",
-    "launch": "Launch with a query → its row",
-    "escape": "Esc → back at the prompt",
-    "memory": "Memory, all processes",
-    "idle": "CPU while idle",
-}
+TABS = ("Files", "Symbols", "Text", "Commits", "Smart", "About")
+MORE_KEYS = 10_000
+QUICK_KEY_SECONDS = 0.015
+
+Timer = Callable[[Terminal, Timed], float]
 
 
-def time_queries(terminal: Terminal, timed: Sequence[Timed], prompt_line: int) -> list[float]:
-    seconds = []
-    for query, row, _ in timed:
-        terminal.press("ctrl+u")
-        wait_until_idle(terminal)
-        seconds.append(time_until(terminal, shows_row(terminal, row, prompt_line), pasted(query)))
-    return seconds
+def clear(terminal: Terminal) -> None:
+    terminal.press("ctrl+u")
+    wait_until_idle(terminal)
 
 
-def time_definitions(terminal: Terminal, timed: Sequence[Timed]) -> list[float]:
-    seconds = []
-    for query, file, _ in timed:
-        terminal.press("ctrl+u")
-        wait_until_idle(terminal)
-        seconds.append(time_until(terminal, lambda file=file: f"{file}:" in terminal.lines[3], pasted(query)))
-    return seconds
+def prompt_line(terminal: Terminal) -> int:
+    return 1 if "❯" in terminal.lines[1] else 0
 
 
-def time_after_miss(terminal: Terminal, timed: Sequence[Timed]) -> list[float]:
-    seconds = []
-    for each in timed:
-        terminal.send(key("ctrl+u") + pasted(f"zq{each.query}zq"))
-        stay(terminal, AFTER_MISS_SECONDS)
-        seconds.append(time_until(terminal, shows_match(terminal, each), key("ctrl+u") + pasted(each.query)))
-    return seconds
+def to_row(terminal: Terminal, timed: Timed) -> float:
+    clear(terminal)
+    return time_until(terminal, shows_row(terminal, timed.row, prompt_line(terminal)), pasted(timed.query))
 
 
-def time_completion(terminal: Terminal, timed: Sequence[Timed], rest: float = 0) -> list[float]:
-    seconds = []
-    for each in timed:
-        terminal.press("ctrl+u")
-        wait_until_idle(terminal)
-        stay(terminal, rest)
-        seconds.append(time_until(terminal, is_complete(terminal, each), pasted(each.query)))
-    return seconds
+def to_preview(terminal: Terminal, timed: Timed) -> float:
+    clear(terminal)
+    return time_until(terminal, lambda: timed.row in terminal.text and timed.name in terminal.text, pasted(timed.query))
 
 
-def stay(terminal: Terminal, seconds: float) -> None:
-    until = time.perf_counter() + seconds
-    while (left := until - time.perf_counter()) > 0:
-        terminal.pump(left)
+def to_definition(terminal: Terminal, timed: Timed) -> float:
+    if not prompt_line(terminal):  # fzf need only show a row of that file
+        return to_row(terminal, timed)
+    clear(terminal)
+    return time_until(terminal, lambda: f"{timed.row}:" in terminal.lines[3], pasted(timed.query))
 
 
-def time_previews(terminal: Terminal) -> list[float]:
-    terminal.send(key("ctrl+u") + pasted("*.c kernel/"))
-    seconds = []
-    for _ in range(40):
-        wait_until_idle(terminal)
-        title = terminal.lines[2].partition("╮")[2]
-        seconds.append(time_until(terminal, lambda old=title: terminal.lines[2].partition("╮")[2] != old, key("down")))
-    return seconds
+def after_miss(terminal: Terminal, timed: Timed) -> float:
+    terminal.send(key("ctrl+u") + pasted(f"zq{timed.query}zq"))
+    stay(terminal, AFTER_MISS_SECONDS)
+    return time_until(terminal, shows_match(terminal, timed), key("ctrl+u") + pasted(timed.query))
+
+
+def to_whole_list(terminal: Terminal, timed: Timed) -> float:
+    clear(terminal)
+    return time_until(terminal, is_complete(terminal, timed), pasted(timed.query))
+
+
+def to_next_preview(terminal: Terminal, _: Timed) -> float:
+    title = terminal.lines[2].partition("╮")[2]
+    return time_until(terminal, lambda: terminal.lines[2].partition("╮")[2] != title, key("down"))
 
 
 def time_echoes(terminal: Terminal, timed: Sequence[Timed]) -> list[float]:
     """Types at a steady pace, whatever the program is doing."""
     delays = []
     for query, *_ in timed:
-        terminal.press("ctrl+u")
-        wait_until_idle(terminal)
+        clear(terminal)
         sent, chunks = [], []
         for letter in [*query, "", "", "", ""]:
             sent.append(time.perf_counter())
@@ -153,116 +120,177 @@ def idle_share(terminal: Terminal, seconds: float) -> str:
     return f"{(cpu_seconds(terminal) - before) / (time.perf_counter() - started):.1%}"
 
 
-def time_escape(terminal: Terminal) -> float:
-    started = time.perf_counter()
-    terminal.press("esc")
-    while terminal.process.poll() is None:
-        terminal.read(0.001)
-    return time.perf_counter() - started
+class Run:
+    """The programs that are open, and the table so far."""
 
+    def __init__(self, root: Path, servers: dict[str, str], count: int, seed: int, stack: ExitStack) -> None:
+        self.table: dict[str, dict[str, str]] = defaultdict(dict)
+        self._root, self._count, self._chance, self._stack = root, count, random.Random(seed), stack
+        self._apps = {
+            name: self._open([APP, "--server", server, "--mode", "text", "warm_up"], "connected")
+            for name, server in servers.items()
+        }
+        self._fzf = self._open(FZF_WITH_RIPGREP, ">")
+        self._bare = self._open([sys.executable, str(Path(__file__).with_name("bare_app.py"))], "ready")
 
-def measure_app(root: Path, server: str, sets: dict[str, list[Timed]], idle_seconds: float) -> dict[str, str]:
-    found = {}
-    with Terminal([APP, "--server", server, "--mode", "text", "warm_up"], root, size=SIZE) as terminal:
-        terminal.see("connected")
+    def text(self) -> None:
+        self._press("alt+3")
+        self._time("Rare identifier in Text → its row", to_row, self._names(), self._fzf, "row")
+        self._time("The same, straight after a query that found nothing", after_miss, self._names(), self._fzf, "row")
+        self._time(
+            measure := "Rare identifier → the list is complete", to_whole_list, names := self._names(), None, "all"
+        )
+        self.table[measure][PEER] = milliseconds([self._ripgrep(each) for each in names])
+
+    def rested(self) -> None:
+        self._press("alt+3")
+        seconds: dict[str, list[float]] = defaultdict(list)
+        for each in self._names():
+            self._press("ctrl+u")
+            time.sleep(REST_SECONDS)
+            for column, app in self._apps.items():
+                app.pump(0)
+                seconds[column].append(time_until(app, is_complete(app, each), pasted(each.query)))
+                wait_until_idle(app)
+            seconds[PEER].append(self._ripgrep(each))
+        self._note(f"The same after {REST_SECONDS} s of rest", seconds)
+
+    def regex(self) -> None:
+        self._press("alt+3", "alt+r")
+        fzf = self._open(fzf_with(""), ">")
+        self._time("Regex with a literal part → its row", to_row, self._names(queries.with_literal_part), fzf)
+        self._time("Regex with none → its row", to_row, self._names(queries.with_no_literal), fzf)
+        self._press("alt+r", "alt+r", "alt+r")
+
+    def symbols(self) -> None:
+        self._press("alt+2")
+        self._time("Rare name in Symbols → its definition", to_definition, self._names(only_one_file=True), self._fzf)
+        common = [Timed(*pair) for pair in COMMON_NAMES.items()]
+        self._time(f"The same for {', '.join(f'`{name}`' for name in COMMON_NAMES)}", to_definition, common)
+
+    def files(self) -> None:
+        self._press("alt+1")
+        fzf = self._open(["sh", "-c", "fd --type f | fzf --reverse --preview 'cat {}'"], ">")
+        stems = queries.file_queries(self._root, self._chance, self._count)
+        self._time("File query → its row", to_row, stems, fzf, "file")
+        names = [_with_telling_line(self._root, path) for path in self._file_paths()]
+        self._time("A whole path → its row and its preview", to_preview, names, fzf)
+        self.table["Memory, every process"][PEER] = f"{megabytes(fzf.descendants()):.0f} MB"
+        for app in self._apps.values():
+            app.send(key("ctrl+u") + pasted("*.c kernel/"))
+            wait_until_idle(app)
+        self._time("Down → preview of the next file", to_next_preview, names)
+
+    def keys(self) -> None:
+        share = -(-self._count // len(TABS))
+        names, files = self._names(), queries.file_queries(self._root, self._chance, share)
+        for column, app in self._apps.items():
+            echoes = {}
+            for number, tab in enumerate(TABS):
+                typed = files if tab == "Files" else names[number * share :][:share] or names[:share]
+                typed = [Timed(each.query.replace("_", " "), "") if tab == "About" else each for each in typed]
+                app.press("ctrl+u", f"alt+{number + 1}")
+                echoes[tab] = time_echoes(app, typed)
+            clear(app)
+            every = [delay for delays in echoes.values() for delay in delays]
+            slowest = max(echoes, key=lambda tab: max(echoes[tab]))
+            self.table["Echo of a typed key, in all six tabs"][column] = milliseconds(every)
+            self.table["The slowest"][column] = f"{max(every) * 1000:.0f} ms of {len(every)}, in {slowest}"
+
+    def memory(self) -> None:
+        for column, app in self._apps.items():
+            self.table["Memory, every process"][column] = _memory(app)
+
+    def idle(self) -> None:
+        self._press()
+        before = {column: cpu_seconds(app) for column, app in self._apps.items()}
+        time.sleep(60)
+        for column, app in self._apps.items():
+            share = (cpu_seconds(app) - before[column]) / 60
+            self.table["CPU in the first idle minute, of one core"][column] = f"{share:.1%}"
+
+    def more_keys(self) -> None:
+        """Types in each tab in turn, faster than anyone does, and moves through the rows."""
+        (column, app), *_ = self._apps.items()
+        words = [path.rpartition("/")[2].partition(".")[0] for path in queries.tracked_files(self._root)]
+        sent, readings = 0, []
+        while len(readings) < 2:
+            tab = key(f"alt+{self._chance.randrange(len(TABS)) + 1}")
+            for stroke in [key("ctrl+u"), tab, *self._chance.choice(words), *[key("down")] * 5]:
+                app.send(stroke)
+                stay(app, QUICK_KEY_SECONDS)
+                sent += 1
+            if sent >= MORE_KEYS * (len(readings) + 1) // 2:
+                app.press("ctrl+u", "alt+1")
+                stay(app, REST_SECONDS)
+                readings.append(_memory(app))
+        self.table[f"The same after {MORE_KEYS // 2:,} and {MORE_KEYS:,} more keys"][column] = "; ".join(readings)
+
+    def _open(self, command: list[str], ready: str) -> Terminal:
+        terminal = self._stack.enter_context(Terminal(command, self._root, {"FZF_DEFAULT_COMMAND": "true"}, SIZE))
+        terminal.see(ready)
         wait_until_idle(terminal, 2)
-        found["text"] = milliseconds(time_queries(terminal, sets["text"], 1))
-        found["miss"] = milliseconds(time_after_miss(terminal, sets["miss"]))
-        found["complete"] = milliseconds(time_completion(terminal, sets["complete"]))
-        found["rested"] = milliseconds(time_completion(terminal, sets["text"][:RESTS], REST_SECONDS))
-        echoes = time_echoes(terminal, sets["typed text"])
-        terminal.press("ctrl+u", "alt+r")
-        for kind in ("literal", "classes"):
-            found[kind] = milliseconds(time_queries(terminal, sets[kind], 1))
-        terminal.press("ctrl+u", "ctrl+t", "shift+tab")
-        found["symbol"] = milliseconds(time_definitions(terminal, sets["symbol"]))
-        found["common"] = milliseconds(time_definitions(terminal, [Timed(*pair) for pair in COMMON_NAMES.items()]))
-        terminal.press("ctrl+u", "ctrl+t")
-        found["files"] = milliseconds(time_queries(terminal, sets["files"], 1))
-        echoes += time_echoes(terminal, sets["typed files"])
-        found["stall"] = f"{max(echoes) * 1000:.0f} ms of {len(echoes)} keys"
-        found["down"] = milliseconds(time_previews(terminal))
-        found["memory"] = " + ".join(f"{megabytes([process]):.0f}" for process in processes(terminal)) + " MB"
-        found["idle"] = idle_share(terminal, idle_seconds)
-    return found
+        return terminal
+
+    def _press(self, *keys: str) -> None:
+        for app in self._apps.values():
+            app.press("ctrl+u", *keys)
+            wait_until_idle(app)
+
+    def _names(self, as_query: Callable[[str], str] = str, *, only_one_file: bool = False) -> list[Timed]:
+        return queries.content_queries(self._root, self._chance, self._count, as_query, only_one_file=only_one_file)
+
+    def _file_paths(self) -> list[str]:
+        wanted = {each.row for each in queries.file_queries(self._root, self._chance, self._count)}
+        return [path for path in queries.tracked_files(self._root) if path.rpartition("/")[2] in wanted]
+
+    def _ripgrep(self, timed: Timed) -> float:
+        return time_command(self._root, ["rg", "--line-number", "--smart-case", "-F", timed.query])
+
+    def _time(
+        self, measure: str, timer: Timer, timed: Sequence[Timed], peer: Terminal | None = None, floor: str = ""
+    ) -> None:
+        """`floor` is the kind of query for the bare app."""
+        seconds: dict[str, list[float]] = defaultdict(list)
+        for each in timed:
+            for column, terminal in (self._apps | ({PEER: peer} if peer else {})).items():
+                seconds[column].append(timer(terminal, each))
+                wait_until_idle(terminal)
+            if floor:
+                seconds[FLOOR].append(to_row(self._bare, each._replace(query=f"{floor} {each.query}")))
+        self._note(measure, seconds)
+
+    def _note(self, measure: str, seconds: dict[str, list[float]]) -> None:
+        self.table[measure] = {column: milliseconds(values) for column, values in seconds.items()}
 
 
-def measure_peer(root: Path, name: str, sets: dict[str, list[Timed]]) -> dict[str, str]:
-    found = {}
-    for kind in ("text", "literal", "classes"):
-        search = f"test -n {{q}} && {RIPGREP} {'-F' * (kind == 'text')} -- {{q}} </dev/null || true"
-        recipe = ["--disabled", "--bind", f"change:reload:{search}"] if name == "fzf" else ["-i", "-c", search]
-        environment = {"FZF_DEFAULT_COMMAND": "true"}
-        with Terminal([name, "--reverse", "--ansi", *recipe], root, environment, SIZE) as terminal:
-            wait_until_idle(terminal, 1)
-            found[kind] = milliseconds(time_queries(terminal, sets[kind], 0))
-            if (name, kind) == ("fzf", "text"):  # skim can drop a paste that comes straight after a key
-                found["miss"] = milliseconds(time_after_miss(terminal, sets["miss"]))
-                found["symbol"] = milliseconds(time_queries(terminal, sets["symbol"], 0))
-    with Terminal(["sh", "-c", f"fd --type f | {name} --reverse"], root, size=SIZE) as terminal:
-        wait_until_idle(terminal, 1)
-        found["files"] = milliseconds(time_queries(terminal, sets["files"], 0))
-        found["memory"] = f"{megabytes(terminal.descendants()):.0f} MB"
-    return found
+def _with_telling_line(root: Path, path: str) -> Timed:
+    """Returns the path as a query, with some text from the top of the file by which its preview is known."""
+    top = "\n".join((root / path).read_text(errors="replace").split("\n")[1:25])
+    name, stretches = path.rpartition("/")[2], re.findall(r"(?m)^.{0,8}?([A-Za-z][ -~]{10,40})", top)
+    return Timed(path, name, max(stretches, key=len).strip())
 
 
-def measure_launches(
-    root: Path, servers: dict[str, str], peers: list[str], timed: list[Timed]
-) -> dict[str, dict[str, str]]:
-    """The programs take turns, so that a busy moment on the machine costs them all alike."""
-    seconds: dict[tuple[str, str], list[float]] = defaultdict(list)
-
-    def launch(column: str, measure: str, command: list[str], text: str, prompt_line: int) -> None:
-        with Terminal(command, root, size=SIZE) as terminal:
-            shown = shows_row(terminal, text, prompt_line)
-            seconds[column, measure].append(time_until(terminal, shown, since=terminal.started))
-            if measure == "launch":
-                wait_until_idle(terminal, 0.5)
-                seconds[column, "escape"].append(time_escape(terminal))
-
-    for query, row, _ in timed:
-        launch("bare Textual", "paint", [sys.executable, "-c", BARE_TEXTUAL], "painted", -1)
-        for column, server in servers.items():
-            launch(column, "paint", [APP, "--server", server], "❯", -1)
-            launch(column, "launch", [APP, "--server", server, query], row, 1)
-        for name in peers:
-            launch(name, "launch", ["sh", "-c", f"fd --type f | {name} --reverse --query {query}"], row, 0)
-    columns: dict[str, dict[str, str]] = defaultdict(dict)
-    for (column, measure), values in seconds.items():
-        columns[column][measure] = milliseconds(values)
-    return columns
+def _memory(app: Terminal) -> str:
+    sizes = [megabytes([process]) for process in processes(app)]
+    return f"{sum(sizes):.0f} MB ({' + '.join(f'{size:.0f}' for size in sizes)})"
 
 
 def main() -> None:
+    stages = ("text", "rested", "regex", "symbols", "keys", "files", "memory", "idle", "more_keys")
     parser = parser_for(__doc__, queries=30)
-    parser.add_argument("--idle-seconds", type=float, default=120)
-    parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
+    parser.add_argument("--only", nargs="+", choices=stages, default=stages)
     arguments = parser.parse_args()
-    root, count, chance = arguments.corpus, arguments.queries, random.Random(arguments.seed)
     compileall.compile_dir(Path(fff_tui.__file__).parent, quiet=1)
-    names = queries.file_queries(root, chance, count + LAUNCHES + 8)
-    sets = {
-        "text": queries.content_queries(root, chance, count, str),
-        "symbol": queries.content_queries(root, chance, count, str, only_one_file=True),
-        "miss": queries.content_queries(root, chance, count, str),
-        "complete": queries.content_queries(root, chance, count, str),
-        "literal": queries.content_queries(root, chance, count, queries.with_literal_part),
-        "classes": queries.content_queries(root, chance, count, queries.with_no_literal),
-        "typed text": queries.content_queries(root, chance, 8, str),
-        "files": names[:count],
-        "typed files": names[-8:],
-    }
-    servers = servers_of(arguments)
-    columns = {name: measure_app(root, server, sets, arguments.idle_seconds) for name, server in servers.items()}
-    columns |= {name: measure_peer(root, name, sets) for name in arguments.peers}
-    ripgrep = [
-        time_command(root, ["rg", "--line-number", "--smart-case", "-F", each.query]) for each in sets["complete"]
-    ]
-    columns["ripgrep"] = dict.fromkeys(("complete", "rested"), milliseconds(ripgrep))
-    for column, found in measure_launches(root, servers, arguments.peers, names[count : count + LAUNCHES]).items():
-        columns.setdefault(column, {}).update(found)
-    rows = ([title, *(found.get(measure, "") for found in columns.values())] for measure, title in MEASURES.items())
-    print_table(["Measure", *columns], rows)
+    with ExitStack() as stack:
+        run = Run(arguments.corpus, servers := servers_of(arguments), arguments.queries, arguments.seed, stack)
+        columns = [*servers, PEER, FLOOR]
+        try:
+            for stage in arguments.only:
+                getattr(run, stage)()
+        finally:
+            rows = ([measure, *(cells.get(column, "") for column in columns)] for measure, cells in run.table.items())
+            print_table(["Measure", *columns], rows)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from itertools import count, islice
 from pathlib import Path
 
 from benchmarks.common import APP, milliseconds, parser_for, print_table, servers_of
-from benchmarks.latency import time_queries
+from benchmarks.latency import to_row
 from benchmarks.queries import Timed, tracked_files
 from benchmarks.stopwatch import SIZE, megabytes, processes, shows_row, time_until, wait_until_idle
 from tests.support.repos import make_repo
@@ -38,9 +38,9 @@ def measure(root: Path, server: str, words: list[str]) -> list[str]:
     with Terminal([APP, "--server", server, "--mode", "text", "warm_up"], root, size=SIZE) as terminal:
         terminal.see("connected")
         wait_until_idle(terminal, 3)
-        text = time_queries(terminal, [Timed(f"{word}_probe", f"{word}.c") for word in words], 1)
+        text = [to_row(terminal, Timed(f"{word}_probe", f"{word}.c")) for word in words]
         terminal.press("ctrl+u", "ctrl+t")
-        files = time_queries(terminal, [Timed(word, f"{word}.c") for word in words], 1)
+        files = [to_row(terminal, Timed(word, f"{word}.c")) for word in words]
         wait_until_idle(terminal, 1)
         memory = megabytes(processes(terminal))
     return [*map(milliseconds, (paints, launches, peers, files, text)), f"{memory:,.0f} MB"]

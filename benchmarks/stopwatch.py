@@ -13,7 +13,7 @@ from benchmarks.queries import Timed
 from tests.support.terminal import Terminal
 
 SIZE = (160, 40)
-QUIET_SECONDS = 0.12
+QUIET_SECONDS = 0.08
 GIVE_UP_SECONDS = 60
 
 
@@ -63,7 +63,13 @@ def megabytes(running: Iterable[psutil.Process]) -> float:
     return sum(process.memory_info().rss for process in running) / 1e6
 
 
-def wait_until_idle(terminal: Terminal, seconds: float = 0.15) -> None:
+def stay(terminal: Terminal, seconds: float) -> None:
+    until = time.perf_counter() + seconds
+    while (left := until - time.perf_counter()) > 0:
+        terminal.pump(left)
+
+
+def wait_until_idle(terminal: Terminal, seconds: float = 0.1) -> None:
     while True:
         before, until = cpu_seconds(terminal), time.perf_counter() + seconds
         while time.perf_counter() < until:

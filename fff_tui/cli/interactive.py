@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from fff_tui.ui.app import PickerApp
 
 # Textual reads these when it is imported. Its defaults cost a frame on each key and 100 ms on Esc.
-TEXTUAL_TUNING = {"TEXTUAL_FPS": "500", "ESCDELAY": "30"}
+TEXTUAL_TUNING = {"TEXTUAL_FPS": "2000", "ESCDELAY": "30"}
 
 
 async def pick(invocation: Invocation, tasks: Tasks, history: History, printer: Printer) -> int:

@@ -9,7 +9,7 @@ PAUSE = 0.3  # work that the user did not ask for starts after this long without
 
 # Painting
 FRAME = 0.015  # first rows are painted before more are looked for, and commits wait for others to fill their block
-PREVIEW = 0.008  # new rows are painted before their preview is read
+PREVIEW = 0.003  # new rows are painted before their preview is read
 FIRST_ROWS = 0.03  # of a run take this long, once the index is read
 START_SCREEN = 0.1  # in a small repository Git's whole answer comes this soon, and one paint will do
 REORDER = 0.15  # between two orders of a list that is settling

@@ -23,7 +23,7 @@ EVERYTHING = 2**31 - 1
 PART_MS = 100
 CANDIDATES_PER_MS = 1000  # each part sorts all candidates anew, so with very many the parts are longer
 # The first match is sent once this time is up. A search of few files is always finished first.
-FIRST_PAGE_MS = 10
+FIRST_PAGE_MS = 4
 FEW_CANDIDATES = 300
 
 

@@ -88,7 +88,8 @@ class ResultList(Canvas):
     def needed_width(self) -> int:
         """The cells in which the rows in view and the titles would be whole, with the border."""
         if not self._lines:
-            return self.outer_size.width if self._picker.phase is Phase.SEARCHING else EMPTY_TEXT_CELLS
+            is_searching = self._picker.phase is Phase.SEARCHING
+            return max(self.outer_size.width, 0 if is_searching else EMPTY_TEXT_CELLS)  # the preview is empty too
         rows = max(needed_cells(line, self._results.listing) for line in self._lines)
         return max(rows, *(cell_len(title) + TITLE_MARGIN for title in self._titles)) + 2
 
