@@ -36,6 +36,7 @@ from fff_tui.ui.key_decoding import Decoded, KeyDecoder, TerminalReport
 
 POSITION_SECONDS = 0.25
 POLL_SECONDS = 0.003
+HANDOVER_SECONDS = 0.0001
 READ_BYTES = 4096
 KITTY_REQUEST = re.compile(r"\A\x1b\[>\d+u\Z")
 # Unambiguous chords, each with its key on the Latin layout. Textual would have plain text sent as codes too.
@@ -104,6 +105,11 @@ class PausingDriver(Driver):
             self.exit_event.wake()
             self.write(KITTY_ON + FOCUS_ON)
             self._enable_mouse_support()
+
+    def flush(self) -> None:
+        """Lets the thread that writes send the frame now, and not when the work that follows has had its turn."""
+        super().flush()
+        time.sleep(HANDOVER_SECONDS)
 
     def run_input_thread(self) -> None:
         try:
