@@ -1,3 +1,3 @@
 """A terminal picker for Git repositories."""
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
