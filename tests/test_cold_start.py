@@ -2,6 +2,8 @@
 
 import asyncio
 import os
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -72,6 +74,7 @@ def test_a_longer_literal_uses_the_files_of_the_shorter_and_what_changed_since(c
     driver = cold(root)
     assert driver.paths("need", "text") == ["a.txt", "b.txt"]
     write(root, {"c.txt": "needles\n"})
+    driver.call(driver.picker.look_for_changes)
     driver.until(lambda: len(driver.rows) == 3)
     assert sorted(driver.paths("needles", "text")) == ["a.txt", "c.txt"]
     assert driver.paths("Needle", "text") == ["b.txt"]
@@ -152,3 +155,16 @@ def test_a_files_vocabulary_never_rules_out_text_that_it_holds(tmp_path_factory,
     assert all(
         word.decode() in file_check.vocabulary(str(file)) for word in file_check.needed_words(literal.swapcase())
     )
+
+
+@pytest.mark.parametrize("text", ["needle", "Needle", "return some needle", "long_" * 20])
+def test_a_search_that_was_begun_before_the_imports_is_the_one_used(repo, text):
+    root = repo({"a.txt": f"{text}\n", "b.txt": "hay\n"})
+    trace = (
+        "from fff_tui.engine import engine",
+        "engine.start_grep = None",
+        "from fff_tui.__main__ import main",
+        "main()",
+    )
+    script = [sys.executable, "-P", "-c", "\n".join(trace), "--mode", "text", "--filter", text]
+    assert subprocess.run(script, cwd=root, capture_output=True, text=True).stdout == f"a.txt:1:1:{text}\n"

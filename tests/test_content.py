@@ -71,7 +71,7 @@ def test_whole_words_are_asked_of_the_server_too(drive, repo):
     driver = drive(repo({"part.c": "return 0;\n", "whole.c": "é rn 0;\n", "letter.c": "érn 0;\n"}))
     assert driver.paths("rn 0", "text", word=True) == ["whole.c"]
     query = engine_query(driver.picker.listing.matcher.pattern)
-    page = driver.run(anext(driver.run(driver.engine.adapter()).matching_files(query, 10, ())))
+    page = driver.run(anext(driver.run(driver.engine.adapter()).matching_files(query, 10, (), is_exact=True)))
     assert sorted(page) == ["letter.c", "whole.c"]
 
 
@@ -293,3 +293,16 @@ def test_searching_writes_nothing_in_the_repository(drive, project):
     driver.search("TODO", "text")
     load_preview(Subject(project, "README.md", ".M", as_diff=True))
     assert state() == before
+
+
+def test_the_rare_word_that_spares_the_official_server_its_suggestions_is_never_a_match(repo, drive):
+    word = "MAXIMUM_CONNECTION_POOL_SIZE"
+    root = repo({"rare.py": f"{word} = walrus\n", **{f"twin{number}.py": word.lower() for number in range(3)}})
+    driver = drive(root)
+    driver.warm_up()
+    adapter = driver.run(driver.engine.adapter())
+    driver.until(lambda: adapter.rare_word_files or adapter.child.server.is_bundled)
+    assert driver.paths("walrus", "text") == driver.paths(word, "text") == ["rare.py"]
+    assert driver.paths("penguin", "text") == []
+    assert driver.paths("walrus penguin", "about") == ["rare.py"]
+    assert driver.picker.listing.absent_words == ("penguin",)

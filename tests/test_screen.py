@@ -7,6 +7,7 @@ import psutil
 import pytest
 from PIL import Image
 
+from fff_tui import __version__
 from tests.support.faulty_server import make_faulty_server
 from tests.support.processes import running
 from tests.support.repos import git, write
@@ -37,7 +38,9 @@ def test_from_the_start_screen_to_a_match(launch, project, server):
     app.see("○ idle", "5 files", "1 of 5", "M app.js  web/", "changed()", "modified")
     assert not app.servers()
     app.send("profle")
-    app.see("● connected", "bundled 0.1" if server == "bundled" else "fff-mcp 0.10", str(project), "def main():")
+    app.see(
+        "● connected", f"bundled {__version__}" if server == "bundled" else "fff-mcp 0.10", str(project), "def main():"
+    )
     select(app, "profile.py  src/models/")
     app.press("ctrl+u", "ctrl+t")
     app.send("*.py TODO")

@@ -1,17 +1,21 @@
 """Definitions by name, outlines, following a name, and what parsing adds to a list of lines."""
 
+import asyncio
 import subprocess
 import sys
+from contextlib import aclosing
 
 import pytest
 
 from fff_tui.model.answer import Phase
-from fff_tui.query.options import Case, NameInFile, SearchPolicy
+from fff_tui.query.options import EVERY_MATCH, Case, NameInFile, SearchPolicy
 from fff_tui.sources import symbols
+from fff_tui.sources.driver import begin_on_all_files, settled_rows
+from fff_tui.sources.listing import SearchContext
 from fff_tui.sources.rows import EnclosingRow, SymbolRow
 from fff_tui.syntax.languages import MAX_PARSED_BYTES
 from tests.conftest import run
-from tests.support.driving import Driver
+from tests.support.driving import Driver, request_for
 from tests.support.processes import running
 from tests.support.repos import make_repo, write
 
@@ -330,3 +334,17 @@ def test_uses_come_back_and_whole_words_can_be_turned_off(repo, drive):
     assert ([row.line for row in driver.to_the_end()], driver.picker.row.line) == ([0, 2, 0], 2)
     driver.call(driver.query.toggle_word)
     assert [row.line for row in driver.to_the_end()] == [1, 2, 3]
+
+
+def test_a_script_gets_the_top_row_of_a_very_common_name_before_the_rest_is_parsed(repo, drive, monkeypatch):
+    monkeypatch.setattr(symbols, "SLOW_NAME_FILES", 25)
+    users = {f"user{number}.c": "struct driver d = {\n\t.probe = f,\n};\n" for number in range(30)}
+    driver = drive(repo(users | {"probe.c": "int probe(void)\n{\n}\n", "z.h": "int probe(void);\n"}))
+    monkeypatch.setattr(symbols.SymbolSearch, "_parse_rest", lambda *_: asyncio.Future())
+
+    async def first_row():
+        context = SearchContext(driver.project, request_for("probe", "symbols", policy=EVERY_MATCH))
+        async with aclosing(settled_rows(await begin_on_all_files(context), takes_likely_top=True)) as stream:
+            return (await anext(stream))[0]
+
+    assert driver.run(first_row()).path == "probe.c"

@@ -15,9 +15,10 @@ from fff_tui.errors import UserError
 from fff_tui.query.options import Case, Mode, Options
 from fff_tui.repo.lister import Lister
 from fff_tui.repo.root import Root, find_root
+from fff_tui.runtime.processes import note_screen
 
 FEW_CORES = 2  # with no more, `git status` slows the imports, and the first rows do not need it
-PLAIN_TAIL = re.compile(r"[A-Za-z0-9_]{4,}\Z")
+PLAIN_WORDS = re.compile(r"\w{3,}(?: \w+)*", re.ASCII)  # none of them is a filter
 
 
 class Invocation(NamedTuple):
@@ -49,6 +50,8 @@ def begin(arguments: argparse.Namespace, loader: SettingsLoader) -> Invocation:
     settings = loader.load(None if is_script else root.path)
     typed, server_only = arguments.filter or arguments.query, is_script and arguments.server is not None
     lister, grep = Lister(root.path), None
+    if not is_script:
+        note_screen()
     if root.is_git and (typed or is_script):  # with no query, the first paint goes first
         if not (server_only or arguments.files_from):
             grep = _start_grep(root.path, typed, settings)
@@ -58,11 +61,10 @@ def begin(arguments: argparse.Namespace, loader: SettingsLoader) -> Invocation:
 
 
 def _start_grep(top: Path, typed: str, settings: Settings) -> GrepProcess | None:
-    """Greps for the end of a text query, which is no filter since those stand first. A wrong guess is only wasted."""
-    if settings.mode != Mode.TEXT or not (tail := PLAIN_TAIL.search(typed)):
+    if settings.mode != Mode.TEXT or not PLAIN_WORDS.fullmatch(typed):
         return None
     ignores_case = settings.case == Case.IGNORE or (settings.case == Case.SMART and typed.islower())
-    return start_grep(top, (tail[0],), ignores_case=ignores_case)
+    return start_grep(top, (typed,), ignores_case=ignores_case)
 
 
 def _listed_files(source: str | None, root: Root) -> frozenset[str] | None:

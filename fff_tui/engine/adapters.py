@@ -38,7 +38,7 @@ class Adapter(ABC):
 
     def __init__(self, session: Session, child: Child) -> None:
         self.child = child
-        self.unanswered: set[str] = set()  # the files that its answers leave out
+        self.rare_word_files: set[str] = set()
         self._session = session
 
     @property
@@ -47,8 +47,10 @@ class Adapter(ABC):
         """Whether the server's content index is ready, as far as it says."""
 
     @abstractmethod
-    def matching_files(self, query: str, size: int, known: Container[str]) -> AsyncIterator[list[str]]:
-        """Yields pages of the files that match. Lines are never taken from a server."""
+    def matching_files(
+        self, query: str, size: int, known: Container[str], *, is_exact: bool
+    ) -> AsyncIterator[list[str]]:
+        """Yields pages of the files that match. Unless `is_exact`, it may add others, and omit `rare_word_files`."""
 
     @abstractmethod
     async def watch(self, report: ChangeReport) -> NoReturn:
@@ -81,7 +83,9 @@ class BundledAdapter(Adapter):
     def has_index(self) -> bool:
         return self._session.status.watching
 
-    async def matching_files(self, query: str, size: int, known: Container[str]) -> AsyncIterator[list[str]]:
+    async def matching_files(
+        self, query: str, size: int, known: Container[str], *, is_exact: bool
+    ) -> AsyncIterator[list[str]]:
         async for page in self._pages("grep", {"query": query, "maxResults": size}, known, is_search=True):
             yield page.paths
 
@@ -117,14 +121,20 @@ class OfficialAdapter(Adapter):
     def has_index(self) -> bool:
         return True  # it does not say, and answers rightly without one
 
-    async def matching_files(self, query: str, size: int, known: Container[str]) -> AsyncIterator[list[str]]:
+    async def matching_files(
+        self, query: str, size: int, known: Container[str], *, is_exact: bool
+    ) -> AsyncIterator[list[str]]:
         """Repeats a search of several pages until a pass adds nothing.
 
         A cursor is an offset into a list that shifts when the index becomes ready or a file is saved.
         """
         from fff_tui.engine.fff_query import or_word  # file queries never need it
 
-        arguments = _grep_arguments(or_word(query, self._rare_word) if self._rare_word else query)
+        word = "" if is_exact else self._rare_word
+        arguments, omitted = (
+            _grep_arguments(or_word(query, word) if word else query),
+            self.rare_word_files if word else (),
+        )
         proposed: set[str] = set()
         while True:
             before, pages = len(proposed), 0
@@ -133,10 +143,10 @@ class OfficialAdapter(Adapter):
                 if page.paths and page.cursor and in_this_pass.issuperset(page.paths):
                     raise CursorLost  # a forgotten cursor silently gives page one again
                 pages += 1
-                yield [path for path in page.paths if path not in proposed and path not in self.unanswered]
+                yield [path for path in page.paths if path not in proposed and path not in omitted]
                 in_this_pass.update(page.paths)
                 proposed.update(page.paths)
-            if self._rare_word and not proposed:  # it has been edited away
+            if word and not proposed:  # it has been edited away
                 self._rare_word = None
             if pages == 1 or len(proposed) == before:
                 return
@@ -161,13 +171,13 @@ class OfficialAdapter(Adapter):
                 last_counts, last_stamps = counts, stamps
 
     async def _choose_rare_word(self) -> None:
-        self._rare_word = ""
         for word in await asyncio.to_thread(_longest_words, self._root.path, self._known()):
             page = await anext(self._pages("grep", _grep_arguments(word), self._known(), is_search=False))
             if 0 < len(page.paths) <= RARE_WORD_FILES and not page.cursor:
-                self.unanswered.update(page.paths)
+                self.rare_word_files.update(page.paths)
                 self._rare_word = word
                 return
+        self._rare_word = ""
 
     async def _poll(self) -> tuple[object, dict[str, Stamp | None]]:
         # The empty query lists the newest files, but each of its cursors pushes out one of a search's.

@@ -72,10 +72,10 @@ class ServerConnection:
         self._send(id=(number := next(self._numbers)), method=method, params=params)
         while (reply := await self._replies.get()).get("id") not in (number, None):
             pass
-        match reply:
-            case {"error": {"message": error}} | {"error": error}:
-                raise ServerFault(f"The server reported an error: {str(error)[:300]}")
-        return reply["result"]
+        if error := reply.get("error"):
+            message = error.get("message", error) if isinstance(error, dict) else error
+            raise ServerFault(f"The server reported an error: {str(message)[:300]}")
+        return reply.get("result")
 
     def _send(self, **message: object) -> None:
         if not self._input.is_closing():  # `listen` is about to say why

@@ -213,7 +213,7 @@ class Engine:
             before = len(proposed)
             with suppress(CursorLost):
                 adapter = await self.adapter()
-                async for paths in adapter.matching_files(query, size, self._known()):
+                async for paths in adapter.matching_files(query, size, self._known(), is_exact=matched is not None):
                     proposed.update(paths)
                     yield paths
                     if hands_over and len(proposed) > COMMON_TEXT_FILES:

@@ -53,10 +53,10 @@ def engine_query(pattern: Pattern) -> str | None:
 
 
 def or_word(query: str, word: str) -> str:
-    """Widens a query, so that it also finds an ASCII word."""
+    """Widens a query, so that it also finds an ASCII word, in its own case."""
     if not query.startswith(VERBATIM_PREFIX):
         query = VERBATIM_PREFIX + ("(?i)" if query == query.lower() else "(?-i)") + f"({query})"
-    return f"{query}|({word})"
+    return f"{query}|((?-i:{word}))"
 
 
 def _bare_word(pattern: Pattern) -> str:

@@ -44,7 +44,7 @@ class MissedFiles:
     def candidates(self, literals: Collection[str], adapter: Adapter) -> list[str]:
         """Lists the files that the server may have missed, less those known to hold none of the literals."""
         paths = self._unlisted.union(
-            self._unsearchable, adapter.unanswered, self.changed_since(adapter.child.started_ns)
+            self._unsearchable, adapter.rare_word_files, self.changed_since(adapter.child.started_ns)
         )
         if literals:
             words_by_literal = [needed_words(literal) for literal in literals]

@@ -80,7 +80,11 @@ class Child:
             with log.open("wb") as stderr:
                 command = server.command(root, log.parent)
                 process = await processes.start_service(
-                    command, niceness=NICENESS, stderr=stderr, env=variables, limit=MAX_MESSAGE_BYTES
+                    command,
+                    niceness=processes.behind_screen(NICENESS),
+                    stderr=stderr,
+                    env=variables,
+                    limit=MAX_MESSAGE_BYTES,
                 )
         except OSError as error:
             raise SessionError(f"{server.program[0]} could not be started: {error}") from error

@@ -64,7 +64,7 @@ class ReviewActions:
             picker.ask_again(None if is_viewed else Anchor(row, 0))
 
     async def _uncover(self) -> bool:
-        """Has the list that led to the reader's page loaded, and says whether the page still shows its diff."""
+        """Has the list that led to the reader's page loaded. Returns False if the user gives up waiting."""
         picker = self._picker
         if not (page := picker.page):
             return True
@@ -79,8 +79,7 @@ class ReviewActions:
         rows = (picker.results.pick(number) for number in range(len(picker.results)))
         if (number := next((at for at, row in enumerate(rows) if row.path == page.row.path), None)) is not None:
             self._turn_to(number, picker.results.pick(number))
-            picker.notify("The branch has moved. This is the file's diff now.")
-            return False
+            raise UserError("The branch has moved. This is the file's diff now.")
         if not ((ticks := picker.listing.ticks) and page.row.path in ticks.viewed):
             raise UserError("This file is no longer in the review's list.")
         return True  # `git:unviewed` hides it

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from fff_tui.errors import UserError
 from fff_tui.repo import safety
-from fff_tui.runtime.processes import find_program, finish_command, start_command
+from fff_tui.runtime.processes import behind_screen, find_program, finish_command, start_command
 
 TIMEOUT_SECONDS = 120
 LOW_PRIORITY_NICENESS = 10
@@ -262,7 +262,7 @@ def _spawn(
                     [program, *options, *settings, "-C", top, name, *command.options, *rest],
                     env=safety.environment() | variables,
                     stdin=stdin,
-                    niceness=LOW_PRIORITY_NICENESS if low_priority else 0,
+                    niceness=behind_screen(LOW_PRIORITY_NICENESS) if low_priority else 0,
                 )
                 _children[child] = cleanup.pop_all()
     except OSError as error:

@@ -12,6 +12,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -26,6 +27,17 @@ KILL_TIMEOUT_SECONDS = 5  # a killed process can be stuck on a dead mount
 # Without site-packages or the working directory on its path, Python starts sooner and cannot import a module
 # from the repository.
 BARE_PYTHON = (sys.executable, "-I", "-S", "-c")
+
+_has_screen = threading.Event()
+
+
+def note_screen() -> None:
+    _has_screen.set()
+
+
+def behind_screen(niceness: int) -> int:
+    """Returns the niceness of a child that must not hold up keys and paints. With no screen, it need not give way."""
+    return niceness if _has_screen.is_set() else 0
 
 
 def find_program(name: str) -> str | None:
@@ -90,7 +102,7 @@ async def start_service(command: Sequence[str], *, niceness: int = 0, **options:
         if not (starting.cancelled() or starting.exception()):
             await end_service(starting.result())
         raise
-    _lower_priority(process.pid, niceness)
+    _lower_priority(process.pid, niceness, is_group=True)
     return process
 
 
@@ -134,10 +146,13 @@ def _default_options(niceness: int) -> dict[str, Any]:
     return options
 
 
-def _lower_priority(pid: int, niceness: int) -> None:
+def _lower_priority(pid: int, niceness: int, *, is_group: bool = False) -> None:
+    """On Linux, only the priority of a group reaches the threads that a process has started by now."""
     if sys.platform != "win32" and niceness:
         with suppress(OSError):  # it has ended already
-            os.setpriority(os.PRIO_PROCESS, pid, os.getpriority(os.PRIO_PROCESS, 0) + niceness)
+            os.setpriority(
+                os.PRIO_PGRP if is_group else os.PRIO_PROCESS, pid, os.getpriority(os.PRIO_PROCESS, 0) + niceness
+            )
 
 
 @contextmanager

@@ -100,11 +100,11 @@ class SymbolSearch(Search):
         gaps = Gaps(skipped, cut=Cut.LIKELIEST if self._is_cut else None)
         if self._is_done and not rows:
             gaps = gaps._replace(no_parser=self._no_parser, unparsed=sum(map(self._has_parser, skipped)))
-        whole_name, is_urgent = self._prefilters[0], self.context.request.policy.line_order is not LineOrder.PATH
+        whole_name, wants_all = self._prefilters[0], self.context.request.policy.line_order is LineOrder.PATH
         return replace(
             self.context.blank(self._filters).with_rows(rows),
             settled=self._settled,
-            has_likely_top=self._has_likely_top and (is_urgent or len(self._files_with_name) > SLOW_NAME_FILES),
+            has_likely_top=self._has_likely_top and (not wants_all or len(self._files_with_name) > SLOW_NAME_FILES),
             total=len(rows) if self._is_done else None,
             gaps=gaps,
             notes=(self._note,) if self._note else (),

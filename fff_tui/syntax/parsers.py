@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import cast
 
 from fff_tui.repo import disk
-from fff_tui.runtime.processes import end_service, start_service
+from fff_tui.runtime.processes import behind_screen, end_service, start_service
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.syntax.languages import language_of
 from fff_tui.syntax.outline import Cause, Definition, Outline, Unparsed
@@ -185,7 +185,9 @@ class Worker:
         is_new = self._process is None
         if is_new:
             try:
-                self._process = await start_service(self._command or COMMAND, niceness=NICENESS, cwd=WORKING_DIRECTORY)
+                self._process = await start_service(
+                    self._command or COMMAND, niceness=behind_screen(NICENESS), cwd=WORKING_DIRECTORY
+                )
             except OSError as error:
                 return [pickle.dumps(Unparsed(f"The parser could not be started: {error.strerror}", Cause.CRASHED))]
         process = self._process

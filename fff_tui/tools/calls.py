@@ -3,12 +3,14 @@
 import itertools
 import json
 import re
+import time
 from collections import deque
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing, suppress
 from typing import Any, NamedTuple
 
 from fff_tui.errors import UserError
+from fff_tui.repo import disk
 from fff_tui.runtime import delays
 from fff_tui.sources import driver
 from fff_tui.sources.listing import Gaps, Listing, Outdated, Search
@@ -63,6 +65,7 @@ class Pager:
         self._rest: deque[Json] = deque()
         self._rest_key: Any = None
         self._rest_version = 0
+        self._rest_stamp: disk.Stamp | None = None
         self._is_rest_begun = False
 
     async def next_page(self, size: int) -> ReplyPage:
@@ -122,6 +125,8 @@ class Pager:
         if self._folder.relative(path) not in self._folder.files.members:
             self._rest.clear()
             return []
+        if self._rest_stamp and self._rest_stamp == self._settled_stamp(path):  # a watcher told of an earlier save
+            return []
         return [f"{self.call.spelled(path)} has changed since its first page; these are its lines as they were."]
 
     async def _refill(self, search: Search) -> bool:
@@ -131,11 +136,20 @@ class Pager:
             if not (entry := await anext(self._entries, None)):
                 return False
             listing, key = entry
-            if key not in self._begun and (results := await self.call.results(listing, key)):
+            if key in self._begun:
+                continue
+            stamp = self._settled_stamp(self.call.file_of(key))
+            if results := await self.call.results(listing, key):
+                self._rest_stamp = stamp
                 self._begun.add(key)
                 self._rest.extend(results)
                 self._rest_key, self._rest_version, self._is_rest_begun = key, self._version, False
         return True
+
+    def _settled_stamp(self, path: str) -> disk.Stamp | None:
+        """Returns a file's stamp, unless the file is so new that another save could leave that as it is."""
+        found = disk.stamp(self._folder.project.root.path / path)
+        return found if found and found.changed < time.time_ns() - disk.CLOCK_SLACK_NS else None
 
     async def _entries_of(self, search: Search) -> AsyncGenerator[tuple[Listing, Any]]:
         if self.call.is_ranked:

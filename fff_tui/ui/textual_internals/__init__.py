@@ -52,7 +52,10 @@ class BaseApp(App[Result], inherit_bindings=False):
 
 
 class QuickFrame(StylesCache):
-    """Puts the border beside lines that are styled already. Textual's way, line by line, is half of a paint's time."""
+    """Puts the border beside lines that are styled already. Textual's way, line by line, is half of a paint's time.
+
+    It applies no opacity, tint or outline.
+    """
 
     def __init__(self) -> None:
         super().__init__()
