@@ -146,9 +146,9 @@ class Pager:
                 self._rest_key, self._rest_version, self._is_rest_begun = key, self._version, False
         return True
 
-    def _settled_stamp(self, path: str) -> disk.Stamp | None:
+    def _settled_stamp(self, path: object) -> disk.Stamp | None:
         """Returns a file's stamp, unless the file is so new that another save could leave that as it is."""
-        found = disk.stamp(self._folder.project.root.path / path)
+        found = disk.stamp(self._folder.project.root.path / path) if isinstance(path, str) else None
         return found if found and found.changed < time.time_ns() - disk.CLOCK_SLACK_NS else None
 
     async def _entries_of(self, search: Search) -> AsyncGenerator[tuple[Listing, Any]]:
