@@ -34,11 +34,13 @@ class Bare(App):
         for line in grep.stdout: self.call_from_thread(self.query_one(Static).update, found := found + line)
 Bare().run()
 """
-# What Git must do to list untracked files and, given a text, to find it in UTF-16 files too.
+# What Git must do to list untracked files and, given a text, to find it wherever ripgrep would.
 BARE_GIT = r"""
 import subprocess, sys
 commands = [["ls-files", "-z"], ["status", "-z", "-uall"]]
-commands += [["grep", "-zlFai", "-e", text, "-e", b"\xfe"] for text in sys.argv[1:]]
+for text in sys.argv[1:]:
+    lookalikes = ["-e" + other for letter, other in ("s\u017f", "k\u212a") if letter in text]
+    commands.append(["grep", "-zlFai", "-e", text, "-e", b"\xfe", *lookalikes])
 options = {"stdout": subprocess.DEVNULL, "env": {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0"}}
 for git in [subprocess.Popen(["git", *each], **options) for each in commands]: git.wait()
 """

@@ -11,6 +11,7 @@ PAUSE = 0.3  # work that the user did not ask for starts after this long without
 FRAME = 0.015  # first rows are painted before more are looked for, and commits wait for others to fill their block
 PREVIEW = 0.003  # new rows are painted before their preview is read
 FIRST_ROWS = 0.03  # of a run take this long, once the index is read
+FIRST_LINES = 0.6  # the same for those that `git grep` finds in a large tree
 START_SCREEN = 0.1  # in a small repository Git's whole answer comes this soon, and one paint will do
 REORDER = 0.15  # between two orders of a list that is settling
 GLANCE = 0.25  # anything shorter has not been seen: rows that have just come, or a wait that needs no sign

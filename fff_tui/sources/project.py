@@ -11,6 +11,7 @@ from fff_tui.engine.engine import Engine
 from fff_tui.engine.grep_process import GrepProcess
 from fff_tui.repo.lister import Lister
 from fff_tui.repo.root import Root
+from fff_tui.runtime import delays
 from fff_tui.runtime.clock import Clock
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.workspace.watcher import Watcher
@@ -54,6 +55,8 @@ class Project:
         self.served_folder = ""  # no name is resolved through a file outside it
         files = (lister or Lister(root.path)) if root.is_git else ServerLister(root.path, self._indexed)
         self.workspace = Workspace(root, files, self.tasks, clock)
+        if head_start:
+            self.workspace.first_rows_seconds = delays.FIRST_LINES
         self.engine = Engine(
             root, server, self.workspace, self.tasks, clock, on_status, server_only=server_only, head_start=head_start
         )

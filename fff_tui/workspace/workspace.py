@@ -89,6 +89,7 @@ class Workspace:
         self.changes = ChangeQueue()
         self.git_changes = 0  # how often the index or a ref was seen to change
         self.read_seconds = 0.0  # what the last reading cost
+        self.first_rows_seconds = delays.FIRST_ROWS  # unless asked for, the first reading waits so long
         self._lister = lister
         self._tasks = tasks
         self._clock = clock
@@ -188,7 +189,7 @@ class Workspace:
             tracked = await asyncio.to_thread(self._lister.tracked)
             self.latest = self.latest or tracked
             # The first rows come sooner without Git beside them.
-            self._tasks.spawn(self._read_after(delays.FIRST_ROWS))
+            self._tasks.spawn(self._read_after(self.first_rows_seconds))
 
     async def _read_after(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
