@@ -5,7 +5,8 @@ import math
 import re
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
+from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from fff_tui.match.path_search import PathIndex, PathSearch
@@ -146,7 +147,7 @@ class FileSearch(Search):
 
     def listing(self) -> Listing:
         place_rows, named = self._place_rows, {row.path for row in self._place_rows.values()}
-        keys = [*place_rows, *(path for _, _, path in self._scored if path not in named)]
+        keys = [*place_rows, *filterfalse(named.__contains__, map(itemgetter(2), self._scored))]  # there may be many
         start, messages = max(0, self._column - 1), self._messages
 
         def row_of(key: RowKey | str) -> Row:
