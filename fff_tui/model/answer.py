@@ -175,6 +175,7 @@ class Answer:
             yield
         finally:
             guessing.cancel()
+            self._guessing = None  # its exception leads back here, and the cycle would keep the whole search
 
     @property
     def _is_after_smart(self) -> bool:

@@ -3,6 +3,8 @@
 import os
 import re
 import stat
+from array import array
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -194,6 +196,30 @@ class DiffLine(NamedTuple):
         return self.old_number if self.is_old else self.number
 
 
+class _DiffLines:
+    """A list of `DiffLine`, kept in columns. As objects, those of a large diff take 15 MB that the heap then keeps."""
+
+    def __init__(self) -> None:
+        self._parts: list[DiffPart] = []
+        self._sections: list[FileSection | None] = []
+        self._numbers, self._old_numbers = array("L"), array("L")
+
+    def __len__(self) -> int:
+        return len(self._parts)
+
+    def __getitem__(self, at: int) -> DiffLine:
+        return DiffLine(self._parts[at], self._sections[at], self._numbers[at], self._old_numbers[at])
+
+    def __iter__(self) -> Iterator[DiffLine]:
+        return map(DiffLine, self._parts, self._sections, self._numbers, self._old_numbers)
+
+    def append(self, line: DiffLine) -> None:
+        self._parts.append(line.part)
+        self._sections.append(line.section)
+        self._numbers.append(line.number)
+        self._old_numbers.append(line.old_number)
+
+
 class DiffLayout:
     """A diff as lines to show. `document` holds the text of each without its sign, and `line` tells the rest."""
 
@@ -208,8 +234,8 @@ class DiffLayout:
         self.hunk_lines: list[int] = []  # the first change of each hunk
         self.change_lines: list[int] = []  # the first of each run of changed lines
         self._sought_text = next((line for line in sought.splitlines() if line.strip()), "")
-        self._lines: list[DiffLine] = []
-        self._texts: list[bytes] = []
+        self._lines = _DiffLines()
+        self._texts = bytearray()
 
     def line(self, number: int) -> DiffLine:
         return self._lines[number - 1]
@@ -221,13 +247,12 @@ class DiffLayout:
 
     def line_nearest(self, file_line: int, section: FileSection | None = None) -> int:
         """Returns the line of the diff that is nearest to a line of the new file, or 0 if it has no code."""
-
-        def distance(at: int) -> tuple[int, bool]:
-            return abs(self.line(at).number - file_line), self.line(at).part is DiffPart.REMOVED
-
-        lines = enumerate(self._lines, 1)
-        code = (at for at, line in lines if line.part in CODE and (not section or line.section is section))
-        return min(code, key=distance, default=0)
+        distances = (
+            (abs(line.number - file_line), line.is_old, at)
+            for at, line in enumerate(self._lines, 1)
+            if line.part in CODE and (not section or line.section is section)
+        )
+        return min(distances, default=(0,))[-1]
 
     def changes_of_hunk(self, header: int) -> list[int]:
         """Returns the first few changed lines below a hunk's header."""
@@ -246,7 +271,7 @@ class DiffLayout:
 
     def add_text(self, part: DiffPart, text: str = "", section: FileSection | None = None) -> None:
         self._lines.append(DiffLine(part, section))
-        self._texts.append(visible(text).encode())
+        self._texts += visible(text).encode() + b"\n"
 
     def add_note(self, note: str) -> None:
         self.add_text(DiffPart.MESSAGE)
@@ -263,7 +288,7 @@ class DiffLayout:
 
     def finish(self) -> "DiffLayout":
         """Builds the document, and finds the sought text: in its own case if that occurs, else in any."""
-        self.document, self._texts = Document(b"\n".join([*self._texts, b""])), []
+        self.document, self._texts = Document(bytes(self._texts)), bytearray()
         for flags in (re.NOFLAG, re.IGNORECASE):
             if self._sought_text and not self.sought_lines:
                 self.sought = sought = re.compile(re.escape(self._sought_text), flags)
@@ -300,7 +325,7 @@ class DiffLayout:
                     self.change_lines.append(len(self._lines) + 1)
                 last_code = DiffLine(part, section, number, old_number)
                 self._lines.append(last_code)
-                self._texts.append(text)
+                self._texts += text + b"\n"
                 if awaits_first_change and part in CHANGES:
                     awaits_first_change = False
                     self.hunk_lines.append(len(self._lines))

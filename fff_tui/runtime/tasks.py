@@ -4,6 +4,7 @@ import asyncio
 import math
 import time
 from collections.abc import AsyncGenerator, Callable, Coroutine, Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from fff_tui.errors import UserError
@@ -21,12 +22,20 @@ _preloaded: set[Callable[[], object]] = set()
 
 async def run_together(*jobs: Coroutine[Any, Any, None]) -> None:
     """Runs the jobs side by side. The first exception ends them all, and is raised as it is."""
+    # A `TaskGroup` that is cancelled leaves a cycle, which would keep each superseded search in memory.
+    tasks = list(map(asyncio.create_task, jobs))
     try:
-        async with asyncio.TaskGroup() as group:
-            for job in jobs:
-                group.create_task(job)
-    except ExceptionGroup as failures:
-        raise failures.exceptions[0] from failures
+        ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_EXCEPTION)
+    finally:
+        for task in tasks:
+            task.cancel()
+        while not all(task.done() for task in tasks):
+            with suppress(asyncio.CancelledError):  # an exception is on its way already
+                await asyncio.wait(tasks)
+        failures = {task: error for task in tasks if not task.cancelled() and (error := task.exception())}
+    for task in tasks:
+        if task in ended and task in failures:
+            raise failures[task]
 
 
 class Tasks:
