@@ -203,11 +203,11 @@ class Run:
 
     def idle(self) -> None:
         self._press()
-        before = {column: cpu_seconds(app) for column, app in self._apps.items()}
-        time.sleep(60)
-        for column, app in self._apps.items():
-            share = (cpu_seconds(app) - before[column]) / 60
-            self.table["CPU in the first idle minute, of one core"][column] = f"{share:.1%}"
+        for measure in ("CPU in the first minute after a key, of one core", "In the second minute"):
+            before = {column: cpu_seconds(app) for column, app in self._apps.items()}
+            time.sleep(60)
+            for column, app in self._apps.items():
+                self.table[measure][column] = f"{(cpu_seconds(app) - before[column]) / 60:.1%}"
 
     def more_keys(self) -> None:
         """Types in each tab in turn, faster than anyone does, and moves through the rows."""
