@@ -18,6 +18,7 @@ from fff_tui.repo.lister import Lister
 from fff_tui.repo.permalink import permalink
 from fff_tui.repo.root import find_root
 from fff_tui.repo.runner import GitError
+from fff_tui.runtime import processes
 from tests.conftest import needs, run
 from tests.support.repos import commit, git, git_version, write
 
@@ -379,11 +380,22 @@ def test_output_is_streamed_and_a_failure_comes_at_its_end(endless, edited):
     assert b"no-such-commit" in failing.stderr
 
 
-@pytest.mark.parametrize("how", ["abandoned", "cancelled"])
-def test_a_command_that_is_not_wanted_is_killed(endless, how):
+@pytest.mark.parametrize(("has_screen", "niceness"), [(False, 0), (True, 10)])
+def test_a_slow_command_gives_way_only_to_a_screen(endless, monkeypatch, has_screen, niceness):
+    monkeypatch.setattr(processes, "_has_screen", threading.Event())
+    if has_screen:
+        processes.note_screen()
     running = endless(low_priority=True)
     (child,) = git_children()
-    assert child.nice() == min(19, psutil.Process().nice() + 10)
+    assert child.nice() == min(19, psutil.Process().nice() + niceness)
+    running.cancel()
+    child.wait(30)
+
+
+@pytest.mark.parametrize("how", ["abandoned", "cancelled"])
+def test_a_command_that_is_not_wanted_is_killed(endless, how):
+    running = endless()
+    (child,) = git_children()
 
     async def take_one():
         async with aclosing(running.chunks()) as chunks:
