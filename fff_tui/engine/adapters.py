@@ -131,10 +131,8 @@ class OfficialAdapter(Adapter):
         from fff_tui.engine.fff_query import or_word  # file queries never need it
 
         word = "" if is_exact else self._rare_word
-        arguments, omitted = (
-            _grep_arguments(or_word(query, word) if word else query),
-            self.rare_word_files if word else (),
-        )
+        arguments = _grep_arguments(or_word(query, word) if word else query)
+        omitted = self.rare_word_files if word else ()
         proposed: set[str] = set()
         while True:
             before, pages = len(proposed), 0

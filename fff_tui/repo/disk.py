@@ -5,6 +5,7 @@ import errno
 import io
 import os
 import stat
+import time
 from bisect import bisect_right
 from collections.abc import Generator, Iterator
 from pathlib import Path
@@ -35,6 +36,11 @@ class Stamp(NamedTuple):
     modified: int
     changed: int
     inode: int
+
+    @property
+    def is_settled(self) -> bool:
+        """A file written within this tick of the clock can change again and keep its stamp."""
+        return self.changed < time.time_ns() - CLOCK_SLACK_NS
 
 
 def stamp(path: str | Path) -> Stamp | None:

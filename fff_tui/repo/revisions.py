@@ -100,7 +100,8 @@ def _trunks(top: Path, reviewed: str) -> list[_Trunk]:
     names = ("HEAD", *TRUNKS)
     patterns = (f"refs/{place}/{name}" for place in ("heads", "remotes/*") for name in names)
     refs = git.answer(top, "for-each-ref", "--format=%(HEAD)%(refname) %(objectname) %(symref)", *patterns)
-    reviewed = git.answer(top, "rev-parse", "--symbolic-full-name", reviewed) or reviewed if reviewed else ""
+    if reviewed:
+        reviewed = git.answer(top, "rev-parse", "--symbolic-full-name", reviewed) or reviewed
     trunks = []
     for line in refs.split("\n"):
         if found := re.fullmatch(r"(.)(refs/(?:heads|remotes/([^/]+))/([^/ ]+)) (\w+) (.*)", line):

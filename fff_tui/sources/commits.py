@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from fff_tui.errors import UserError
+from fff_tui.match import typos
 from fff_tui.match.messages import CommitBlock, MessageMatcher
 from fff_tui.preview.loading import Subject
 from fff_tui.query.filters import Filter, is_about_branch, path_test
@@ -77,7 +78,7 @@ class CommitSearch(Search):
         try:
             await self._search_log(report, is_approximate=False)
             if self._words.allows_typos and (self.context.request.policy.has_extras or not self._found):
-                await preload(_import_rapidfuzz)
+                await preload(typos.distances)
                 await self._search_log(report, is_approximate=True)
         except UserError as error:
             if not self._found:
@@ -155,7 +156,3 @@ class CommitSearch(Search):
         walk, path = self._plan.walk, row.path.removeprefix(self._prefix)
         subject = Subject(walk.top, path, "", not (path and is_toggled), row.revision, sought=walk.code)
         return subject._replace(old_path=self._old_paths.get(row.revision, ""), line=self._lines.get(row.revision, 0))
-
-
-def _import_rapidfuzz() -> None:
-    import rapidfuzz  # noqa: F401

@@ -3,7 +3,6 @@
 import itertools
 import json
 import re
-import time
 from collections import deque
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing, suppress
@@ -147,9 +146,8 @@ class Pager:
         return True
 
     def _settled_stamp(self, path: object) -> disk.Stamp | None:
-        """Returns a file's stamp, unless the file is so new that another save could leave that as it is."""
         found = disk.stamp(self._folder.project.root.path / path) if isinstance(path, str) else None
-        return found if found and found.changed < time.time_ns() - disk.CLOCK_SLACK_NS else None
+        return found if found and found.is_settled else None
 
     async def _entries_of(self, search: Search) -> AsyncGenerator[tuple[Listing, Any]]:
         if self.call.is_ranked:

@@ -179,8 +179,7 @@ class Workspace:
         if path in self._reported and self._reported.pop(path) == now:
             self._reported[path] = now
             return False
-        # A file written within this tick of the clock can change again and keep its stamp.
-        if now is None or now.changed < time.time_ns() - CLOCK_SLACK_NS:
+        if now is None or now.is_settled:
             self._reported[path] = now
         return True
 
