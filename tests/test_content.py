@@ -71,7 +71,7 @@ def test_whole_words_are_asked_of_the_server_too(drive, repo):
     driver = drive(repo({"part.c": "return 0;\n", "whole.c": "é rn 0;\n", "letter.c": "érn 0;\n"}))
     assert driver.paths("rn 0", "text", word=True) == ["whole.c"]
     query = engine_query(driver.picker.listing.matcher.pattern)
-    page = driver.run(anext(driver.run(driver.engine.adapter()).matching_files(query, 10, (), is_exact=True)))
+    page = driver.run(anext(driver.run(driver.engine.adapter()).matching_files(query, 10, (), 10**7, is_exact=True)))
     assert sorted(page) == ["letter.c", "whole.c"]
 
 

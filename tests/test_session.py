@@ -137,7 +137,7 @@ def test_a_server_that_exits_when_idle_is_started_again_by_the_next_search(fault
     driver, _ = faulty("idle-exit")
     os.mkfifo(tmp_path / "faulty/exit")
     driver.call(driver.session.start)
-    driver.run(anext(driver.run(driver.engine.adapter()).matching_files("first", 10, (), is_exact=True)))
+    driver.run(anext(driver.run(driver.engine.adapter()).matching_files("first", 10, (), 10**7, is_exact=True)))
     (tmp_path / "faulty/exit").write_text("")
     driver.until(lambda: driver.session.status.state is State.STOPPED)
     assert driver.session.status.cause == "The server exited while idle."

@@ -48,9 +48,12 @@ class Adapter(ABC):
 
     @abstractmethod
     def matching_files(
-        self, query: str, size: int, known: Container[str], *, is_exact: bool
+        self, query: str, size: int, known: Container[str], largest: int, *, is_exact: bool
     ) -> AsyncIterator[list[str]]:
-        """Yields pages of the files that match. Unless `is_exact`, it may add others, and omit `rare_word_files`."""
+        """Yields pages of the files that match. Unless `is_exact`, it may add others, and omit `rare_word_files`.
+
+        It need not read a file of more than `largest` bytes.
+        """
 
     @abstractmethod
     async def watch(self, report: ChangeReport) -> NoReturn:
@@ -84,9 +87,10 @@ class BundledAdapter(Adapter):
         return self._session.status.watching
 
     async def matching_files(
-        self, query: str, size: int, known: Container[str], *, is_exact: bool
+        self, query: str, size: int, known: Container[str], largest: int, *, is_exact: bool
     ) -> AsyncIterator[list[str]]:
-        async for page in self._pages("grep", {"query": query, "maxResults": size}, known, is_search=True):
+        arguments = {"query": query, "maxResults": size, "maxBytes": largest}
+        async for page in self._pages("grep", arguments, known, is_search=True):
             yield page.paths
 
     async def watch(self, report: ChangeReport) -> NoReturn:
@@ -122,7 +126,7 @@ class OfficialAdapter(Adapter):
         return True  # it does not say, and answers rightly without one
 
     async def matching_files(
-        self, query: str, size: int, known: Container[str], *, is_exact: bool
+        self, query: str, size: int, known: Container[str], largest: int, *, is_exact: bool
     ) -> AsyncIterator[list[str]]:
         """Repeats a search of several pages until a pass adds nothing.
 

@@ -1,4 +1,4 @@
-"""A child process that reads every file once, to find those that FFF cannot search.
+"""A child process that reads every file once, to find those that FFF cannot search, and the words of the large ones.
 
 It has a process of its own, at the lowest priority, so that it never competes with a key or a query.
 """
@@ -14,6 +14,11 @@ from fff_tui.repo import disk
 FFF_MAX_BYTES = 10 * disk.MIB
 MAX_VOCABULARY_FILE_BYTES = 512 * disk.MIB
 MAX_VOCABULARY = 50_000
+# FFF's index rules out few files above this size, and none above 2 MiB. In Linux they took most of each search.
+LARGE_BYTES = disk.MIB // 2
+# For all the files that FFF could read itself.
+VOCABULARY_BUDGET_BYTES = 4 * disk.MIB
+READING_BUDGET_BYTES = 1024 * disk.MIB
 # Ignoring case, ripgrep takes these for `s` and `k`. FFF's index knows only ASCII.
 ASCII_LOOKALIKES = ("\N{LATIN SMALL LETTER LONG S}".encode(), "\N{KELVIN SIGN}".encode())
 # FFF takes files with these extensions for binary without a look at them.
@@ -35,7 +40,8 @@ NUMBER_BYTES = b"0123456789abcdefxlu"  # words of only these, such as 0xffUL, ar
 def needed_words(literal: str) -> list[bytes]:
     """Lists what a file's vocabulary holds if the file holds the literal. The first and last may be parts of words."""
     words = re.findall(rb"(?=( ?\b\w+ ?))", literal.encode().translate(_AS_WORDS))
-    return [word for word in words if word.strip(NUMBER_BYTES + b" ")]
+    telling = (word for word in words if word.strip(NUMBER_BYTES + b" "))
+    return sorted(telling, key=len, reverse=True)  # a long one is the likeliest to be missing
 
 
 def is_unsearchable(file: str) -> bool:
@@ -55,8 +61,10 @@ def vocabulary(file: str) -> str | None:
             words.update(word for word in set(block.translate(_AS_WORDS).split()) if word.strip(NUMBER_BYTES))
             if len(words) > MAX_VOCABULARY or _confuses_fff(block):
                 return None
-    except disk.NoText:
+    except disk.Skipped:
         return None
+    except disk.NoText:
+        words.clear()
     return b" ".join([b"", *words, b""]).decode()
 
 
@@ -66,11 +74,29 @@ def _confuses_fff(block: bytes) -> bool:
     return block.startswith(disk.UTF16_MARKS) or any(letter in block for letter in ASCII_LOOKALIKES)
 
 
+def _print_vocabulary(root: str, path: str, stamp: disk.Stamp) -> int | None:
+    """Returns its length, or None if the file has none."""
+    if (words := vocabulary(f"{root}/{path}")) is not None:
+        print(json.dumps({"vocabulary_of": path, "stamp": stamp, "words": words}), flush=True)
+    return len(words) if words else None
+
+
+def _print_largest_first(root: str, files: dict[str, disk.Stamp]) -> None:
+    """Stops at a file that has no vocabulary: FFF must then read all that are as large, and the smaller ones."""
+    read = kept = 0
+    for path in sorted(files, key=lambda path: -files[path].size):
+        if (length := _print_vocabulary(root, path, files[path])) is None:
+            return
+        read, kept = read + files[path].size, kept + length
+        if read > READING_BUDGET_BYTES or kept > VOCABULARY_BUDGET_BYTES:
+            return
+
+
 def main() -> None:
-    """Takes the root and a time as arguments and paths on stdin. Prints a line of JSON for each finding."""
-    root, since_ns = sys.argv[1], int(sys.argv[2])
+    """Takes the root, a time and the size of a large file, and paths on stdin. Prints its findings as lines of JSON."""
+    root, since_ns, large_bytes = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
     paths = os.fsdecode(sys.stdin.buffer.read()).split("\0")
-    parent, large = os.getppid(), []
+    parent, huge, large = os.getppid(), {}, {}
     for path in paths:
         if os.getppid() != parent:
             return
@@ -81,8 +107,11 @@ def main() -> None:
         elif found and found.changed >= since_ns:
             print(json.dumps({"changed": path}))
         if unsearchable and found and found.size > FFF_MAX_BYTES:
-            large.append((path, found))
+            huge[path] = found
+        elif not unsearchable and found and large_bytes < found.size <= FFF_MAX_BYTES:
+            large[path] = found
+            print(json.dumps({"large": path, "stamp": found}))
     print(json.dumps({"checked": True}), flush=True)
-    for path, found in large:
-        if (words := vocabulary(f"{root}/{path}")) is not None:
-            print(json.dumps({"vocabulary_of": path, "stamp": found, "words": words}), flush=True)
+    for path, found in huge.items():
+        _print_vocabulary(root, path, found)
+    _print_largest_first(root, large)

@@ -1,4 +1,4 @@
-"""Knows which files a server's answer may leave out, so that the app can read those itself."""
+"""Knows which files a server's answer may leave out, so that the app can read those itself, and which it can skip."""
 
 import asyncio
 import json
@@ -7,9 +7,10 @@ import time
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from fff_tui.engine.adapters import Adapter
-from fff_tui.engine.file_check import needed_words
+from fff_tui.engine.file_check import FFF_MAX_BYTES, LARGE_BYTES, needed_words
 from fff_tui.engine.status import Refused, SessionError
 from fff_tui.repo import disk
 from fff_tui.repo.snapshot import FileSet
@@ -21,6 +22,11 @@ LOWEST_PRIORITY = 19
 MAX_LINE_BYTES = 64 * disk.MIB
 
 
+class Findings(NamedTuple):
+    unsearchable: set[str]
+    large: dict[str, disk.Stamp]
+
+
 class MissedFiles:
     def __init__(self, root: Path, tasks: Tasks, on_missed: Callable[[list[str]], None]) -> None:
         self.unwatched: set[str] = set()  # files that FFF does not index, and whose changes it never reports
@@ -30,8 +36,9 @@ class MissedFiles:
         self._changed: dict[str, int] = {}  # when each change was noticed
         self._unlisted: set[str] = set()
         self._unsearchable: set[str] = set()
+        self._large: dict[str, disk.Stamp] = {}  # among those that FFF can search, the largest first
         self._vocabularies: dict[str, tuple[disk.Stamp, bytes]] = {}
-        self._has_checked_all = False
+        self._examined: Adapter | None = None
         self._check_lock = asyncio.Lock()
 
     def note_changes(self, paths: Iterable[str]) -> None:
@@ -46,13 +53,19 @@ class MissedFiles:
         paths = self._unlisted.union(
             self._unsearchable, adapter.rare_word_files, self.changed_since(adapter.child.started_ns)
         )
-        if literals:
-            words_by_literal = [needed_words(literal) for literal in literals]
-            for path, (stamp, vocabulary) in self._vocabularies.items():
-                may_match = any(all(word in vocabulary for word in words) for words in words_by_literal)
-                if not may_match and disk.stamp(self._root / path) == stamp:
-                    paths.discard(path)
+        words = list(map(needed_words, literals))
+        for path in paths & self._vocabularies.keys():
+            if self._lacks(path, disk.stamp(self._root / path), words):
+                paths.discard(path)
         return sorted(paths)
+
+    def largest_to_read(self, literals: Collection[str], adapter: Adapter) -> int:
+        """Returns the size above which no file holds one of the literals, except for the `candidates`."""
+        if adapter is not self._examined:
+            return FFF_MAX_BYTES
+        words = list(map(needed_words, literals))
+        sizes = (stamp.size for path, stamp in self._large.items() if not self._lacks(path, stamp, words))
+        return next(sizes, _large_bytes(adapter))
 
     async def examine(self, adapter: Adapter, files: FileSet) -> None:
         """Finds what this server misses. The first call checks every file, and later ones only those that changed."""
@@ -60,13 +73,22 @@ class MissedFiles:
         started_ns = adapter.child.started_ns
         async with self._check_lock:
             changed_before = [path for path, when in self._changed.items() if when < started_ns]
-            if paths := changed_before if self._has_checked_all else files.paths:
-                checked: asyncio.Future[set[str]] = asyncio.Future()
-                self._tasks.spawn(self._run_file_check(paths, started_ns - disk.CLOCK_SLACK_NS, checked))
-                unsearchable = await checked
-                self._unsearchable = self._unsearchable.difference(paths) | unsearchable
+            if paths := changed_before if self._examined else files.paths:
+                checked: asyncio.Future[Findings] = asyncio.Future()
+                self._tasks.spawn(self._run_file_check(paths, adapter, checked))
+                found = await checked
+                self._unsearchable = self._unsearchable.difference(paths) | found.unsearchable
+                large = {path: self._large[path] for path in set(self._large).difference(paths)} | found.large
+                self._large = dict(sorted(large.items(), key=lambda each: -each[1].size))
             self._changed = {path: when for path, when in self._changed.items() if when >= started_ns}
-            self._has_checked_all = True
+            self._examined = adapter
+
+    def _lacks(self, path: str, stamp: disk.Stamp | None, words_by_literal: list[list[bytes]]) -> bool:
+        """Whether that version of the file is known to hold none of the literals."""
+        known_stamp, vocabulary = self._vocabularies.get(path, (None, b""))
+        if not (words_by_literal and stamp) or stamp != known_stamp:
+            return False
+        return not any(all(word in vocabulary for word in words) for words in words_by_literal)
 
     async def _compare_listings(self, adapter: Adapter, files: FileSet) -> None:
         """Finds the files that Git lists and FFF does not, such as tracked but ignored ones."""
@@ -79,10 +101,11 @@ class MissedFiles:
         self._unlisted = set(missing)
         self.unwatched = await asyncio.to_thread(set, (p for p in missing if not os.path.islink(self._root / p)))
 
-    async def _run_file_check(self, paths: Iterable[str], since_ns: int, checked: asyncio.Future[set[str]]) -> None:
-        """Sets the future to the unsearchable files, and then collects the vocabularies of the large ones."""
-        unsearchable = set()
-        command = python_command("fff_tui.engine.file_check", str(self._root), str(since_ns))
+    async def _run_file_check(self, paths: Iterable[str], adapter: Adapter, checked: asyncio.Future[Findings]) -> None:
+        """Sets the future when every file has been seen, and then collects the vocabularies of the large ones."""
+        found, since_ns = Findings(set(), {}), adapter.child.started_ns - disk.CLOCK_SLACK_NS
+        arguments = map(str, (self._root, since_ns, _large_bytes(adapter)))
+        command = python_command("fff_tui.engine.file_check", *arguments)
         process = await start_service(command, niceness=LOWEST_PRIORITY, limit=MAX_LINE_BYTES, cwd=os.sep)
         assert process.stdin
         assert process.stdout
@@ -92,12 +115,14 @@ class MissedFiles:
             async for line in process.stdout:
                 match json.loads(line) if line.endswith(b"\n") else None:
                     case {"unsearchable": path}:
-                        unsearchable.add(path)
+                        found.unsearchable.add(path)
+                    case {"large": path, "stamp": stamp}:
+                        found.large[path] = disk.Stamp(*stamp)
                     case {"changed": path}:
                         self.note_changes([path])
                         self._on_missed([path])  # Git sees nothing of an edit that was undone
                     case {"checked": True} if not checked.done():
-                        checked.set_result(unsearchable)
+                        checked.set_result(found)
                     case {"vocabulary_of": path, "stamp": stamp, "words": words}:
                         self._vocabularies[path] = disk.Stamp(*stamp), words.encode()
             await process.wait()
@@ -105,3 +130,7 @@ class MissedFiles:
             if not checked.done():
                 checked.set_exception(SessionError("The process that checks the files ended early."))
             await end_service(process)
+
+
+def _large_bytes(adapter: Adapter) -> int:
+    return LARGE_BYTES if adapter.child.server.is_bundled else FFF_MAX_BYTES  # the official one takes no limit

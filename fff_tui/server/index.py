@@ -117,11 +117,11 @@ class FffIndex:
             items = found.items
             return [_text(items[index].path) for index in range(found.count)], found.matched
 
-    def grep(self, query: str, offset: int, limit: int, budget_ms: int) -> GrepPage:
+    def grep(self, query: str, offset: int, limit: int, budget_ms: int, max_bytes: int = MAX_FILE_BYTES) -> GrepPage:
         """Returns a page of matching files. The query is a bare word, or a regex that starts with a backslash."""
         is_regex, lines_per_file, context = query.startswith("\\"), 1, 0
         arguments = (
-            query.encode(), is_regex, MAX_FILE_BYTES, lines_per_file, True, offset, limit,
+            query.encode(), is_regex, max_bytes, lines_per_file, True, offset, limit,
             budget_ms, True, context, context, False,
         )  # fmt: skip
         with self._reply("live_grep_ex", "grep_result", _Matches, *arguments) as found:

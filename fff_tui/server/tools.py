@@ -7,9 +7,10 @@ and when the content index becomes ready. The pages that are made here neither l
 import itertools
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
-from fff_tui.server.index import FffIndex
+from fff_tui.server.index import MAX_FILE_BYTES, FffIndex, GrepPage
 from fff_tui.server.monitor import IndexMonitor
 
 Json = dict[str, Any]
@@ -57,7 +58,8 @@ class Tools:
             raise ToolError(f"A query holds at most {MAX_QUERY_BYTES} bytes, and no NUL.")
         if name == "find_files":
             return self._reply(_file_pages(self._index, query, size))
-        return self._reply(_grep_pages(self._index, query, size, lambda: self._monitor.epoch))
+        grep = partial(self._index.grep, query, max_bytes=arguments.get("maxBytes", MAX_FILE_BYTES))
+        return self._reply(_grep_pages(grep, size, lambda: self._monitor.epoch))
 
     def _reply(self, pages: Iterator[ResultPage]) -> Json:
         page, cursor = next(pages), None
@@ -83,12 +85,12 @@ def _file_pages(index: FffIndex, query: str, size: int) -> Iterator[ResultPage]:
         yield ResultPage(page.split("\0") if page else [], bool(pages), total)
 
 
-def _grep_pages(index: FffIndex, query: str, size: int, epoch: Callable[[], int]) -> Iterator[ResultPage]:
+def _grep_pages(grep: Callable[[int, int, int], GrepPage], size: int, epoch: Callable[[], int]) -> Iterator[ResultPage]:
     """Yields the files that match. A page that ran out of time may be empty and still have a successor."""
     sent: list[str] = []  # each page as one string, since the cursor may be abandoned with most of the tree in it
     started = epoch()
     due = time.monotonic() + FIRST_PAGE_MS / 1000
-    page = first = index.grep(query, 0, 1, PART_MS)
+    page = first = grep(0, 1, PART_MS)
     budget = max(PART_MS, first.candidates // CANDIDATES_PER_MS)
     held: list[str] = []  # the first match waits for others, while there is time
     while page.candidates == first.candidates and epoch() == started:
@@ -96,16 +98,16 @@ def _grep_pages(index: FffIndex, query: str, size: int, epoch: Callable[[], int]
         left_ms = budget if page.candidates < FEW_CANDIDATES else int((due - time.monotonic()) * 1000)
         if paths and not (sent or held) and page.next_offset and len(paths) < size and left_ms > 0:
             held = paths
-            page = index.grep(query, page.next_offset, size - len(held), left_ms)
+            page = grep(page.next_offset, size - len(held), left_ms)
             continue
         if paths:
             sent.append("\0".join(paths))
         held = []
         yield ResultPage(paths, page.next_offset > 0)
-        page = index.grep(query, page.next_offset, size if sent else 1, budget)
+        page = grep(page.next_offset, size if sent else 1, budget)
 
     # The offsets no longer mean what they did: take the rest from one uninterrupted search.
     known = set("\0".join(sent).split("\0"))
-    rest = [path for path in index.grep(query, 0, EVERYTHING, 0).paths if path not in known]
+    rest = [path for path in grep(0, EVERYTHING, 0).paths if path not in known]
     for start in range(0, max(1, len(rest)), size):
         yield ResultPage(rest[start : start + size], start + size < len(rest))
