@@ -184,11 +184,14 @@ class Previewer:
     async def _keep_loading(self) -> NoReturn:
         while True:
             await self._must_load.wait()
-            await asyncio.sleep(delays.PREVIEW)
+            await asyncio.sleep(delays.ROWS_FIRST)
             self._must_load.clear()
             subject = self.wanted
             self._load_reader = reader = GitReader()
-            preview = await asyncio.to_thread(load_preview, subject, reader) if subject else None
+            if subject and not is_quick_to_load(subject):
+                preview: Preview | None = await asyncio.to_thread(load_preview, subject, reader)
+            else:
+                preview = subject and load_preview(subject)
             if not reader.is_cancelled:
                 self._show(preview)
                 self._on_load()

@@ -10,12 +10,21 @@ M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
 LARGE_BLOCK_BYTES = 512 * 1024
 
 
+def return_large_blocks() -> None:
+    """Has glibc give large blocks back when they are freed. By default it learns to keep them."""
+    _set_heap_option(M_MMAP_THRESHOLD, LARGE_BLOCK_BYTES)
+    _set_heap_option(M_TRIM_THRESHOLD, 4 * LARGE_BLOCK_BYTES)
+
+
 def keep_heap_small() -> None:
-    """Has glibc keep one heap and return large blocks. By default each thread has its own, which only ever grows."""
+    """Also has all threads share one heap. That suits Python's, which take turns, but slows FFF's by a third."""
+    return_large_blocks()
+    _set_heap_option(M_ARENA_MAX, 1)
+
+
+def _set_heap_option(option: int, value: int) -> None:
     if sys.platform == "linux" and (set_option := getattr(ctypes.CDLL(None), "mallopt", None)):
-        set_option(M_ARENA_MAX, 1)
-        set_option(M_MMAP_THRESHOLD, LARGE_BLOCK_BYTES)
-        set_option(M_TRIM_THRESHOLD, 4 * LARGE_BLOCK_BYTES)
+        set_option(option, value)
 
 
 def release_memory() -> None:

@@ -20,11 +20,12 @@ def end_startup() -> None:
     gc.enable()
 
 
-def collect_garbage_if_due() -> None:
-    if gc.get_count()[2] >= COLLECTION_DUE:
-        from fff_tui.runtime.libc import release_memory  # ctypes would delay the launch
+def free_memory(*, is_idle: bool) -> None:
+    from fff_tui.runtime.libc import release_memory  # ctypes would delay the launch
 
-        gc.collect()
+    if gc.get_count()[2] >= COLLECTION_DUE:
+        if is_idle:
+            gc.collect()
         release_memory()
 
 

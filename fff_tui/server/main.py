@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Any, BinaryIO, NoReturn
 
 from fff_tui import __version__
-from fff_tui.runtime.libc import keep_heap_small, release_memory
+from fff_tui.runtime.libc import release_memory, return_large_blocks
 from fff_tui.runtime.startup import reopen_output
 from fff_tui.server import SERVER_NAME
 from fff_tui.server.index import FffError, FffIndex
@@ -21,7 +21,7 @@ from fff_tui.server.tools import TOOLS, Json, ToolError, Tools
 PROTOCOL_VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 PARSE_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, INVALID_PARAMS = -32700, -32600, -32601, -32602
 EXIT_TIMEOUT_SECONDS = 2.0  # for the last reply, once the input has ended
-IDLE_SECONDS = 0.3  # after this long without a request, freed memory is given back
+IDLE_SECONDS = 5  # freed memory is then given back, although the next search must fetch its buffers again
 
 
 class RpcError(Exception):
@@ -103,7 +103,7 @@ def main() -> NoReturn:
     parser.add_argument("root")
     parser.add_argument("--any-dir", action="store_true", help="allow the home directory and /")
     arguments = parser.parse_args()
-    keep_heap_small()
+    return_large_blocks()
     try:
         index = FffIndex(os.path.realpath(arguments.root, strict=True), any_dir=arguments.any_dir)
     except (OSError, FffError) as error:

@@ -123,7 +123,8 @@ class FileSearch(Search):
         self._places: list[MentionedPlace] = places_in(context)
         self._place_rows: dict[RowKey, Row] = {}
         self._messages: dict[RowKey, str] = {}
-        self._scored: list[Scored] = []
+        self._paths: list[str] = []
+        self._scored: list[Scored] = []  # the same with their scores, if there are words to score
         self._later_pages: Iterator[list[Scored]] = iter(())
         self._ranked_on = self._inputs()
         self._has_all_files = self.is_whole = False
@@ -147,7 +148,7 @@ class FileSearch(Search):
 
     def listing(self) -> Listing:
         place_rows, named = self._place_rows, {row.path for row in self._place_rows.values()}
-        keys = [*place_rows, *filterfalse(named.__contains__, map(itemgetter(2), self._scored))]  # there may be many
+        keys = [*place_rows, *filterfalse(named.__contains__, self._paths)] if place_rows else self._paths
         start, messages = max(0, self._column - 1), self._messages
 
         def row_of(key: RowKey | str) -> Row:
@@ -156,7 +157,7 @@ class FileSearch(Search):
             return PlaceRow(key, self._line, "", start, start) if self._line else FileRow(key)
 
         best = -self._scored[0][0] if self._scored else 0
-        is_guess = not self._scored or self._matcher.has_scattered_word(self._scored[0][2])
+        is_guess = not self._paths or self._matcher.has_scattered_word(self._paths[0])
         # Among poorer matches, the first page can miss the best.
         is_top_clear = best >= PathTier.SQUASHED_PREFIX or bool(place_rows) or not self._matcher.wanted
         return replace(
@@ -185,7 +186,7 @@ class FileSearch(Search):
         return True
 
     def paths_scoring_under(self, score: float) -> set[str]:
-        return {path for negated, _, path in self._scored if -negated < score} if self._matcher.wanted else set()
+        return {path for negated, _, path in self._scored if -negated < score}
 
     def _ranking(self, row: Row) -> Ranking:
         states, frecency = self._scope.snapshot.states, self.context.frecency
@@ -200,17 +201,19 @@ class FileSearch(Search):
         places = [place for place in self._places if self._scope.holds(place.path)]
         rows = await asyncio.to_thread(read_places, self.context.project.root.path, places) if places else {}
         self._later_pages = await self._pages()
-        self._scored, self._place_rows = await gather(self._later_pages, enough=1), {row.key: row for row in rows}
+        page = await gather(self._later_pages, enough=1)
+        self._paths, self._scored = _paths_of(page), page if self._matcher.wanted else []
+        self._place_rows = {row.key: row for row in rows}
         self._messages = {row.key: message for row, message in reversed(rows.items()) if message}
 
     async def _rank_rest(self, report: Report) -> None:
-        scored = list(self._scored)
+        paths, scored = list(self._paths), list(self._scored)
         while more := await gather(self._later_pages, enough=ROWS_AT_ONCE):
-            scored += more
-            await report(len(scored))
-        if self._matcher.wanted:
-            scored.sort()
-        self._scored, self.is_whole = scored, True
+            paths += _paths_of(more)
+            scored += more if self._matcher.wanted else []  # the start screen's would take megabytes
+            await report(len(paths))
+        scored.sort()
+        self._paths, self._scored, self.is_whole = _paths_of(scored) or paths, scored, True
 
     async def _pages(self) -> Iterator[list[Scored]]:
         """Returns the matches in pages, with empty ones between them at which to pause."""
@@ -265,6 +268,10 @@ class FileSearch(Search):
             return now != before
         affected = await asyncio.to_thread(_differences, before, now)
         return len(affected) > ROWS_AT_ONCE or bool(self._matcher.rank(affected, {}))
+
+
+def _paths_of(scored: list[Scored]) -> list[str]:
+    return list(map(itemgetter(2), scored))
 
 
 def _differences(one: _Inputs, other: _Inputs) -> set[str]:

@@ -15,6 +15,7 @@ from fff_tui.match.symbol_names import KEYWORD
 from fff_tui.query.options import LineOrder, Mode, Output
 from fff_tui.query.parsing import Query
 from fff_tui.repo import disk
+from fff_tui.runtime import delays
 from fff_tui.runtime.tasks import in_thread, preload, run_together
 from fff_tui.sources.file_order import FileOrder, FileRank
 from fff_tui.sources.listing import Gaps, Listing, Ranking, Report, RowStream, Search, SearchContext, prompting
@@ -138,7 +139,11 @@ class RankedLines(LineSearch):
             if not (name := self._name_searched_for()):
                 return
             self._definitions = (await preload(_definition_first))(self.context, self._scope, self._matcher, name)
+            is_first = True
             while (paths := await matching.get()) is not None:
+                if paths and is_first:
+                    is_first = False
+                    await asyncio.sleep(delays.ROWS_FIRST)
                 if await self._definitions.look_early(paths):
                     await report(len(self._tallies))
 

@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 
-from fff_tui.runtime.libc import release_memory
+from fff_tui.runtime.libc import release_memory, return_large_blocks
 from fff_tui.syntax.protocol import LENGTH, ParseRequest, framed
 
 LARGE_FILE_SECONDS = 0.03  # a file that takes this long leaves megabytes of freed memory behind
@@ -16,6 +16,7 @@ TURN_SECONDS = 0.02  # how long a request that was cancelled can hold up the nex
 def serve(prepare: Callable[[str], object], answer: Callable[[ParseRequest, str], object], max_bytes: int) -> None:
     """`prepare` does the work that is not a file's fault, outside its time limit."""
     _limit_resources(max_bytes)
+    return_large_blocks()
     requests, answers = sys.stdin.buffer, open(sys.stdout.fileno(), "wb", closefd=False)  # noqa: SIM115
     while header := requests.read(LENGTH.size):
         request: ParseRequest = pickle.loads(requests.read(*LENGTH.unpack(header)))

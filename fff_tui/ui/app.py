@@ -22,7 +22,7 @@ from fff_tui.model.tree_actions import TreeActions
 from fff_tui.model.visits import Visits
 from fff_tui.open.launch import copy_with_program
 from fff_tui.runtime import delays
-from fff_tui.runtime.startup import collect_garbage_if_due, end_startup
+from fff_tui.runtime.startup import end_startup, free_memory
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.ui.job_control import JobControl
 from fff_tui.ui.keyboard import Handler, Handlers, Keyboard, Modal
@@ -339,8 +339,7 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
 
     def _tick(self) -> None:
         self._redraw_bars()
-        if self._picker.idle_seconds > delays.IDLE_TICK / 2:
-            collect_garbage_if_due()
+        free_memory(is_idle=self._picker.idle_seconds > delays.IDLE_TICK / 2)
 
     def _set_up_styles(self, theme: str) -> None:
         for own in OWN_THEMES:

@@ -31,6 +31,7 @@ class Canvas(Widget):
         self._class_styles: dict[tuple[str, ...], Style] = {}
         self._titles = ("", "")
         self._painted: list[Strip] = []
+        self._blank: Strip | None = None
         self._size_on_screen = Size(0, 0)
         self.width = 0
         self.auto_links = False
@@ -44,7 +45,7 @@ class Canvas(Widget):
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
-        self._class_styles = {}
+        self._class_styles, self._blank = {}, None
 
     def render_lines(self, crop: Region) -> list[Strip]:
         self.width = self.size.width  # asking for the size on every line takes a tenth of a frame
@@ -104,6 +105,12 @@ class Canvas(Widget):
         room = max(0, self.width - Segment.get_line_length(tail))
         head = Segment.adjust_line_length(list(left), room, self.style_of(*classes))
         return Strip(Segment.adjust_line_length(head + tail, self.width) if tail else head, self.width)
+
+    def blank_line(self) -> Strip:
+        """Returns the same strip each time, so that it is framed, filtered and encoded only once."""
+        if not self._blank or self._blank.cell_length != self.width:
+            self._blank = self.line([])
+        return self._blank
 
     def set_titles(self, title: str, subtitle: str = "") -> None:
         if (title, subtitle) != self._titles:

@@ -142,7 +142,7 @@ class ResultList(Canvas):
 
     def render_line(self, y: int) -> Strip:
         if y >= len(self._lines):
-            return self.line(self._empty_text[y] if y < len(self._empty_text) else [])
+            return self.line(self._empty_text[y]) if y < len(self._empty_text) else self.blank_line()
         line = self._lines[y]
         if (strip := self._strips.get(line)) is None:
             if len(self._strips) > KEPT_STRIPS:

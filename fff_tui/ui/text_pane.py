@@ -199,7 +199,7 @@ class TextPane(Canvas):
     def render_line(self, y: int) -> Strip:
         if self._frame is None:
             self._frame = self._compose_frame()
-        return self._frame[y] if y < len(self._frame) else self.line([])
+        return self._frame[y] if y < len(self._frame) else self.blank_line()
 
     def _as_toggled(self, subject: Subject | None) -> Subject | None:
         return subject._replace(ignores_space=True) if subject and self._picker.ignores_space else subject

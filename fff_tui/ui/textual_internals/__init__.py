@@ -61,9 +61,10 @@ class QuickFrame(StylesCache):
         super().__init__()
         self._top = 0
         self._edges: tuple[list[Segment], list[Segment]] | None = None
+        self._above: tuple[Strip, Strip] | None = None  # the last content line, and the same with its border
 
     def render(self, *arguments: Any, **options: Any) -> list[Strip]:
-        self._edges = None
+        self._edges = self._above = None
         return super().render(*arguments, **options)
 
     def render_line(
@@ -85,12 +86,13 @@ class QuickFrame(StylesCache):
             if top <= y < size.height - bottom and top <= 1 and bottom <= 1:
                 self._top, self._edges = top, (list(line.crop(0, left)), list(line.crop(size.width - right)))
             return line
-        before, after = self._edges
-        if (content := content_line(y - self._top)).cell_length != content_size.width:
-            content = content.adjust_cell_length(content_size.width)
-        segments = [*before, *content, *after]
-        last = self._cache.get(y)  # it remembers how it was filtered and encoded
-        return last if last and last._segments == segments else Strip(segments, size.width)
+        (before, after), content = self._edges, content_line(y - self._top)
+        if not self._above or self._above[0] is not content:
+            fitted = (
+                content if content.cell_length == content_size.width else content.adjust_cell_length(content_size.width)
+            )
+            self._above = content, Strip([*before, *fitted, *after], size.width)
+        return self._above[1]
 
 
 def styled_node(widget: Widget, class_name: str) -> DOMNode:
