@@ -34,7 +34,7 @@ class GrepPass:
         self._readers = 0
         self._is_replaced = False
         self._grew = asyncio.Event()
-        self._task = tasks.share(self._run(whole))
+        self._task: asyncio.Future[None] = tasks.share(self._run(whole))
         self._task.add_done_callback(self._end)
 
     def can_serve(self, literals: tuple[str, ...], ignores_case: bool) -> bool:
@@ -72,8 +72,11 @@ class GrepPass:
         if not self._readers:
             self._task.cancel()
 
-    def _end(self, task: asyncio.Task[None]) -> None:
+    def _end(self, task: asyncio.Future[None]) -> None:
         self._first.process.cancel()  # in case the task never began
+        if task.cancelled():  # its exception leads back here, and the cycle would keep all the paths
+            self._task = task.get_loop().create_future()
+            self._task.cancel()
         self._grew.set()
 
     async def _run(self, whole: Callable[[], Awaitable[WorkspaceSnapshot]]) -> None:

@@ -143,13 +143,15 @@ class Highlighter:
             start = next((n for n in lead_in if line(n)[:1].strip() and not line(n - 1)), lead_in[0])
         if len(self.colours) > 4 * RUN_LINES:
             self.colours = {}
-        self._lines = self._lex(start, min(self._document.line_count, start + RUN_LINES))
+        self._lines = _lex(self._name, self._document, start)
 
-    def _lex(self, number: int, last: int) -> Iterator[tuple[int, Colours]]:
-        line = self._document.line
-        if lexer := _lexer(self._name, line(1)[:100]):
-            text = "".join(line(n)[:LEXED_COLUMNS].replace("\r", " ") + "\n" for n in range(number, last + 1))
-            for colours in _coloured_lines(lexer, text):
-                yield number, colours
-                number += 1
-        yield from ((rest, []) for rest in range(number, last + 1))
+
+def _lex(name: str, document: Document, number: int) -> Iterator[tuple[int, Colours]]:
+    """Colours a run of lines. As a method it would make a cycle, which keeps each text that was shown."""
+    line, last = document.line, min(document.line_count, number + RUN_LINES)
+    if lexer := _lexer(name, line(1)[:100]):
+        text = "".join(line(n)[:LEXED_COLUMNS].replace("\r", " ") + "\n" for n in range(number, last + 1))
+        for colours in _coloured_lines(lexer, text):
+            yield number, colours
+            number += 1
+    yield from ((rest, []) for rest in range(number, last + 1))

@@ -164,7 +164,7 @@ class FileSearch(Search):
             self._blank,
             keys=keys,
             read=made_by(row_of),
-            can_read=lambda key: isinstance(key, str) and self._holds(key),
+            can_read=lambda key: isinstance(key, str) and self._scope.lists(key),
             settled=len(keys) if self.is_whole else 0,
             has_likely_top=self._has_all_files and bool(keys) and is_top_clear,
             total=len(keys) if self.is_whole else self._count_of_all(),
@@ -216,42 +216,28 @@ class FileSearch(Search):
         self._paths, self._scored, self.is_whole = _paths_of(scored) or paths, scored, True
 
     async def _pages(self) -> Iterator[list[Scored]]:
-        """Returns the matches in pages, with empty ones between them at which to pause."""
+        """Returns the matches in pages, with empty ones between them at which to pause.
+
+        They must not refer to the search: in a cycle, each key's would stay until a full garbage collection.
+        """
         scope, project = self._scope, self.context.project
         if self._only_places:
             return iter(())
         if not self._matcher.wanted:
-            return self._recent_first()
+            return _recent_first(self.context, scope, self._matcher, self._ranked_on)
         if scope.short_list is not None:  # they are indexed sooner than a large repository is swept for them
             indexes = [await asyncio.to_thread(PathIndex, scope.short_list)] if scope.short_list else []
         else:
             sets = (scope.snapshot.files, scope.ignored, scope.fileless)
             indexes = [await project.name_index(files) for files in sets if files.paths]
         gains = boosts(self.context.frecency, scope.snapshot.states)
-        return (page or [] for page in PathSearch(self._matcher, indexes, self._holds, gains, self._near).pages())
-
-    def _recent_first(self) -> Iterator[list[Scored]]:
-        """Yields recent picks, changed files, then the rest. A review has Git's order, which no pick or edit upsets."""
-        scope, (files, ignored, changed) = self._scope, self._ranked_on
-        if scope.reviewed is not None:
-            yield from (self._matcher.rank(filter(self._holds, part), {}) for part in slices(sorted(scope.reviewed)))
-            return
-        leading = dict.fromkeys(filter(scope.holds, (*self.context.frecency, *changed)))
-        is_ordered = self.context.request.policy.orders_all_files and not scope.is_filtered
-        rest = chain(for_newcomers(files.paths) if is_ordered else files.paths, ignored.paths, scope.fileless.paths)
-        everything = chain(leading, (path for path in rest if path not in leading))
-        while part := list(islice(everything, SMALL_SLICE if is_ordered else ROWS_AT_ONCE)):
-            passing = filter(scope.passes, part) if scope.is_filtered else part
-            yield self._matcher.rank(passing, {}) if self._matcher.unwanted else [(0, 0, path) for path in passing]
+        return (page or [] for page in PathSearch(self._matcher, indexes, scope.lists, gains, self._near).pages())
 
     def _count_of_all(self) -> int | None:
         """Returns the total of the start screen, which is known before its order."""
         scope = self._scope
         is_everything = not (self.context.request.text.strip() or scope.is_filtered)
         return len(scope.snapshot.files.paths) + len(scope.ignored.paths) if is_everything else None
-
-    def _holds(self, path: str) -> bool:
-        return self._scope.holds(path) or (path in self._scope.fileless.members and self._scope.passes(path))
 
     def _inputs(self) -> _Inputs:
         snapshot = self._scope.snapshot
@@ -268,6 +254,21 @@ class FileSearch(Search):
             return now != before
         affected = await asyncio.to_thread(_differences, before, now)
         return len(affected) > ROWS_AT_ONCE or bool(self._matcher.rank(affected, {}))
+
+
+def _recent_first(context: SearchContext, scope: Scope, matcher: FileMatcher, on: _Inputs) -> Iterator[list[Scored]]:
+    """Yields recent picks, changed files, then the rest. A review has Git's order, which no pick or edit upsets."""
+    if scope.reviewed is not None:
+        yield from (matcher.rank(filter(scope.lists, part), {}) for part in slices(sorted(scope.reviewed)))
+        return
+    leading = dict.fromkeys(filter(scope.holds, (*context.frecency, *on.changed)))
+    is_ordered = context.request.policy.orders_all_files and not scope.is_filtered
+    files = for_newcomers(on.files.paths) if is_ordered else on.files.paths
+    rest = chain(files, on.ignored.paths, scope.fileless.paths)
+    everything = chain(leading, (path for path in rest if path not in leading))
+    while part := list(islice(everything, SMALL_SLICE if is_ordered else ROWS_AT_ONCE)):
+        passing = filter(scope.passes, part) if scope.is_filtered else part
+        yield matcher.rank(passing, {}) if matcher.unwanted else [(0, 0, path) for path in passing]
 
 
 def _paths_of(scored: list[Scored]) -> list[str]:

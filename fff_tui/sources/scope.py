@@ -129,6 +129,10 @@ class Scope:
     def holds(self, path: str) -> bool:
         return (path in self.snapshot.files.members or path in self.ignored.members) and self.passes(path)
 
+    def lists(self, path: str) -> bool:
+        """Whether a list of files has it, although it may not be on disk."""
+        return self.holds(path) or (path in self.fileless.members and self.passes(path))
+
     async def paths(self) -> list[str]:
         """Returns all that it held when this was first asked."""
         if self._paths is None:

@@ -12,7 +12,7 @@ from fff_tui.syntax.serving import serve
 
 NAME, CONTAINER = map(Definition._fields.index, ("name", "container"))
 MAX_WORKER_BYTES = 160 * disk.MIB
-CACHE_BYTES = 12 * disk.MIB
+CACHE_BYTES = 6 * disk.MIB
 
 
 def _load_grammar(file: str) -> None:

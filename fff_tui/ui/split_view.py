@@ -3,6 +3,7 @@
 The document is the same as in one column. An added line that faces a removed one takes no row of its own.
 """
 
+import weakref
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -34,8 +35,11 @@ class SplitView(ReaderView):
         self._removed_beside = {added: removed for removed, added in self._added_beside.items()}
         self._last_row = next(line for line in range(self.line_count, 0, -1) if line not in self._removed_beside)
         self._keeps_left = False
-        self._painter.is_halved = self._has_two_sides
-        self.viewport = Viewport(self._last_row, canvas.size.height, self._rows_of, len(self._added_beside))
+        view = weakref.proxy(self)  # as in `TextView`
+        self._painter.is_halved = lambda line: view._has_two_sides(line)
+        self.viewport = Viewport(
+            self._last_row, canvas.size.height, lambda line: view._rows_of(line), len(self._added_beside)
+        )
 
     def move_down(self, count: int) -> None:
         line, step = self._row_of(self.current), 1 if count > 0 else -1
