@@ -42,6 +42,7 @@ COMMON_NAMES = {
 REST_SECONDS = 9
 KEY_INTERVAL_SECONDS = 0.08
 TABS = ("Files", "Symbols", "Text", "Commits", "Smart", "About")
+IDLE_SECONDS = {"CPU in the first minute after a key, of one core": 60, "In the next four minutes": 240}
 MORE_KEYS = 10_000
 QUICK_KEY_SECONDS = 0.015
 
@@ -110,14 +111,6 @@ def time_echoes(terminal: Terminal, timed: Sequence[Timed]) -> list[float]:
                 echoed += 1
         assert echoed == len(query), terminal.text
     return delays
-
-
-def idle_share(terminal: Terminal, seconds: float) -> str:
-    wait_until_idle(terminal, 2)
-    before, started = cpu_seconds(terminal), time.perf_counter()
-    while time.perf_counter() - started < seconds:
-        terminal.pump(1)
-    return f"{(cpu_seconds(terminal) - before) / (time.perf_counter() - started):.1%}"
 
 
 class Run:
@@ -203,11 +196,11 @@ class Run:
 
     def idle(self) -> None:
         self._press()
-        for measure in ("CPU in the first minute after a key, of one core", "In the second minute"):
+        for measure, seconds in IDLE_SECONDS.items():
             before = {column: cpu_seconds(app) for column, app in self._apps.items()}
-            time.sleep(60)
+            time.sleep(seconds)
             for column, app in self._apps.items():
-                self.table[measure][column] = f"{(cpu_seconds(app) - before[column]) / 60:.1%}"
+                self.table[measure][column] = f"{(cpu_seconds(app) - before[column]) / seconds:.2%}"
 
     def more_keys(self) -> None:
         """Types in each tab in turn, faster than anyone does, and moves through the rows."""

@@ -146,6 +146,37 @@ def test_a_file_too_large_for_the_engine_is_read_only_if_it_may_match(drive, rep
     assert sorted(driver.paths("zebra", "text")) == ["a.txt", "big.log"]
 
 
+@needs("rg")
+def test_large_files_that_the_server_is_spared_lose_no_line(drive, repo):
+    def large(megabytes, last_line):
+        return "filler line\n" * int(megabytes * 90_000) + f"{last_line}\n"
+
+    files = {"a.txt": large(0.6, "Walrus_tusk 0xbeef"), "b.txt": large(1.5, "otter"), "c.txt": large(3, "-> heron")}
+    root = repo(files | {"small.txt": "zebra otter\n", "blob": b"\0otter" * 900_000})
+    driver = drive(root)
+
+    def check():
+        driver.warm_up()
+        adapter, missed = driver.run(driver.engine.adapter()), driver.engine._missed_files
+        if adapter.child.server.is_bundled:
+            driver.until(lambda: missed.largest_to_read(["nowhere"], adapter) == file_check.LARGE_BYTES)
+        for text in ("zebra", "rus_tu", "Walrus", "0xbeef", "otter", "->", "> her", "gecko", "ibis"):
+            assert driver.lines(text) == ripgrep(root, [text], "-F"), text
+        for pattern in ("zebra|heron", r"w\w+_tusk", "[g-i][a-f][p-s][n-p]"):
+            assert driver.lines(pattern, "regex") == ripgrep(root, [pattern]), pattern
+
+    def save(files):
+        write(root, files)
+        driver.run(driver.workspace.refresh())
+
+    check()
+    save({"small.txt": large(2, "zebra gecko"), "c.txt": large(3, "-> gecko"), "new.txt": large(4, "zebra")})
+    check()
+    driver.run(driver.session.stop())
+    save({"b.txt": large(5, "ibis"), "a.txt": "ibis\n"})
+    check()
+
+
 @settings(max_examples=200, derandomize=True, database=None, deadline=None)
 @given(st.text("abGZ0x_ .", min_size=1, max_size=30), st.data())
 def test_a_files_vocabulary_never_rules_out_text_that_it_holds(tmp_path_factory, content, data):
