@@ -175,6 +175,16 @@ def test_large_files_that_the_server_is_spared_lose_no_line(drive, repo):
     driver.run(driver.session.stop())
     save({"b.txt": large(5, "ibis"), "a.txt": "ibis\n"})
     check()
+    driver.run(driver.session.stop())
+    driver.engine.note_changes = lambda paths: None  # as when a clean filter hides the edit from Git
+    save({"a.txt": large(6, "gecko")})
+    check()
+
+
+def test_only_a_binary_file_is_known_to_have_no_words(tmp_path):
+    (tmp_path / "binary").write_bytes(b"word\0")
+    vocabularies = [file_check.vocabulary(str(tmp_path / name)) for name in ("binary", "moved away", "")]
+    assert vocabularies == [" ", None, None]
 
 
 @settings(max_examples=200, derandomize=True, database=None, deadline=None)

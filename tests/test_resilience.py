@@ -45,7 +45,7 @@ def blind(monkeypatch):
 def test_an_exception_in_the_background_shows_its_cause_and_exits_2(launch, project, module, method):
     prelude = f"from fff_tui.{module} import *\n{method} = lambda *arguments: 1 / 0"
     app = launch(project, "--mode", "text", "TODO", command=with_prelude(prelude))
-    app.see("1 of 3")
+    app.until(lambda: "1 of 3" in app.text or app.process.poll())  # Git's first answer is a change too
     write(project, {"README.md": "TODO again\n"})
     assert app.exit_code() == 2
     assert b"ZeroDivisionError" in app.output

@@ -213,8 +213,9 @@ class Engine:
             before = len(proposed)
             with suppress(CursorLost):
                 adapter = await self.adapter()
-                largest, is_exact = self._missed_files.largest_to_read(pattern.literals, adapter), matched is not None
-                async for paths in adapter.matching_files(query, size, self._known(), largest, is_exact=is_exact):
+                largest = self._missed_files.largest_to_read(pattern.literals, adapter)
+                pages = adapter.matching_files(query, size, self._known(), largest, is_exact=matched is not None)
+                async for paths in pages:
                     proposed.update(paths)
                     yield paths
                     if hands_over and len(proposed) > COMMON_TEXT_FILES:

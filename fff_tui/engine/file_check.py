@@ -54,17 +54,17 @@ def is_unsearchable(file: str) -> bool:
 
 
 def vocabulary(file: str) -> str | None:
-    """Returns a large file's distinct words, in lower case. They spare most searches from reading it again."""
+    """Returns a file's distinct words, in lower case. They spare most searches from reading it again."""
     words: set[bytes] = set()
     try:
         for block in disk.text_blocks(file, MAX_VOCABULARY_FILE_BYTES):
             words.update(word for word in set(block.translate(_AS_WORDS).split()) if word.strip(NUMBER_BYTES))
             if len(words) > MAX_VOCABULARY or _confuses_fff(block):
                 return None
-    except disk.Skipped:
-        return None
-    except disk.NoText:
+    except disk.Binary:
         words.clear()
+    except disk.NoText:
+        return None
     return b" ".join([b"", *words, b""]).decode()
 
 
@@ -76,9 +76,11 @@ def _confuses_fff(block: bytes) -> bool:
 
 def _print_vocabulary(root: str, path: str, stamp: disk.Stamp) -> int | None:
     """Returns its length, or None if the file has none."""
-    if (words := vocabulary(f"{root}/{path}")) is not None:
-        print(json.dumps({"vocabulary_of": path, "stamp": stamp, "words": words}), flush=True)
-    return len(words) if words else None
+    file = f"{root}/{path}"
+    if (words := vocabulary(file)) is None or disk.stamp(file) != stamp:
+        return None
+    print(json.dumps({"vocabulary_of": path, "stamp": stamp, "words": words}), flush=True)
+    return len(words)
 
 
 def _print_largest_first(root: str, files: dict[str, disk.Stamp]) -> None:
@@ -95,8 +97,8 @@ def _print_largest_first(root: str, files: dict[str, disk.Stamp]) -> None:
 def main() -> None:
     """Takes the root, a time and the size of a large file, and paths on stdin. Prints its findings as lines of JSON."""
     root, since_ns, large_bytes = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
-    paths = os.fsdecode(sys.stdin.buffer.read()).split("\0")
-    parent, huge, large = os.getppid(), {}, {}
+    paths = filter(None, os.fsdecode(sys.stdin.buffer.read()).split("\0"))
+    parent, beyond_fff, large = os.getppid(), {}, {}
     for path in paths:
         if os.getppid() != parent:
             return
@@ -107,11 +109,11 @@ def main() -> None:
         elif found and found.changed >= since_ns:
             print(json.dumps({"changed": path}))
         if unsearchable and found and found.size > FFF_MAX_BYTES:
-            huge[path] = found
+            beyond_fff[path] = found
         elif not unsearchable and found and large_bytes < found.size <= FFF_MAX_BYTES:
             large[path] = found
             print(json.dumps({"large": path, "stamp": found}))
     print(json.dumps({"checked": True}), flush=True)
-    for path, found in huge.items():
+    for path, found in beyond_fff.items():
         _print_vocabulary(root, path, found)
     _print_largest_first(root, large)

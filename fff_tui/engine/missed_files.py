@@ -39,6 +39,7 @@ class MissedFiles:
         self._large: dict[str, disk.Stamp] = {}  # among those that FFF can search, the largest first
         self._vocabularies: dict[str, tuple[disk.Stamp, bytes]] = {}
         self._examined: Adapter | None = None
+        self._checking: asyncio.Task[None] | None = None
         self._check_lock = asyncio.Lock()
 
     def note_changes(self, paths: Iterable[str]) -> None:
@@ -68,18 +69,17 @@ class MissedFiles:
         return next(sizes, _large_bytes(adapter))
 
     async def examine(self, adapter: Adapter, files: FileSet) -> None:
-        """Finds what this server misses. The first call checks every file, and later ones only those that changed."""
+        """Finds what this server misses. All files are checked anew, so a restart also repairs a lost change."""
         await self._compare_listings(adapter, files)
         started_ns = adapter.child.started_ns
         async with self._check_lock:
-            changed_before = [path for path, when in self._changed.items() if when < started_ns]
-            if paths := changed_before if self._examined else files.paths:
-                checked: asyncio.Future[Findings] = asyncio.Future()
-                self._tasks.spawn(self._run_file_check(paths, adapter, checked))
-                found = await checked
-                self._unsearchable = self._unsearchable.difference(paths) | found.unsearchable
-                large = {path: self._large[path] for path in set(self._large).difference(paths)} | found.large
-                self._large = dict(sorted(large.items(), key=lambda each: -each[1].size))
+            if self._checking:  # it may still be collecting vocabularies
+                self._checking.cancel()
+            self._vocabularies = {}
+            checked: asyncio.Future[Findings] = asyncio.Future()
+            self._checking = self._tasks.spawn(self._run_file_check(files.paths, adapter, checked))
+            self._unsearchable, large = await checked
+            self._large = dict(sorted(large.items(), key=lambda each: -each[1].size))
             self._changed = {path: when for path, when in self._changed.items() if when >= started_ns}
             self._examined = adapter
 

@@ -24,6 +24,10 @@ class NoText(Exception):
     """The file has no text to search or show. The message says why."""
 
 
+class Binary(NoText):
+    """The file holds a NUL."""
+
+
 class Skipped(NoText):
     """The file may well hold text, so a search without it is incomplete."""
 
@@ -145,7 +149,7 @@ def to_utf8(content: bytes, encoding: str) -> bytes:
 
 def _refuse_binary(content: bytes, size: int) -> None:
     if b"\0" in content:
-        raise NoText(f"Binary file, {human_size(size)}")
+        raise Binary(f"Binary file, {human_size(size)}")
 
 
 def chunks(content: bytes, overlap: int = 0) -> Iterator[bytes]:

@@ -21,6 +21,7 @@ def end_startup() -> None:
 
 
 def free_memory(*, is_idle: bool) -> None:
+    """Gives back what was freed, which is quick enough between keys. A full collection is not."""
     from fff_tui.runtime.libc import release_memory  # ctypes would delay the launch
 
     if gc.get_count()[2] >= COLLECTION_DUE:

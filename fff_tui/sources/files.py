@@ -210,10 +210,13 @@ class FileSearch(Search):
         paths, scored = list(self._paths), list(self._scored)
         while more := await gather(self._later_pages, enough=ROWS_AT_ONCE):
             paths += _paths_of(more)
-            scored += more if self._matcher.wanted else []  # the start screen's would take megabytes
+            if self._matcher.wanted:  # the start screen has no scores, and its tuples would take megabytes
+                scored += more
             await report(len(paths))
-        scored.sort()
-        self._paths, self._scored, self.is_whole = _paths_of(scored) or paths, scored, True
+        if self._matcher.wanted:
+            scored.sort()
+            paths = _paths_of(scored)
+        self._paths, self._scored, self.is_whole = paths, scored, True
 
     async def _pages(self) -> Iterator[list[Scored]]:
         """Returns the matches in pages, with empty ones between them at which to pause.
