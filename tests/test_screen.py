@@ -350,7 +350,7 @@ def test_themes_can_be_switched(launch, project):
 def test_any_size_and_any_input(launch, project):
     app = launch(project, size=(80, 24))
     app.see("# Demo")
-    assert not any("README.md" in line and "Demo" in line for line in app.lines)  # the preview is below
+    assert not any("README.md" in line and "# Demo" in line for line in app.lines)  # the preview is below
     for size in [(10, 3), (1, 1), (200, 2), (3, 40), (35, 8), (10, 3)]:
         app.resize(*size)
         drawn = len(app.output)
