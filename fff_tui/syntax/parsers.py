@@ -47,12 +47,12 @@ class Parsers:
         stamp = disk.stamp(file)
         cached = self._cache.get(file, stamp)
         answer = cached or (await self._for_screen.ask([file]))[0]
-        outline = pickle.loads(answer)
+        outline = await _unpickled(answer)
         if not cached and (isinstance(outline, Outline) or outline.cause is Cause.TOO_LARGE):
             self._cache.put(file, stamp, answer)
         if isinstance(outline, Unparsed):
             raise outline
-        return cast(Outline, outline)
+        return outline
 
     async def outline_of_text(self, path: str, content: bytes) -> Outline:
         """Outlines content that is not on disk, in the language that the path's name gives. Raises `Unparsed`."""
@@ -71,9 +71,9 @@ class Parsers:
         if not (answer := self._cache.get(key, None)):
             (answer,) = await self._for_screen.ask([Path(name)], content=text)
             self._cache.put(key, None, answer)
-        if isinstance(outline := pickle.loads(answer), Unparsed):
+        if isinstance(outline := await _unpickled(answer), Unparsed):
             raise outline
-        return cast(Outline, outline)
+        return outline
 
     async def definitions(
         self, files: Sequence[Path], query: NameFilter, *, has_short_timeout: bool = False
@@ -93,6 +93,11 @@ class Parsers:
     async def close(self) -> None:
         """Ends the workers, and cancels the calls that still need one."""
         await asyncio.gather(self._for_screen.close(), self._for_searches.close())
+
+
+async def _unpickled(answer: bytes) -> Outline | Unparsed:
+    """Takes a thread, since keys would wait several frames for the thousands of macros in a header."""
+    return cast(Outline | Unparsed, await asyncio.to_thread(pickle.loads, answer))
 
 
 class Worker:
