@@ -6,7 +6,9 @@ import random
 import pytest
 
 from fff_tui.model.tree_actions import TreeActions
+from fff_tui.runtime.tasks import SMALL_SLICE
 from fff_tui.sources import tree as tree_source
+from fff_tui.sources.newcomer_order import for_newcomers
 from fff_tui.sources.rows import FolderRow
 from tests.conftest import run
 from tests.support.repos import commit, git, write
@@ -52,6 +54,14 @@ def test_the_start_screen_has_the_readme_and_source_first_and_dotfiles_and_asset
         "tests/test_pay.py", "src/main/shop/pay/README.md", ".babelrc.json", "logo.png", ".github/ci.yml",
     ]  # fmt: skip
     assert drive(root).paths("") == run(root, "--filter", "")[1].split() == expected
+
+
+def test_the_start_screen_passes_over_many_files_to_the_source_below_them(drive, repo):
+    notes = [f"note{number:03}.txt" for number in range(3 * SMALL_SLICE)]
+    root = repo(dict.fromkeys([*notes, "README.md", "src/app.py"], ""))
+    assert drive(root).paths("") == ["README.md", "src/app.py", *notes]
+    paths = sorted([*notes, "src/app.py"])
+    assert list(for_newcomers(paths)) == [""] * len(notes) + ["src/app.py", *notes]  # each is a chance to pause
 
 
 def test_the_selection_is_kept_and_revealed_and_folders_open_and_close(drive, repo):

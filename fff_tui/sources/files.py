@@ -201,7 +201,8 @@ class FileSearch(Search):
         places = [place for place in self._places if self._scope.holds(place.path)]
         rows = await asyncio.to_thread(read_places, self.context.project.root.path, places) if places else {}
         self._later_pages = await self._pages()
-        page = await gather(self._later_pages, enough=1)
+        is_selective = self._matcher.wanted or self._scope.is_filtered
+        page = await gather(self._later_pages, enough=1 if is_selective else SMALL_SLICE)
         self._paths, self._scored = _paths_of(page), page if self._matcher.wanted else []
         self._place_rows = {row.key: row for row in rows}
         self._messages = {row.key: message for row, message in reversed(rows.items()) if message}
@@ -270,7 +271,7 @@ def _recent_first(context: SearchContext, scope: Scope, matcher: FileMatcher, on
     rest = chain(files, on.ignored.paths, scope.fileless.paths)
     everything = chain(leading, (path for path in rest if path not in leading))
     while part := list(islice(everything, SMALL_SLICE if is_ordered else ROWS_AT_ONCE)):
-        passing = filter(scope.passes, part) if scope.is_filtered else part
+        passing = filter(scope.passes if scope.is_filtered else None, part)
         yield matcher.rank(passing, {}) if matcher.unwanted else [(0, 0, path) for path in passing]
 
 

@@ -28,7 +28,10 @@ USE_BY_ROLE = {
 
 
 def for_newcomers(paths: Sequence[str]) -> Iterator[str]:
-    """Reorders sorted paths. The first are yielded before the deeper folders have been looked at."""
+    """Reorders sorted paths. The first are yielded before the deeper folders have been looked at.
+
+    An empty string stands for each file that is put off, so that the caller can pause among thousands of them.
+    """
     readmes = sorted((path for path, _ in children(paths, "") if is_readme(path)), key=len)
     yield from readmes[:1]
     later: dict[Use, list[str]] = defaultdict(list)
@@ -41,6 +44,7 @@ def for_newcomers(paths: Sequence[str]) -> Iterator[str]:
                 yield path
             elif path not in readmes[:1]:
                 later[use].append(path)
+                yield ""
     for use in sorted(later):
         yield from later[use]
 
