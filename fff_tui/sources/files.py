@@ -201,7 +201,7 @@ class FileSearch(Search):
         places = [place for place in self._places if self._scope.holds(place.path)]
         rows = await asyncio.to_thread(read_places, self.context.project.root.path, places) if places else {}
         self._later_pages = await self._pages()
-        is_selective = self._matcher.wanted or self._scope.is_filtered
+        is_selective = self._matcher.wanted or self._matcher.unwanted or self._scope.is_filtered
         page = await gather(self._later_pages, enough=1 if is_selective else SMALL_SLICE)
         self._paths, self._scored = _paths_of(page), page if self._matcher.wanted else []
         self._place_rows = {row.key: row for row in rows}
