@@ -284,8 +284,9 @@ def test_a_line_is_traced_to_the_commit_that_wrote_it(launch, tmp_path):
     app = launch(root, "levies.py:15", size=WIDE)
     app.see("RATES")
     app.press("right")
+    app.see("gd definition", "› levy")  # until it is parsed, the trail would name the file
     app.send(",")
-    app.see("Before", "Reformat", "▸ 14      rate = RATES.get(region,DEFAULT_RATE)")
+    app.see("Before", "Reformat", "▸ 14      rate = RATES.get(region,DEFAULT_RATE)", "› levy")
     app.send(",")
     app.see("first wrote this line, unless it was copied: Add the levy", "diff · tax.py")
     app.until(lambda: re.search(r"from levy@\w{7} ‹ levy ", app.text))
