@@ -117,7 +117,7 @@ class Engine:
         if can_grep:
             proposers.append(self._from_git(pattern, hands_over=False))
         if can_grep and (avoids_server or not self.is_warm):
-            proposers.insert(0, self._from_git(pattern, hands_over=not avoids_server))
+            proposers.insert(0, self._from_git(pattern, hands_over=not avoids_server, is_guess=avoids_server))
         elif self._pass:  # it would take a core from the server
             self._pass.retire()
             self._pass = None
@@ -133,6 +133,11 @@ class Engine:
                 if self._server_only:
                     raise
         yield list((await self._files.whole()).files.paths)
+
+    def end_guess(self) -> None:
+        """Frees the cores for a new query at once, which cancelling the old one does only several steps later."""
+        if self._pass and self._pass.is_for_guess and self.is_warm:
+            self._pass.stop()
 
     async def changes(self) -> AsyncGenerator[list[str]]:
         """Yields paths that a server saw change, or none where it knows only that something may have.
@@ -181,13 +186,17 @@ class Engine:
     async def adapter(self) -> Adapter:
         return self._adapter_for(await self.session.connected())
 
-    async def _from_git(self, pattern: "Pattern", *, hands_over: bool) -> AsyncGenerator[list[str]]:
+    async def _from_git(
+        self, pattern: "Pattern", *, hands_over: bool, is_guess: bool = False
+    ) -> AsyncGenerator[list[str]]:
         if not (self._pass and self._pass.can_serve(pattern.literals, pattern.ignores_case)):
             if self._pass:
                 self._pass.retire()
             first = start_grep(self._root.path, pattern.literals, ignores_case=pattern.ignores_case)
             self._pass = GrepPass(first, self._root, self._files.whole, self._tasks)
+            self._pass.is_for_guess = is_guess
         grep_pass, started = self._pass, self._clock.now()
+        grep_pass.is_for_guess &= is_guess
         async with aclosing(grep_pass.proposals()) as proposals:
             async for paths in proposals:
                 yield paths

@@ -28,6 +28,7 @@ class GrepPass:
         self, first: GrepProcess, root: Root, whole: Callable[[], Awaitable[WorkspaceSnapshot]], tasks: Tasks
     ) -> None:
         self.started_ns = first.started_ns
+        self.is_for_guess = False
         self._first = first
         self._root = root
         self._paths: list[str] = []
@@ -71,6 +72,11 @@ class GrepPass:
         self._is_replaced = True
         if not self._readers:
             self._task.cancel()
+
+    def stop(self) -> None:
+        """Ends Git now. Its readers get a `GitError`."""
+        self._first.process.cancel()
+        self._task.cancel()
 
     def _end(self, task: asyncio.Future[None]) -> None:
         self._first.process.cancel()  # in case the task never began

@@ -114,6 +114,7 @@ class Answer:
 
     def cancel(self) -> None:
         self._tasks.cancel()
+        self._project.engine.end_guess()
 
     def wake(self) -> None:
         for feed in self._feeds:
