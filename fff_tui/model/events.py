@@ -60,5 +60,6 @@ class Events:
     async def next(self) -> Event:
         event = await self._queue.get()
         if isinstance(event, Updated):
+            await asyncio.sleep(0)  # a quick search has its rows by then, and one paint will do
             self._has_update = False
         return event

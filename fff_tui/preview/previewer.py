@@ -184,7 +184,6 @@ class Previewer:
     async def _keep_loading(self) -> NoReturn:
         while True:
             await self._must_load.wait()
-            await asyncio.sleep(delays.ROWS_FIRST)
             self._must_load.clear()
             subject = self.wanted
             self._load_reader = reader = GitReader()

@@ -9,7 +9,7 @@ PAUSE = 0.3  # work that the user did not ask for starts after this long without
 
 # Painting
 FRAME = 0.015  # first rows are painted before more are looked for, and commits wait for others to fill their block
-ROWS_FIRST = 0.003  # new rows are painted before their preview is read, or their files are parsed
+ROWS_FIRST = 0.003  # new rows are painted before their files are parsed
 FIRST_ROWS = 0.06  # of a run take this long, once the index is read
 FIRST_LINES = 0.6  # the same for those that `git grep` finds in a large tree
 START_SCREEN = 0.1  # in a small repository Git's whole answer comes this soon, and one paint will do

@@ -44,8 +44,6 @@ class Panes(Widget):
     def redraw(self) -> None:
         self.results.redraw()
         self.preview.redraw()
-        if self.outer_size.width:
-            self.arrange_for(*self.outer_size)
 
     def apply_changes(self, change: FilesChanged) -> None:
         self.preview.apply_changes(change)
@@ -58,7 +56,7 @@ class Panes(Widget):
 
     def toggle_preview(self) -> None:
         self._is_preview_wanted = not self._is_preview_wanted
-        self.arrange_for(*self.outer_size)
+        self.rearrange()
 
     def arrange_for(self, width: int, height: int) -> None:
         arrangement = self._arrangement
@@ -74,7 +72,11 @@ class Panes(Widget):
         self._fit_list()
 
     def on_resize(self) -> None:
-        self.arrange_for(*self.outer_size)
+        self.rearrange()
+
+    def rearrange(self) -> None:
+        if self.outer_size.width:
+            self.arrange_for(*self.outer_size)
 
     def _fit_list(self) -> None:
         """Gives the list the width that its rows need, up to half. It shrinks only in a pause, not with every key."""
@@ -94,7 +96,8 @@ class Panes(Widget):
             if is_typed and picker.idle_seconds < delays.PAUSE:
                 self._fit_later()
                 return
-        self._fitted_for = picker.request
+        if picker.phase is not Phase.SEARCHING:  # until then, the rows are those of the last request
+            self._fitted_for = picker.request
         if width != self._list_width:
             self.results.styles.width = self._list_width = width
 

@@ -41,6 +41,17 @@ class BaseApp(App[Result], inherit_bindings=False):
         if self._input:
             self._input.resume_input()
 
+    def paint_now(self) -> None:
+        """Paints what has changed, unless that needs a layout. Textual takes five turns of the loop to get there."""
+        screen = self.screen
+        if any(widget._layout_required for widget in screen.walk_children(Widget, with_self=True)):
+            return
+        for widget in screen._compositor.visible_widgets:
+            if widget._repaint_required:
+                widget._repaint_required = False
+                screen._dirty_widgets.add(widget)
+        screen._on_timer_update()
+
     def _build_driver(self, headless: bool, inline: bool, mouse: bool, size: tuple[int, int] | None) -> Driver:
         if headless or sys.platform == "win32":
             return super()._build_driver(headless, inline, mouse, size)

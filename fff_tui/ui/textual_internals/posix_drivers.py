@@ -106,6 +106,10 @@ class PausingDriver(Driver):
             self.write(KITTY_ON + FOCUS_ON)
             self._enable_mouse_support()
 
+    def send_message(self, message: Message) -> None:
+        """Posts it in one turn of the loop. Textual's coroutine takes two, and each may wait behind a paint."""
+        self._loop.call_soon_threadsafe(self._app.post_message, message)
+
     def flush(self) -> None:
         """Lets the thread that writes send the frame now, and not when the work that follows has had its turn."""
         super().flush()
