@@ -166,7 +166,7 @@ def main() -> None:
 
     in_smart = smart_tops(arguments.corpus, [query for _, query, _ in cases]) if arguments.smart else {}
     cases = [case for case in cases if case[1] in in_smart or not arguments.smart]
-    index = PathIndex(paths)
+    index = PathIndex(sorted(paths))
     pages, seconds = zip(*(first_page(query, index) for _, query, _ in cases), strict=True)
     tops = {"first page": [page[0] if page else "" for page in pages]}
     if arguments.all_pages:

@@ -130,7 +130,7 @@ def test_the_name_index_misses_no_match(paths, data):
         at = data.draw(st.integers(0, max(0, len(letters) - 1)))
         letters[at : at + 2] = data.draw(st.sampled_from([letters[at : at + 2][::-1], letters[at + 1 : at + 2], ["c"]]))
     matcher = FileMatcher("".join(letters))
-    proposed = {path for batch in PathIndex(paths).propose(matcher, Pass.FUZZY) for path in batch}
+    proposed = {path for batch in PathIndex(sorted(paths)).propose(matcher, Pass.FUZZY) for path in batch}
     assert {path for *_, path in matcher.rank(paths, {})} <= proposed
 
 

@@ -16,7 +16,7 @@ CROWD = [f"{folder}{number}/{name}" for folder in "ab" for number in range(900) 
 
 
 def pages(typed, paths, boosted=None, near="", passes=lambda path: True, **options):
-    found = PathSearch(FileMatcher(typed, **options), [PathIndex(paths)], passes, boosted or {}, near).pages()
+    found = PathSearch(FileMatcher(typed, **options), [PathIndex(sorted(paths))], passes, boosted or {}, near).pages()
     return list(filter(None, found))
 
 

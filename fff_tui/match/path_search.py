@@ -100,10 +100,10 @@ class _Shard:
 
 
 class PathIndex:
-    """A set of paths. They are prepared for frizbee as the first search reaches them."""
+    """Sorted paths. They are prepared for frizbee as the first search reaches them."""
 
-    def __init__(self, paths: Iterable[str]) -> None:
-        self.paths = tuple(sorted(paths))
+    def __init__(self, paths: Sequence[str]) -> None:
+        self.paths = paths
         starts = range(0, len(self.paths), SHARD_PATHS)
         self._shards = [_Shard(self.paths[start : start + SHARD_PATHS]) for start in starts]
 

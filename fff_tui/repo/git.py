@@ -22,7 +22,8 @@ IGNORE_NAMES = (".gitignore", ".ignore", ".rgignore")
 # Git cuts a long message short, so the closing quote may be missing.
 UNREADABLE_FOLDER = re.compile(r"could not open directory '(.*?)(?:': [^'\n]*)?$", re.MULTILINE)
 IGNORE_SUFFIX = re.compile(r"ignore(?![^\0])")
-PLAIN_RECORD = re.compile(r"\0H 1[02][^\t]*\t")
+# Up to the path. The rest of the mode, a hash and the stage have at least 47 characters, which need no look.
+PLAIN_RECORD = re.compile(r"(?s)\0H 1[02].{47}[^\t]*\t")
 
 
 class Commit(NamedTuple):

@@ -200,7 +200,7 @@ class FileSearch(Search):
         self._ranked_on = self._inputs()
         places = [place for place in self._places if self._scope.holds(place.path)]
         rows = await asyncio.to_thread(read_places, self.context.project.root.path, places) if places else {}
-        self._later_pages = await self._pages()
+        self._later_pages = self._pages()
         is_selective = self._matcher.wanted or self._matcher.unwanted or self._scope.is_filtered
         page = await gather(self._later_pages, enough=1 if is_selective else SMALL_SLICE)
         self._paths, self._scored = _paths_of(page), page if self._matcher.wanted else []
@@ -219,7 +219,7 @@ class FileSearch(Search):
             paths = _paths_of(scored)
         self._paths, self._scored, self.is_whole = paths, scored, True
 
-    async def _pages(self) -> Iterator[list[Scored]]:
+    def _pages(self) -> Iterator[list[Scored]]:
         """Returns the matches in pages, with empty ones between them at which to pause.
 
         They must not refer to the search: in a cycle, each key's would stay until a full garbage collection.
@@ -230,10 +230,10 @@ class FileSearch(Search):
         if not self._matcher.wanted:
             return _recent_first(self.context, scope, self._matcher, self._ranked_on)
         if scope.short_list is not None:  # they are indexed sooner than a large repository is swept for them
-            indexes = [await asyncio.to_thread(PathIndex, scope.short_list)] if scope.short_list else []
+            indexes = [PathIndex(scope.short_list)]
         else:
             sets = (scope.snapshot.files, scope.ignored, scope.fileless)
-            indexes = [await project.name_index(files) for files in sets if files.paths]
+            indexes = [project.name_index(files) for files in sets if files.paths]
         gains = boosts(self.context.frecency, scope.snapshot.states)
         return (page or [] for page in PathSearch(self._matcher, indexes, scope.lists, gains, self._near).pages())
 

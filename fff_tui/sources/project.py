@@ -1,6 +1,5 @@
 """One open root: its files, its engine, and what the sources keep between searches."""
 
-import asyncio
 from collections.abc import AsyncIterator, Callable
 from functools import cached_property
 from pathlib import Path
@@ -65,7 +64,7 @@ class Project:
         self._resolver: Resolver | None = None
         self._word_holders: WordHolders | None = None
         self._old_versions: OldVersions | None = None
-        self._name_indexes: WeakKeyDictionary[FileSet, asyncio.Task[PathIndex]] = WeakKeyDictionary()
+        self._name_indexes: WeakKeyDictionary[FileSet, PathIndex] = WeakKeyDictionary()
 
     @property
     def parsers(self) -> "Parsers":
@@ -125,17 +124,17 @@ class Project:
 
         return DeclaredRoles(self.root)
 
-    async def name_index(self, files: "FileSet") -> "PathIndex":
+    def name_index(self, files: "FileSet") -> "PathIndex":
         from fff_tui.match.path_search import PathIndex
 
         if files not in self._name_indexes:
-            self._name_indexes[files] = self.tasks.spawn(asyncio.to_thread(PathIndex, files.paths))
-        return await asyncio.shield(self._name_indexes[files])
+            self._name_indexes[files] = PathIndex(files.paths)
+        return self._name_indexes[files]
 
     async def prepare_names(self) -> None:
         """Does ahead of time what the first search for files would have to."""
         self.workspace.begin_reading()
-        (await self.name_index((await self.workspace.snapshot()).files)).prepare()
+        self.name_index((await self.workspace.snapshot()).files).prepare()
 
     async def changes(self) -> AsyncIterator[set[str]]:
         """Yields the paths that change on disk. The engine has heard of each change before the reader does."""

@@ -74,7 +74,7 @@ class Scope:
         self.is_filtered = bool(query.filters)
         self.passes = path_test(resolved.filters, snapshot.states)
         self.fileless = resolved.fileless
-        self.short_list = _few_named(resolved.filters)  # if known, it holds every path that passes
+        self.short_list = _few_named(resolved.filters)  # if known, it holds every path that passes, sorted
         self._review = review = resolved.review
         is_review = any(is_about_branch(each) and not each.excludes for each in query.filters)
         self.reviewed = review.paths if review and is_review else None  # it holds every path that passes
