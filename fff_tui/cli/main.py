@@ -14,7 +14,7 @@ from fff_tui.errors import CANCELLED, ERROR, PICKED, UserError
 from fff_tui.repo import runner
 from fff_tui.repo.root import Root, find_root
 from fff_tui.runtime import locations
-from fff_tui.runtime.startup import reopen_output
+from fff_tui.runtime.startup import import_asyncio, reopen_output
 from fff_tui.text import visible
 
 
@@ -60,6 +60,7 @@ def _main(arguments: argparse.Namespace) -> int:
         return _doctor(arguments, loader)
 
     invocation = begin(arguments, loader)
+    import_asyncio()
     from fff_tui.cli.running import search
 
     return search(invocation)

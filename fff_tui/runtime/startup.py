@@ -14,6 +14,15 @@ def begin_startup() -> None:
     sys.setswitchinterval(THREAD_SWITCH_SECONDS)
 
 
+def import_asyncio() -> None:
+    """Imports it without its TLS, for which OpenSSL would take 5 ms and 4 MB. httpx brings its own."""
+    if "ssl" not in sys.modules:
+        sys.modules["ssl"] = None  # type: ignore[assignment]
+        import asyncio  # noqa: F401
+
+        del sys.modules["ssl"]
+
+
 def end_startup() -> None:
     gc.freeze()  # so that no collection walks the modules again
     gc.set_threshold(*gc.get_threshold()[:2], COLLECTION_OVERDUE)

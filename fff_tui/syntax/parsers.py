@@ -1,7 +1,6 @@
 """Parses files in worker processes, so that no file can stall or crash the screen."""
 
 import asyncio
-import hashlib
 import os
 import pickle
 import sys
@@ -17,7 +16,7 @@ from fff_tui.syntax.languages import language_of
 from fff_tui.syntax.outline import Cause, Definition, Outline, Unparsed
 from fff_tui.syntax.protocol import LENGTH, Cache, NameFilter, ParseRequest, framed
 
-CACHE_BYTES = 8 * disk.MIB
+CACHE_BYTES = 4 * disk.MIB
 FAILURES_BYTES = disk.MIB
 FILES_PER_REQUEST = 64
 TIMEOUT_SECONDS = 5.0  # for one file
@@ -67,7 +66,7 @@ class Parsers:
         except disk.NoText as error:
             raise Unparsed(str(error), Cause.NO_TEXT) from error
         # Failures are cached too, so that text which ends the worker does so only once.
-        key = language.name, hashlib.sha256(text).digest()
+        key = language.name, len(text), hash(text)
         if not (answer := self._cache.get(key, None)):
             (answer,) = await self._for_screen.ask([Path(name)], content=text)
             self._cache.put(key, None, answer)

@@ -1,6 +1,7 @@
 """The process that parses files. A grammar that hangs or crashes takes only this with it."""
 
 import pickle
+import zlib
 from functools import partial
 
 from fff_tui.repo import disk
@@ -12,7 +13,7 @@ from fff_tui.syntax.serving import serve
 
 NAME, CONTAINER = map(Definition._fields.index, ("name", "container"))
 MAX_WORKER_BYTES = 160 * disk.MIB
-CACHE_BYTES = 6 * disk.MIB
+CACHE_BYTES = 2 * disk.MIB  # compressed, which holds about a thousand files of C
 
 
 def _load_grammar(file: str) -> None:
@@ -29,11 +30,11 @@ def _answer(request: ParseRequest, file: str, cache: Cache) -> Outline | list[De
             return _outline(_read(file, language) if request.content is None else request.content, language)
         stamp = disk.stamp(file)
         if cached := cache.get(file, stamp):
-            rows = pickle.loads(cached)
+            rows = pickle.loads(zlib.decompress(cached))
         else:
             outline = _outline(_read(file, language), language)
             rows = list(map(tuple, outline.definitions))  # plain tuples load several times faster
-            cache.put(file, stamp, pickle.dumps(rows))
+            cache.put(file, stamp, zlib.compress(pickle.dumps(rows), zlib.Z_BEST_SPEED))
     except Unparsed as refusal:
         return refusal
     score = request.query.score
