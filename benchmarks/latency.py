@@ -43,7 +43,7 @@ REST_SECONDS = 9
 KEY_INTERVAL_SECONDS = 0.08
 TABS = ("Files", "Symbols", "Text", "Commits", "Smart", "About")
 IDLE_SECONDS = {"CPU in the first minute after a key, of one core": 60, "In the next four minutes": 240}
-MORE_KEYS = 10_000
+MORE_KEYS = (10_000, 20_000, 30_000)
 QUICK_KEY_SECONDS = 0.015
 
 Timer = Callable[[Terminal, Timed], float]
@@ -106,7 +106,7 @@ def time_echoes(terminal: Terminal, timed: Sequence[Timed]) -> list[float]:
         echoed = 0
         for arrived, data in chunks:
             terminal.feed(data)
-            while echoed < len(query) and f"❯ {query[: echoed + 1]}" in terminal.lines[1]:
+            while echoed < len(query) and f" {query[: echoed + 1]}" in terminal.lines[prompt_line(terminal)]:
                 delays.append(arrived - sent[echoed])
                 echoed += 1
         assert echoed == len(query), terminal.text
@@ -167,7 +167,7 @@ class Run:
         stems = queries.file_queries(self._root, self._chance, self._count)
         self._time("File query → its row", to_row, stems, fzf, "file")
         names = [_with_telling_line(self._root, path) for path in self._file_paths()]
-        self._time("A whole path → its row and its preview", to_preview, names, fzf)
+        self._time("A whole path → its row and its preview", to_preview, names, fzf, "preview")
         self.table["Memory, every process"][PEER] = f"{megabytes(fzf.descendants()):.0f} MB"
         for app in self._apps.values():
             app.send(key("ctrl+u") + pasted("*.c kernel/"))
@@ -177,7 +177,7 @@ class Run:
     def keys(self) -> None:
         share = -(-self._count // len(TABS))
         names, files = self._names(), queries.file_queries(self._root, self._chance, share)
-        for column, app in self._apps.items():
+        for column, app in (self._apps | {FLOOR: self._bare}).items():
             echoes = {}
             for number, tab in enumerate(TABS):
                 typed = files if tab == "Files" else names[number * share :][:share] or names[:share]
@@ -207,17 +207,18 @@ class Run:
         (column, app), *_ = self._apps.items()
         words = [path.rpartition("/")[2].partition(".")[0] for path in queries.tracked_files(self._root)]
         sent, readings = 0, []
-        while len(readings) < 2:
+        while len(readings) < len(MORE_KEYS):
             tab = key(f"alt+{self._chance.randrange(len(TABS)) + 1}")
             for stroke in [key("ctrl+u"), tab, *self._chance.choice(words), *[key("down")] * 5]:
                 app.send(stroke)
                 stay(app, QUICK_KEY_SECONDS)
                 sent += 1
-            if sent >= MORE_KEYS * (len(readings) + 1) // 2:
+            if sent >= MORE_KEYS[len(readings)]:
                 app.press("ctrl+u", "alt+1")
                 stay(app, REST_SECONDS)
                 readings.append(_memory(app))
-        self.table[f"The same after {MORE_KEYS // 2:,} and {MORE_KEYS:,} more keys"][column] = "; ".join(readings)
+        counts = "; ".join(f"{count:,}" for count in MORE_KEYS)
+        self.table[f"The same after {counts} more keys"][column] = "; ".join(readings)
 
     def _open(self, command: list[str], ready: str) -> Terminal:
         terminal = self._stack.enter_context(Terminal(command, self._root, {"FZF_DEFAULT_COMMAND": "true"}, SIZE))
@@ -250,7 +251,8 @@ class Run:
                 seconds[column].append(timer(terminal, each))
                 wait_until_idle(terminal)
             if floor:
-                seconds[FLOOR].append(to_row(self._bare, each._replace(query=f"{floor} {each.query}")))
+                floor_timer = to_preview if floor == "preview" else to_row
+                seconds[FLOOR].append(floor_timer(self._bare, each._replace(query=f"{floor} {each.query}")))
         self._note(measure, seconds)
 
     def _note(self, measure: str, seconds: dict[str, list[float]]) -> None:
