@@ -209,3 +209,27 @@ def test_a_search_that_was_begun_before_the_imports_is_the_one_used(repo, text):
     )
     script = [sys.executable, "-P", "-c", "\n".join(trace), "--mode", "text", "--filter", text]
     assert subprocess.run(script, cwd=root, capture_output=True, text=True).stdout == f"a.txt:1:1:{text}\n"
+
+
+def test_a_new_query_ends_the_search_for_suggestions_at_once(drive, repo, monkeypatch):
+    stalled, collect = [], git_grep.GrepPass._collect
+
+    async def stall(self, grep, prefix):
+        stalled.append(grep.process)
+        await asyncio.Future()
+
+    driver = drive(repo({"a.txt": "needle\n", "b.txt": "zebra\n"}))
+    driver.warm_up()
+    monkeypatch.setattr(git_grep.GrepPass, "_collect", stall)
+    driver.begin("needel", "text")
+    driver.until(lambda: stalled)
+    monkeypatch.setattr(git_grep.GrepPass, "_collect", collect)
+
+    def ask_for_another():
+        driver.picker.search(driver.picker.request._replace(text="zebra"))
+        assert stalled[0]._is_cancelled
+
+    driver.call(ask_for_another)
+    assert [row.path for row in driver.to_the_end()] == ["b.txt"]
+    driver.begin("needel", "text")
+    driver.until(lambda: [row.path for row in driver.picker.results.rows] == ["a.txt"])

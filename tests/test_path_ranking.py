@@ -65,7 +65,7 @@ def test_the_same_rows_are_found_where_frizbee_is_not_installed(monkeypatch):
 
 
 def test_a_search_that_finds_nothing_still_pauses():
-    assert not any(steps := list(PathSearch(FileMatcher("qqzz"), [PathIndex(CROWD)], bool, {}).pages()))
+    assert not any(steps := list(PathSearch(FileMatcher("qqzz"), [PathIndex(sorted(CROWD))], bool, {}).pages()))
     assert len(steps) > 3
 
 

@@ -5,13 +5,28 @@ import random
 
 import pytest
 
+from fff_tui.config.settings import Settings
+from fff_tui.model.events import Events, Restored, Updated
+from fff_tui.model.history import History
+from fff_tui.model.jump_list import Scroll
+from fff_tui.model.picker import Picker
 from fff_tui.model.tree_actions import TreeActions
-from fff_tui.runtime.tasks import SMALL_SLICE
+from fff_tui.model.visits import Visits
+from fff_tui.query.options import Options, Request
+from fff_tui.repo.root import find_root
+from fff_tui.runtime.locations import history_file
+from fff_tui.runtime.tasks import SMALL_SLICE, Tasks
 from fff_tui.sources import tree as tree_source
 from fff_tui.sources.newcomer_order import for_newcomers
+from fff_tui.sources.project import Project
 from fff_tui.sources.rows import FolderRow
+from fff_tui.ui.app import PickerApp
+from fff_tui.ui.panes import Panes
+from fff_tui.ui.result_list import ResultList
 from tests.conftest import run
+from tests.support.driving import StoppedClock
 from tests.support.repos import commit, git, write
+from tests.test_preview_pane import on_screen
 from tests.test_screen import select
 
 FILES = {
@@ -175,3 +190,36 @@ def test_the_rows_of_a_pasted_trace_show_its_message(launch, repo):
     app.send(f"\x1b[200~{trace}\x1b[201~")
     app.see("a.py:1  inner()")
     select(app, "b.py:1  KeyError: 'user'")
+
+
+@on_screen
+async def test_the_list_shrinks_in_a_pause_and_not_with_every_key(repo):
+    clock, tasks, events, history = StoppedClock(), Tasks(), Events(), History(history_file(), recording=False)
+    root = find_root(repo({"a.py": "", f"{'deep/' * 12}z.py": ""}), any_dir=False)
+    picker = Picker(Project(root, "bundled", tasks, clock, events.update, history), Request("", Options()), events)
+    app = PickerApp(picker, Visits(picker, Settings(), None, history, tasks, None, None), tasks)
+
+    async def width_once(condition):
+        async with asyncio.timeout(30):
+            while not condition():
+                await pilot.pause(0.01)
+        await pilot.pause()
+        return app.query_one(ResultList).outer_size.width
+
+    async with app.run_test(size=(200, 20)) as pilot:
+        await width_once(lambda: picker.is_loaded and 70 < app.query_one(ResultList).outer_size.width < 80)
+        picker.search(Request("a", Options()))
+        app.query_one(Panes).fit_list()  # as a redraw does while a slower search runs
+        assert await width_once(lambda: picker.is_loaded and len(picker.results) == 1) > 70
+        clock.time += 1
+        await width_once(lambda: app.query_one(ResultList).outer_size.width == 32)
+    await tasks.close()
+
+
+@on_screen
+async def test_the_scroll_to_restore_reaches_the_screen_before_a_search_can_go_on():
+    events, has_rows = Events(), asyncio.Event()
+    events.update()
+    events.post(Restored(Scroll()))
+    asyncio.get_running_loop().call_soon(has_rows.set)
+    assert [type(await events.next()), type(await events.next()), has_rows.is_set()] == [Updated, Restored, False]

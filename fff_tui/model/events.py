@@ -60,6 +60,7 @@ class Events:
     async def next(self) -> Event:
         event = await self._queue.get()
         if isinstance(event, Updated):
-            await asyncio.sleep(0)  # a quick search has its rows by then, and one paint will do
+            if self._queue.empty():  # a `Restored` that waits must come before the rows
+                await asyncio.sleep(0)  # a quick search has them by then, and one paint will do
             self._has_update = False
         return event

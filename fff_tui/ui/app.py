@@ -332,7 +332,7 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
             problem = picker.problem or picker.results.shortfall
             self._banner.show(problem, picker.health, self._keyboard.progress, picker.page)
             self.paint_now()
-            self._panes.rearrange()  # a new width repaints both panes, so the rows go first
+            self._panes.fit_list()  # a new width repaints both panes, so the rows go first
 
     def _redraw_bars(self) -> None:
         picker = self._picker

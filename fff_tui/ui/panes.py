@@ -44,6 +44,8 @@ class Panes(Widget):
     def redraw(self) -> None:
         self.results.redraw()
         self.preview.redraw()
+        if self.outer_size.width:
+            self._place_preview(*self.outer_size)
 
     def apply_changes(self, change: FilesChanged) -> None:
         self.preview.apply_changes(change)
@@ -56,9 +58,16 @@ class Panes(Widget):
 
     def toggle_preview(self) -> None:
         self._is_preview_wanted = not self._is_preview_wanted
-        self.rearrange()
+        self.arrange_for(*self.outer_size)
 
     def arrange_for(self, width: int, height: int) -> None:
+        self._place_preview(width, height)
+        self.fit_list()
+
+    def on_resize(self) -> None:
+        self.arrange_for(*self.outer_size)
+
+    def _place_preview(self, width: int, height: int) -> None:
         arrangement = self._arrangement
         if not self._is_preview_wanted or width < LEAST_COLUMNS or height < LEAST_LINES:
             arrangement = "hidden"
@@ -69,16 +78,8 @@ class Panes(Widget):
         classes = {f"-{arrangement}", "-bare"} if height < LEAST_LINES else {f"-{arrangement}"}
         if classes != self.classes:
             self.set_classes(classes)
-        self._fit_list()
 
-    def on_resize(self) -> None:
-        self.rearrange()
-
-    def rearrange(self) -> None:
-        if self.outer_size.width:
-            self.arrange_for(*self.outer_size)
-
-    def _fit_list(self) -> None:
+    def fit_list(self) -> None:
         """Gives the list the width that its rows need, up to half. It shrinks only in a pause, not with every key."""
         picker, width, room = self._picker, None, self.outer_size.width
         if picker.page or not room:  # the reader has its place
@@ -104,7 +105,7 @@ class Panes(Widget):
     def _fit_later(self) -> None:
         if self._later:
             self._later.cancel()
-        self._later = asyncio.get_running_loop().call_later(delays.PAUSE, self._fit_list)
+        self._later = asyncio.get_running_loop().call_later(delays.PAUSE, self.fit_list)
 
     def _note_scroll(self) -> None:
         self._picker.scroll = Scroll(self.results.selected_line, self.preview.position)
