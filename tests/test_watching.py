@@ -81,6 +81,14 @@ def test_a_tracked_file_that_git_would_ignore_is_watched(drive, repo):
     driver.until(lambda: listed(driver) == ["gen/deep/t.txt"])
 
 
+def test_a_file_that_is_saved_just_after_it_came_into_view_is_read_again(drive, repo):
+    root = repo({"a.py": "def first(): ...\n"})
+    driver = drive(root, clock=StoppedClock())
+    driver.search("", "symbols", file="a.py")
+    write(root, {"a.py": "def first(): ...\ndef last(): ...\n"})
+    driver.until(lambda: len(driver.rows) == 2)
+
+
 def test_the_start_screen_keeps_up_with_the_disk_with_no_server(drive, project):
     driver = drive(project, clock=StoppedClock())
     driver.search("")

@@ -69,6 +69,7 @@ class Watcher:
         self._file_poll = RollingPoll(workspace.root.path, self._unwatched_files)
         self._wake = asyncio.Event()
         self._stamps: dict[str, Stamp | None] = {}
+        self._polled_ns = time.time_ns()
         self._tried_at = clock.now()
         self._verified: WorkspaceSnapshot | None = None
 
@@ -125,8 +126,12 @@ class Watcher:
         # A folder changes when an entry comes or goes. A server may never watch one that is new.
         folders = map(posixpath.dirname, ["", *changed_files])
         root, before = self._workspace.root.path, self._stamps
+        since_ns, self._polled_ns = self._polled_ns, time.time_ns() - CLOCK_SLACK_NS
         self._stamps = {path: stamp(f"{root}/{path}") for path in {*self.in_view, *changed_files, *folders}}
         changed = [path for path, now in self._stamps.items() if before.get(path, now) != now]
+        # What has just come into view has no earlier stamp, and may have been saved since it was read.
+        newly_seen = (path for path in self.in_view if path not in before)
+        changed += [path for path in newly_seen if (now := self._stamps[path]) and now.changed >= since_ns]
         if changed := changed + self._folder_poll.step() + self._file_poll.step():
             self.hint(changed)
         git_files = (*snapshot.sentinels.items(), *islice(snapshot.ignore_rules.items(), POLLED_RULES))
