@@ -47,7 +47,7 @@ class BaseApp(App[Result], inherit_bindings=False):
         if any(widget._layout_required for widget in screen.walk_children(Widget, with_self=True)):
             return
         for widget in screen._compositor.visible_widgets:
-            if widget._repaint_required:
+            if widget._repaint_regions:  # also if it has asked already, or the frame would be half old
                 widget._repaint_required = False
                 screen._dirty_widgets.add(widget)
         screen._on_timer_update()
