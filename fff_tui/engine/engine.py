@@ -193,10 +193,10 @@ class Engine:
             if self._pass:
                 self._pass.retire()
             first = start_grep(self._root.path, pattern.literals, ignores_case=pattern.ignores_case)
-            self._pass = GrepPass(first, self._root, self._files.whole, self._tasks)
-            self._pass.is_for_guess = is_guess
+            self._pass = GrepPass(first, self._root, self._files.whole, self._tasks, is_for_guess=is_guess)
+        elif not is_guess:
+            self._pass.is_for_guess = False  # a real search now depends on it
         grep_pass, started = self._pass, self._clock.now()
-        grep_pass.is_for_guess &= is_guess
         async with aclosing(grep_pass.proposals()) as proposals:
             async for paths in proposals:
                 yield paths

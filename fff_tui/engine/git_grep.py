@@ -25,10 +25,16 @@ class GrepPass:
     """One pass over all worktrees. It outlives its query, because a longer literal can match only in its files."""
 
     def __init__(
-        self, first: GrepProcess, root: Root, whole: Callable[[], Awaitable[WorkspaceSnapshot]], tasks: Tasks
+        self,
+        first: GrepProcess,
+        root: Root,
+        whole: Callable[[], Awaitable[WorkspaceSnapshot]],
+        tasks: Tasks,
+        *,
+        is_for_guess: bool = False,
     ) -> None:
         self.started_ns = first.started_ns
-        self.is_for_guess = False
+        self.is_for_guess = is_for_guess
         self._first = first
         self._root = root
         self._paths: list[str] = []
