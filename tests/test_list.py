@@ -58,6 +58,16 @@ def test_back_and_forward_return_to_each_list_with_its_selection_and_scroll(laun
     app.until(lambda: "needle(b34)" in list_lines(app)[15] and "▌" in list_lines(app)[15])
     app.press("alt+.")
     app.see("3 of 3")
+    app.press("alt+,", "alt+.", "alt+,")
+    app.see("94 of 180", "❯ needle")
+    app.until(lambda: "needle(b34)" in list_lines(app)[15] and "▌" in list_lines(app)[15])
+
+
+def test_the_list_fills_the_lines_that_its_border_gives_up(launch, repo):
+    app = launch(repo(TREE), "--mode", "text", "needle", size=(60, 20))
+    app.see("1 of 180", "connected", "watching")  # or a later redraw would mend it
+    app.resize(28, 6)
+    app.until(lambda: "╭" not in app.text and "needle(a2)" in app.text)
 
 
 def test_mark_all_and_the_warning_of_marks_out_of_view(launch, repo):

@@ -96,6 +96,19 @@ def test_a_long_list_comes_back_as_it_was(drive, repo, text, mode):
     assert driver.picker.number == 3
 
 
+def test_a_list_that_is_left_before_its_rows_are_back_keeps_its_selection(drive, repo):
+    driver = drive(repo({f"config{number}.py": "def save(): ...\n" for number in range(9)}))
+    driver.search("config")
+    driver.call(lambda: (driver.picker.select(5), driver.navigation.outline("config1.py", 1)))
+    driver.to_the_end()
+    driver.call(lambda: (driver.navigation.back(), driver.navigation.forward(), driver.navigation.back()))
+    driver.to_the_end()
+    assert driver.picker.number == 5
+    driver.call(lambda: (driver.picker.ask_again(), driver.picker.ask_again()))
+    driver.to_the_end()
+    assert driver.picker.number == 5
+
+
 def test_smart_lists_a_file_once_when_it_gains_a_matching_line(drive, repo):
     root = repo({"src/app.py": "", "src/lib/wrapper.py": "", "notes.txt": ""})
     driver = drive(root)

@@ -69,6 +69,7 @@ class Picker:
         self._events = events
         self._selection = Selection()
         self._last_change: RecentChange | None = None
+        self._asked = Bookmark(request)
         self._answer: Answer | None = None
         self._covered: Bookmark | None = None  # the list that is still there under the reader
         self._in_view: list[str] = []
@@ -140,7 +141,7 @@ class Picker:
             self.folds = {folder: True for folder, is_open in self.folds.items() if is_open}  # or they hide matches
             # A tree that is cleared at a stroke shows the row among its neighbours.
             is_cleared = request.is_tree and not request.text and len(before.text) > 1
-            self._ask(request, Anchor(self.row, 0) if is_cleared and self.row else None)
+            self._ask(Bookmark(request, Anchor(self.row, 0) if is_cleared and self.row else None))
 
     def jump(self, request: Request, anchor: Anchor | None = None, *, found: Listing | None = None) -> None:
         """Goes to another list, from which `back` returns. `found` is its final listing, if that is known."""
@@ -154,7 +155,7 @@ class Picker:
             self.hold()
         if isinstance(step, Bookmark) and step is not self._covered:
             self.fields = QueryFields(step.request.text, step.request.narrow)
-            self._ask(step.request, step.anchor, found)
+            self._ask(step, found)
             if step.scroll:
                 self.post(Restored(step.scroll))
         self.look_at(self._in_view)
@@ -192,7 +193,7 @@ class Picker:
         """Asks again for the list that led to the page, if another has taken its place behind the reader."""
         if isinstance(last := self.jumps.earlier[-1], Bookmark) and last is not self._covered:
             self.fields = QueryFields(last.request.text, last.request.narrow)
-            self._ask(last.request, last.anchor)
+            self._ask(last)
             self._covered = last
 
     def here(self) -> Step:
@@ -234,8 +235,9 @@ class Picker:
 
     @property
     def bookmark(self) -> Bookmark:
-        is_answered = self.phase in (Phase.SETTLING, Phase.COMPLETE)
-        return Bookmark(self.request, self._selection.anchor() if is_answered else None, replace(self.scroll))
+        if self.phase in (Phase.SEARCHING, Phase.FAILED):  # the selection on screen is still another list's
+            return self._asked
+        return Bookmark(self.request, self._selection.anchor(), replace(self.scroll))
 
     def hold(self) -> None:
         """Keeps the rows in their present order."""
@@ -326,7 +328,7 @@ class Picker:
         return await self.project.reviews.patches(fork, ignores_space=ignores_space)
 
     def ask_again(self, anchor: Anchor | None = None) -> None:
-        self._ask(self.request, anchor or self.bookmark.anchor)
+        self._ask(self.bookmark._replace(anchor=anchor) if anchor else self.bookmark)
 
     def reconnect(self) -> None:
         self.project.engine.session.restart()
@@ -339,7 +341,7 @@ class Picker:
     def start(self, anchor: Anchor | None = None) -> None:
         self.project.tasks.spawn(self._pass_on_changes())
         self.project.tasks.spawn(self.marks.run(self.update))
-        self._ask(self.request, anchor)
+        self._ask(Bookmark(self.request, anchor))
 
     async def close(self) -> None:
         await self.project.close()
@@ -381,7 +383,8 @@ class Picker:
         while not condition():
             await self._updated.wait()
 
-    def _ask(self, request: Request, anchor: Anchor | None, found: Listing | None = None) -> None:
+    def _ask(self, wanted: Bookmark, found: Listing | None = None) -> None:
+        request, anchor, self._asked = wanted.request, wanted.anchor, wanted
         if self._answer:
             self._answer.cancel()
         is_typing_on = request.text.startswith(self.request.text) and request.options.mode == self.options.mode

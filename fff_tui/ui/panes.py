@@ -78,6 +78,7 @@ class Panes(Widget):
         classes = {f"-{arrangement}", "-bare"} if height < LEAST_LINES else {f"-{arrangement}"}
         if classes != self.classes:
             self.set_classes(classes)
+            self.call_after_refresh(self.results.redraw)  # Textual sends no resize when only a border comes or goes
 
     def fit_list(self) -> None:
         """Gives the list the width that its rows need, up to half. It shrinks only in a pause, not with every key."""
