@@ -122,6 +122,10 @@ def test_a_mark_in_an_ignored_file_is_followed_when_those_are_left_out_again(dri
         return driver.picker.marks.rows[:1] and driver.picker.marks.rows[0].line == 3
 
     driver.until(has_moved)
+    write(root, {"gen/g.py": ""})  # as in the middle of a slow save
+    driver.until(lambda: driver.notices and not driver.picker.marks)
+    write(root, {"gen/g.py": "needle\n"})
+    driver.until(lambda: [row.line for row in driver.picker.marks] == [1])
 
 
 def test_a_mark_that_the_editor_could_not_take_stays_through_the_edit(launch, repo, tmp_path):

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -309,8 +308,8 @@ class Picker:
     def look_at(self, paths: list[str]) -> None:
         """Says which files are on screen, so that a change in them shows at once."""
         self._in_view = paths
-        others = [*islice(self.marks, WATCHED_MARKS), *([self.page.row] if self.page else [])]
-        self.project.watcher.in_view = [*paths, *(row.path for row in others)]
+        being_read = [self.page.row.path] if self.page else []
+        self.project.watcher.in_view = [*paths, *self.marks.paths_to_watch(WATCHED_MARKS), *being_read]
 
     def look_for_changes(self) -> None:
         self.project.watcher.hint()
