@@ -128,6 +128,16 @@ def test_a_mark_in_an_ignored_file_is_followed_when_those_are_left_out_again(dri
     driver.until(lambda: [row.line for row in driver.picker.marks] == [1])
 
 
+def test_a_dropped_mark_is_watched_however_many_others_remain(drive, repo):
+    root = repo(dict.fromkeys("abc", "needle\n"))
+    driver = drive(root)
+    driver.picker.marks.add(driver.search("needle", "text"))
+    driver.until(lambda: is_tracking(driver))
+    write(root, {"a": ""})
+    driver.until(lambda: len(driver.picker.marks) == 2)
+    assert driver.picker.marks.paths_to_watch(2) == ["b", "c", "a"]
+
+
 def test_a_mark_that_the_editor_could_not_take_stays_through_the_edit(launch, repo, tmp_path):
     write(tmp_path, {"bin/nano": '#!/bin/sh\nprintf "top\\nneedle 1\\nneedle 2\\n" >"$2"; echo saved; read line\n'})
     (tmp_path / "bin/nano").chmod(0o755)

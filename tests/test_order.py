@@ -4,9 +4,12 @@ import os
 
 import pytest
 
+from fff_tui.model import resume
 from fff_tui.model.answer import Phase
-from fff_tui.query.options import NameInFile, Output
-from fff_tui.sources.rows import RowKey
+from fff_tui.model.jump_list import Bookmark
+from fff_tui.model.results import MAX_ROWS, Anchor
+from fff_tui.query.options import NameInFile, Options, Output
+from fff_tui.sources.rows import FileRow, RowKey
 from tests.support.histories import printed
 from tests.support.repos import git, write
 
@@ -107,6 +110,17 @@ def test_a_list_that_is_left_before_its_rows_are_back_keeps_its_selection(drive,
     driver.call(lambda: (driver.picker.ask_again(), driver.picker.ask_again()))
     driver.to_the_end()
     assert driver.picker.number == 5
+
+
+def test_a_list_that_is_saved_on_its_way_back_from_the_tree_does_not_resume_at_its_end(drive, repo):
+    driver = drive(repo(dict.fromkeys("abc", "needle\n")))
+    driver.search("needle", "text")
+    picker = driver.picker
+    on_its_way = Bookmark(picker.request, Anchor(FileRow("a"), MAX_ROWS, is_of_any_kind=True))
+    saved = resume.decode(resume.encode(on_its_way, picker.marks, picker.jumps, None, {}), Options())
+    driver.call(lambda: driver.navigation.resume(saved))
+    driver.to_the_end()
+    assert picker.row.path == "a"
 
 
 def test_smart_lists_a_file_once_when_it_gains_a_matching_line(drive, repo):

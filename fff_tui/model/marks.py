@@ -7,7 +7,7 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, count, islice
+from itertools import count, islice
 from operator import eq
 from pathlib import Path
 from typing import NamedTuple, NoReturn
@@ -70,8 +70,8 @@ class Marks:
         return list(self)
 
     def paths_to_watch(self, most: int) -> list[str]:
-        """Names the files of so many marks, including dropped ones, whose lines may come back."""
-        return [mark.row.path for mark in islice(chain(self._marks.values(), self._dropped), most)]
+        """Names the files of so many marks, and of as many dropped ones, whose lines may come back."""
+        return [mark.row.path for mark in (*islice(self._marks.values(), most), *self._dropped[:most])]
 
     def surroundings(self, most: int) -> dict[RowKey, Surroundings]:
         """Describes the lines around the first so many marks, as far as their files have been read."""

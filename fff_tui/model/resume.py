@@ -112,6 +112,8 @@ def decode(saved: str, options: Options, *, base: str = "") -> Resumable | None:
 
 def _from_bookmark(bookmark: Bookmark) -> dict[str, object]:
     request, anchor = bookmark.request, bookmark.anchor
+    if anchor and anchor.is_of_any_kind:  # it is a row of another list, and its number says nothing here
+        anchor = None
     options = {name: getattr(request.options, name) for name in SAVED_OPTIONS}
     if isinstance(request.question, ImplementationsOf):
         options["implementations"] = True
