@@ -14,6 +14,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from fff_tui.repo import disk, layout, runner, stale_index
+from fff_tui.repo.git import index
 from fff_tui.repo.ignore_rules import any_glob
 from fff_tui.repo.lister import Lister
 from tests.conftest import needs
@@ -179,10 +180,18 @@ def test_the_first_view_does_not_wait_for_a_reading_under_way(repo, monkeypatch)
         assert lister.read()[0].files.paths == (".gitmodules", "a", "new", "sub/inner")
 
 
-def test_an_index_that_arrives_in_pieces(repo, monkeypatch):
-    monkeypatch.setattr(runner, "CHUNK_BYTES", 7)
-    root = repo(dict.fromkeys(["a", "é", "tab\there", "z"], ""))
-    assert Lister(root).tracked().files.paths == ("a", "tab\there", "z", "é")
+def test_an_index_is_read_alike_wherever_it_is_cut(repo, monkeypatch):
+    files = (".ignore", "a", "b/.rgignore", "conflict", "no-ignore", "tab\there", "z/.gitignore", "é")
+    root = repo(dict.fromkeys(files, ""))
+    blob, head = git(root, "rev-parse", "HEAD:a", "HEAD").split()
+    entries = [f"0 {blob}\tconflict", *(f"100644 {blob} {stage}\tconflict" for stage in "123"), f"160000 {head}\tsub"]
+    subprocess.run(["git", "update-index", "--index-info"], cwd=root, input="\n".join(entries).encode(), check=True)
+    git(root, "update-index", "--assume-unchanged", ".ignore", "z/.gitignore")
+    expected = files, ["sub"], [".ignore", "z/.gitignore"], [".ignore", "b/.rgignore", "z/.gitignore"]
+    for chunk, piece in [(7, 1000), *((1000, size) for size in range(1, 1000, 23))]:
+        monkeypatch.setattr(runner, "CHUNK_BYTES", chunk)
+        monkeypatch.setattr("fff_tui.repo.git.PIECE_BYTES", piece)
+        assert index(root) == expected, (chunk, piece)
 
 
 INDEX_KINDS = {

@@ -21,7 +21,7 @@ UNBORN = "(initial)"
 IGNORE_NAMES = (".gitignore", ".ignore", ".rgignore")
 # Git cuts a long message short, so the closing quote may be missing.
 UNREADABLE_FOLDER = re.compile(r"could not open directory '(.*?)(?:': [^'\n]*)?$", re.MULTILINE)
-IGNORE_SUFFIX = re.compile(r"ignore(?![^\0])")
+PIECE_BYTES = 64 * 1024  # larger copies are each mapped afresh, which takes longer than to parse them
 # Up to the path. The rest of the mode, a hash and the stage have at least 47 characters, which need no look.
 PLAIN_RECORD = re.compile(r"(?s)\0H 1[02].{47}[^\t]*\t")
 
@@ -169,13 +169,13 @@ def _index(top: Path, *options: str) -> IndexListing:
     files: list[str] = []
     found = IndexListing((), [], [], [])
     for text in _whole_records(runner.start(top, "ls-files", "-z", "-v", "--stage", *options).blocking_chunks()):
-        paths = PLAIN_RECORD.split(text)[1:]
-        if len(paths) != text.count("\0"):  # a submodule, a conflict or an unchecked file is among them
+        before, *paths = PLAIN_RECORD.split(text)
+        joined = "".join(paths)  # one look at this is quicker than one at each path
+        if before or "\0" in joined:  # a submodule, a conflict or an unchecked file is among them
             paths = _parse_special_records(text[1:].split("\0"), files[-1] if files else "", found)
         files += paths
-        for suffix in IGNORE_SUFFIX.finditer(text):  # quicker than a look at every path
-            record = text[text.rfind("\0", 0, suffix.end()) : suffix.end()]
-            found.ignore_files.extend(ignore_files([record.partition("\t")[2]]))
+        if "ignore" in before or "ignore" in joined:
+            found.ignore_files.extend(ignore_files(paths))
     return found._replace(files=tuple(files))
 
 
@@ -183,11 +183,12 @@ def _whole_records(chunks: Iterable[bytes]) -> Iterator[str]:
     """Regroups the chunks into whole records, each with a NUL before it in place of the one after."""
     rest = b"\0"
     for chunk in chunks:
-        pending = rest + chunk
-        end = pending.rindex(b"\0")
-        rest = pending[end:]
-        if end:
-            yield os.fsdecode(pending[:end])
+        for start in range(0, len(chunk), PIECE_BYTES):
+            pending = rest + chunk[start : start + PIECE_BYTES]
+            end = pending.rindex(b"\0")
+            rest = pending[end:]
+            if end:
+                yield os.fsdecode(pending[:end])
 
 
 def _parse_special_records(records: list[str], previous: str, found: IndexListing) -> list[str]:
