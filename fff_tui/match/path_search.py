@@ -112,7 +112,8 @@ class PathIndex:
         return path in self.paths[at : at + 1]
 
     def prepare(self) -> None:
-        """Runs a search, which prepares the paths and loads the libraries for the next."""
+        """Loads the libraries, and runs a search, which prepares the paths for the next."""
+        typos.distances()
         for _ in self.propose(FileMatcher("any-name"), Pass.FUZZY):
             pass
 

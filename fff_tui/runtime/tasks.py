@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from fff_tui.errors import UserError
 from fff_tui.runtime import delays
+from fff_tui.runtime.processes import has_screen
 
 Result = TypeVar("Result")
 CLOSING_SECONDS = 1
@@ -98,7 +99,8 @@ class Tasks:
 
 
 async def pause() -> None:
-    await asyncio.sleep(0.0005)  # with 0, a key's chain of messages would advance one step a slice
+    """Lets other tasks run. With no sleep, a key's chain of messages would advance only one step a slice."""
+    await asyncio.sleep(0.0005 if has_screen() else 0)
 
 
 class TimeSlice:
