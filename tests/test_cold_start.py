@@ -211,6 +211,24 @@ def test_a_search_that_was_begun_before_the_imports_is_the_one_used(repo, text):
     assert subprocess.run(script, cwd=root, capture_output=True, text=True).stdout == f"a.txt:1:1:{text}\n"
 
 
+def test_what_starts_git_imports_nothing_slow():
+    script = [sys.executable, "-c", "import sys, fff_tui.cli.main; print(*sys.modules)"]
+    imported = subprocess.check_output(script, text=True).split()
+    assert "fff_tui.repo.lister" in imported
+    assert not {"asyncio", "platformdirs", "fff_tui.config.settings", "textual"}.intersection(imported)
+
+
+def test_a_regex_loads_only_a_part_of_pydantic_and_the_rest_can_follow():
+    steps = (
+        "import sys",
+        "from fff_tui.match.regex import compile_test",
+        "print(compile_test('a+b')('aab'), 'pydantic_core' in sys.modules)",
+        "from mcp import types",
+        "print(types.TextContent(type='text', text='x').text, compile_test('a+b')('b'))",
+    )
+    assert subprocess.check_output([sys.executable, "-c", "\n".join(steps)], text=True) == "True False\nx False\n"
+
+
 def test_a_new_query_ends_the_search_for_suggestions_at_once(drive, repo, monkeypatch):
     stalled, collect = [], git_grep.GrepPass._collect
 

@@ -3,8 +3,9 @@
 import pytest
 from textual.theme import BUILTIN_THEMES
 
+from fff_tui.config.choices import THEMES
 from fff_tui.config.keymap import parse_key
-from fff_tui.config.settings import THEMES, SettingsLoader, UserAction
+from fff_tui.config.settings import SettingsLoader, UserAction
 from fff_tui.errors import UserError
 from fff_tui.ui.app import OWN_THEMES
 from tests.conftest import run

@@ -4,14 +4,17 @@ import argparse
 import os
 import re
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from fff_tui import __version__
-from fff_tui.config.settings import LAYOUTS, THEMES, Settings, SettingsLoader
+from fff_tui.config.choices import LAYOUTS, THEMES
 from fff_tui.engine.status import SERVERS
 from fff_tui.errors import UserError
 from fff_tui.query.options import Case, Options, Output
 from fff_tui.sources.table import MODES
+
+if TYPE_CHECKING:
+    from fff_tui.config.settings import Settings, SettingsLoader
 
 SHELLS = ("bash", "zsh", "fish")
 SETTING_FLAGS = (
@@ -152,13 +155,15 @@ def _starts_with_folder(words: list[str], *, any_dir: bool) -> bool:
     return not can_search_here and os.path.lexists(os.path.join(first, ".git"))
 
 
-def loader_of(arguments: argparse.Namespace) -> SettingsLoader:
+def loader_of(arguments: argparse.Namespace) -> "SettingsLoader":
+    from fff_tui.config.settings import SettingsLoader  # slow to import, and Git is started before it
+
     flags = {name: value for name in SETTING_FLAGS if (value := getattr(arguments, name)) is not None}
     named = Path(arguments.config).expanduser() if arguments.config else None
     return SettingsLoader(flags, named, use_files=not arguments.no_config)
 
 
-def options_of(arguments: argparse.Namespace, settings: Settings) -> Options:
+def options_of(arguments: argparse.Namespace, settings: "Settings") -> Options:
     return Options(
         mode=settings.mode,
         case=Case(settings.case),

@@ -5,11 +5,10 @@ import os
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from fff_tui.cli import terminal
-from fff_tui.cli.arguments import options_of
-from fff_tui.config.settings import Settings, SettingsLoader
+from fff_tui.cli.arguments import loader_of, options_of
 from fff_tui.engine.grep_process import GrepProcess, start_grep
 from fff_tui.errors import UserError
 from fff_tui.query.options import Case, Mode, Options
@@ -17,14 +16,17 @@ from fff_tui.repo.lister import Lister
 from fff_tui.repo.root import Root, find_root
 from fff_tui.runtime.processes import note_screen
 
+if TYPE_CHECKING:
+    from fff_tui.config.settings import Settings, SettingsLoader
+
 FEW_CORES = 2  # with no more, `git status` slows the imports, and the first rows do not need it
 PLAIN_WORDS = re.compile(r"\w{3,}(?: \w+)*", re.ASCII)  # none of them is a filter
 
 
 class Invocation(NamedTuple):
     arguments: argparse.Namespace
-    loader: SettingsLoader
-    settings: Settings
+    loader: "SettingsLoader"
+    settings: "Settings"
     root: Root
     lister: Lister
     head_start: GrepProcess | None
@@ -44,23 +46,24 @@ class Invocation(NamedTuple):
         return replace(options, folder="/".join(inside.parts))
 
 
-def begin(arguments: argparse.Namespace, loader: SettingsLoader) -> Invocation:
+def begin(arguments: argparse.Namespace) -> Invocation:
     root, is_script = find_root(arguments.repo, any_dir=arguments.any_dir), arguments.filter is not None
-    # What a script finds must not depend on the repository's own settings.
-    settings = loader.load(None if is_script else root.path)
     typed, server_only = arguments.filter or arguments.query, is_script and arguments.server is not None
-    lister, grep = Lister(root.path), None
+    lister = Lister(root.path)
     if not is_script:
         note_screen()
     if root.is_git and (typed or is_script):  # with no query, the first paint goes first
-        if not (server_only or arguments.files_from):
-            grep = _start_grep(root.path, typed, settings)
         lister.read_ahead(with_status=is_script or (os.cpu_count() or 1) > FEW_CORES)
+    loader = loader_of(arguments)
+    # What a script finds must not depend on the repository's own settings.
+    settings = loader.load(None if is_script else root.path)
+    may_grep = root.is_git and not (server_only or arguments.files_from)
+    grep = _start_grep(root.path, typed, settings) if may_grep else None
     only = _listed_files(arguments.files_from, root)
     return Invocation(arguments, loader, settings, root, lister, grep, server_only, only)
 
 
-def _start_grep(top: Path, typed: str, settings: Settings) -> GrepProcess | None:
+def _start_grep(top: Path, typed: str, settings: "Settings") -> GrepProcess | None:
     if settings.mode != Mode.TEXT or not PLAIN_WORDS.fullmatch(typed):
         return None
     ignores_case = settings.case == Case.IGNORE or (settings.case == Case.SMART and typed.islower())

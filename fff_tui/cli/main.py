@@ -9,11 +9,9 @@ from typing import NoReturn
 from fff_tui.cli.arguments import loader_of, parse_arguments
 from fff_tui.cli.invocation import begin
 from fff_tui.cli.terminal import say
-from fff_tui.config.settings import Settings, SettingsLoader
 from fff_tui.errors import CANCELLED, ERROR, PICKED, UserError
 from fff_tui.repo import runner
 from fff_tui.repo.root import Root, find_root
-from fff_tui.runtime import locations
 from fff_tui.runtime.startup import import_asyncio, reopen_output
 from fff_tui.text import visible
 
@@ -50,25 +48,27 @@ def _main(arguments: argparse.Namespace) -> int:
         return PICKED
     if arguments.clear_history:
         from fff_tui.model.history import History
+        from fff_tui.runtime import locations
 
         history = History(locations.history_file(), recording=True)
         if not history.clear():
             raise UserError(history.warning)
         return PICKED
-    loader = loader_of(arguments)
     if arguments.doctor:
-        return _doctor(arguments, loader)
+        return _doctor(arguments)
 
-    invocation = begin(arguments, loader)
+    invocation = begin(arguments)
     import_asyncio()
     from fff_tui.cli.running import search
 
     return search(invocation)
 
 
-def _doctor(arguments: argparse.Namespace, loader: SettingsLoader) -> int:
+def _doctor(arguments: argparse.Namespace) -> int:
+    from fff_tui.config.settings import Settings
     from fff_tui.model.doctor import Finding, examine
 
+    loader = loader_of(arguments)
     root: Root | UserError
     try:
         root = find_root(arguments.repo, any_dir=arguments.any_dir)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from fff_tui.config.actions import Action, ReaderAction
+from fff_tui.config.choices import LAYOUTS, THEMES
 from fff_tui.config.keymap import MODIFIERS, NAMED_KEYS, Keymap, parse_key, parse_reader_key
 from fff_tui.engine.status import SERVERS
 from fff_tui.errors import UserError
@@ -17,11 +18,6 @@ from fff_tui.runtime import locations
 from fff_tui.runtime.processes import split_command
 from fff_tui.sources.table import MODES
 
-LAYOUTS = ("auto", "right", "below", "hidden")
-THEMES = (
-    "dark", "light", "terminal", "catppuccin-latte", "catppuccin-mocha", "dracula", "gruvbox", "monokai", "nord",
-    "rose-pine", "rose-pine-dawn", "solarized-dark", "solarized-light", "tokyo-night",
-)  # fmt: skip
 MAX_PAGE_SIZE = 10_000
 VARIABLE_PREFIX = "FFF_TUI_"
 MAX_CONFIG_BYTES = disk.MIB

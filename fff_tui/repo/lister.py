@@ -11,7 +11,7 @@ from itertools import chain, filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from fff_tui.repo import git, layout
+from fff_tui.repo import git, layout, runner
 from fff_tui.repo.disk import Stamp, stamp
 from fff_tui.repo.runner import GitError
 from fff_tui.repo.snapshot import FileSet, WorkspaceSnapshot
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 RIPGREP_NAMES = (".rgignore", ".ignore")
 STAGED = ("A.", "M.", "T.")  # and on disk as in the index, unless a sparse checkout leaves the file out
+HEAD_START_SECONDS = 0.02
 UNREADABLE = "The folder cannot be read"
 
 
@@ -140,6 +141,7 @@ class Lister:
         pool.submit(self.tracked)
         self._ahead = pool.submit(self._read) if with_status else None
         pool.shutdown(wait=False)
+        runner.wait_for_first("status" if with_status else "ls-files", HEAD_START_SECONDS)
 
     def tracked(self) -> WorkspaceSnapshot:
         """Returns a quick first view from the top worktree's index, with no states and perhaps deleted files."""

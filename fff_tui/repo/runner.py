@@ -39,6 +39,7 @@ class CommandResult(NamedTuple):
 _children: dict[subprocess.Popen[bytes], ExitStack] = {}  # each with its temporary files
 _children_lock = threading.RLock()  # re-entrant, since a signal handler may call `end_all`
 _ended = threading.Event()
+_ever_started = {name: threading.Event() for name in safety.ALLOWED_COMMANDS}
 
 
 def run(
@@ -90,6 +91,11 @@ async def read_fields(top: Path, *arguments: str, end: bytes) -> AsyncGenerator[
                 yield fields[first : first + FIELDS_PER_BATCH]
     if rest:
         yield [rest]
+
+
+def wait_for_first(name: str, seconds: float) -> None:
+    """Waits until another thread has started this command. Beside imports, its every system call waits for the GIL."""
+    _ever_started[name].wait(seconds)
 
 
 def end_all() -> None:
@@ -269,6 +275,7 @@ def _spawn(
         raise GitError(f"Git could not be run ({error.strerror}).") from error
     except ValueError as error:  # a NUL in an argument
         raise GitError(f"git {name}: {error}") from error
+    _ever_started[name].set()
     return child
 
 

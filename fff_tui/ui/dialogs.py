@@ -18,8 +18,8 @@ from textual.screen import ModalScreen
 from textual.strip import Strip
 
 from fff_tui.config.actions import Action, OwnAction, ReaderAction, Topic
+from fff_tui.config.choices import THEMES
 from fff_tui.config.keymap import AnyAction
-from fff_tui.config.settings import THEMES
 from fff_tui.engine.status import SERVERS
 from fff_tui.model import resume
 from fff_tui.model.actions import NavigationActions, QueryActions

@@ -5,12 +5,22 @@ That takes linear time, but says only whether a text matches. `pattern.py` holds
 The other modules serve `match/lines.py` alone, and are not imported here because a file search does not need them.
 """
 
+import sys
+import threading
 from collections.abc import Callable
 from functools import lru_cache
+from importlib import import_module
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
+from types import ModuleType
+from typing import cast
 
 from fff_tui.query.options import QueryError
 
 RegexTest = Callable[[str | bytes], bool]
+COMPILED_PART = "pydantic_core._pydantic_core"
+
+_importing = threading.Lock()
 
 
 class RegexTooLarge(QueryError):
@@ -19,15 +29,26 @@ class RegexTooLarge(QueryError):
 
 def compile_test(pattern: str) -> RegexTest:
     """Compiles a test of whether a text holds a match. It reads bytes in place, and fails if they are not UTF-8."""
-    from pydantic_core import SchemaError, SchemaValidator, core_schema  # most queries never need it
-
+    core, schema = _pydantic_core(), {"type": "str", "pattern": pattern, "regex_engine": "rust-regex"}
     try:
-        schema = core_schema.str_schema(pattern=pattern, regex_engine="rust-regex")
-        return SchemaValidator(schema, {"cache_strings": False}).isinstance_python
-    except SchemaError as error:
+        return cast(RegexTest, core.SchemaValidator(schema, {"cache_strings": False}).isinstance_python)
+    except core.SchemaError as error:
         cause = str(error).splitlines()[-1].strip().removeprefix("error: ").removeprefix("SchemaError: ")
         kind = RegexTooLarge if "exceeds size limit" in cause else QueryError
         raise kind(f"Invalid regex: {cause}") from error
+
+
+def _pydantic_core() -> ModuleType:
+    """Imports the compiled part alone. The package would first define its type hints, which takes 15 ms."""
+    with _importing:
+        if COMPILED_PART not in sys.modules:
+            package = find_spec("pydantic_core")
+            spec = package and PathFinder.find_spec(COMPILED_PART, package.submodule_search_locations)
+            assert spec
+            assert spec.loader
+            spec.loader.exec_module(module := module_from_spec(spec))
+            sys.modules[COMPILED_PART] = module
+    return import_module(COMPILED_PART)  # which waits, if another thread is importing the package
 
 
 @lru_cache(maxsize=2048)
