@@ -20,10 +20,17 @@ from tests.support.terminal import Terminal
 TYPING_STARTS_SECONDS = 0.7
 KEY_INTERVAL_SECONDS = 0.09
 COMMON_NAME = "probe"  # in Linux
-BARE_TEXTUAL = """
-import subprocess, sys
-command = ["nice", "git", "grep", "-lFi", *sys.argv[1:]]
-grep = sys.argv[1:] and subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+# The least that Git must do to find a text wherever ripgrep would: in UTF-16 too, and spelled with other letters.
+GREP = r"""
+import os, subprocess, sys
+os.environ.update(LC_ALL="C", GIT_OPTIONAL_LOCKS="0")
+greps = []
+for text in sys.argv[1:]:
+    lookalikes = ["-e" + other for letter, other in ("s\u017f", "k\u212a") if letter in text]
+    greps.append(["grep", "-lFai", "-e", text, "-e", b"\xfe", *lookalikes])
+"""
+BARE_TEXTUAL = f"""{GREP}
+grep = greps and subprocess.Popen(["nice", "git", *greps[0]], stdout=subprocess.PIPE, text=True)
 from textual.app import App
 from textual.widgets import Static
 class Bare(App):
@@ -34,15 +41,9 @@ class Bare(App):
         for line in grep.stdout: self.call_from_thread(self.query_one(Static).update, found := found + line)
 Bare().run()
 """
-# What Git must do to list untracked files and, given a text, to find it wherever ripgrep would.
-BARE_GIT = r"""
-import subprocess, sys
-commands = [["ls-files", "-z"], ["status", "-z", "-uall"]]
-for text in sys.argv[1:]:
-    lookalikes = ["-e" + other for letter, other in ("s\u017f", "k\u212a") if letter in text]
-    commands.append(["grep", "-zlFai", "-e", text, "-e", b"\xfe", *lookalikes])
-options = {"stdout": subprocess.DEVNULL, "env": {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0"}}
-for git in [subprocess.Popen(["git", *each], **options) for each in commands]: git.wait()
+BARE_GIT = f"""{GREP}
+commands = [["ls-files", "-z"], ["status", "-z", "-uall"], *greps]
+for git in [subprocess.Popen(["git", *each], stdout=subprocess.DEVNULL) for each in commands]: git.wait()
 """
 MEASURES = {
     "paint": "Launch → first paint",
