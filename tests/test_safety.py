@@ -5,7 +5,9 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing, contextmanager, suppress
 
 import psutil
@@ -13,7 +15,7 @@ import pytest
 
 from fff_tui.errors import UserError
 from fff_tui.preview.loading import Subject, changed_lines, load_preview
-from fff_tui.repo import runner
+from fff_tui.repo import runner, safety
 from fff_tui.repo.lister import Lister
 from fff_tui.repo.permalink import permalink
 from fff_tui.repo.root import find_root
@@ -419,6 +421,27 @@ def test_ending_kills_every_command_and_refuses_more(endless, monkeypatch):
         asyncio.run(whole(running))
     with pytest.raises(GitError, match="ending"):
         endless()
+
+
+def test_ending_removes_the_files_of_a_command_that_was_about_to_start(edited, tmp_path, monkeypatch):
+    (temporary := tmp_path / "temporary").mkdir()
+    has_files = threading.Event()
+
+    def wait_for_the_end(*_):
+        has_files.set()
+        runner._ended.wait(30)
+        return []
+
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+    monkeypatch.setattr(runner, "_ended", threading.Event())
+    monkeypatch.setattr(safety, "global_options", wait_for_the_end)
+    with ThreadPoolExecutor() as pool:
+        listing = pool.submit(runner.run, edited, "ls-files", index=b"a copy")
+        assert has_files.wait(30)
+        assert os.listdir(temporary)
+        runner.end_all()
+        assert not os.listdir(temporary)
+    assert "ending" in str(listing.exception())
 
 
 def test_git_can_start_before_the_slow_imports():

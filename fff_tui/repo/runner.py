@@ -5,7 +5,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import AsyncGenerator, Iterator, Sequence
-from contextlib import ExitStack, aclosing, suppress
+from contextlib import ExitStack, aclosing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -38,6 +38,7 @@ class CommandResult(NamedTuple):
 
 _children: dict[subprocess.Popen[bytes], ExitStack] = {}  # each with its temporary files
 _children_lock = threading.RLock()  # re-entrant, since a signal handler may call `end_all`
+_preparations: set[threading.Event] = set()  # each is set once its command has started, or its files are gone
 _ended = threading.Event()
 _ever_started = {name: threading.Event() for name in safety.ALLOWED_COMMANDS}
 
@@ -94,7 +95,7 @@ async def read_fields(top: Path, *arguments: str, end: bytes) -> AsyncGenerator[
 
 
 def wait_for_first(name: str, seconds: float) -> None:
-    """Waits until another thread has started this command. Beside imports, its every system call waits for the GIL."""
+    """Waits, for at most so long, until this command has been started once."""
     _ever_started[name].wait(seconds)
 
 
@@ -102,13 +103,15 @@ def end_all() -> None:
     """Kills every Git process that still runs, and refuses new ones."""
     with _children_lock:
         _ended.set()
-        children = list(_children)
+        children, preparations = list(_children), list(_preparations)
     for child in children:
         child.kill()
     for child in children:
         with suppress(subprocess.TimeoutExpired):  # stuck on a dead mount
             child.wait(1)
         _clean_up(child)
+    for preparation in preparations:
+        preparation.wait(1)
 
 
 class RunningCommand:
@@ -254,7 +257,7 @@ def _spawn(
         raise GitError("Git could not be run (it was not found). Install it, or put it on PATH.")
     command = safety.ALLOWED_COMMANDS[name]
     try:
-        with ExitStack() as cleanup:
+        with _preparing(name) as cleanup:
             if command.uses_index and index != b"":
                 variables = variables | safety.index_variables(top, cleanup)
             if index is not None:
@@ -262,8 +265,7 @@ def _spawn(
             driver_keys = _driver_keys(top, variables) if command.uses_drivers else []
             options = safety.global_options(top, driver_keys, cleanup)
             with _children_lock:
-                if _ended.is_set():
-                    raise GitError(f"git {name} was not started, because the app is ending.")
+                _refuse_if_ended(name)
                 child = start_command(
                     [program, *options, *settings, "-C", top, name, *command.options, *rest],
                     env=safety.environment() | variables,
@@ -277,6 +279,25 @@ def _spawn(
         raise GitError(f"git {name}: {error}") from error
     _ever_started[name].set()
     return child
+
+
+@contextmanager
+def _preparing(name: str) -> Iterator[ExitStack]:
+    """Holds a command's temporary files until it starts. `end_all` waits for this, or they would be left behind."""
+    with _children_lock:
+        _refuse_if_ended(name)
+        _preparations.add(is_over := threading.Event())
+    try:
+        with ExitStack() as cleanup:
+            yield cleanup
+    finally:
+        _preparations.remove(is_over)
+        is_over.set()
+
+
+def _refuse_if_ended(name: str) -> None:
+    if _ended.is_set():
+        raise GitError(f"git {name} was not started, because the app is ending.")
 
 
 def _driver_keys(top: Path, variables: dict[str, str]) -> list[str]:

@@ -35,13 +35,9 @@ def note_screen() -> None:
     _has_screen.set()
 
 
-def has_screen() -> bool:
-    return _has_screen.is_set()
-
-
 def behind_screen(niceness: int) -> int:
     """Returns the niceness of a child that must not hold up keys and paints. With no screen, it need not give way."""
-    return niceness if has_screen() else 0
+    return niceness if _has_screen.is_set() else 0
 
 
 def find_program(name: str) -> str | None:

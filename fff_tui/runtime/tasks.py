@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 
 from fff_tui.errors import UserError
 from fff_tui.runtime import delays
-from fff_tui.runtime.processes import has_screen
 
 Result = TypeVar("Result")
 CLOSING_SECONDS = 1
@@ -99,8 +98,7 @@ class Tasks:
 
 
 async def pause() -> None:
-    """Lets other tasks run. With no sleep, a key's chain of messages would advance only one step a slice."""
-    await asyncio.sleep(0.0005 if has_screen() else 0)
+    await asyncio.sleep(0.0005)  # with 0, a key's chain of messages would advance one step a slice
 
 
 class TimeSlice:
