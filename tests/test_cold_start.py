@@ -211,11 +211,19 @@ def test_a_search_that_was_begun_before_the_imports_is_the_one_used(repo, text):
     assert subprocess.run(script, cwd=root, capture_output=True, text=True).stdout == f"a.txt:1:1:{text}\n"
 
 
-def test_what_starts_git_imports_nothing_slow():
-    script = [sys.executable, "-c", "import sys, fff_tui.cli.main; print(*sys.modules)"]
-    imported = subprocess.check_output(script, text=True).split()
-    assert "fff_tui.repo.lister" in imported
-    assert not {"asyncio", "platformdirs", "fff_tui.config.settings", "textual"}.intersection(imported)
+def test_a_script_starts_git_before_the_slow_imports(project):
+    trace = (
+        "import sys",
+        "from fff_tui.repo import lister",
+        "lister.HEAD_START_SECONDS = 30",
+        "slow = {'asyncio', 'platformdirs', 'fff_tui.config.settings'}",
+        "is_status = lambda event, details: event == 'subprocess.Popen' and 'status' in details[1]",
+        "sys.addaudithook(lambda *call: is_status(*call) and print(slow & set(sys.modules), file=sys.stderr))",
+        "from fff_tui.__main__ import main",
+        "main()",
+    )
+    script = [sys.executable, "-P", "-c", "\n".join(trace), "--filter", ""]
+    assert subprocess.run(script, cwd=project, capture_output=True, text=True, check=True).stderr == "set()\n"
 
 
 def test_a_regex_loads_only_a_part_of_pydantic_and_the_rest_can_follow():

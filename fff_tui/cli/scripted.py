@@ -15,7 +15,7 @@ from fff_tui.model.history import History
 from fff_tui.query.options import EVERY_MATCH, DefinitionOf, LineOrder, Mode, QueryError, Request, SearchPolicy, UsesOf
 from fff_tui.runtime.clock import Clock
 from fff_tui.runtime.startup import end_startup
-from fff_tui.runtime.tasks import Tasks
+from fff_tui.runtime.tasks import Tasks, pause_seconds
 from fff_tui.sources import driver
 from fff_tui.sources.listing import Listing, Search, SearchContext, remarks_on
 from fff_tui.sources.project import Project
@@ -27,6 +27,7 @@ BULK_PAGE_SIZE = 5000
 
 async def run_filter(invocation: Invocation, tasks: Tasks, history: History, printer: Printer) -> int:
     arguments, settings, root = invocation.arguments, invocation.settings, invocation.root
+    pause_seconds.set(0)  # nothing waits for its turn, and the sleeps would take a fifth of the time
     if invocation.ignores_input:
         say(PIPE_NOTICE)
     project = Project(

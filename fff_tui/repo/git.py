@@ -21,7 +21,7 @@ UNBORN = "(initial)"
 IGNORE_NAMES = (".gitignore", ".ignore", ".rgignore")
 # Git cuts a long message short, so the closing quote may be missing.
 UNREADABLE_FOLDER = re.compile(r"could not open directory '(.*?)(?:': [^'\n]*)?$", re.MULTILINE)
-PIECE_BYTES = 64 * 1024  # larger copies are each mapped afresh, which takes longer than to parse them
+PIECE_BYTES = 64 * 1024  # malloc takes new pages for each copy of over 128 KiB, which is slow
 # Up to the path. The rest of the mode, a hash and the stage have at least 47 characters, which need no look.
 PLAIN_RECORD = re.compile(r"(?s)\0H 1[02].{47}[^\t]*\t")
 
@@ -169,12 +169,12 @@ def _index(top: Path, *options: str) -> IndexListing:
     files: list[str] = []
     found = IndexListing((), [], [], [])
     for text in _whole_records(runner.start(top, "ls-files", "-z", "-v", "--stage", *options).blocking_chunks()):
-        before, *paths = PLAIN_RECORD.split(text)
-        joined = "".join(paths)  # one look at this is quicker than one at each path
-        if before or "\0" in joined:  # a submodule, a conflict or an unchecked file is among them
+        parts = PLAIN_RECORD.split(text)
+        paths, joined = parts[1:], "".join(parts)  # one look at this is quicker than one at each path
+        if "\0" in joined:  # a submodule, a conflict or an unchecked file is among them
             paths = _parse_special_records(text[1:].split("\0"), files[-1] if files else "", found)
         files += paths
-        if "ignore" in before or "ignore" in joined:
+        if "ignore" in joined:
             found.ignore_files.extend(ignore_files(paths))
     return found._replace(files=tuple(files))
 

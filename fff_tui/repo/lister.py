@@ -136,7 +136,10 @@ class Lister:
         self._building = threading.Lock()
 
     def read_ahead(self, *, with_status: bool) -> None:
-        """Starts `tracked` now, in a thread, and perhaps the next `read` in another."""
+        """Starts `tracked` in a thread, and perhaps the next `read` in another, and waits a moment until Git runs.
+
+        If the caller went on importing, each system call of those threads would have to wait for the GIL.
+        """
         pool = ThreadPoolExecutor(2)
         pool.submit(self.tracked)
         self._ahead = pool.submit(self._read) if with_status else None

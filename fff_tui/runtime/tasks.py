@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import AsyncGenerator, Callable, Coroutine, Iterable, Iterator, Sequence
 from contextlib import suppress
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from fff_tui.errors import UserError
@@ -17,6 +18,8 @@ Item = TypeVar("Item")
 SMALL_SLICE = 200  # items for which any work takes a millisecond or two
 FULL_BATCH = 250
 
+# With 0, a key's or a client's chain of messages would advance one step a slice.
+pause_seconds = ContextVar("pause_seconds", default=0.0005)
 _preloaded: set[Callable[[], object]] = set()
 
 
@@ -98,7 +101,7 @@ class Tasks:
 
 
 async def pause() -> None:
-    await asyncio.sleep(0.0005)  # with 0, a key's chain of messages would advance one step a slice
+    await asyncio.sleep(pause_seconds.get())
 
 
 class TimeSlice:
