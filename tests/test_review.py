@@ -13,7 +13,6 @@ from tests.test_digging import FILLER, LEVY
 from tests.test_reader import at
 
 WIDE = (160, 40)
-FRAME_END = b"\x1b[?2026l"
 
 
 def module(name, first="1", last="2"):
@@ -76,7 +75,7 @@ def test_no_change_of_a_long_hunk_is_passed_unseen(launch, repo):
     points_at(app, "line 0")
     while len(seen := seen | set(map(int, re.findall(r"new (\d+)", app.text)))) < 20:
         app.press("alt+n")
-        app.until(lambda: f"new {max(seen) + 4} " in app.text and app.output.endswith(FRAME_END), "the next change")
+        app.see(f"new {max(seen) + 4} ")
     app.press("alt+n", "alt+n")
     app.see("This is the last change.")
 

@@ -32,6 +32,7 @@ KEYS = {
 # pyte would print the ends of these: keyboard protocols, mode queries and device control strings.
 UNKNOWN_TO_PYTE = re.compile(rb"\x1b\[[<>=?][\d;]*[umq]|\x1b\[\??\d+\$p|\x1bP.*?\x1b\\", re.DOTALL)
 UNFINISHED = re.compile(rb"\x1b(?:\[[<>=?\d;$]*)?\Z")
+FRAME_START, FRAME_END = b"\x1b[?2026h", b"\x1b[?2026l"
 # The child opens its terminal by name, which makes that its controlling terminal.
 TAKE_TERMINAL = ("sh", "-c", 'exec <>"$0" >&0 2>&0; exec "$@"')
 
@@ -40,6 +41,14 @@ def key(name: str) -> str:
     if name.startswith("alt+") and name not in KEYS:
         return "\x1b" + KEYS.get(name[4:], name[4:])
     return KEYS.get(name) or chr(ord(name.removeprefix("ctrl+")) & 0x1F)
+
+
+def _whole_length(data: bytes) -> int:
+    """Leaves out a frame or a sequence that a read cut in two, so that no test looks at half a screen."""
+    if (start := data.rfind(FRAME_START)) > data.rfind(FRAME_END):
+        return start
+    cut = UNFINISHED.search(data, max(0, len(data) - 20))
+    return cut.start() if cut else len(data)
 
 
 class Screen(pyte.HistoryScreen):
@@ -121,11 +130,10 @@ class Terminal:
     def feed(self, data: bytes) -> None:
         if data:
             self.output += data
-            # A sequence that the read cut in two waits for its other half.
             data = self._unfinished + data
-            cut = UNFINISHED.search(data, max(0, len(data) - 20))
-            data, self._unfinished = (data[: cut.start()], cut[0]) if cut else (data, b"")
-            self.stream.feed(UNKNOWN_TO_PYTE.sub(b"", data))
+            whole = _whole_length(data)
+            self._unfinished = data[whole:]
+            self.stream.feed(UNKNOWN_TO_PYTE.sub(b"", data[:whole]))
             self.__dict__.pop("lines", None)
 
     def pump(self, timeout: float) -> None:
