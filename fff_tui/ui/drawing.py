@@ -2,21 +2,21 @@
 
 from collections.abc import Iterable
 from itertools import groupby
+from typing import Self
 
 from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
-from textual.content import Content
 from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
 from fff_tui.text import Span, visible
-from fff_tui.ui.textual_internals import QuickFrame, release_strips, styled_node
+from fff_tui.ui.frame import Frame
+from fff_tui.ui.textual_internals import styled_node
 
 ELLIPSIS = "…"
 STEP = " › "
-TITLE_MARGIN = 6  # the cells of a border that its title cannot have
 Highlight = tuple[int, int, str]  # a span of text and its class
 
 
@@ -27,31 +27,34 @@ class Canvas(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._styles_cache = QuickFrame()
-        self._class_styles: dict[tuple[str, ...], Style] = {}
-        self._titles = ("", "")
-        self._painted: list[Strip] = []
-        self._blank: Strip | None = None
-        self._size_on_screen = Size(0, 0)
+        self.titles = ("", "")
         self.width = 0
-        self.auto_links = False
+        self._class_styles: dict[tuple[str, ...], Style] = {}
+        self._blank: Strip | None = None
+        self._border: Frame | None = None
+        self._painted: list[Strip] = []  # empty once they are out of date
 
     @property
     def size(self) -> Size:
         """Stays as it was while only a parent is hidden, so that the panes keep their places behind the reader."""
-        if (size := super().size).area or not self.display:
-            self._size_on_screen = size
-        return self._size_on_screen
+        return self.outer_size - self.styles.padding.totals if self.display else Size(0, 0)
+
+    def refresh(self, *regions: Region, **options: bool) -> Self:
+        self._painted = []
+        return super().refresh(*regions, **options)
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
-        self._class_styles, self._blank = {}, None
+        self._class_styles, self._blank, self._border = {}, None, None
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        self.width = self.size.width  # asking for the size on every line takes a tenth of a frame
-        release_strips(self._painted)
-        self._painted = super().render_lines(crop)
-        return self._painted
+        if not self._border or self._border.size != self.outer_size:
+            self._border, self._painted = Frame(self, self.text), []
+        if not self._painted:
+            self.width, height = self.size
+            self._painted = self._border.around(map(self.render_line, range(height)), *self.titles)
+        lines = self._painted[crop.y : crop.bottom]
+        return lines if crop.width == self.outer_size.width else [line.crop(crop.x, crop.right) for line in lines]
 
     def style_of(self, *classes: str) -> Style:
         """Returns the widget's own style with these classes laid over it. Empty names are skipped."""
@@ -113,12 +116,10 @@ class Canvas(Widget):
         return self._blank
 
     def set_titles(self, title: str, subtitle: str = "") -> None:
-        if (title, subtitle) != self._titles:
-            self._titles = title, subtitle
-            # As `Content`, or brackets in a file name would be read as markup.
-            self.border_title, self.border_subtitle = (
-                Content(visible(each)) if each else None for each in self._titles
-            )
+        titles = visible(title), visible(subtitle)
+        if titles != self.titles:
+            self.titles = titles
+            self.refresh()
 
 
 def highlights_of(spans: Iterable[Span], class_name: str) -> list[Highlight]:

@@ -11,7 +11,7 @@ from fff_tui.model.results import Results
 from fff_tui.preview.loading import Preview
 from fff_tui.preview.previewer import PreviewPosition
 from fff_tui.sources.rows import FolderRow, GroupRow, Row
-from fff_tui.ui.drawing import TITLE_MARGIN
+from fff_tui.ui.frame import TITLE_MARGIN
 from fff_tui.ui.text_pane import TextPane
 
 if TYPE_CHECKING:

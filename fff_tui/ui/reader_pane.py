@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from textual import events
 from textual.geometry import Region
-from textual.strip import Strip
 
 from fff_tui.model.jump_list import Page
 from fff_tui.model.picker import Picker
@@ -15,7 +14,6 @@ from fff_tui.sources.rows import Row
 from fff_tui.ui.reader_view import ReaderView
 from fff_tui.ui.split_view import LEAST_COLUMNS, SplitView
 from fff_tui.ui.text_pane import TextPane
-from fff_tui.ui.textual_internals import release_strips
 
 
 class ReaderPane(TextPane):
@@ -36,7 +34,6 @@ class ReaderPane(TextPane):
         self._pressed_line = 0
         # Where the cursor was put although its lines are not all there. The file may be half written.
         self._guessed_place: tuple[int, int] | None = None
-        self._framed: dict[int, tuple[Strip, Strip]] = {}  # each row of the last paint by its id, bare and framed
 
     @property
     def view(self) -> ReaderView | None:
@@ -90,23 +87,6 @@ class ReaderPane(TextPane):
             self._page.cursor = view.cursor
             if self.previewer.outline_at(view.current):  # a jump can outrun it
                 self._page.scope = next(reversed(view.heading[1]), "")
-
-    def render_lines(self, crop: Region) -> list[Strip]:
-        """Draws the sides of the frame itself, so that a row which only scrolls is not styled and encoded again."""
-        self.width = self.size.width
-        side, filters, background = self.text("│", "rule"), self.get_line_filters(), self.background_colors[1]
-        earlier, self._framed = self._framed, {}
-        rows = []
-        for row in map(self.render_line, crop.line_range):
-            if not (known := earlier.get(id(row))):
-                framed = Strip([side, *row, side], row.cell_length + 2)
-                for line_filter in filters:
-                    framed = framed.apply_filter(line_filter, background)
-                known = row, framed
-            self._framed[id(row)] = known
-            rows.append(known[1].crop(crop.x, crop.right))
-        release_strips(framed for _, framed in earlier.values())
-        return rows
 
     def on_show(self) -> None:
         self.on_resize()

@@ -19,7 +19,8 @@ from fff_tui.runtime import delays
 from fff_tui.sources.listing import Listing
 from fff_tui.sources.rows import GroupRow, Row
 from fff_tui.text import counted
-from fff_tui.ui.drawing import TITLE_MARGIN, Canvas
+from fff_tui.ui.drawing import Canvas
+from fff_tui.ui.frame import TITLE_MARGIN
 from fff_tui.ui.row_painter import (
     AFTER_GAP,
     ListLine,
@@ -91,7 +92,7 @@ class ResultList(Canvas):
             is_searching = self._picker.phase is Phase.SEARCHING
             return max(self.outer_size.width, 0 if is_searching else EMPTY_TEXT_CELLS)  # the preview is empty too
         rows = max(needed_cells(line, self._results.listing) for line in self._lines)
-        return max(rows, *(cell_len(title) + TITLE_MARGIN for title in self._titles)) + 2
+        return max(rows, *(cell_len(title) + TITLE_MARGIN for title in self.titles)) + 2
 
     def restore(self, selected_line: int) -> None:
         """Says where in the pane the next results will have their selection."""

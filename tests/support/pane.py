@@ -72,7 +72,8 @@ class PaneApp(App):
 
     @property
     def text(self):
-        return "\n".join([self.pane.border_title or "", *self.rows, self.pane.border_subtitle or ""])
+        title, subtitle = self.pane.titles
+        return "\n".join([title, *self.rows, subtitle])
 
     async def until(self, condition):
         deadline = time.monotonic() + PATIENCE_SECONDS

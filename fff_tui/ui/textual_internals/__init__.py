@@ -4,15 +4,15 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from rich.segment import Segment
+from rich.console import Console
+from textual._compositor import Compositor, CompositorUpdate
 from textual._styles_cache import StylesCache
 from textual.app import App
-from textual.color import Color
-from textual.css.styles import StylesBase
 from textual.dom import DOMNode
 from textual.driver import Driver
 from textual.events import Key
-from textual.geometry import Size, Spacing
+from textual.geometry import Region
+from textual.screen import Screen
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -41,6 +41,11 @@ class BaseApp(App[Result], inherit_bindings=False):
         if self._input:
             self._input.resume_input()
 
+    def get_default_screen(self) -> Screen[None]:
+        screen = Screen[None](id="_default")
+        screen._compositor = _QuickCompositor()
+        return screen
+
     def paint_now(self) -> None:
         """Paints what has changed, unless that needs a layout. Textual takes five turns of the loop to get there."""
         screen = self.screen
@@ -62,48 +67,35 @@ class BaseApp(App[Result], inherit_bindings=False):
         return driver
 
 
-class QuickFrame(StylesCache):
-    """Puts the border beside lines that are styled already. Textual's way, line by line, is half of a paint's time.
+class _Lines(CompositorUpdate):
+    def __init__(self, parts: list[tuple[Region, list[Strip]]]) -> None:
+        self._parts = parts
 
-    It applies no opacity, tint or outline.
-    """
+    def render_segments(self, console: Console) -> str:
+        return "".join(
+            f"\x1b[{y};{region.x + 1}H{line.render(console)}"
+            for region, lines in self._parts
+            for y, line in enumerate(lines, region.y + 1)
+        )
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._top = 0
-        self._edges: tuple[list[Segment], list[Segment]] | None = None
-        self._above: tuple[Strip, Strip] | None = None  # the last content line, and the same with its border
 
-    def render(self, *arguments: Any, **options: Any) -> list[Strip]:
-        self._edges = self._above = None
-        return super().render(*arguments, **options)
+class _QuickCompositor(Compositor):
+    def render_partial_update(self) -> Any:
+        """Draws only the widgets that have changed, if nothing covers them. Textual would draw all behind them too."""
+        parts = []
+        for dirty in self._dirty_regions:
+            if not (widget := self._only_widget_in(dirty)):
+                return super().render_partial_update()
+            region, _ = self.visible_widgets[widget]
+            parts.append((dirty, widget.render_lines(dirty.translate(-region.offset))))
+        self._dirty_regions.clear()
+        return _Lines(parts) if parts else None
 
-    def render_line(
-        self,
-        styles: StylesBase,
-        y: int,
-        size: Size,
-        content_size: Size,
-        padding: Spacing,
-        base_background: Color,
-        background: Color,
-        content_line: Callable[[int], Strip],
-        *rest: Any,
-    ) -> Strip:
-        common = styles, y, size, content_size, padding, base_background, background
-        if not y or y == size.height - 1 or not self._edges:
-            top, right, bottom, left = styles.gutter
-            line = super().render_line(*common, content_line, *rest)
-            if top <= y < size.height - bottom and top <= 1 and bottom <= 1:
-                self._top, self._edges = top, (list(line.crop(0, left)), list(line.crop(size.width - right)))
-            return line
-        (before, after), content = self._edges, content_line(y - self._top)
-        if not self._above or self._above[0] is not content:
-            fitted = (
-                content if content.cell_length == content_size.width else content.adjust_cell_length(content_size.width)
-            )
-            self._above = content, Strip([*before, *fitted, *after], size.width)
-        return self._above[1]
+    def _only_widget_in(self, area: Region) -> Widget | None:
+        for widget, (region, clip) in self.visible_widgets.items():  # from front to back
+            if region.overlaps(area):
+                return widget if region.contains_region(area) and clip.contains_region(area) else None
+        return None
 
 
 def styled_node(widget: Widget, class_name: str) -> DOMNode:

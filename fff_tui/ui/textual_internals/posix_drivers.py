@@ -17,11 +17,13 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from io import TextIOWrapper
 from typing import Any
 
 from rich.control import Control
 from rich.text import Text
 from textual import constants, events
+from textual._ansi_sequences import SYNC_END, SYNC_START
 from textual._xterm_parser import XTermParser
 from textual.app import App
 from textual.driver import Driver
@@ -36,7 +38,6 @@ from fff_tui.ui.key_decoding import Decoded, KeyDecoder, TerminalReport
 
 POSITION_SECONDS = 0.25
 POLL_SECONDS = 0.003
-HANDOVER_SECONDS = 0.0001
 READ_BYTES = 4096
 KITTY_REQUEST = re.compile(r"\A\x1b\[>\d+u\Z")
 # Unambiguous chords, each with its key on the Latin layout. Textual would have plain text sent as codes too.
@@ -109,11 +110,6 @@ class PausingDriver(Driver):
     def send_message(self, message: Message) -> None:
         """Posts it in one turn of the loop. Textual's coroutine takes two, and each may wait behind a paint."""
         self._loop.call_soon_threadsafe(self._app.post_message, message)
-
-    def flush(self) -> None:
-        """Lets the thread that writes send the frame now, and not when the work that follows has had its turn."""
-        super().flush()
-        time.sleep(HANDOVER_SECONDS)
 
     def run_input_thread(self) -> None:
         try:
@@ -190,8 +186,17 @@ def _read(terminal: int, size: int) -> bytes:
 class FullScreenDriver(PausingDriver, LinuxDriver):
     """Asks the terminal nothing, since the answer could come among the keys for an editor."""
 
+    _file: TextIOWrapper
+    _unsent = ""
+
     def write(self, data: str) -> None:
-        super().write(KITTY_REQUEST.sub(OUR_KITTY_REQUEST, data))
+        """Sends a frame as soon as it is whole. Textual's thread for this would wait behind the work that follows."""
+        self._unsent += KITTY_REQUEST.sub(OUR_KITTY_REQUEST, data)
+        if data == SYNC_END or not self._unsent.startswith(SYNC_START):
+            left, self._unsent = self._unsent.encode(self._file.encoding, "replace"), ""
+            with suppress(OSError):  # the terminal is gone
+                while left:
+                    left = left[os.write(self._file.fileno(), left) :]
 
     def disable_input(self) -> None:
         self._stop_reading(keeps_keys=self._is_paused)
