@@ -392,3 +392,23 @@ def test_highlights_follow_the_query_while_the_rows_stay_the_same(launch, projec
 def test_a_tab_after_wide_characters_reaches_the_next_stop(launch, repo):
     app = launch(repo({"a.txt": "名前\tend\n"}))
     app.see("名前    end")
+
+
+def test_a_list_that_is_repainted_stays_behind_the_banner(launch, repo):
+    app = launch(repo({"a.txt": "needle\n", "b.txt": "needle\n"}), "--mode", "regex", "needle")
+    app.see("1 of 2")
+    app.send("(")
+    app.see("✖")
+    banner = app.lines[-2]
+    app.press("down")
+    app.see("2 of 2")
+    assert "✖" in banner
+    assert app.lines[-2] == banner
+
+
+@pytest.mark.parametrize("width", [30, 31])
+def test_a_border_keeps_its_corners_around_a_long_title_of_wide_characters(launch, repo, width):
+    app = launch(repo({f"{'漢' * 40}.txt": "text\n"}), "--layout", "below", size=(width, 24))
+    app.see("text")
+    assert re.search(r"^╭─ .*漢.*… ─╮$", app.text, re.MULTILINE)
+    assert all(line[-1] in "╮│╯" for line in app.lines[2:-1])
