@@ -216,7 +216,7 @@ def test_a_script_starts_git_before_the_slow_imports(project):
         "import sys",
         "from fff_tui.repo import lister",
         "lister.HEAD_START_SECONDS = 30",
-        "slow = {'asyncio', 'platformdirs', 'fff_tui.config.settings'}",
+        "slow = {'asyncio', 'dataclasses', 'platformdirs', 'tempfile', 'wcmatch', 'fff_tui.config.settings'}",
         "is_status = lambda event, details: event == 'subprocess.Popen' and 'status' in details[1]",
         "sys.addaudithook(lambda *call: is_status(*call) and print(slow & set(sys.modules), file=sys.stderr))",
         "from fff_tui.__main__ import main",

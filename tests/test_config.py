@@ -3,10 +3,11 @@
 import pytest
 from textual.theme import BUILTIN_THEMES
 
-from fff_tui.config.choices import THEMES
+from fff_tui.config.choices import CASES, OUTPUTS, THEMES
 from fff_tui.config.keymap import parse_key
 from fff_tui.config.settings import SettingsLoader, UserAction
 from fff_tui.errors import UserError
+from fff_tui.query.options import Case, Output
 from fff_tui.ui.app import OWN_THEMES
 from tests.conftest import run
 from tests.support.repos import write
@@ -96,6 +97,10 @@ def test_rebinding_takes_the_key_from_its_old_action(configure):
     keymap = SettingsLoader().load(None).keymap
     assert [keymap.action_for(key) for key in ("ctrl+t", "f9", "f1", "ctrl+q")] == ["help", "help", None, None]
     assert keymap.labels("toggle_mode") == []
+
+
+def test_the_command_line_offers_every_case_and_output():
+    assert (*CASES, *OUTPUTS) == (*Case, *Output)
 
 
 def test_every_theme_exists():

@@ -180,14 +180,27 @@ def test_the_first_view_does_not_wait_for_a_reading_under_way(repo, monkeypatch)
         assert lister.read()[0].files.paths == (".gitmodules", "a", "new", "sub/inner")
 
 
-def test_an_index_is_read_alike_wherever_it_is_cut(repo, monkeypatch):
-    files = (".ignore", "a", "b/.rgignore", "conflict", "no-ignore", "tab\there", "z/.gitignore", "é")
+@pytest.mark.parametrize("submodules", [[], ["sub"]])
+def test_an_index_is_read_alike_wherever_it_is_cut(repo, monkeypatch, submodules):
+    files = (
+        ".ignore",
+        "160000 x",
+        "H x",
+        "a",
+        "b/.rgignore",
+        "conflict",
+        "no-ignore",
+        "tab\there",
+        "z/.gitignore",
+        "é",
+    )
     root = repo(dict.fromkeys(files, ""))
     blob, head = git(root, "rev-parse", "HEAD:a", "HEAD").split()
-    entries = [f"0 {blob}\tconflict", *(f"100644 {blob} {stage}\tconflict" for stage in "123"), f"160000 {head}\tsub"]
+    entries = [f"0 {blob}\tconflict", *(f"100644 {blob} {stage}\tconflict" for stage in "123")]
+    entries += [f"160000 {head}\t{path}" for path in submodules]
     subprocess.run(["git", "update-index", "--index-info"], cwd=root, input="\n".join(entries).encode(), check=True)
     git(root, "update-index", "--assume-unchanged", ".ignore", "z/.gitignore")
-    expected = files, ["sub"], [".ignore", "z/.gitignore"], [".ignore", "b/.rgignore", "z/.gitignore"]
+    expected = files, submodules, [".ignore", "z/.gitignore"], [".ignore", "b/.rgignore", "z/.gitignore"]
     for chunk, piece in [(7, 1000), *((1000, size) for size in range(1, 1000, 23))]:
         monkeypatch.setattr(runner, "CHUNK_BYTES", chunk)
         monkeypatch.setattr("fff_tui.repo.git.PIECE_BYTES", piece)
@@ -200,6 +213,21 @@ INDEX_KINDS = {
     "version 4": ((), ("--index-version=4",)),
     "sha256": (("--object-format=sha256",), ()),
 }
+
+
+@pytest.mark.parametrize("kind", [*INDEX_KINDS, "split"])
+def test_a_submodule_is_found_at_any_place_in_any_kind_of_index(repo, monkeypatch, kind):
+    monkeypatch.setattr(layout, "SCANNED_BYTES", 40)
+    at_init, at_update = INDEX_KINDS.get(kind, ((), ("--split-index",)))
+    files = tuple(f"f{'1' * length}" for length in range(9))
+    root = repo(dict.fromkeys(files, "x" * 0o160000), *at_init)  # the size reads like a submodule's mode
+    git(root, "update-index", *at_update)
+    assert layout.may_have_submodules(root) == (kind in ("version 4", "split"))
+    for path in ["a", *(f"{file}.sub" for file in files)]:
+        git(root, "update-index", "--add", "--cacheinfo", f"160000,{git(root, 'rev-parse', 'HEAD').strip()},{path}")
+        git(root, "update-index", *at_update)
+        assert index(root)[:2] == (files, [path])
+        git(root, "update-index", "--force-remove", path)
 
 
 @pytest.fixture

@@ -28,6 +28,11 @@ QUERY, JAVA = "django/db/query.py", "jvm/src/main/java/com/a/B.java"
 KOTLIN = "jvm/src/main/kotlin/net/Api.kt"
 
 
+class NoWalk(tuple):
+    __slots__ = ()
+    __iter__ = None
+
+
 def places(text, near="", files=FILES, root=ROOT):
     return [place[:3] for place in find_places(text, files, root, near)]
 
@@ -156,8 +161,7 @@ def test_somebody_elses_file_of_the_same_name_is_no_place(text):
 )  # fmt: skip
 def test_an_ordinary_query_is_no_place_and_does_not_go_through_the_files(text):
     files = FileSet(PATHS)
-    assert files.members  # built once, on first use
-    del files.paths
+    files.paths = NoWalk(files.paths)
     assert places(text, files=files) == []
 
 

@@ -4,7 +4,6 @@ import asyncio
 import os
 import shutil
 import subprocess
-import sys
 import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -442,8 +441,3 @@ def test_ending_removes_the_files_of_a_command_that_was_about_to_start(edited, t
         runner.end_all()
         assert not os.listdir(temporary)
     assert "ending" in str(listing.exception())
-
-
-def test_git_can_start_before_the_slow_imports():
-    check = "import sys, fff_tui.repo.lister; print({'asyncio', 'tempfile', 'wcmatch'} & set(sys.modules))"
-    assert subprocess.run([sys.executable, "-c", check], capture_output=True, text=True).stdout == "set()\n"

@@ -7,14 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from fff_tui import __version__
-from fff_tui.config.choices import LAYOUTS, THEMES
-from fff_tui.engine.status import SERVERS
+from fff_tui.config.choices import CASES, LAYOUTS, OUTPUTS, THEMES
 from fff_tui.errors import UserError
-from fff_tui.query.options import Case, Options, Output
-from fff_tui.sources.table import MODES
 
 if TYPE_CHECKING:
     from fff_tui.config.settings import Settings, SettingsLoader
+    from fff_tui.query.options import Options
 
 SHELLS = ("bash", "zsh", "fish")
 SETTING_FLAGS = (
@@ -49,7 +47,14 @@ def _height(text: str) -> str:
     return text
 
 
-def build_parser() -> argparse.ArgumentParser:
+def _modes() -> list[str]:
+    from fff_tui.sources.table import MODES
+
+    return MODES
+
+
+def build_parser(*, names_modes: bool = True) -> argparse.ArgumentParser:
+    """The modes are slow to import. A search needs none here, since the settings check `--mode` too."""
     parser = _Parser(
         prog="fff-tui",
         usage="%(prog)s [DIR] [QUERY] [options]\n       %(prog)s --filter QUERY [options]\n"
@@ -73,13 +78,13 @@ def build_parser() -> argparse.ArgumentParser:
     add("--no-ignore", action="store_true", help="add ignored files")
 
     add = parser.add_argument_group("how").add_argument
-    add("--mode", choices=MODES, help="how to read the query (default: files)")
-    add("--case", choices=[case.value for case in Case], help="how to match case (default: smart)")
+    add("--mode", choices=_modes() if names_modes else None, help="how to read the query (default: files)")
+    add("--case", choices=CASES, help="how to match case (default: smart)")
     add("--word", action="store_true", default=None, help="match whole words")
     add("--verbatim", action="store_true", help="read no filters or operators in the query")
     add("--context", metavar="N", type=int, help="show N lines around each match, up to 20")
     add("--page-size", metavar="N", type=int, help="ask the server for N files at a time (default: 200)")
-    add("--server", metavar="SERVER", help=f"{', '.join(SERVERS)}, or the path of fff-mcp")
+    add("--server", metavar="SERVER", help="auto, bundled, official, or the path of fff-mcp")
 
     add = parser.add_argument_group("output").add_argument
     add("--filter", metavar="QUERY", help="print all results, with no screen")
@@ -90,7 +95,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--print", action="store_true", help="print the pick instead of opening it")
     add("--print0", action="store_true", help="print, ending each result with NUL")
     add("--json", action="store_true", help="print, as one JSON object a line")
-    add("--output", choices=[output.value for output in Output], default="lines", help="what a content result is")
+    add("--output", choices=OUTPUTS, default="lines", help="what a content result is")
     add("--select-1", action="store_true", help="skip the screen if there is exactly one match")
 
     add = parser.add_argument_group("screen").add_argument
@@ -118,7 +123,7 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
         if not (words[at + 1].startswith("--") and words[at + 1] in build_parser()._option_string_actions):
             words = [*words[:at], f"{flag}={words[at + 1]}", *words[at + 2 :]]
     after_dashes = words[words.index("--") + 1 :] if "--" in words else []
-    parser = build_parser()
+    parser = build_parser(names_modes="-h" in words or "--help" in words)
     arguments = parser.parse_intermixed_args(words[: words.index("--")] if "--" in words else words)
     arguments.folder = None
     if arguments.repo is None and _starts_with_folder(arguments.query, any_dir=arguments.any_dir):
@@ -128,7 +133,7 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
     places = [each for each in (arguments.definition, arguments.uses) if each is not None]
     if places and (len(places) > 1 or arguments.filter is not None or arguments.query or arguments.resume):
         parser.error("--definition and --uses each take one place, and no other query")
-    if places and (arguments.mode or arguments.context or arguments.output != Output.LINES):
+    if places and (arguments.mode or arguments.context or arguments.output != "lines"):
         parser.error("--definition and --uses print single lines, and take no --mode, --context or --output")
     if places:
         arguments.filter = ""  # all else is as for --filter
@@ -163,7 +168,9 @@ def loader_of(arguments: argparse.Namespace) -> "SettingsLoader":
     return SettingsLoader(flags, named, use_files=not arguments.no_config)
 
 
-def options_of(arguments: argparse.Namespace, settings: "Settings") -> Options:
+def options_of(arguments: argparse.Namespace, settings: "Settings") -> "Options":
+    from fff_tui.query.options import Case, Options, Output
+
     return Options(
         mode=settings.mode,
         case=Case(settings.case),

@@ -23,7 +23,7 @@ from fff_tui.open.launch import run_command
 from fff_tui.query.options import Request
 from fff_tui.runtime.clock import Clock
 from fff_tui.runtime.libc import keep_heap_small
-from fff_tui.runtime.startup import end_startup
+from fff_tui.runtime.startup import end_startup, import_textual
 from fff_tui.runtime.tasks import Tasks
 from fff_tui.sources.project import Project
 
@@ -75,6 +75,7 @@ async def pick(invocation: Invocation, tasks: Tasks, history: History, printer: 
 def _import_app() -> "type[PickerApp]":
     unset = {name: value for name, value in TEXTUAL_TUNING.items() if name not in os.environ}
     os.environ.update(unset)
+    import_textual()
     from fff_tui.ui.app import PickerApp
 
     for name in unset:  # the editor should not inherit them

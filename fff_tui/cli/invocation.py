@@ -1,7 +1,6 @@
 """What one run of the command knows before its slow imports, and the work that it starts meanwhile."""
 
 import argparse
-import os
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -13,13 +12,11 @@ from fff_tui.engine.grep_process import GrepProcess, start_grep
 from fff_tui.errors import UserError
 from fff_tui.query.options import Case, Mode, Options
 from fff_tui.repo.lister import Lister
-from fff_tui.repo.root import Root, find_root
-from fff_tui.runtime.processes import note_screen
+from fff_tui.repo.root import Root
 
 if TYPE_CHECKING:
     from fff_tui.config.settings import Settings, SettingsLoader
 
-FEW_CORES = 2  # with no more, `git status` slows the imports, and the first rows do not need it
 PLAIN_WORDS = re.compile(r"\w{3,}(?: \w+)*", re.ASCII)  # none of them is a filter
 
 
@@ -46,14 +43,9 @@ class Invocation(NamedTuple):
         return replace(options, folder="/".join(inside.parts))
 
 
-def begin(arguments: argparse.Namespace) -> Invocation:
-    root, is_script = find_root(arguments.repo, any_dir=arguments.any_dir), arguments.filter is not None
+def begin(arguments: argparse.Namespace, root: Root, lister: Lister) -> Invocation:
+    is_script = arguments.filter is not None
     typed, server_only = arguments.filter or arguments.query, is_script and arguments.server is not None
-    lister = Lister(root.path)
-    if not is_script:
-        note_screen()
-    if root.is_git and (typed or is_script):  # with no query, the first paint goes first
-        lister.read_ahead(with_status=is_script or (os.cpu_count() or 1) > FEW_CORES)
     loader = loader_of(arguments)
     # What a script finds must not depend on the repository's own settings.
     settings = loader.load(None if is_script else root.path)

@@ -7,13 +7,16 @@ from contextlib import suppress
 from typing import NoReturn
 
 from fff_tui.cli.arguments import loader_of, parse_arguments
-from fff_tui.cli.invocation import begin
 from fff_tui.cli.terminal import say
 from fff_tui.errors import CANCELLED, ERROR, PICKED, UserError
 from fff_tui.repo import runner
+from fff_tui.repo.lister import Lister
 from fff_tui.repo.root import Root, find_root
+from fff_tui.runtime.processes import note_screen
 from fff_tui.runtime.startup import import_asyncio, reopen_output
 from fff_tui.text import visible
+
+FEW_CORES = 2  # with no more, `git status` slows the imports, and the first rows do not need it
 
 
 def run() -> NoReturn:
@@ -57,11 +60,25 @@ def _main(arguments: argparse.Namespace) -> int:
     if arguments.doctor:
         return _doctor(arguments)
 
-    invocation = begin(arguments)
+    # Each step starts work that goes on while the next is imported.
+    root = find_root(arguments.repo, any_dir=arguments.any_dir)
+    lister = _start_listing(arguments, root)
+    from fff_tui.cli.invocation import begin
+
+    invocation = begin(arguments, root, lister)
     import_asyncio()
     from fff_tui.cli.running import search
 
     return search(invocation)
+
+
+def _start_listing(arguments: argparse.Namespace, root: Root) -> Lister:
+    lister, is_script = Lister(root.path), arguments.filter is not None
+    if not is_script:
+        note_screen()
+    if root.is_git and (arguments.query or is_script):  # with no query, the first paint goes first
+        lister.read_ahead(with_status=is_script or (os.cpu_count() or 1) > FEW_CORES)
+    return lister
 
 
 def _doctor(arguments: argparse.Namespace) -> int:

@@ -93,11 +93,11 @@ async def _listed_file(project: Project, name: str, *, no_ignore: bool) -> str:
     if file.is_symlink():
         raise UserError(f"{name} is a symbolic link. Links are not followed.")
     path = file.relative_to(root).as_posix()
-    if path in (await workspace.whole()).files.members:
+    if path in (await workspace.whole()).files:
         return path
     if no_ignore:
         await workspace.ignored_files()
-        if path in workspace.ignored.members:
+        if path in workspace.ignored:
             return path
     raise UserError(f"{name} is not among the repository's files. If Git ignores it, add --no-ignore.")
 

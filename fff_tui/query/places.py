@@ -466,7 +466,7 @@ class _MentionResolver:
         return [file for file in fitting if file.endswith((f"/kotlin/{tail}", f"/scala/{tail}", f"src/{tail}"))]
 
     def _existing(self, *paths: str) -> list[str]:
-        return [path for path in dict.fromkeys(paths) if path in self._files.members]
+        return [path for path in dict.fromkeys(paths) if path in self._files]
 
     def _nearest_first(self, paths: Sequence[str]) -> list[str]:
         names = self._near.split("/")

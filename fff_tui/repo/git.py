@@ -4,7 +4,6 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from time import gmtime, strftime
 from typing import NamedTuple
@@ -22,8 +21,10 @@ IGNORE_NAMES = (".gitignore", ".ignore", ".rgignore")
 # Git cuts a long message short, so the closing quote may be missing.
 UNREADABLE_FOLDER = re.compile(r"could not open directory '(.*?)(?:': [^'\n]*)?$", re.MULTILINE)
 PIECE_BYTES = 64 * 1024  # malloc takes new pages for each copy of over 128 KiB, which is slow
-# Up to the path. The rest of the mode, a hash and the stage have at least 47 characters, which need no look.
-PLAIN_RECORD = re.compile(r"(?s)\0H 1[02].{47}[^\t]*\t")
+# An ordinary file's record, up to the path.
+PLAIN_RECORD = re.compile(r"\0H ")
+# The same with `--stage`. The rest of the mode, a hash and the stage have at least 47 characters, which need no look.
+PLAIN_RECORD_WITH_MODE = re.compile(r"(?s)\0H 1[02].{47}[^\t]*\t")
 
 
 class Commit(NamedTuple):
@@ -55,15 +56,15 @@ class IndexListing(NamedTuple):
     ignore_files: list[str]
 
 
-@dataclass
 class GitStatus:
-    head: str = ""
-    states: dict[str, str] = field(default_factory=dict)  # two letters, index then worktree, with `.` for unchanged
-    edited: dict[str, str] = field(default_factory=dict)  # the staged blob of each file whose content alone differs
-    nested: list[str] = field(default_factory=list)  # untracked repositories
-    ignored: list[str] = field(default_factory=list)  # an ignored folder stands for its contents
-    unreadable: list[str] = field(default_factory=list)
-    uncompared: dict[str, str] = field(default_factory=dict)  # why, for each file whose state ends in `UNCOMPARED`
+    def __init__(self, head: str = "") -> None:
+        self.head = head
+        self.states: dict[str, str] = {}  # two letters, index then worktree, with `.` for unchanged
+        self.edited: dict[str, str] = {}  # the staged blob of each file whose content alone differs
+        self.nested: list[str] = []  # untracked repositories
+        self.ignored: list[str] = []  # an ignored folder stands for its contents
+        self.unreadable: list[str] = []
+        self.uncompared: dict[str, str] = {}  # why, for each file whose state ends in `UNCOMPARED`
 
 
 class GitReader:
@@ -157,7 +158,7 @@ def index(top: Path) -> IndexListing:
         found = _index(top, "--sparse")
         if not any(path.endswith("/") and os.path.lexists(top / path) for path in found.unchecked):
             return found
-    return _index(top)
+    return _index(top, with_modes=layout.may_have_submodules(top))
 
 
 def index_entry(top: Path, path: str) -> IndexListing:
@@ -165,14 +166,15 @@ def index_entry(top: Path, path: str) -> IndexListing:
     return _index(top, *(["--sparse"] if layout.has_sparse_index(top) else []), "--", path)
 
 
-def _index(top: Path, *options: str) -> IndexListing:
+def _index(top: Path, *options: str, with_modes: bool = True) -> IndexListing:
     files: list[str] = []
     found = IndexListing((), [], [], [])
-    for text in _whole_records(runner.start(top, "ls-files", "-z", "-v", "--stage", *options).blocking_chunks()):
-        parts = PLAIN_RECORD.split(text)
+    listing = runner.start(top, "ls-files", "-z", "-v", *(["--stage"] if with_modes else []), *options)
+    for text in _whole_records(listing.blocking_chunks()):
+        parts = (PLAIN_RECORD_WITH_MODE if with_modes else PLAIN_RECORD).split(text)
         paths, joined = parts[1:], "".join(parts)  # one look at this is quicker than one at each path
         if "\0" in joined:  # a submodule, a conflict or an unchecked file is among them
-            paths = _parse_special_records(text[1:].split("\0"), files[-1] if files else "", found)
+            paths = _parse_special_records(text[1:].split("\0"), files[-1] if files else "", found, with_modes)
         files += paths
         if "ignore" in joined:
             found.ignore_files.extend(ignore_files(paths))
@@ -191,12 +193,13 @@ def _whole_records(chunks: Iterable[bytes]) -> Iterator[str]:
                 yield os.fsdecode(pending[:end])
 
 
-def _parse_special_records(records: list[str], previous: str, found: IndexListing) -> list[str]:
+def _parse_special_records(records: list[str], previous: str, found: IndexListing, with_modes: bool) -> list[str]:
     """Returns the files among the records, and adds submodules and unchecked files to `found`."""
     files = []
     for record in records:
-        tag, mode, path = record[0], record[2:8], record.partition("\t")[2]
-        if mode == "160000":
+        tag, rest = record[0], record[2:]
+        path = rest.partition("\t")[2] if with_modes else rest
+        if with_modes and rest.startswith("160000"):
             found.submodules.append(path)
         elif path != previous:  # a conflict lists its path up to three times
             files.append(previous := path)
@@ -211,7 +214,8 @@ def status(top: Path, index: bytearray | None = None) -> GitStatus:
         top, "status", "-z", "--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames",
         "--untracked-files=all", "--ignored=matching", index=index, low_priority=True,
     )  # fmt: skip
-    found = GitStatus(UNBORN, unreadable=UNREADABLE_FOLDER.findall(os.fsdecode(done.stderr)))
+    found = GitStatus(UNBORN)
+    found.unreadable = UNREADABLE_FOLDER.findall(os.fsdecode(done.stderr))
     for record in split_at_nul(done.stdout):
         kind, rest = record[0], record[2:]
         if kind == "1":

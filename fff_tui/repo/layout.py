@@ -1,6 +1,7 @@
 """Finds and reads the files in a `.git` folder, without running Git."""
 
 import os
+import re
 import struct
 from collections.abc import Iterator
 from contextlib import suppress
@@ -15,6 +16,7 @@ INDEX_TAIL_BYTES = 128  # only a checksum and one short extension follow that on
 
 # The format of the index; see gitformat-index(5).
 INDEX_HEADER = struct.Struct(">4sII")
+PADDED_VERSIONS = (b"DIRC\0\0\0\2", b"DIRC\0\0\0\3")
 # Change time and modification time (each in seconds and nanoseconds), device, inode, mode, user, group, size.
 STAT = struct.Struct(">10I")
 CHANGED, MODIFIED, INODE, MODE, SIZE = 0, 2, 5, 6, 9
@@ -22,6 +24,8 @@ LOW_32_BITS = 0xFFFFFFFF
 HASH_SIZES = (20, 32)
 NAME_LENGTH, HAS_MORE_FLAGS = 0x0FFF, 0x4000
 PROBED_ENTRIES = 4
+SUBMODULE_MODE = struct.pack(">I", 0o160000)
+SCANNED_BYTES = 64 * 1024  # a multiple of 8
 MOST_REF_FOLDERS = 50  # of each kind of ref, since each is polled
 
 
@@ -78,6 +82,23 @@ def has_sparse_index(top: Path) -> bool:
             return SPARSE_EXTENSION in file.read(INDEX_TAIL_BYTES)
     except OSError:
         return False
+
+
+def may_have_submodules(top: Path) -> bool:
+    """Tells whether the index may hold one. That takes a fifth of the time in which Git lists every entry's mode."""
+    if has_sparse_index(top) or any(git_folder(top).glob("sharedindex.*")):  # some entries are elsewhere
+        return True
+    with suppress(OSError), open(os.open(index_file(top), disk.OPEN_FLAGS), "rb") as file:
+        if file.read(INDEX_HEADER.size).startswith(PADDED_VERSIONS):
+            # Each entry, and its mode, starts at a multiple of 8 bytes from here.
+            return any(map(_has_submodule_mode, iter(lambda: file.read(SCANNED_BYTES), b"")))
+    return True
+
+
+def _has_submodule_mode(entries: bytes) -> bool:
+    # To look for its one telling byte first is several times quicker.
+    hits = re.finditer(SUBMODULE_MODE[2:3], entries[2::8])
+    return any(entries.startswith(SUBMODULE_MODE, hit.start() * 8) for hit in hits)
 
 
 def _pointer(file: Path) -> str:

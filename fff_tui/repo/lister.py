@@ -5,7 +5,6 @@ import os
 import threading
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain, filterfalse
 from pathlib import Path
@@ -65,14 +64,7 @@ class Worktree:
             status = pending.result()
         self.committed = self._committed_since_last_update(status.head)
         self._add_dissolved_submodules(status)
-        self.status = git.GitStatus(
-            status.head,
-            states={self.prefix + path: state for path, state in status.states.items()},
-            nested=self._from_root(status.nested),
-            ignored=self._from_root(status.ignored),
-            unreadable=self._from_root(status.unreadable),
-            uncompared={self.prefix + path: reason for path, reason in status.uncompared.items()},
-        )
+        self.status = self._status_from_root(status)
         self.sentinels = sentinels
 
     def _committed_since_last_update(self, head: str) -> list[str]:
@@ -93,6 +85,15 @@ class Worktree:
                 else:
                     status.states[path] = git.UNTRACKED
 
+    def _status_from_root(self, status: git.GitStatus) -> git.GitStatus:
+        moved = git.GitStatus(status.head)
+        moved.states = {self.prefix + path: state for path, state in status.states.items()}
+        moved.nested = self._from_root(status.nested)
+        moved.ignored = self._from_root(status.ignored)
+        moved.unreadable = self._from_root(status.unreadable)
+        moved.uncompared = {self.prefix + path: reason for path, reason in status.uncompared.items()}
+        return moved
+
     def _from_root(self, paths: list[str]) -> list[str]:
         return [self.prefix + path for path in paths] if self.prefix else paths
 
@@ -104,14 +105,14 @@ def _has_files_but_no_git(folder: Path) -> bool:
         return False
 
 
-@dataclass
 class _Findings:
     """What one reading finds."""
 
-    worktrees: list[Worktree] = field(default_factory=list)
-    unignored: list[str] = field(default_factory=list)  # ignored by Git, but not by ripgrep
-    ignore_files: list[str] = field(default_factory=list)
-    skipped: dict[str, str] = field(default_factory=dict)
+    def __init__(self) -> None:
+        self.worktrees: list[Worktree] = []
+        self.unignored: list[str] = []  # ignored by Git, but not by ripgrep
+        self.ignore_files: list[str] = []
+        self.skipped: dict[str, str] = {}
 
 
 class _FileSetInputs(NamedTuple):
@@ -183,18 +184,17 @@ class Lister:
         own_rules = self._ripgrep_rules(findings.ignore_files)
         files = self._file_set(_FileSetInputs([each.index.files for each in worktrees], others, gone, own_rules))
 
-        members = files.members
         git_rules = [file for each in worktrees for file in each.exclude_files]
         git_rules += [self._root / path for path in findings.ignore_files if path.endswith(".gitignore")]
         moved = {path for each in worktrees for path in each.index.submodules if path in states and path not in gone}
         now = WorkspaceSnapshot(
             files,
-            states={path: state for path, state in states.items() if path in members or path in moved},
+            states={path: state for path, state in states.items() if path in files or path in moved},
             moved_submodules=FileSet(moved),
             uncompared={path: why for each in worktrees for path, why in each.status.uncompared.items()},
-            unchecked=tuple(filter(members.__contains__, unchecked)),
+            unchecked=tuple(filter(files.__contains__, unchecked)),
             staged_elsewhere=tuple(path for path, state in states.items() if state in STAGED and not stamps[path]),
-            stamps={path: found for path, found in stamps.items() if path in members or path in moved},
+            stamps={path: found for path, found in stamps.items() if path in files or path in moved},
             sentinels={file: found for each in worktrees for file, found in each.sentinels.items()},
             ignore_rules={file: stamp(file) for file in git_rules} | own_rules,
             ignored=[path for each in worktrees for path in each.status.ignored],
@@ -279,7 +279,6 @@ class Lister:
             earlier += [self._last.files] if self._last else []
             files = next((each for each in earlier if each.paths == files.paths), files)
             self._built = inputs, files
-            _ = files.members  # built here, off the event loop
             return files
 
     def _stamp(self, path: str) -> Stamp | None:

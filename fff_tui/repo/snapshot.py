@@ -1,11 +1,13 @@
 """Holds the searchable files and their Git state at one moment."""
 
+# ruff: noqa: RUF012 - nothing changes a snapshot, so its defaults can be shared
+
 import os
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, KeysView, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from fff_tui.repo.disk import Stamp
 
@@ -16,8 +18,13 @@ class FileSet:
     def __init__(self, paths: Iterable[str]) -> None:
         self.paths = tuple(sorted(paths))  # the garbage collector walks a list every time, a tuple only once
 
+    def __contains__(self, path: object) -> bool:
+        at = bisect_left(self.paths, path) if isinstance(path, str) else 0
+        return path in self.paths[at : at + 1]
+
     @cached_property
     def members(self) -> KeysView[str]:
+        """For work on all paths. A launch has no time to build it."""
         return dict.fromkeys(self.paths).keys()  # half the size of a set
 
     def has_folder(self, folder: str) -> bool:
@@ -64,21 +71,20 @@ NO_FILES = FileSet([])
 NOT_CHECKED_OUT = "Outside the sparse checkout, so it is not on disk"
 
 
-@dataclass(frozen=True)
-class WorkspaceSnapshot:
+class WorkspaceSnapshot(NamedTuple):
     files: FileSet
-    states: dict[str, str] = field(default_factory=dict)  # Git's two letters, for the files that have changed
+    states: dict[str, str] = {}  # Git's two letters, for the files that have changed
     moved_submodules: FileSet = NO_FILES  # these have a state too
-    uncompared: dict[str, str] = field(default_factory=dict)  # touched files that may or may not have changed, and why
+    uncompared: dict[str, str] = {}  # touched files that may or may not have changed, and why
     unchecked: tuple[str, ...] = ()  # files that Git was told not to look at
     staged_elsewhere: tuple[str, ...] = ()  # changed files that lie outside a sparse checkout
     # The files that differ from their commit, or whose changes Git would not notice.
-    stamps: dict[str, Stamp | None] = field(default_factory=dict)
+    stamps: dict[str, Stamp | None] = {}
     # Git's own files: when one changes, it is time to ask Git again.
-    sentinels: dict[Path, Stamp | None] = field(default_factory=dict)
-    ignore_rules: dict[Path, Stamp | None] = field(default_factory=dict)
-    ignored: list[str] = field(default_factory=list)
-    skipped: dict[str, str] = field(default_factory=dict)  # folders that could not be listed, and why
+    sentinels: dict[Path, Stamp | None] = {}
+    ignore_rules: dict[Path, Stamp | None] = {}
+    ignored: list[str] = []
+    skipped: dict[str, str] = {}  # folders that could not be listed, and why
     inner_worktrees: tuple[str, ...] = ()  # submodules and nested repositories, each with a closing slash
     is_whole: bool = True  # False for `Lister.tracked`'s first view
     has_unverified: bool = False  # until `Lister.verify`, an earlier edit that kept a file's size may lack its state

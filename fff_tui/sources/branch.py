@@ -99,7 +99,7 @@ class Review:
             path = prefix + inner
             self.changes[path] = change._replace(old_path=change.old_path and prefix + change.old_path)
             self._versions[path] = versions[inner]
-            if change.letter == "D" or path in snapshot.files.members:
+            if change.letter == "D" or path in snapshot.files:
                 continue
             if not os.path.lexists(top / inner):
                 self.sparse[path] = head

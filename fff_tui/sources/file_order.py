@@ -57,7 +57,7 @@ class FileOrder:
             "whole word": weights.WHOLE_WORD_MATCH if tally and tally.has_whole_word else 0,
             "file name": weights.NAMED_AS_QUERY * is_named,
             "changed": weights.CHANGED_FILE * (path in self._scope.snapshot.states),
-            "ignored": weights.IGNORED_FILE * (path in self._scope.ignored.members),
+            "ignored": weights.IGNORED_FILE * (path in self._scope.ignored),
         }
 
     async def rank_all(self, tallies: Mapping[str, Tally]) -> list[FileRank]:

@@ -105,10 +105,10 @@ class FileSearch(Search):
         if split_location(text)[1] and not names_a_file(text, files.paths):
             text, self._line, self._column = split_location(text)
         path = from_root(text, project.root.path)
-        operators = not options.verbatim and path not in files.members
+        operators = not options.verbatim and path not in files
         self._matcher = matcher = FileMatcher(path, keep_case=options.case is Case.SENSITIVE, operators=operators)
         self._near = project.working_folder or "" if path == text else ""
-        is_exact_place = self._line and "/" in text and not files.members.isdisjoint([path, f"{self._near}/{path}"])
+        is_exact_place = self._line and "/" in text and (path in files or f"{self._near}/{path}" in files)
         self._only_places = only_places or is_exact_place
         self._text = text
         self._scope = scope

@@ -217,7 +217,7 @@ class Surveyor:
 
     def _holds(self, path: str) -> bool:
         version = self._name.version
-        return path in version.files.members and self._scope.passes(path) if version else self._scope.holds(path)
+        return path in version.files and self._scope.passes(path) if version else self._scope.holds(path)
 
     def _size(self, path: str) -> int | None:
         if version := self._name.version:

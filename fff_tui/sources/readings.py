@@ -200,7 +200,7 @@ def _is_file(context: SearchContext, word: str) -> bool:
     snapshot, tail = context.project.workspace.latest, f"/{word.removeprefix('./')}"
     if not snapshot or " " in word or not re.search(r"[./]", word):
         return False
-    return tail[1:] in snapshot.files.members or any(path.endswith(tail) for path in snapshot.files.paths)
+    return tail[1:] in snapshot.files or any(path.endswith(tail) for path in snapshot.files.paths)
 
 
 def _as_glob(path: str) -> str:

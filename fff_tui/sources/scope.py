@@ -127,11 +127,11 @@ class Scope:
             raise Outdated
 
     def holds(self, path: str) -> bool:
-        return (path in self.snapshot.files.members or path in self.ignored.members) and self.passes(path)
+        return (path in self.snapshot.files or path in self.ignored) and self.passes(path)
 
     def lists(self, path: str) -> bool:
         """Whether a list of files has it, although it may not be on disk."""
-        return self.holds(path) or (path in self.fileless.members and self.passes(path))
+        return self.holds(path) or (path in self.fileless and self.passes(path))
 
     async def paths(self) -> list[str]:
         """Returns all that it held when this was first asked."""
@@ -152,9 +152,9 @@ class Scope:
         def admit(paths: Iterable[str]) -> list[str]:
             new = [path for path in dict.fromkeys(paths) if path not in seen]
             seen.update(new)
-            members = self.snapshot.files.members
-            unknown.extend(path for path in new if path not in members)
-            return [path for path in new if path in members and self.passes(path)]
+            listed = self.snapshot.files
+            unknown.extend(path for path in new if path not in listed)
+            return [path for path in new if path in listed and self.passes(path)]
 
         first = self.snapshot.files
         if self.is_filtered and len(few := await select(self.passes, first.paths, FEW_FILES)) < FEW_FILES:
@@ -170,8 +170,8 @@ class Scope:
                     for part in slices(page, PATHS_PER_BATCH):
                         if paths := admit(part):
                             yield paths
-        members = (await self._workspace.whole()).files.members
-        yield [path for path in unknown if path in members and self.passes(path)]
+        files = (await self._workspace.whole()).files
+        yield [path for path in unknown if path in files and self.passes(path)]
         yield await select(self.passes, self.ignored.paths)
 
 

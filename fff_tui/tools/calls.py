@@ -121,7 +121,7 @@ class Pager:
         path = self.call.file_of(self._rest_key)
         if path not in self._folder.changed_since(self._rest_version):
             return []
-        if self._folder.relative(path) not in self._folder.files.members:
+        if self._folder.relative(path) not in self._folder.files:
             self._rest.clear()
             return []
         if self._rest_stamp and self._rest_stamp == self._settled_stamp(path):  # a watcher told of an earlier save

@@ -69,7 +69,7 @@ class Folder:
     def file_named(self, name: str) -> str | None:
         """Returns the file that a client means. The disk is not asked, so no name can lead out of the folder."""
         path = os.path.normpath(name).removeprefix(os.path.join(self.path, "")).replace(os.sep, "/")
-        if path in self.files.members:
+        if path in self.files:
             return path
         return next((each for each in self.files.paths if spell_path(each) == name), None) if "\\x" in name else None
 

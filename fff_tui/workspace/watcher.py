@@ -76,7 +76,7 @@ class Watcher:
     def hint(self, paths: Iterable[str] = ()) -> None:
         """Reports the known files among these paths at once, and has Git asked about the rest."""
         workspace, hinted = self._workspace, set(paths)
-        known = {path for path in hinted if workspace.latest and path in workspace.latest.files.members}
+        known = {path for path in hinted if workspace.latest and path in workspace.latest.files}
         workspace.report(known | hinted.intersection(self.in_view))  # a marked file may be an ignored one
         if not hinted or hinted != known:
             workspace.doubt_ignored()

@@ -42,6 +42,7 @@ class BaseApp(App[Result], inherit_bindings=False):
             self._input.resume_input()
 
     def get_default_screen(self) -> Screen[None]:
+        self._disable_notifications = self._disable_tooltips = True  # we show neither, and each is a widget to lay out
         screen = Screen[None](id="_default")
         screen._compositor = _QuickCompositor()
         return screen
