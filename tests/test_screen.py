@@ -408,7 +408,11 @@ def test_a_list_that_is_repainted_stays_behind_the_banner(launch, repo):
 
 @pytest.mark.parametrize("width", [30, 31])
 def test_a_border_keeps_its_corners_around_a_long_title_of_wide_characters(launch, repo, width):
-    app = launch(repo({f"{'漢' * 40}.txt": "text\n"}), "--layout", "below", size=(width, 24))
-    app.see("text")
-    assert re.search(r"^╭─ .*漢.*… ─╮$", app.text, re.MULTILINE)
+    names = [f"a{'漢' * 40}.txt", f"folder/{'字' * 40}.txt"]
+    app = launch(repo(dict(zip(names, ["first", "second"], strict=True))), "--layout", "below", size=(width, 24))
+    app.see("first")
+    assert re.search(r"^╭─ a漢+…漢+\.txt ─+╮$", app.text, re.MULTILINE)
+    app.press("down")
+    app.see("second")
+    assert re.search(r"^╭─ …/字+ ?… ─╮$", app.text, re.MULTILINE)
     assert all(line[-1] in "╮│╯" for line in app.lines[2:-1])

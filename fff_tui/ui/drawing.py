@@ -1,7 +1,7 @@
 """Turns outside text into styled cells. Everything on screen goes through `Canvas.text` or `Canvas.paint`."""
 
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import Self
 
 from rich.cells import cell_len
@@ -129,7 +129,7 @@ def highlights_of(spans: Iterable[Span], class_name: str) -> list[Highlight]:
 def shortened(path: str, width: int) -> str:
     """Fits a path to the width with an ellipsis in its middle. The file name is the last to be cut."""
     start, end = _span_to_cut(path, width)
-    return path[:start] + ELLIPSIS + path[end:] if end > start + 1 else path
+    return path[:start] + ELLIPSIS + path[end:] if cell_len(path[start:end]) > 1 else path
 
 
 def _span_to_cut(path: str, width: int) -> Span:
@@ -138,13 +138,17 @@ def _span_to_cut(path: str, width: int) -> Span:
         return 0, 0
     name_at = path.rstrip("/").rfind("/") + 1
     if name_at <= 0:
-        start = max(0, (len(path) - excess - 1) // 2)
-        return start, start + excess + 1
+        start = _characters_within(path, (width - 1) // 2)
+        return start, len(path) - _characters_within(path[::-1], width - 1 - cell_len(path[:start]))
     # Whole folders go, the second one first.
     for start in (path.find("/") + 1, 0):
         if 0 <= (end := path.find("/", start + excess + 1)) < name_at:
             return start, end
     return 0, name_at - 1
+
+
+def _characters_within(text: str, cells: int) -> int:
+    return sum(total <= cells for total in accumulate(map(cell_len, text)))
 
 
 def window_start(text: str, match: Span, width: int, origin: int = 0) -> int:
