@@ -3,9 +3,11 @@
 import pytest
 from textual.theme import BUILTIN_THEMES
 
+from fff_tui.cli.arguments import build_parser
 from fff_tui.config.choices import CASES, OUTPUTS, THEMES
 from fff_tui.config.keymap import parse_key
 from fff_tui.config.settings import SettingsLoader, UserAction
+from fff_tui.engine.status import SERVERS
 from fff_tui.errors import UserError
 from fff_tui.query.options import Case, Output
 from fff_tui.ui.app import OWN_THEMES
@@ -99,7 +101,8 @@ def test_rebinding_takes_the_key_from_its_old_action(configure):
     assert keymap.labels("toggle_mode") == []
 
 
-def test_the_command_line_offers_every_case_and_output():
+def test_the_command_line_offers_every_choice():
+    assert ", ".join(SERVERS) in " ".join(build_parser().format_help().split())
     assert (*CASES, *OUTPUTS) == (*Case, *Output)
 
 

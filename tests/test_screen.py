@@ -2,6 +2,7 @@
 
 import base64
 import re
+import sys
 
 import psutil
 import pytest
@@ -11,6 +12,7 @@ from fff_tui import __version__
 from tests.support.faulty_server import make_faulty_server
 from tests.support.processes import running
 from tests.support.repos import git, write
+from tests.support.terminal import FRAME_END, FRAME_START
 from tests.test_files import ODD_NAMES
 
 
@@ -416,3 +418,17 @@ def test_a_border_keeps_its_corners_around_a_long_title_of_wide_characters(launc
     app.see("second")
     assert re.search(r"^╭─ …/字+ ?… ─╮$", app.text, re.MULTILINE)
     assert all(line[-1] in "╮│╯" for line in app.lines[2:-1])
+
+
+def test_large_frames_arrive_whole_on_a_terminal_that_an_editor_left_non_blocking(launch, repo):
+    root = repo({f"{name}.txt": f"{name * 100}\n" * 200 for name in "abcd"})
+    editor = f"{sys.executable} -c 'import os; os.set_blocking(2, False)'"
+    app = launch(root, env={"EDITOR": editor}, size=(400, 150))
+    app.see("1 of 4")
+    app.press("enter")
+    app.see_it_return()
+    for number, name in enumerate("bcd", 2):
+        app.press("down")
+        app.until(lambda name=name: app.text.count(name * 100) > 140)
+        app.see(f"{number} of 4")
+    assert app.output.count(FRAME_START) - app.output.count(FRAME_END) <= 1

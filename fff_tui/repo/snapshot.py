@@ -24,7 +24,7 @@ class FileSet:
 
     @cached_property
     def members(self) -> KeysView[str]:
-        """For work on all paths. A launch has no time to build it."""
+        """For many lookups. A launch has no time to build it."""
         return dict.fromkeys(self.paths).keys()  # half the size of a set
 
     def has_folder(self, folder: str) -> bool:

@@ -209,9 +209,7 @@ class Workspace:
         old, self.latest, self._listed_at = self.latest, new, started
         if old and old.is_whole and old.sentinels != new.sentinels:
             self.git_changes += 1
-        came_or_went = {
-            path for path in changed if not old or (path in old.files.members) != (path in new.files.members)
-        }
+        came_or_went = {path for path in changed if not old or (path in old.files) != (path in new.files)}
         if len(changed) > REMEMBERED_STAMPS:
             self.changes.put(changed)
         else:

@@ -183,6 +183,16 @@ def _read(terminal: int, size: int) -> bytes:
     return b""
 
 
+def _write(terminal: int, data: bytes) -> None:
+    """Writes all of it, unless the terminal is gone."""
+    with suppress(OSError):
+        while data:
+            try:
+                data = data[os.write(terminal, data) :]
+            except BlockingIOError:  # as an editor may leave it
+                select.select([], [terminal], [])
+
+
 class FullScreenDriver(PausingDriver, LinuxDriver):
     """Asks the terminal nothing, since the answer could come among the keys for an editor."""
 
@@ -193,10 +203,8 @@ class FullScreenDriver(PausingDriver, LinuxDriver):
         """Sends a frame as soon as it is whole. Textual's thread for this would wait behind the work that follows."""
         self._unsent += KITTY_REQUEST.sub(OUR_KITTY_REQUEST, data)
         if data == SYNC_END or not self._unsent.startswith(SYNC_START):
-            left, self._unsent = self._unsent.encode(self._file.encoding, "replace"), ""
-            with suppress(OSError):  # the terminal is gone
-                while left:
-                    left = left[os.write(self._file.fileno(), left) :]
+            whole, self._unsent = self._unsent, ""
+            _write(self._file.fileno(), whole.encode(self._file.encoding, "replace"))
 
     def disable_input(self) -> None:
         self._stop_reading(keeps_keys=self._is_paused)
