@@ -85,7 +85,7 @@ def has_sparse_index(top: Path) -> bool:
 
 
 def may_have_submodules(top: Path) -> bool:
-    """Tells whether the index may hold one. That takes a fifth of the time in which Git lists every entry's mode."""
+    """Tells whether the index may hold one. If not, it can be listed without modes, in half the time."""
     if has_sparse_index(top) or any(git_folder(top).glob("sharedindex.*")):  # some entries are elsewhere
         return True
     with suppress(OSError), open(os.open(index_file(top), disk.OPEN_FLAGS), "rb") as file:

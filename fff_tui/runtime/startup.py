@@ -9,7 +9,6 @@ THREAD_SWITCH_SECONDS = 0.001
 # A full garbage collection takes two frames, so it waits for a pause. These count partial ones since the last full one.
 COLLECTION_DUE = 1
 COLLECTION_OVERDUE = 1000
-PALETTE_NAMES = ("CommandListItem", "CommandPalette", "DiscoveryHit", "Hit", "Hits", "Provider", "SimpleProvider")
 
 
 def begin_startup() -> None:
@@ -30,7 +29,7 @@ def import_textual() -> None:
     """Imports it without its command palette, which we do not use, and whose widgets take a sixth of the time."""
     if "textual.command" not in sys.modules:
         palette = sys.modules["textual.command"] = ModuleType("textual.command")
-        vars(palette).update(dict.fromkeys(PALETTE_NAMES, object))
+        vars(palette)["__getattr__"] = lambda name: object  # for whatever is imported from it
         import_module("textual.app")
         del sys.modules["textual.command"]
 
