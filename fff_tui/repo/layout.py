@@ -51,6 +51,11 @@ def index_file(top: Path) -> Path:
     return folder / "index"
 
 
+def shared_index_files(top: Path) -> list[Path]:
+    """Lists the files that hold the other half of a split index."""
+    return list(git_folder(top).glob("sharedindex.*"))
+
+
 def _working_top() -> Path | None:
     with suppress(OSError):  # the working directory is gone
         return next((each for each in (Path.cwd(), *Path.cwd().parents) if os.path.lexists(each / ".git")), None)
@@ -86,7 +91,7 @@ def has_sparse_index(top: Path) -> bool:
 
 def may_have_submodules(top: Path) -> bool:
     """Tells whether the index may hold one. If not, it can be listed without modes, in half the time."""
-    if has_sparse_index(top) or any(git_folder(top).glob("sharedindex.*")):  # some entries are elsewhere
+    if has_sparse_index(top) or shared_index_files(top):  # some entries are elsewhere
         return True
     with suppress(OSError), open(os.open(index_file(top), disk.OPEN_FLAGS), "rb") as file:
         if file.read(INDEX_HEADER.size).startswith(PADDED_VERSIONS):

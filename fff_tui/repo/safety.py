@@ -156,7 +156,7 @@ def environment() -> dict[str, str]:
 def index_variables(top: Path, cleanup: ExitStack) -> dict[str, str]:
     """Returns variables that name the index, and that redirect what Git writes as it reads a split or sparse one."""
     folder, variables = layout.git_folder(top), {"GIT_INDEX_FILE": os.path.abspath(layout.index_file(top))}
-    if shared := list(folder.glob("sharedindex.*")):
+    if shared := layout.shared_index_files(top):
         # Git touches the shared half of a split index, so it is given a copy, laid out as a linked worktree.
         copy = _temporary_folder(cleanup)
         (copy / "info").mkdir()

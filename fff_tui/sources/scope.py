@@ -152,9 +152,10 @@ class Scope:
         def admit(paths: Iterable[str]) -> list[str]:
             new = [path for path in dict.fromkeys(paths) if path not in seen]
             seen.update(new)
-            listed = self.snapshot.files
-            unknown.extend(path for path in new if path not in listed)
-            return [path for path in new if path in listed and self.passes(path)]
+            listed: list[str] = []
+            for path in new:
+                (listed if path in self.snapshot.files else unknown).append(path)
+            return list(filter(self.passes, listed))
 
         first = self.snapshot.files
         if self.is_filtered and len(few := await select(self.passes, first.paths, FEW_FILES)) < FEW_FILES:
