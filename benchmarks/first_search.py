@@ -24,13 +24,13 @@ COMMON_NAME = "probe"  # in Linux
 GREP = r"""
 import os, subprocess, sys
 os.environ.update(LC_ALL="C", GIT_OPTIONAL_LOCKS="0")
-greps = []
+GIT, greps = ["chrt", "--batch", "0", "git"], []
 for text in sys.argv[1:]:
     lookalikes = ["-e" + other for letter, other in ("s\u017f", "k\u212a") if letter in text]
     greps.append(["grep", "-lFai", "-e", text, "-e", b"\xfe", *lookalikes])
 """
 BARE_TEXTUAL = f"""{GREP}
-grep = greps and subprocess.Popen(["nice", "git", *greps[0]], stdout=subprocess.PIPE, text=True)
+grep = greps and subprocess.Popen(["nice", *GIT, *greps[0]], stdout=subprocess.PIPE, text=True)
 from textual.app import App
 from textual.widgets import Static
 class Bare(App):
@@ -43,7 +43,7 @@ Bare().run()
 """
 BARE_GIT = f"""{GREP}
 commands = [["ls-files", "-z"], ["status", "-z", "-uall"], *greps]
-for git in [subprocess.Popen(["git", *each], stdout=subprocess.DEVNULL) for each in commands]: git.wait()
+for git in [subprocess.Popen([*GIT, *each], stdout=subprocess.DEVNULL) for each in commands]: git.wait()
 """
 MEASURES = {
     "paint": "Launch → first paint",

@@ -4,6 +4,7 @@ import asyncio
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -391,6 +392,21 @@ def test_a_slow_command_gives_way_only_to_a_screen(endless, monkeypatch, has_scr
     assert child.nice() == min(19, psutil.Process().nice() + niceness)
     running.cancel()
     child.wait(30)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has this policy")
+def test_a_slow_command_is_a_batch_job_unless_the_user_chose_another_policy(endless):
+    def policy_of_child(own_policy):
+        os.sched_setscheduler(0, own_policy, os.sched_param(0))
+        running = endless(low_priority=True)
+        (child,) = git_children()
+        policy = os.sched_getscheduler(child.pid)
+        running.cancel()
+        child.wait(30)
+        return policy
+
+    with ThreadPoolExecutor(1) as pool:  # a policy belongs to one thread, and there is no way back from the idle one
+        assert list(pool.map(policy_of_child, [os.SCHED_OTHER, os.SCHED_IDLE])) == [os.SCHED_BATCH, os.SCHED_IDLE]
 
 
 @pytest.mark.parametrize("how", ["abandoned", "cancelled"])

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from fff_tui.errors import UserError
 from fff_tui.repo import safety
-from fff_tui.runtime.processes import behind_screen, find_program, finish_command, start_command
+from fff_tui.runtime.processes import behind_screen, find_program, finish_command, schedule_as_batch, start_command
 
 TIMEOUT_SECONDS = 120
 LOW_PRIORITY_NICENESS = 10
@@ -277,6 +277,8 @@ def _spawn(
         raise GitError(f"Git could not be run ({error.strerror}).") from error
     except ValueError as error:  # a NUL in an argument
         raise GitError(f"git {name}: {error}") from error
+    if low_priority:
+        schedule_as_batch(child.pid)
     _ever_started[name].set()
     return child
 

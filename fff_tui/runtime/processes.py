@@ -75,6 +75,17 @@ def start_command(command: Sequence[str | Path], *, niceness: int = 0, **options
     return child
 
 
+def schedule_as_batch(pid: int) -> None:
+    """Keeps a child's main thread from interrupting its others whenever they wake it.
+
+    `git grep` hands its threads one file at a time. With no core to spare, the switches take a fifth of its time.
+    """
+    if sys.platform == "linux":
+        with suppress(OSError):  # it has ended already
+            if os.sched_getscheduler(pid) == os.SCHED_OTHER:  # any other is the user's choice
+                os.sched_setscheduler(pid, os.SCHED_BATCH, os.sched_param(0))
+
+
 def finish_command(child: subprocess.Popen[bytes], timeout: float, stdin: bytes = b"") -> tuple[bytes, bytes]:
     """Returns a command's output and errors. After the timeout, it kills the command and raises `TimeoutExpired`."""
     with child:
