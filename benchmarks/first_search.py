@@ -15,15 +15,17 @@ from benchmarks import queries
 from benchmarks.common import APP, FZF_WITH_RIPGREP, milliseconds, parser_for, print_table
 from benchmarks.queries import Timed
 from benchmarks.stopwatch import SIZE, is_complete, shows_match, shows_row, time_command, time_until, wait_until_idle
+from fff_tui.repo.runner import KEPT_HEAP
 from tests.support.terminal import Terminal
 
 TYPING_STARTS_SECONDS = 0.7
 KEY_INTERVAL_SECONDS = 0.09
 COMMON_NAME = "probe"  # in Linux
 # The least that Git must do to find a text wherever ripgrep would: in UTF-16 too, and spelled with other letters.
-GREP = r"""
+GREP = rf"""
 import os, subprocess, sys
-os.environ.update(LC_ALL="C", GIT_OPTIONAL_LOCKS="0")
+KEPT_HEAP = {KEPT_HEAP}
+os.environ.update(LC_ALL="C", GIT_OPTIONAL_LOCKS="0", **KEPT_HEAP)
 GIT, greps = ["chrt", "--batch", "0", "git"], []
 for text in sys.argv[1:]:
     lookalikes = ["-e" + other for letter, other in ("s\u017f", "k\u212a") if letter in text]

@@ -20,6 +20,8 @@ LOW_PRIORITY_NICENESS = 10
 CHUNK_BYTES = 1024 * 1024
 MAX_UNREAD_CHUNKS = 16
 FIELDS_PER_BATCH = 1000
+# Or glibc gives memory back after each large file, and to get it again takes a twelfth of the time of `git grep`.
+KEPT_HEAP = {"MALLOC_MMAP_THRESHOLD_": str(32 * 1024 * 1024), "MALLOC_TRIM_THRESHOLD_": str(64 * 1024 * 1024)}
 
 
 class GitError(UserError):
@@ -268,7 +270,7 @@ def _spawn(
                 _refuse_if_ended(name)
                 child = start_command(
                     [program, *options, *settings, "-C", top, name, *command.options, *rest],
-                    env=safety.environment() | variables,
+                    env=(KEPT_HEAP if name == "grep" else {}) | safety.environment() | variables,
                     stdin=stdin,
                     niceness=behind_screen(LOW_PRIORITY_NICENESS) if low_priority else 0,
                 )
