@@ -144,10 +144,15 @@ def deep(repo):
     [("d", 1050), ("d" * 19, 204), ("d" * 19, 210)],
     ids=["deeper than calls may nest", "too long with the root", "too long by itself"],
 )
-def test_a_deep_file_is_found_or_counted(deep, name, depth, rules):
+@pytest.mark.parametrize("narrowly", [False, True])
+def test_a_deep_file_is_found_or_counted(deep, name, depth, rules, narrowly):
     root, path = deep(name, depth)
     write(root, rules)
-    snapshot, _ = Lister(root).read()
+    if narrowly:
+        (root / ".ignore").unlink()
+    lister = Lister(root)
+    lister.read_ahead(with_status=True, narrowly=narrowly)
+    snapshot, _ = lister.read()
     if os.path.exists(root / path):
         assert (path in snapshot.files.members, snapshot.skipped) == (True, {})
     else:

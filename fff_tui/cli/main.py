@@ -77,7 +77,8 @@ def _start_listing(arguments: argparse.Namespace, root: Root) -> Lister:
     if not is_script:
         note_screen()
     if root.is_git and (arguments.query or is_script):  # with no query, the first paint goes first
-        lister.read_ahead(with_status=is_script or (os.cpu_count() or 1) > FEW_CORES)
+        lists_files = bool(arguments.filter) and arguments.mode in (None, "files")
+        lister.read_ahead(with_status=is_script or (os.cpu_count() or 1) > FEW_CORES, narrowly=lists_files)
     return lister
 
 

@@ -17,7 +17,8 @@ UNTRACKED = "??"
 UNCOMPARED = "~"  # our own second letter of a state: only a filter could tell whether the file has changed
 ONLY_UNCOMPARED = f".{UNCOMPARED}"  # and nothing is staged
 UNBORN = "(initial)"
-IGNORE_NAMES = (".gitignore", ".ignore", ".rgignore")
+RIPGREP_NAMES = (".rgignore", ".ignore")
+IGNORE_NAMES = (".gitignore", *RIPGREP_NAMES)
 # Git cuts a long message short, so the closing quote may be missing.
 UNREADABLE_FOLDER = re.compile(r"could not open directory '(.*?)(?:': [^'\n]*)?$", re.MULTILINE)
 PIECE_BYTES = 64 * 1024  # malloc takes new pages for each copy of over 128 KiB, which is slow
@@ -209,10 +210,30 @@ def _parse_special_records(records: list[str], previous: str, found: IndexListin
 
 
 def status(top: Path, index: bytearray | None = None) -> GitStatus:
+    return _status(top, "--untracked-files=all", "--ignored=matching", index=index)
+
+
+def tracked_status(top: Path, paths: list[str] | None) -> GitStatus:
+    """Returns one half of `status`: that of the tracked files at these paths, or for None of all."""
+    return GitStatus() if paths == [] else _status(top, "--untracked-files=no", "--", *(paths or ()))
+
+
+def untracked_status(top: Path) -> GitStatus:
+    """Returns the other half, without the ignored files. Ripgrep's own ignore files are listed even if ignored."""
+    shown = (f"--exclude=!{name}" for name in RIPGREP_NAMES)
+    done = runner.run(top, "ls-files", "-z", "--others", "--exclude-standard", *shown)
+    found, paths = GitStatus(), split_at_nul(done.stdout)
+    found.unreadable = UNREADABLE_FOLDER.findall(os.fsdecode(done.stderr))
+    found.nested = [path[:-1] for path in paths if path.endswith("/")]
+    found.states = {path: UNTRACKED for path in paths if not path.endswith("/")}
+    return found
+
+
+def _status(top: Path, *options: str, index: bytearray | None = None) -> GitStatus:
     """Asks at a low priority, since Git looks at the files in twenty threads, which would crowd out the screen."""
     done = runner.run(
-        top, "status", "-z", "--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames",
-        "--untracked-files=all", "--ignored=matching", index=index, low_priority=True,
+        top, "status", "-z", "--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", *options,
+        index=index, low_priority=True,
     )  # fmt: skip
     found = GitStatus(UNBORN)
     found.unreadable = UNREADABLE_FOLDER.findall(os.fsdecode(done.stderr))

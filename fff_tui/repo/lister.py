@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from fff_tui.repo import git, layout, runner
 from fff_tui.repo.disk import Stamp, stamp
+from fff_tui.repo.git import RIPGREP_NAMES
+from fff_tui.repo.narrow_status import NarrowStatus
 from fff_tui.repo.runner import GitError
 from fff_tui.repo.snapshot import FileSet, WorkspaceSnapshot
 from fff_tui.repo.stale_index import StatusReader
@@ -19,7 +21,6 @@ from fff_tui.repo.stale_index import StatusReader
 if TYPE_CHECKING:
     from fff_tui.repo.ignore_rules import IgnoreRules
 
-RIPGREP_NAMES = (".rgignore", ".ignore")
 STAGED = ("A.", "M.", "T.")  # and on disk as in the index, unless a sparse checkout leaves the file out
 HEAD_START_SECONDS = 0.02
 UNREADABLE = "The folder cannot be read"
@@ -52,11 +53,11 @@ class Worktree:
                 self._last_index = now, found
             return self._last_index[1]
 
-    def update(self) -> None:
+    def update(self, narrow: NarrowStatus | None = None) -> None:
         sentinels = {file: stamp(file) for file in (self._index_file, *layout.history_files(self._top))}
         unchecked = [path.removeprefix(self.prefix) for path in self.index.unchecked]
         with ThreadPoolExecutor(1) as pool:
-            pending = pool.submit(self.status_reader.read, unchecked)
+            pending = pool.submit(lambda: (narrow and narrow.read()) or self.status_reader.read(unchecked))
             self.index = self.read_index()
             if not self.exclude_files:
                 own = layout.common_folder(self._top) / "info/exclude"
@@ -128,6 +129,7 @@ class Lister:
     """Lists the files under a root. `read` is for one thread at a time; `tracked` and `verify` may run beside it."""
 
     def __init__(self, root: Path) -> None:
+        self.narrow: NarrowStatus | None = None  # it serves the `read` that was begun ahead
         self._root = root
         self._top = Worktree(root, "")
         self._worktrees = {"": self._top}
@@ -136,16 +138,19 @@ class Lister:
         self._built: tuple[_FileSetInputs, FileSet] | None = None
         self._building = threading.Lock()
 
-    def read_ahead(self, *, with_status: bool) -> None:
+    def read_ahead(self, *, with_status: bool, narrowly: bool = False) -> None:
         """Starts `tracked` in a thread, and perhaps the next `read` in another, and waits a moment until Git runs.
 
         If the caller went on importing, each system call of those threads would have to wait for the GIL.
+        With `narrowly`, that `read` may go through `narrow`.
         """
+        if narrowly and not self._needs_whole_status():
+            self.narrow = NarrowStatus(self._root, lambda: self._top.read_index().ignore_files)
         pool = ThreadPoolExecutor(2)
         pool.submit(self.tracked)
-        self._ahead = pool.submit(self._read) if with_status else None
+        self._ahead = pool.submit(self._read, self.narrow) if with_status else None
         pool.shutdown(wait=False)
-        runner.wait_for_first("status" if with_status else "ls-files", HEAD_START_SECONDS)
+        runner.wait_for_first("status" if with_status and not self.narrow else "ls-files", HEAD_START_SECONDS)
 
     def tracked(self) -> WorkspaceSnapshot:
         """Returns a quick first view from the top worktree's index, with no states and perhaps deleted files."""
@@ -158,6 +163,8 @@ class Lister:
 
     def read(self) -> tuple[WorkspaceSnapshot, set[str]]:
         """Returns the present state, and the paths that may have changed since the last call."""
+        if self.narrow:
+            self.narrow.go_on(None)
         ahead, self._ahead = self._ahead, None
         return ahead.result() if ahead else self._read()
 
@@ -166,7 +173,13 @@ class Lister:
         for worktree in self._worktrees.values():
             worktree.status_reader.verify()
 
-    def _read(self) -> tuple[WorkspaceSnapshot, set[str]]:
+    def _needs_whole_status(self) -> bool:
+        """Whether a narrow one would give up, expand a sparse index, or hash a copied tree."""
+        has_rules = bool(self._ripgrep_rules(RIPGREP_NAMES))
+        return has_rules or layout.has_sparse_index(self._root) or self._top.status_reader.looks_copied()
+
+    def _read(self, narrow: NarrowStatus | None = None) -> tuple[WorkspaceSnapshot, set[str]]:
+        self._top.update(narrow)
         findings = self._scan_worktrees()
         worktrees = findings.worktrees
         self._worktrees = {worktree.prefix: worktree for worktree in worktrees}
@@ -207,7 +220,6 @@ class Lister:
 
     def _scan_worktrees(self) -> _Findings:
         findings = _Findings()
-        self._top.update()
         found = [self._top]
         while found:  # one level of nesting at a time, since outer rules decide which inner repositories count
             findings.worktrees += found

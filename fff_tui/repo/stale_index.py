@@ -90,7 +90,7 @@ class StatusReader:
     def _renew_copy(self, started_ns: int, unchecked: Iterable[str]) -> bool:
         """Copies the index if that is needed, and returns whether it did."""
         if self._last_read_ns is None:
-            if not self._looks_copied():
+            if not self.looks_copied():
                 return False
             self._make_copy(started_ns, set())
             self.has_unverified = self._copy is not None
@@ -124,7 +124,7 @@ class StatusReader:
                     index[blob_at : blob_at + len(empty_tree)] = empty_tree
             return git.status(self._top, index)
 
-    def _looks_copied(self) -> bool:
+    def looks_copied(self) -> bool:
         content = disk.raw_bytes(self._index_file, SAMPLED_BYTES)
         sampled = len(list(islice(layout.index_entries(content), SAMPLED_ENTRIES)))
         return len(list(self._stale_entries(content, sampled))) > sampled / 2

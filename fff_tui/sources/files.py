@@ -41,6 +41,9 @@ if TYPE_CHECKING:
 
 # What follows the `@` in `query.py@get`, unlike `icon@2x.png`, and `run@app.js:12:3` from a stack trace.
 NAME_IN_OUTLINE = re.compile(r"(?!\d)(?:[\w$#?!. &-]|:(?!\d))*")
+# With no filter or operator, the words mean the same whichever files and folders exist.
+PLAIN_NAMES = re.compile(r"\w[\w.-]*(?:[ /][\w.-]+)*")
+FEW_MATCHES = 40  # Git compares each with every tracked path, so for many more it is quicker to ask about all
 
 
 class _Inputs(NamedTuple):
@@ -78,6 +81,14 @@ async def named_outline(context: SearchContext) -> Search | None:
         return None
     blank = replace(context.blank(query.filters), notes=(f"outline of {path}",))
     return (await preload(_outline_search))(context, blank, path, name)
+
+
+async def few_matches(context: SearchContext) -> list[str] | None:
+    """Returns the only files of the present view on which the list depends, or None if they may be many."""
+    if not PLAIN_NAMES.fullmatch(context.request.text) or places_in(context):
+        return None
+    search = await FileSearch.of(context, context.parse())
+    return await search.all_paths(FEW_MATCHES)
 
 
 def _range_source() -> Callable[[SearchContext, Query], Awaitable[Search]]:
@@ -184,6 +195,11 @@ class FileSearch(Search):
         await self._list_first_page()
         await self._rank_rest(lambda entries: asyncio.sleep(0))
         return True
+
+    async def all_paths(self, limit: int) -> list[str] | None:
+        """Returns the matches, in place of `run`, unless there are over `limit`."""
+        paths = self._paths + _paths_of(await gather(self._later_pages, enough=limit + 1 - len(self._paths)))
+        return paths if len(paths) <= limit else None
 
     def paths_scoring_under(self, score: float) -> set[str]:
         return {path for negated, _, path in self._scored if -negated < score}
