@@ -3,13 +3,15 @@
 import os
 import shutil
 import unicodedata
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from fff_tui.match import path_search
 from fff_tui.match.path_search import Pass, PathIndex
-from fff_tui.match.paths import FileMatcher
+from fff_tui.match.paths import FileMatcher, search_keys
 from fff_tui.query.options import Case
 from fff_tui.repo.lister import Lister
 from tests.support.oracle import git_files
@@ -132,6 +134,27 @@ def test_the_name_index_misses_no_match(paths, data):
     matcher = FileMatcher("".join(letters))
     proposed = {path for batch in PathIndex(sorted(paths)).propose(matcher, Pass.FUZZY) for path in batch}
     assert {path for *_, path in matcher.rank(paths, {})} <= proposed
+
+
+@settings(max_examples=200, derandomize=True, database=None, deadline=None)
+@given(st.lists(st.sets(st.text("abc", min_size=1, max_size=3)), min_size=2, max_size=4))
+def test_an_index_that_follows_another_has_its_own_paths(versions):
+    index = None
+    with patch.object(path_search, "SHARD_PATHS", 3):
+        for paths in map(sorted, versions):
+            index = PathIndex(paths, index)
+            proposed = [path for batch in index.propose(FileMatcher("a"), Pass.FUZZY) for path in batch]
+            assert proposed == [path for path in paths if "a" in path]
+
+
+def test_only_the_neighbours_of_a_new_file_are_prepared_again(monkeypatch):
+    paths = sorted(f"src/{number}.c" for number in range(5 * path_search.SHARD_PATHS))
+    (earlier := PathIndex(paths)).prepare()
+    prepared = []
+    monkeypatch.setattr(path_search, "search_keys", lambda paths: prepared.extend(paths) or search_keys(paths))
+    index = PathIndex(sorted([*paths, "src/3_new.c"]), earlier)
+    assert [path for batch in index.propose(FileMatcher("'new"), Pass.LITERAL) for path in batch] == ["src/3_new.c"]
+    assert len(set(prepared).intersection(paths)) == path_search.SHARD_PATHS
 
 
 def test_the_empty_query_lists_exactly_what_git_does(drive, repo):

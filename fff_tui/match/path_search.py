@@ -9,7 +9,8 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from functools import cached_property
-from itertools import compress, islice
+from itertools import compress, islice, pairwise
+from math import ceil
 
 from fff_tui.match import typos, weights
 from fff_tui.match.paths import (
@@ -102,10 +103,19 @@ class _Shard:
 class PathIndex:
     """Sorted paths. They are prepared for frizbee as the first search reaches them."""
 
-    def __init__(self, paths: Sequence[str]) -> None:
+    def __init__(self, paths: Sequence[str], earlier: "PathIndex | None" = None) -> None:
+        """Takes over the shards of `earlier` in which no path has come or gone."""
         self.paths = paths
-        starts = range(0, len(self.paths), SHARD_PATHS)
-        self._shards = [_Shard(self.paths[start : start + SHARD_PATHS]) for start in starts]
+        self._shards: list[_Shard] = []
+        known = {bisect_left(paths, shard.paths[0]): shard for shard in earlier._shards} if earlier else {}
+        for start, end in pairwise(sorted({0, *known, len(paths)})):
+            part = paths[start:end]
+            if start in known and known[start].paths == part:
+                known[start].paths = part  # or an earlier listing's strings would stay in memory
+                self._shards.append(known[start])
+            else:
+                size = ceil(len(part) / ceil(len(part) / SHARD_PATHS))  # equal, or each new file would leave a sliver
+                self._shards += [_Shard(part[at : at + size]) for at in range(0, len(part), size)]
 
     def __contains__(self, path: str) -> bool:
         at = bisect_left(self.paths, path)

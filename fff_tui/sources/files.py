@@ -248,8 +248,9 @@ class FileSearch(Search):
         if scope.short_list is not None:  # they are indexed sooner than a large repository is swept for them
             indexes = [PathIndex(scope.short_list)]
         else:
-            sets = (scope.snapshot.files, scope.ignored, scope.fileless)
-            indexes = [project.name_index(files) for files in sets if files.paths]
+            others = {"ignored": scope.ignored, "fileless": scope.fileless}
+            indexes = [project.name_index(scope.snapshot.files)]
+            indexes += [project.name_index(files, kind) for kind, files in others.items() if files.paths]
         gains = boosts(self.context.frecency, scope.snapshot.states)
         return (page or [] for page in PathSearch(self._matcher, indexes, scope.lists, gains, self._near).pages())
 

@@ -4,7 +4,6 @@ from collections.abc import AsyncIterator, Callable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 from fff_tui.engine.engine import Engine
 from fff_tui.engine.grep_process import GrepProcess
@@ -64,7 +63,7 @@ class Project:
         self._resolver: Resolver | None = None
         self._word_holders: WordHolders | None = None
         self._old_versions: OldVersions | None = None
-        self._name_indexes: WeakKeyDictionary[FileSet, PathIndex] = WeakKeyDictionary()
+        self._name_indexes: dict[str, PathIndex] = {}
 
     @property
     def parsers(self) -> "Parsers":
@@ -124,12 +123,14 @@ class Project:
 
         return DeclaredRoles(self.root)
 
-    def name_index(self, files: "FileSet") -> "PathIndex":
+    def name_index(self, files: "FileSet", kind: str = "listed") -> "PathIndex":
+        """Returns an index of the files, which replaces the last one of their kind."""
         from fff_tui.match.path_search import PathIndex
 
-        if files not in self._name_indexes:
-            self._name_indexes[files] = PathIndex(files.paths)
-        return self._name_indexes[files]
+        last = self._name_indexes.get(kind)
+        if not last or last.paths is not files.paths:
+            self._name_indexes[kind] = PathIndex(files.paths, last)
+        return self._name_indexes[kind]
 
     async def prepare_names(self) -> None:
         """Does ahead of time what the first search for files would have to."""
