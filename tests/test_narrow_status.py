@@ -16,6 +16,7 @@ from fff_tui.sources.files import FEW_MATCHES
 from tests.conftest import run
 from tests.support.repos import git, make_repo, write
 
+WHOLE = "--untracked-files=all --ignored=matching"
 TRACKED = ["a/b/x.c", "a/b/y.o", "a/x.c", "b/z", "-n", ":(top)q", "[ab]/*", "é"]
 PATHS = st.sampled_from([*TRACKED, "a", "a/b", "b", "a/new.c", "new/deep/x.c", "new/y.o", "b/z/inner"])
 RULE_FILES = st.sampled_from([".gitignore", "a/.gitignore", "a/.ignore", "new/.rgignore", "b/.ignore/x"])
@@ -115,10 +116,18 @@ def test_a_script_with_no_tracked_match_needs_no_status(changed, statuses):
     assert (run(changed, "--filter", "fresh"), statuses()) == ((0, "fresh.txt\n", ""), [])
 
 
-@pytest.mark.parametrize("query", ["mod", "git:modified mod", "lib/ mod"])
-def test_a_script_asks_about_all_files_for_a_broad_or_filtered_query(changed, statuses, query):
+@pytest.mark.parametrize(
+    ("query", "status"), [("mod", "--untracked-files=no --"), ("git:modified mod", WHOLE), ("lib/ mod", WHOLE)]
+)
+def test_a_script_asks_about_all_files_for_a_broad_or_filtered_query(changed, statuses, query, status):
     paths = run(changed, "--filter", query)[1].split()
-    assert (paths[0], "lib/mod0.c" in paths, statuses()) == ("lib/mod7.c", False, ["--untracked-files=no --"])
+    assert (paths[0], "lib/mod0.c" in paths, statuses()) == ("lib/mod7.c", False, [status])
+
+
+def test_a_script_finds_text_in_the_mode_that_the_user_configured(changed, configure):
+    configure('mode = "text"')
+    write(changed, {"new/parser.c": "edited", "a/parser.o": "edited"})
+    assert run(changed, "--filter", "edited", "--output", "files")[1] == "b/parser.c\nlib/mod7.c\nnew/parser.c\n"
 
 
 @pytest.mark.parametrize("rules", [".ignore", "a/.ignore", "../.rgignore"])

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import sys
 from contextlib import suppress
 from typing import NoReturn
@@ -17,6 +18,8 @@ from fff_tui.runtime.startup import import_asyncio, reopen_output
 from fff_tui.text import visible
 
 FEW_CORES = 2  # with no more, `git status` slows the imports, and the first rows do not need it
+# With no filter or operator, the words mean the same whichever files and folders exist.
+PLAIN_NAMES = re.compile(r"\w[\w.-]*(?:[ /][\w.-]+)*")
 
 
 def run() -> NoReturn:
@@ -77,8 +80,8 @@ def _start_listing(arguments: argparse.Namespace, root: Root) -> Lister:
     if not is_script:
         note_screen()
     if root.is_git and (arguments.query or is_script):  # with no query, the first paint goes first
-        lists_files = bool(arguments.filter) and arguments.mode in (None, "files")
-        lister.read_ahead(with_status=is_script or (os.cpu_count() or 1) > FEW_CORES, narrowly=lists_files)
+        names_files = arguments.mode in (None, "files") and bool(PLAIN_NAMES.fullmatch(arguments.filter or ""))
+        lister.read_ahead(with_status=is_script or (os.cpu_count() or 1) > FEW_CORES, narrowly=names_files)
     return lister
 
 

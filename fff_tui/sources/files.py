@@ -41,8 +41,6 @@ if TYPE_CHECKING:
 
 # What follows the `@` in `query.py@get`, unlike `icon@2x.png`, and `run@app.js:12:3` from a stack trace.
 NAME_IN_OUTLINE = re.compile(r"(?!\d)(?:[\w$#?!. &-]|:(?!\d))*")
-# With no filter or operator, the words mean the same whichever files and folders exist.
-PLAIN_NAMES = re.compile(r"\w[\w.-]*(?:[ /][\w.-]+)*")
 FEW_MATCHES = 40  # Git compares each with every tracked path, so for many more it is quicker to ask about all
 
 
@@ -84,8 +82,8 @@ async def named_outline(context: SearchContext) -> Search | None:
 
 
 async def few_matches(context: SearchContext) -> list[str] | None:
-    """Returns the only files of the present view on which the list depends, or None if they may be many."""
-    if not PLAIN_NAMES.fullmatch(context.request.text) or places_in(context):
+    """Returns the only files of the present view on which a list of plain names depends, unless they may be many."""
+    if places_in(context):
         return None
     search = await FileSearch.of(context, context.parse())
     return await search.all_paths(FEW_MATCHES)
