@@ -77,3 +77,17 @@ def test_a_half_coloured_text_needs_no_collection():
     before = living(Document)
     Highlighter("a.py", Document(b"x = 1\n" * 100)).advance(1, 2)
     assert living(Document) == before
+
+
+def test_old_borders_need_no_collection():
+    async def check(pilot, sheet):
+        sheet.styles.padding = 1
+        await pilot.pause()
+        sheet.notify_style_update()
+        for number in range(3):
+            sheet.titles = (f"title{number}", "")
+            sheet.refresh()
+            await pilot.pause()
+        assert (bool(strips_that_show("title2")), strips_that_show("title0")) == (True, 0)
+
+    with_sheet(check)

@@ -24,6 +24,7 @@ class Frame:
         self._left = [styled("│".ljust(padding.left), "frame")] if padding.left else []
         self._right = [styled("│".rjust(padding.right), "frame")] if padding.right else []
         self._framed: dict[int, tuple[Strip, Strip]] = {}  # each row of the last paint by its id, bare and framed
+        self._ends: list[Strip] = []  # its top and bottom lines
 
     def around(self, rows: Iterable[Strip], title: str, subtitle: str) -> list[Strip]:
         """Returns the canvas's lines. A row that was there last time, if only elsewhere, is not encoded again."""
@@ -33,8 +34,9 @@ class Frame:
             known = self._framed.get(id(row)) or earlier.pop(id(row), None) or (row, self._with_sides(row))
             self._framed[id(row)] = known
             lines.append(known[1])
-        release_strips(framed for _, framed in earlier.values())
-        return [self._top(title), *lines, self._bottom(subtitle)] if self._padding.top else lines
+        release_strips([*self._ends, *(framed for _, framed in earlier.values())])
+        self._ends = [self._top(title), self._bottom(subtitle)] if self._padding.top else []
+        return [*self._ends[:1], *lines, *self._ends[1:]]
 
     def _with_sides(self, row: Strip) -> Strip:
         room = max(0, self.size.width - self._padding.width)
