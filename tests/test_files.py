@@ -157,6 +157,14 @@ def test_only_the_neighbours_of_a_new_file_are_prepared_again(monkeypatch):
     assert len(set(prepared).intersection(paths)) == path_search.SHARD_PATHS
 
 
+@pytest.mark.parametrize("folder", ["a", "src", "z"])
+def test_files_that_come_one_by_one_leave_no_small_shards(folder):
+    index = PathIndex(sorted(f"src/{number}.c" for number in range(path_search.SHARD_PATHS)))
+    for number in range(100, 0, -1):
+        index = PathIndex(sorted([*index.paths, f"{folder}/5{number:03}.h"]), index)
+    assert len(list(index.propose(FileMatcher("c"), Pass.FUZZY))) == 2
+
+
 def test_the_empty_query_lists_exactly_what_git_does(drive, repo):
     root = repo(dict.fromkeys([*ODD_NAMES, "kept.log", "deleted", "uncached", *(f"f{n}" for n in range(2000))], ""))
     git(root, "submodule", "add", repo({"inner": ""}, name="library"), "sub")

@@ -12,15 +12,17 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from fff_tui.repo.lister import Lister
-from fff_tui.sources.files import FEW_MATCHES
+from fff_tui.repo.narrow_status import MOST_PATHS
 from tests.conftest import run
 from tests.support.repos import git, make_repo, write
 
 WHOLE = "--untracked-files=all --ignored=matching"
 TRACKED = ["a/b/x.c", "a/b/y.o", "a/x.c", "b/z", "-n", ":(top)q", "[ab]/*", "é"]
 PATHS = st.sampled_from([*TRACKED, "a", "a/b", "b", "a/new.c", "new/deep/x.c", "new/y.o", "b/z/inner"])
-RULE_FILES = st.sampled_from([".gitignore", "a/.gitignore", "a/.ignore", "new/.rgignore", "b/.ignore/x"])
-RULES = st.lists(st.sampled_from(["*.o", "!*.o", "new/", "x.c", ".*ignore", "b"]), max_size=3).map("\n".join)
+RULE_FILES = st.sampled_from([".gitignore", "a/.gitignore", "a/.ignore", "a/b/.rgignore", "new/.ignore", "b/.ignore/x"])
+RULES = st.lists(st.sampled_from(["*.o", "!*.o", "new/", "x.c", ".*ignore", "a/", "b", "/*"]), max_size=3).map(
+    "\n".join
+)
 
 
 def remove(root, path):
@@ -51,6 +53,11 @@ def untrack(root, path):
     git(root, "--literal-pathspecs", "rm", "-r", "--force", "--cached", "--", path)
 
 
+def split_off(root, path):
+    untrack(root, path)
+    make_repo(root / path, {})
+
+
 def assume_unchanged(root, path):
     git(root, "update-index", "--assume-unchanged", "--", path)
 
@@ -59,7 +66,8 @@ def assume_unchanged(root, path):
 @given(
     st.dictionaries(RULE_FILES, RULES, max_size=2),
     st.lists(
-        st.tuples(st.sampled_from([remove, edit, link, nest, stage, untrack, assume_unchanged]), PATHS), max_size=6
+        st.tuples(st.sampled_from([remove, edit, link, nest, stage, untrack, split_off, assume_unchanged]), PATHS),
+        max_size=6,
     ),
     st.one_of(st.none(), st.lists(PATHS, max_size=6)),
 )
@@ -74,13 +82,14 @@ def test_a_narrow_reading_agrees_with_a_whole_one(tmp_path, rules, steps, wanted
     lister, whole = Lister(root), Lister(root).read()[0]
     lister.read_ahead(with_status=True, narrowly=True)
     if lister.narrow:
-        lister.narrow.go_on(wanted)
+        lister.narrow.set_matches(wanted)
     unasked = set() if wanted is None else set(git(root, "ls-files", "-z").split("\0")) - set(wanted)
 
     def view(snapshot):
         return {path: snapshot.states.get(path) for path in snapshot.files.paths if path not in unasked}
 
-    assert view(lister.read()[0]) == view(whole)
+    narrow = lister.read()[0]
+    assert (view(narrow), narrow.skipped) == (view(whole), whole.skipped)
     again = lister.read()[0]
     assert (again.files.paths, again.states, again.ignored) == (whole.files.paths, whole.states, whole.ignored)
 
@@ -97,7 +106,7 @@ def statuses(tmp_path, monkeypatch):
 
 @pytest.fixture
 def changed(repo):
-    crowd = dict.fromkeys((f"lib/mod{number}.c" for number in range(FEW_MATCHES + 2)), "")
+    crowd = dict.fromkeys((f"lib/mod{number}.c" for number in range(MOST_PATHS + 2)), "")
     root = repo({"a/parser.c": "", "b/parser.c": "", "gone/parser.c": "", ".gitignore": "*.o\n"} | crowd)
     write(root, {"b/parser.c": "edited", "new/parser.c": "", "a/parser.o": "", "lib/mod7.c": "edited"})
     shutil.rmtree(root / "gone")
@@ -134,3 +143,17 @@ def test_a_script_finds_text_in_the_mode_that_the_user_configured(changed, confi
 def test_a_script_finds_what_ripgreps_rules_bring_back(changed, rules):
     write(changed, {rules: "!*.o\n", ".git/info/exclude": ".ignore\n"})
     assert "a/parser.o" in run(changed, "--filter", "parser")[1].split()
+
+
+@pytest.mark.parametrize(("query", "hidden"), [("parser", "a/parser.c"), ("mod", "lib/mod1.c")])
+def test_ripgreps_rules_count_inside_an_ignored_folder(changed, query, hidden):
+    assert hidden in run(changed, "--filter", query)[1].split()
+    write(changed, {".git/info/exclude": "/a/\n/lib/\n", "a/.ignore": "parser.c\n", "lib/.ignore": "mod1.c\n"})
+    code, output, _ = run(changed, "--filter", query)
+    assert (code, hidden in output.split()) == (0, False)
+
+
+def test_a_file_that_moves_into_an_inner_repository_counts_as_changed(changed):
+    split_off(changed, "a")
+    os.utime(changed / ".git/index", (2e9, 2e9))
+    assert run(changed, "--filter", "parser.c")[1].split()[:2] == ["a/parser.c", "b/parser.c"]

@@ -124,7 +124,7 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
         if not (words[at + 1].startswith("--") and words[at + 1] in build_parser()._option_string_actions):
             words = [*words[:at], f"{flag}={words[at + 1]}", *words[at + 2 :]]
     after_dashes = words[words.index("--") + 1 :] if "--" in words else []
-    parser = build_parser(names_modes=not NO_SEARCH.isdisjoint(words))
+    parser = build_parser(names_modes=not NO_SEARCH.isdisjoint(word.partition("=")[0] for word in words))
     arguments = parser.parse_intermixed_args(words[: words.index("--")] if "--" in words else words)
     arguments.folder = None
     if arguments.repo is None and _starts_with_folder(arguments.query, any_dir=arguments.any_dir):

@@ -1,7 +1,6 @@
 """Searches with no screen: `--filter`, `--definition`, `--uses`, and the check behind `--select-1`."""
 
 import argparse
-import math
 import os
 import re
 from contextlib import aclosing, suppress
@@ -14,7 +13,7 @@ from fff_tui.cli.terminal import PIPE_NOTICE, say
 from fff_tui.errors import ERROR, NO_MATCH, PICKED, UserError
 from fff_tui.model.history import History
 from fff_tui.query.options import EVERY_MATCH, DefinitionOf, LineOrder, Mode, QueryError, Request, SearchPolicy, UsesOf
-from fff_tui.repo.narrow_status import NarrowStatus
+from fff_tui.repo.narrow_status import MOST_PATHS
 from fff_tui.runtime.clock import Clock
 from fff_tui.runtime.startup import end_startup
 from fff_tui.runtime.tasks import Tasks, pause_seconds
@@ -56,8 +55,10 @@ async def run_filter(invocation: Invocation, tasks: Tasks, history: History, pri
         if arguments.definition is not None or arguments.uses is not None:
             request = await _about_name(request, project, arguments)
         context = SearchContext(project, request, frecency)
-        if invocation.lister.narrow and request.options.mode == Mode.FILES:
-            await _ask_git_about_matches(context, invocation.lister.narrow)
+        if (narrow := invocation.lister.narrow) and request.options.mode == Mode.FILES:
+            from fff_tui.sources.files import few_matches
+
+            narrow.set_matches(await few_matches(context, MOST_PATHS))
         search = await driver.begin_on_all_files(context)
         end_startup()
         code = await _print_rows(search, printer, arguments.limit, explains=arguments.explain)
@@ -72,14 +73,6 @@ async def run_filter(invocation: Invocation, tasks: Tasks, history: History, pri
         if (server := project.engine.session.server) and server.notice:
             say(server.notice)
         await project.close()
-
-
-async def _ask_git_about_matches(context: SearchContext, status: NarrowStatus) -> None:
-    from fff_tui.sources.files import few_matches
-
-    context.project.workspace.first_rows_seconds = math.inf  # a reading would have Git look at every file
-    await context.project.workspace.snapshot()
-    status.go_on(await few_matches(context))
 
 
 async def _about_name(request: Request, project: Project, arguments: argparse.Namespace) -> Request:

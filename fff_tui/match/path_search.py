@@ -107,7 +107,8 @@ class PathIndex:
         """Takes over the shards of `earlier` in which no path has come or gone."""
         self.paths = paths
         self._shards: list[_Shard] = []
-        known = {bisect_left(paths, shard.paths[0]): shard for shard in earlier._shards} if earlier else {}
+        shards = earlier._shards if earlier else []
+        known = {bisect_left(paths, shard.paths[0]) if number else 0: shard for number, shard in enumerate(shards)}
         for start, end in pairwise(sorted({0, *known, len(paths)})):
             part = paths[start:end]
             if start in known and known[start].paths == part:

@@ -219,7 +219,7 @@ def tracked_status(top: Path, paths: list[str] | None) -> GitStatus:
 
 
 def untracked_status(top: Path) -> GitStatus:
-    """Returns the other half, without the ignored files. Ripgrep's own ignore files are listed even if ignored."""
+    """Returns the other half. The only ignored files in it are ripgrep's own ignore files outside ignored folders."""
     shown = (f"--exclude=!{name}" for name in RIPGREP_NAMES)
     done = runner.run(top, "ls-files", "-z", "--others", "--exclude-standard", *shown)
     found, paths = GitStatus(), split_at_nul(done.stdout)

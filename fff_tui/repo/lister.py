@@ -145,7 +145,7 @@ class Lister:
         With `narrowly`, that `read` may go through `narrow`.
         """
         if narrowly and not self._needs_whole_status():
-            self.narrow = NarrowStatus(self._root, lambda: self._top.read_index().ignore_files)
+            self.narrow = NarrowStatus(self._root, self._top.read_index)
         pool = ThreadPoolExecutor(2)
         pool.submit(self.tracked)
         self._ahead = pool.submit(self._read, self.narrow) if with_status else None
@@ -164,7 +164,7 @@ class Lister:
     def read(self) -> tuple[WorkspaceSnapshot, set[str]]:
         """Returns the present state, and the paths that may have changed since the last call."""
         if self.narrow:
-            self.narrow.go_on(None)
+            self.narrow.set_matches(None)
         ahead, self._ahead = self._ahead, None
         return ahead.result() if ahead else self._read()
 

@@ -1,38 +1,47 @@
 """Spares a script that lists files from half of `git status`: the look at every tracked file.
 
 The script needs all untracked files, which Git looks for while the query is matched, but only its matches' states.
+Any other tracked file then counts as unchanged, even a deleted one, so the snapshot serves that one query.
 """
 
+import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from fff_tui.repo import content_filters, git
 from fff_tui.repo.runner import NotFetched
+from fff_tui.repo.snapshot import FileSet
+
+MOST_PATHS = 40  # Git compares each with every tracked path, so for many more it is quicker to ask about all
 
 
 class NarrowStatus:
-    def __init__(self, top: Path, tracked_ignore_files: Callable[[], list[str]]) -> None:
+    def __init__(self, top: Path, read_index: Callable[[], git.IndexListing]) -> None:
         self._top = top
-        self._tracked_ignore_files = tracked_ignore_files
-        self._paths: list[str] | None = None
-        self._may_go_on = threading.Event()
+        self._read_index = read_index
+        self._matches: list[str] | None = None
+        self._has_matches = threading.Event()
 
-    def go_on(self, paths: list[str] | None) -> None:
+    def set_matches(self, paths: list[str] | None) -> None:
         """Names the tracked files whose states are wanted, or None for all. Only the first call counts."""
-        if not self._may_go_on.is_set():
-            self._paths = paths
-            self._may_go_on.set()
+        if not self._has_matches.is_set():
+            self._matches = paths
+            self._has_matches.set()
 
     def read(self) -> git.GitStatus | None:
-        """Waits for `go_on`, and returns a status without the ignored files, or None if only a whole one will do."""
+        """Waits for the matches, and returns their status, or None if only a whole one will do.
+
+        That is so where ripgrep has ignore files of its own, since they need the list of ignored files.
+        """
         try:
-            untracked = git.untracked_status(self._top)
-            # Ripgrep's own ignore files can bring ignored files back.
-            if any(map(_has_ripgrep_name, [*untracked.states, *untracked.nested, *self._tracked_ignore_files()])):
+            untracked, index = git.untracked_status(self._top), self._read_index()
+            if _name_ripgrep_rules([*untracked.states, *untracked.nested, *untracked.unreadable, *index.ignore_files]):
                 return None
-            self._may_go_on.wait()
-            status = git.tracked_status(self._top, self._paths)
+            self._has_matches.wait()
+            if self._lie_under_ripgrep_rules(index.files if self._matches is None else self._matches):
+                return None
+            status = git.tracked_status(self._top, self._paths_with(index.submodules + untracked.nested))
         except NotFetched:
             return None
         content_filters.StatusCorrector(self._top).correct(status)
@@ -40,6 +49,17 @@ class NarrowStatus:
         status.nested, status.unreadable = untracked.nested, untracked.unreadable
         return status
 
+    def _paths_with(self, repositories: list[str]) -> list[str] | None:
+        """A file of an inner repository has a state here too, if it was tracked here in the last commit."""
+        if self._matches is None or len(self._matches + repositories) > MOST_PATHS:
+            return None
+        return self._matches + repositories
 
-def _has_ripgrep_name(path: str) -> bool:
-    return any(name in git.RIPGREP_NAMES for name in path.split("/"))
+    def _lie_under_ripgrep_rules(self, tracked: Iterable[str]) -> bool:
+        """An ignored folder can hold tracked files, but Git has not looked there for untracked ones."""
+        files = (f"{self._top}/{folder}/{name}" for folder in FileSet(tracked).folders for name in git.RIPGREP_NAMES)
+        return any(os.access(file, os.F_OK) for file in files)
+
+
+def _name_ripgrep_rules(paths: Iterable[str]) -> bool:
+    return any(name in git.RIPGREP_NAMES for path in paths for name in path.split("/"))

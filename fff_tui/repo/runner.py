@@ -20,7 +20,7 @@ LOW_PRIORITY_NICENESS = 10
 CHUNK_BYTES = 1024 * 1024
 MAX_UNREAD_CHUNKS = 16
 FIELDS_PER_BATCH = 1000
-# Or glibc gives memory back after each large file, and to get it again takes a twelfth of the time of `git grep`.
+# By default glibc gives memory back after each large file, which costs `git grep` a twelfth of its time.
 KEPT_HEAP = {"MALLOC_MMAP_THRESHOLD_": str(32 * 1024 * 1024), "MALLOC_TRIM_THRESHOLD_": str(64 * 1024 * 1024)}
 
 

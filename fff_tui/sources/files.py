@@ -41,7 +41,6 @@ if TYPE_CHECKING:
 
 # What follows the `@` in `query.py@get`, unlike `icon@2x.png`, and `run@app.js:12:3` from a stack trace.
 NAME_IN_OUTLINE = re.compile(r"(?!\d)(?:[\w$#?!. &-]|:(?!\d))*")
-FEW_MATCHES = 40  # Git compares each with every tracked path, so for many more it is quicker to ask about all
 
 
 class _Inputs(NamedTuple):
@@ -81,12 +80,13 @@ async def named_outline(context: SearchContext) -> Search | None:
     return (await preload(_outline_search))(context, blank, path, name)
 
 
-async def few_matches(context: SearchContext) -> list[str] | None:
-    """Returns the only files of the present view on which a list of plain names depends, unless they may be many."""
-    if places_in(context):
+async def few_matches(context: SearchContext, limit: int) -> list[str] | None:
+    """Returns the files that match a query of plain names, or None if there are over `limit`."""
+    await context.project.workspace.snapshot()
+    if places_in(context):  # if that file is gone, the place may mean another
         return None
     search = await FileSearch.of(context, context.parse())
-    return await search.all_paths(FEW_MATCHES)
+    return await search.all_paths(limit)
 
 
 def _range_source() -> Callable[[SearchContext, Query], Awaitable[Search]]:

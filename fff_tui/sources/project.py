@@ -1,5 +1,6 @@
 """One open root: its files, its engine, and what the sources keep between searches."""
 
+import math
 from collections.abc import AsyncIterator, Callable
 from functools import cached_property
 from pathlib import Path
@@ -55,6 +56,8 @@ class Project:
         self.workspace = Workspace(root, files, self.tasks, clock)
         if head_start:
             self.workspace.first_rows_seconds = delays.FIRST_LINES
+        elif lister and lister.narrow:  # a reading before the matches are known would look at every file
+            self.workspace.first_rows_seconds = math.inf
         self.engine = Engine(
             root, server, self.workspace, self.tasks, clock, on_status, server_only=server_only, head_start=head_start
         )
