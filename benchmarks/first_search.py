@@ -44,7 +44,8 @@ class Bare(App):
 Bare().run()
 """
 BARE_GIT = f"""{GREP}
-commands = [["ls-files", "-z"], ["status", "-z", "-uall"], *greps]
+others = ["status", "-z", "-uall"] if greps else ["ls-files", "-z", "--others", "--exclude-standard"]
+commands = [["ls-files", "-z"], others, *greps]
 for git in [subprocess.Popen([*GIT, *each], stdout=subprocess.DEVNULL) for each in commands]: git.wait()
 """
 MEASURES = {

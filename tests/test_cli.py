@@ -172,3 +172,9 @@ def test_doctor_describes_the_set_up_and_starts_nothing(project, tmp_path, home,
 def test_scripts_get_the_line_of_a_pasted_place(project):
     found = json.loads(run(project, "--json", "--filter", "app.js(2,5): error TS1005")[1])
     assert (found["path"], found["line"], found["column"]) == ("web/app.js", 2, 5)
+
+
+@pytest.mark.parametrize("words", [["--shell", "bash"], ["--shell=bash"], ["--doctor"], ["--filter", "a"]])
+def test_an_unknown_mode_is_refused(project, words):
+    code, output, errors = run(project, *words, "--mode", "bogus")
+    assert (code, output, "bogus" in errors) == (2, "", True)
