@@ -15,21 +15,17 @@ from benchmarks import queries
 from benchmarks.common import APP, FZF_WITH_RIPGREP, milliseconds, parser_for, print_table
 from benchmarks.queries import Timed
 from benchmarks.stopwatch import SIZE, is_complete, shows_match, shows_row, time_command, time_until, wait_until_idle
-from fff_tui.repo.runner import KEPT_HEAP
+from fff_tui.engine.grep_process import KEPT_HEAP, grep_arguments
 from tests.support.terminal import Terminal
 
 TYPING_STARTS_SECONDS = 0.7
 KEY_INTERVAL_SECONDS = 0.09
 COMMON_NAME = "probe"  # in Linux
-# The least that Git must do to find a text wherever ripgrep would: in UTF-16 too, and spelled with other letters.
-GREP = rf"""
+# The floors take the arguments of our own `git grep`.
+GREP = f"""
 import os, subprocess, sys
-KEPT_HEAP = {KEPT_HEAP}
-os.environ.update(LC_ALL="C", GIT_OPTIONAL_LOCKS="0", **KEPT_HEAP)
-GIT, greps = ["chrt", "--batch", "0", "git"], []
-for text in sys.argv[1:]:
-    lookalikes = ["-e" + other for letter, other in ("s\u017f", "k\u212a") if letter in text]
-    greps.append(["grep", "-lFai", "-e", text, "-e", b"\xfe", *lookalikes])
+os.environ.update(LC_ALL="C", GIT_OPTIONAL_LOCKS="0", **{KEPT_HEAP})
+GIT, greps = ["chrt", "--batch", "0", "git"], [["grep", *sys.argv[1:], "--no-null"]] if sys.argv[1:] else []
 """
 BARE_TEXTUAL = f"""{GREP}
 grep = greps and subprocess.Popen(["nice", *GIT, *greps[0]], stdout=subprocess.PIPE, text=True)
@@ -122,10 +118,11 @@ def measure_peers(root: Path, text: Timed, file: Timed) -> dict[str, float]:
 
 def measure_floors(root: Path, text: Timed, _: Timed) -> dict[str, float]:
     textual, git = [sys.executable, "-c", BARE_TEXTUAL], [sys.executable, "-c", BARE_GIT]
+    grep = grep_arguments((text.query,), ignores_case=True)
     return {
         "paint": time_launch(root, textual, lambda terminal: shows_row(terminal, "painted", -1)),
-        "row": time_launch(root, [*textual, text.query], lambda terminal: shows_row(terminal, text.row, -1)),
-        "text": time_command(root, [*git, text.query]),
+        "row": time_launch(root, [*textual, *grep], lambda terminal: shows_row(terminal, text.row, -1)),
+        "text": time_command(root, [*git, *grep]),
         "file": time_command(root, git),
     }
 

@@ -2,8 +2,11 @@
 
 import asyncio
 import os
+import shutil
+import string
 import subprocess
 import sys
+from itertools import product
 
 import pytest
 from hypothesis import given, settings
@@ -50,6 +53,49 @@ def test_awkward_queries_find_what_ripgrep_finds(cold, repo):
         assert driver.lines(text) == ripgrep(root, [text], "-F"), text
     for pattern in REGEXES:
         assert driver.lines(pattern, "regex") == ripgrep(root, [pattern]), pattern
+
+
+def proposed_by_git(root, literals, *, ignores_case):
+    grep = grep_process.start_grep(root, tuple(literals), ignores_case=ignores_case)
+    return set(os.fsdecode(b"".join(grep.process.blocking_chunks())).split("\0")[:-1])
+
+
+@pytest.mark.parametrize("ignores_case", [False, True])
+def test_no_sign_in_a_literal_means_anything_to_git(repo, ignores_case):
+    pairs = [*product(string.punctuation + " ", string.punctuation), *product("\\", string.ascii_letters + "019")]
+    texts = {str(number): f"{a}{b}_{number}_{a}{b}z" for number, (a, b) in enumerate(pairs)}
+    assert proposed_by_git(repo(texts | {"hay": "_1_z"}), texts.values(), ignores_case=ignores_case) == set(texts)
+
+
+def test_a_lookalike_counts_at_any_place_in_a_literal(repo):
+    for word in ("skiSKs", "askew", "ks", "k"):
+        spellings = product(*(letter + {"s": "\u017f", "k": "\u212a"}.get(letter.lower(), "") for letter in word))
+        files = {str(number): f"a {''.join(letters)}\n" for number, letters in enumerate(spellings)}
+        root = repo(files | {"hay": "hay\n"}, name=word)
+        assert proposed_by_git(root, [word], ignores_case=True) == set(files)
+
+
+def stand_in_for_git(folder, script):
+    """Returns an environment in which Git runs these shell commands first."""
+    write(folder, {"git": f'#!/bin/sh\n{script}\nexec "{shutil.which("git")}" "$@"\n'})
+    (folder / "git").chmod(0o755)
+    return os.environ | {"PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"}
+
+
+@pytest.mark.parametrize("server", ["bundled", NO_SERVER])
+def test_a_git_without_pcre_loses_no_line(repo, tmp_path, server):
+    refusal = 'case "$*" in *--perl-regexp*) echo "fatal: not compiled with USE_LIBPCRE" >&2; exit 128; esac'
+    environment = stand_in_for_git(tmp_path / "bin", refusal) | {"FFF_TUI_SERVER": server}
+    root = repo({"a.txt": "needle\n", "b.txt": "hay\n"})
+    assert run(root, "--mode", "text", "--filter", "needle", env=environment)[:2] == (0, "a.txt:1:1:needle\n")
+
+
+def test_git_grep_keeps_its_heap_as_far_as_the_user_allows(project, tmp_path):
+    recording = f'case "$*" in *" grep "*) env > "{tmp_path}/variables"; esac'
+    environment = stand_in_for_git(tmp_path / "bin", recording) | {"MALLOC_TRIM_THRESHOLD_": "4096"}
+    run(project, "--mode", "text", "--filter", "fetch", env=environment)
+    wanted = grep_process.KEPT_HEAP | {"MALLOC_TRIM_THRESHOLD_": "4096"}
+    assert {f"{name}={value}" for name, value in wanted.items()} <= set((tmp_path / "variables").read_text().split())
 
 
 def test_files_that_git_grep_cannot_see_are_found(cold, repo):

@@ -20,6 +20,7 @@ from tests.support.repos import commit, git, write
 AWKWARD = {
     "a.c": "arr[0] = 1;\narr0\n}{\nif !ready\nif ready\n// TODO\na  b\na b\nprint('\\n')\nf(**kwargs)\n",
     "b.js": "get('/api/users')\nTODO\nreturn\tx\nreturn  x\ntrailing  \n\ndef f\n*.py x\nnaïve zq\n",
+    "c.php": "use App\\Entity;\nthrow new \\Exception\\E;\n",
     "crlf.txt": "foo\r\nfoo bar\r\n\r\nend foo",
     "fr.txt": "École\nſtrange Kelvin\n",
     "latin1.txt": b"caf\xe9 au lait\n",
@@ -29,7 +30,8 @@ AWKWARD = {
 }
 LITERALS = [
     "arr[0]", "}{", "if !ready", "// TODO", "a  b", "\\n", "**kwargs", "/api/users", "école", "École", "strange",
-    "kelvin", " ", "trailing  ", "au lait", "!ready now", "*.py", "todo", "x" * 3000,
+    "kelvin", " ", "trailing  ", "au lait", "!ready now", "*.py", "todo", "x" * 3000, "App\\Entity", "app\\entity",
+    "n\\E;", "\\E", "s" * 4000,
 ]  # fmt: skip
 REGEXES = [
     r"return\s+x", r"\s+$", "foo$", "^$", "^foo", "na(ï|i)ve zq", r"caf.", r"caf\W", r"[^a-z ]{3}", r"\bfoo\b",

@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from fff_tui.errors import UserError
 from fff_tui.query.dates import bound_of
 from fff_tui.query.parsing import as_term
+from fff_tui.sources.old_versions import OldVersion
 from tests.conftest import run
 from tests.support.driving import Driver
 from tests.support.generating import seeded
@@ -232,3 +233,13 @@ def test_a_version_in_a_partial_clone_names_the_files_that_it_lacks(repo, drive)
     rows = driver.search("f", "text", origin="a.py", line=1, lead="def ", revision=old)
     assert [(row.path, row.line) for row in rows if row.path] == [("a.py", 4)]
     assert list(driver.picker.listing.gaps.skipped) == ["b.py"]
+
+
+def test_a_version_finds_a_word_with_backslashes(repo, drive):
+    root = repo({"a.php": "use App\\Entity;\n", "b.php": ""})
+    old = git(root, "rev-parse", "HEAD").strip()
+    write(root, {"a.php": ""})
+    commit(root)
+    driver = drive(root)
+    version, snapshot = OldVersion(root, old, "a.php"), driver.run(driver.workspace.exact())
+    assert driver.run(version.holders("App\\Entity", [], snapshot)) == ["a.php"]

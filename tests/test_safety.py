@@ -409,17 +409,6 @@ def test_a_slow_command_is_a_batch_job_unless_the_user_chose_another_policy(endl
         assert list(pool.map(policy_of_child, [os.SCHED_OTHER, os.SCHED_IDLE])) == [os.SCHED_BATCH, os.SCHED_IDLE]
 
 
-def test_git_grep_keeps_its_heap_as_far_as_the_user_allows(endless, monkeypatch):
-    monkeypatch.setenv("MALLOC_TRIM_THRESHOLD_", "4096")
-    running = endless()
-    (child,) = git_children()
-    assert {name: child.environ()[name] for name in runner.KEPT_HEAP} == runner.KEPT_HEAP | {
-        "MALLOC_TRIM_THRESHOLD_": "4096"
-    }
-    running.cancel()
-    child.wait(30)
-
-
 @pytest.mark.parametrize("how", ["abandoned", "cancelled"])
 def test_a_command_that_is_not_wanted_is_killed(endless, how):
     running = endless()

@@ -20,8 +20,6 @@ LOW_PRIORITY_NICENESS = 10
 CHUNK_BYTES = 1024 * 1024
 MAX_UNREAD_CHUNKS = 16
 FIELDS_PER_BATCH = 1000
-# By default glibc gives memory back after each large file, which costs `git grep` a twelfth of its time.
-KEPT_HEAP = {"MALLOC_MMAP_THRESHOLD_": str(32 * 1024 * 1024), "MALLOC_TRIM_THRESHOLD_": str(64 * 1024 * 1024)}
 
 
 class GitError(UserError):
@@ -70,10 +68,14 @@ def discover(folder: Path, *arguments: str) -> CommandResult:
 
 
 def start(
-    top: Path, *arguments: str, ok_codes: tuple[int, ...] = (0,), low_priority: bool = False, max_bytes: int = 0
+    top: Path,
+    *arguments: str,
+    ok_codes: tuple[int, ...] = (0,),
+    low_priority: bool = False,
+    variables: dict[str, str] | None = None,
 ) -> "RunningCommand":
-    """Starts a command now, for its output to be read as it comes. It fails rather than allocate over `max_bytes`."""
-    variables = _worktree_variables(top) | {"GIT_ALLOC_LIMIT": str(max_bytes)}
+    """Starts a command now, for its output to be read as it comes. `variables` are added to its environment."""
+    variables = (variables or {}) | _worktree_variables(top)
     child = _spawn(top, arguments, variables, stdin=subprocess.DEVNULL, low_priority=low_priority)
     return RunningCommand(child, top, arguments[0], ok_codes)
 
@@ -270,7 +272,7 @@ def _spawn(
                 _refuse_if_ended(name)
                 child = start_command(
                     [program, *options, *settings, "-C", top, name, *command.options, *rest],
-                    env=(KEPT_HEAP if name == "grep" else {}) | safety.environment() | variables,
+                    env=safety.environment() | variables,
                     stdin=stdin,
                     niceness=behind_screen(LOW_PRIORITY_NICENESS) if low_priority else 0,
                 )

@@ -42,8 +42,9 @@ class OldVersion:
         found = [path for path in on_disk if path in self.files.members and path not in others]
         inner = sorted(path.removeprefix(self.prefix) for path in others.difference(self.missing))
         groups = [[]] if len(inner) > FEW_PATHS and not self.missing else differences.pathspec_groups(inner)
+        piece = max(word.split("\\"), key=len)  # even with -F, Git misreads text that holds `\E`
         for group in groups:
-            command = ("grep", "-z", "-l", "-I", "-F", "-e", word, self.revision, "--", *group)
+            command = ("grep", "-z", "-l", "-I", "-F", "-e", piece, self.revision, "--", *group)
             output = await runner.read_output(self._top, *command, ok_codes=(0, 1))
             found += [self.prefix + name.partition(":")[2] for name in git.split_at_nul(output)]
         return list(dict.fromkeys(found))

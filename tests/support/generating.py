@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from fff_tui.query.options import Case
 from tests.support.oracle import Query
 
-PLAIN = ["a", "b", "ab", "foo", "Foo", "s", "k", "i", "S", "K", "I", "_", "0", " ", " ", *"!*[\\/.-{"]
+PLAIN = ["a", "b", "ab", "foo", "Foo", "s", "k", "i", "S", "K", "I", "_", "0", " ", " ", "\\E", *"!*[\\/.-{"]
 # The long s and the Kelvin sign fold to ASCII. İ and ß change length in other cases, and ı looks as if it folded.
 FOLDING = ["é", "É", "\u017f", "\u212a", "İ", "ı", "ß", "ẞ", "ss", "Σ", "ς"]
 TEXT = [*PLAIN, *FOLDING, "\t", "日", "😀", "\u0301", "²", "Ⓐ"]
@@ -55,7 +55,7 @@ contents = st.builds(
 )
 
 literals = joined(st.sampled_from(PLAIN), 1, 2) | joined(st.sampled_from(TEXT), 1, 2)
-characters = st.sampled_from(TEXT).map(lambda text: f"\\{text}" if text in "*[\\.{" else text)
+characters = st.sampled_from(TEXT).map(lambda text: f"\\{text}" if text[0] in "*[\\.{" else text)
 atoms = characters | st.sampled_from(CLASSES)
 edges = st.sampled_from(EDGES)
 bodies = st.recursive(
