@@ -17,6 +17,7 @@ Item = TypeVar("Item")
 
 SMALL_SLICE = 200  # items for which any work takes a millisecond or two
 FULL_BATCH = 250
+TURNS_OF_A_KEY = 3  # of the loop, from its arrival until it ends the search
 
 # With 0, a key's or a client's chain of messages would advance one step a slice.
 pause_seconds = ContextVar("pause_seconds", default=0.0005)
@@ -101,7 +102,10 @@ class Tasks:
 
 
 async def pause() -> None:
-    await asyncio.sleep(pause_seconds.get())
+    await asyncio.sleep(seconds := pause_seconds.get())
+    if seconds:
+        for _ in range(TURNS_OF_A_KEY):  # a paint may have used up the time
+            await asyncio.sleep(0)
 
 
 class TimeSlice:
