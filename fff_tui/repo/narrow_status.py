@@ -7,6 +7,7 @@ Any other tracked file then counts as unchanged, even a deleted one, so the snap
 import os
 import threading
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from fff_tui.repo import content_filters, git
@@ -39,9 +40,12 @@ class NarrowStatus:
             if _name_ripgrep_rules([*untracked.states, *untracked.nested, *untracked.unreadable, *index.ignore_files]):
                 return None
             self._has_matches.wait()
-            if self._lie_under_ripgrep_rules(index.files if self._matches is None else self._matches):
-                return None
-            status = git.tracked_status(self._top, self._paths_with(index.submodules + untracked.nested))
+            with ThreadPoolExecutor(1) as pool:
+                paths = self._paths_with(index.submodules + untracked.nested)
+                pending = pool.submit(git.tracked_status, self._top, paths)
+                if self._lie_under_ripgrep_rules(index.files if self._matches is None else self._matches):
+                    return None
+                status = pending.result()
         except NotFetched:
             return None
         content_filters.StatusCorrector(self._top).correct(status)
