@@ -42,7 +42,8 @@ def servers_of(arguments: argparse.Namespace) -> dict[str, str]:
 def milliseconds(seconds: Sequence[float]) -> str:
     """The median, and the 90th percentile in brackets."""
     ordered = sorted(seconds)
-    return f"{statistics.median(ordered) * 1000:,.0f} ms ({ordered[int(0.9 * len(ordered))] * 1000:,.0f})"
+    median, slow = statistics.median(ordered) * 1000, ordered[int(0.9 * len(ordered))] * 1000
+    return f"{median:,.{int(median < 10)}f} ms ({slow:,.0f})"
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
