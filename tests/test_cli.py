@@ -59,6 +59,16 @@ def test_no_match_is_1_and_never_a_suggestion(search, project):
     assert "approximate" in notes
 
 
+def test_two_dashes_may_be_the_value_of_an_option(repo):
+    root = repo({"a.sql": "-- why\nselect 1\n", "--": "select 2\n"})
+    for query in (["--filter", "--"], ["--filter=--"], ["--verbatim", "--filter", "--"]):
+        assert run(root, "--mode", "text", *query) == (0, "a.sql:1:1:-- why\n", "")
+    assert run(root, "--mode", "text", "--exclude=--", "--filter", "select") == (0, "a.sql:2:1:select 1\n", "")
+    for option in ("--definition=--", "--limit=--", "--case=--"):
+        code, _, errors = run(root, option)
+        assert (code, "'--'" in errors, "Traceback" in errors) == (2, True, False)
+
+
 def test_a_query_may_start_with_a_dash(search, repo):
     assert search(repo({"a.c": "p->next\n"}), "->next", "--mode", "text")[1] == "a.c:1:2:p->next\n"
 

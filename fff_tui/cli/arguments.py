@@ -35,6 +35,13 @@ class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UserError(f"{message}. See fff-tui --help.")
 
+    def _get_values(self, action: argparse.Action, arg_strings: list[str]) -> object:
+        """Keeps `--` as an option's value. Before Python 3.13, argparse puts an empty list in its place."""
+        if not (action.option_strings and arg_strings == ["--"]):
+            return super()._get_values(action, arg_strings)
+        self._check_value(action, value := self._get_value(action, "--"))
+        return value
+
 
 def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
