@@ -11,7 +11,7 @@ def test_a_key_that_came_during_a_slice_goes_before_the_next_even_after_a_paint(
 
     async def key():
         time.sleep(2 * tasks.pause_seconds.get())  # a paint, which outlasts the pause
-        for _ in range(tasks.TURNS_OF_A_KEY):
+        for _ in range(3):  # to Textual's queue, to the keyboard's, and to the picker
             await asyncio.sleep(0)
         order.append("key")
 

@@ -59,7 +59,7 @@ async def run_filter(invocation: Invocation, tasks: Tasks, history: History, pri
             from fff_tui.sources.files import few_matches
 
             narrow.set_matches(await few_matches(context, MOST_PATHS))
-            await project.workspace.whole()  # that search has prepared the names already
+            await project.workspace.whole()  # or the driver would fill the wait with a second trial search
         search = await driver.begin_on_all_files(context)
         end_startup()
         code = await _print_rows(search, printer, arguments.limit, explains=arguments.explain)

@@ -12,7 +12,7 @@ from fff_tui.repo import runner
 # With --fixed-strings Git misreads text that holds `\E`. A Git without PCRE fails here, and a server answers.
 OPTIONS = ("-z", "--files-with-matches", "--perl-regexp", "--text", "--no-recurse-submodules")
 # Git compares bytes. It also proposes the files in which the text may be spelled with others.
-UTF16_MARK = r"\A[\xfe\xff]"
+UTF16_MARK = r"\A[\xfe\xff]"  # its first byte, in either order
 LOOKALIKES = {"s": r"\xc5\xbf", "k": r"\xe2\x84\xaa"}  # the long s and the Kelvin sign
 PLAIN_START = 2  # PCRE skips ahead quickly only if so many characters of a pattern have a fixed width
 # By default glibc gives memory back after each large file, which costs Git a twelfth of its time.
@@ -46,7 +46,7 @@ def start_grep(top: Path, literals: tuple[str, ...], *, ignores_case: bool) -> G
 
 
 def grep_arguments(literals: tuple[str, ...], *, ignores_case: bool) -> list[str]:
-    """Git reads each file once for each pattern, so a lookalike has its own only where a literal starts with it."""
+    """Returns the options and patterns. Each pattern costs a pass over every file, so they are as few as can be."""
     lookalikes = LOOKALIKES if ignores_case else {}
 
     def in_any_spelling(character: str) -> str:

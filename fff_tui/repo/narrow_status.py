@@ -37,15 +37,15 @@ class NarrowStatus:
         """
         try:
             untracked, index = git.untracked_status(self._top), self._read_index()
-            if _name_ripgrep_rules([*untracked.states, *untracked.nested, *untracked.unreadable, *index.ignore_files]):
+            if _has_ripgrep_rules([*untracked.states, *untracked.nested, *untracked.unreadable, *index.ignore_files]):
                 return None
             self._has_matches.wait()
-            with ThreadPoolExecutor(1) as pool:
-                paths = self._paths_with(index.submodules + untracked.nested)
-                pending = pool.submit(git.tracked_status, self._top, paths)
-                if self._lie_under_ripgrep_rules(index.files if self._matches is None else self._matches):
-                    return None
-                status = pending.result()
+            pool = ThreadPoolExecutor(1)  # Git works during the look for rules, which may take in every folder
+            pending = pool.submit(git.tracked_status, self._top, self._paths_with(index.submodules + untracked.nested))
+            pool.shutdown(wait=False)
+            if self._lie_under_ripgrep_rules(index.files if self._matches is None else self._matches):
+                return None
+            status = pending.result()
         except NotFetched:
             return None
         content_filters.StatusCorrector(self._top).correct(status)
@@ -65,5 +65,5 @@ class NarrowStatus:
         return any(os.access(file, os.F_OK) for file in files)
 
 
-def _name_ripgrep_rules(paths: Iterable[str]) -> bool:
+def _has_ripgrep_rules(paths: Iterable[str]) -> bool:
     return any(name in git.RIPGREP_NAMES for path in paths for name in path.split("/"))

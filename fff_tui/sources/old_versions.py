@@ -42,7 +42,8 @@ class OldVersion:
         found = [path for path in on_disk if path in self.files.members and path not in others]
         inner = sorted(path.removeprefix(self.prefix) for path in others.difference(self.missing))
         groups = [[]] if len(inner) > FEW_PATHS and not self.missing else differences.pathspec_groups(inner)
-        piece = max(word.split("\\"), key=len)  # even with -F, Git misreads text that holds `\E`
+        # Even with -F, Git misreads text that holds `\E`. It may lack -P, and here no server can stand in.
+        piece = max(word.split("\\"), key=len)
         for group in groups:
             command = ("grep", "-z", "-l", "-I", "-F", "-e", piece, self.revision, "--", *group)
             output = await runner.read_output(self._top, *command, ok_codes=(0, 1))
