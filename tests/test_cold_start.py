@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import shutil
 import string
 import subprocess
 import sys
@@ -15,11 +14,12 @@ from hypothesis import strategies as st
 from fff_tui.engine import engine, file_check, git_grep, grep_process
 from fff_tui.engine.status import State
 from fff_tui.repo import disk
+from fff_tui.repo.git import split_at_nul
 from tests.conftest import needs, run
 from tests.support.driving import Driver
 from tests.support.faulty_server import make_faulty_server, starts
 from tests.support.oracle import ripgrep
-from tests.support.repos import git, write
+from tests.support.repos import git, stand_in_for_git, write
 from tests.test_content import AWKWARD, LITERALS, REGEXES
 
 NO_SERVER = "/nonexistent/fff-mcp"
@@ -57,7 +57,7 @@ def test_awkward_queries_find_what_ripgrep_finds(cold, repo):
 
 def proposed_by_git(root, literals, *, ignores_case):
     grep = grep_process.start_grep(root, tuple(literals), ignores_case=ignores_case)
-    return set(os.fsdecode(b"".join(grep.process.blocking_chunks())).split("\0")[:-1])
+    return set(split_at_nul(b"".join(grep.process.blocking_chunks())))
 
 
 @pytest.mark.parametrize("ignores_case", [False, True])
@@ -75,24 +75,17 @@ def test_a_lookalike_counts_at_any_place_in_a_literal(repo):
         assert proposed_by_git(root, [word], ignores_case=True) == set(files)
 
 
-def stand_in_for_git(folder, script):
-    """Returns an environment in which Git runs these shell commands first."""
-    write(folder, {"git": f'#!/bin/sh\n{script}\nexec "{shutil.which("git")}" "$@"\n'})
-    (folder / "git").chmod(0o755)
-    return os.environ | {"PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"}
-
-
 @pytest.mark.parametrize("server", ["bundled", NO_SERVER])
 def test_a_git_without_pcre_loses_no_line(repo, tmp_path, server):
     refusal = 'case "$*" in *--perl-regexp*) echo "fatal: not compiled with USE_LIBPCRE" >&2; exit 128; esac'
-    environment = stand_in_for_git(tmp_path / "bin", refusal) | {"FFF_TUI_SERVER": server}
+    environment = os.environ | {"PATH": stand_in_for_git(tmp_path / "bin", refusal), "FFF_TUI_SERVER": server}
     root = repo({"a.txt": "needle\n", "b.txt": "hay\n"})
     assert run(root, "--mode", "text", "--filter", "needle", env=environment)[:2] == (0, "a.txt:1:1:needle\n")
 
 
 def test_git_grep_keeps_its_heap_as_far_as_the_user_allows(project, tmp_path):
     recording = f'case "$*" in *" grep "*) env > "{tmp_path}/variables"; esac'
-    environment = stand_in_for_git(tmp_path / "bin", recording) | {"MALLOC_TRIM_THRESHOLD_": "4096"}
+    environment = os.environ | {"PATH": stand_in_for_git(tmp_path / "bin", recording), "MALLOC_TRIM_THRESHOLD_": "4096"}
     run(project, "--mode", "text", "--filter", "fetch", env=environment)
     wanted = grep_process.KEPT_HEAP | {"MALLOC_TRIM_THRESHOLD_": "4096"}
     assert {f"{name}={value}" for name, value in wanted.items()} <= set((tmp_path / "variables").read_text().split())

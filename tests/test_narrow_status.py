@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from fff_tui.repo.lister import Lister
 from fff_tui.repo.narrow_status import MOST_PATHS
 from tests.conftest import run
-from tests.support.repos import git, make_repo, write
+from tests.support.repos import git, make_repo, stand_in_for_git, write
 
 WHOLE = "--untracked-files=all --ignored=matching"
 TRACKED = ["a/b/x.c", "a/b/y.o", "a/x.c", "b/z", "-n", ":(top)q", "[ab]/*", "é"]
@@ -98,9 +98,7 @@ def test_a_narrow_reading_agrees_with_a_whole_one(tmp_path, rules, steps, wanted
 def statuses(tmp_path, monkeypatch):
     """Returns what follows the fixed options of each `git status` so far."""
     log = tmp_path / "commands"
-    write(tmp_path, {"bin/git": f'#!/bin/sh\necho "$*" >> "{log}"\nexec "{shutil.which("git")}" "$@"\n'})
-    (tmp_path / "bin/git").chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
+    monkeypatch.setenv("PATH", stand_in_for_git(tmp_path / "bin", f'echo "$*" >> "{log}"'))
     return lambda: [line.partition("--no-renames ")[2] for line in log.read_text().splitlines() if " status " in line]
 
 

@@ -5,7 +5,6 @@ import functools
 import os
 import pickle
 import re
-import shutil
 
 from rich.cells import cell_len
 
@@ -15,7 +14,7 @@ from fff_tui.query.options import NameInFile
 from fff_tui.syntax.outline import Definition, SymbolKind
 from tests.support.pane import PaneApp
 from tests.support.processes import running
-from tests.support.repos import commit, git, write
+from tests.support.repos import commit, git, stand_in_for_git, write
 
 SIZE = (72, 17)
 BODY = "".join(f"        step_{number}()\n" for number in range(40))
@@ -117,9 +116,7 @@ async def test_moving_on_ends_the_git_that_is_running(repo, tmp_path, monkeypatc
     root, app = repo({"a": "text\n"}), PaneApp()
     os.mkfifo(tmp_path / "never")
     stall = f'case " $* " in *" diff "*) read line <{tmp_path}/never;; esac'
-    write(tmp_path, {"slow/git": f'#!/bin/sh\n{stall}\nexec {shutil.which("git")} "$@"\n'})
-    (tmp_path / "slow/git").chmod(0o755)
-    monkeypatch.setenv("PATH", f"{tmp_path}/slow:{os.environ['PATH']}")
+    monkeypatch.setenv("PATH", stand_in_for_git(tmp_path / "slow", stall))
 
     def diffs():
         return running(" diff ")

@@ -5,7 +5,6 @@ import json
 import os
 import random
 import re
-import shutil
 import subprocess
 
 import pytest
@@ -14,7 +13,7 @@ from fff_tui.preview.cursor import Cursor, line_now, surroundings
 from fff_tui.preview.text_search import TextSearch
 from fff_tui.repo.disk import Document
 from tests.conftest import APP, needs
-from tests.support.repos import commit, git, write
+from tests.support.repos import commit, git, stand_in_for_git, write
 from tests.support.terminal import key
 from tests.test_exploring import CODE, commit_as
 from tests.test_screen import cell_at, select
@@ -250,11 +249,8 @@ def test_keys_wait_for_a_slow_jump_and_esc_cancels_a_slow_link(launch, repo, tmp
     # To get from a prototype to its function takes a search, and so Git.
     files = {"main.c": "int target(void);\nint main(void) {\ntarget(); }\n", "z.c": "int target(void) {}\n"}
     root, gate = repo(files), tmp_path / "gate"
-    write(
-        tmp_path, {"bin/git": f'#!/bin/sh\nwhile [ -e {gate} ]; do sleep 0.02; done\nexec {shutil.which("git")} "$@"\n'}
-    )
-    (tmp_path / "bin/git").chmod(0o755)
-    app = launch(root, env={"PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}"})
+    stall = f"while [ -e {gate} ]; do sleep 0.02; done"
+    app = launch(root, env={"PATH": stand_in_for_git(tmp_path / "bin", stall)})
     app.see("1 of 2", "target()")
     gate.touch()
     app.send(key("right") + "Ggdy")

@@ -1,7 +1,6 @@
 """No silent hang, and no stale "no match"."""
 
 import os
-import shutil
 import sys
 import threading
 
@@ -18,7 +17,7 @@ from tests.support.driving import Driver, StoppedClock
 from tests.support.faulty_server import make_faulty_server, starts
 from tests.support.oracle import ripgrep
 from tests.support.processes import running
-from tests.support.repos import write
+from tests.support.repos import stand_in_for_git, write
 
 
 def with_prelude(code):
@@ -145,10 +144,8 @@ def test_quickfix_opens_while_files_keep_changing(launch, repo, recorder):
 
 def test_esc_during_a_slow_git_leaves_no_child(launch, project, tmp_path):
     os.mkfifo(gate := tmp_path / "gate")
-    script = f'#!/bin/sh\ncase " $* " in *" ls-files "*|*" status "*) read line <{gate};; esac\n'
-    write(tmp_path, {"slow/git": f'{script}exec {shutil.which("git")} "$@"\n'})
-    (tmp_path / "slow/git").chmod(0o755)
-    app = launch(project, env={"PATH": f"{tmp_path}/slow:{os.environ['PATH']}"})
+    stall = f'case " $* " in *" ls-files "*|*" status "*) read line <{gate};; esac'
+    app = launch(project, env={"PATH": stand_in_for_git(tmp_path / "slow", stall)})
     app.see("searching…")
     children = wait_until(lambda: running("ls-files|status", app.descendants()))
     app.press("esc")

@@ -1,6 +1,7 @@
 """Builds real Git repositories."""
 
 import os
+import shutil
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
@@ -21,6 +22,13 @@ def write(root: Path, files: Mapping[str, str | bytes]) -> None:
     for name, content in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def stand_in_for_git(folder: Path, script: str) -> str:
+    """Returns a `PATH` on which Git runs these shell commands first."""
+    write(folder, {"git": f'#!/bin/sh\n{script}\nexec "{shutil.which("git")}" "$@"\n'})
+    (folder / "git").chmod(0o755)
+    return f"{folder}{os.pathsep}{os.environ['PATH']}"
 
 
 def commit(root: Path) -> None:
