@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import subprocess
 import sys
 from contextlib import asynccontextmanager
@@ -66,6 +67,20 @@ def test_cursors_lose_and_repeat_nothing_when_files_change_between_pages(repo):
 
             arguments = {"query": "needle", "maxResults": 40}
             assert sorted(await all_pages(client, "grep", arguments, delete_one_already_sent)) == names
+
+    asyncio.run(check())
+
+
+def test_a_match_in_a_small_file_comes_first_and_only_once(repo):
+    near_misses = "needl eedle\n" * 8000  # the index cannot rule these out
+    decoys = {f"decoy{number}.txt": near_misses for number in range(400)}
+    root = repo(decoys | {"large.txt": f"{near_misses}needle\n", "small.txt": "needle\n"})
+    for name, seconds in (("large.txt", 2000), ("small.txt", 1000)):  # FFF reads the oldest files last
+        os.utime(root / name, (seconds, seconds))
+
+    async def check():
+        async with connected(root) as (client, _):
+            assert await all_pages(client, "grep", {"query": "needle"}) == ["small.txt", "large.txt"]
 
     asyncio.run(check())
 

@@ -5,12 +5,11 @@ and when the content index becomes ready. The pages that are made here neither l
 """
 
 import itertools
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from fff_tui.server.index import MAX_FILE_BYTES, FffIndex, GrepPage
+from fff_tui.server.index import MAX_FILE_BYTES, FffIndex
 from fff_tui.server.monitor import IndexMonitor
 
 Json = dict[str, Any]
@@ -23,9 +22,12 @@ EVERYTHING = 2**31 - 1
 # A grep cannot be cancelled and holds its matches until it ends, so a slow one comes in short parts.
 PART_MS = 100
 CANDIDATES_PER_MS = 1000  # each part sorts all candidates anew, so with very many the parts are longer
-# The first match is sent once this time is up. A search of few files is always finished first.
-FIRST_PAGE_MS = 4
+# The first page has what is found in this time. A search of few files is always finished first.
+FIRST_PAGE_MS = 1
 FEW_CANDIDATES = 300
+# Large files pass the index most often and take most of the time, so a first match is looked for in the small ones.
+SMALL_FILE_BYTES = 64 * 1024
+SMALL_FILES_MS = 30
 
 
 class ResultPage(NamedTuple):
@@ -58,8 +60,8 @@ class Tools:
             raise ToolError(f"A query holds at most {MAX_QUERY_BYTES} bytes, and no NUL.")
         if name == "find_files":
             return self._reply(_file_pages(self._index, query, size))
-        grep = partial(self._index.grep, query, max_bytes=arguments.get("maxBytes", MAX_FILE_BYTES))
-        return self._reply(_grep_pages(grep, size, lambda: self._monitor.epoch))
+        largest = arguments.get("maxBytes", MAX_FILE_BYTES)
+        return self._reply(_grep_pages(self._index, query, size, largest, lambda: self._monitor.epoch))
 
     def _reply(self, pages: Iterator[ResultPage]) -> Json:
         page, cursor = next(pages), None
@@ -85,26 +87,26 @@ def _file_pages(index: FffIndex, query: str, size: int) -> Iterator[ResultPage]:
         yield ResultPage(page.split("\0") if page else [], bool(pages), total)
 
 
-def _grep_pages(grep: Callable[[int, int, int], GrepPage], size: int, epoch: Callable[[], int]) -> Iterator[ResultPage]:
+def _grep_pages(index: FffIndex, query: str, size: int, largest: int, epoch: Callable[[], int]) -> Iterator[ResultPage]:
     """Yields the files that match. A page that ran out of time may be empty and still have a successor."""
-    sent: list[str] = []  # each page as one string, since the cursor may be abandoned with most of the tree in it
+    grep = partial(index.grep, query, max_bytes=largest)
     started = epoch()
-    due = time.monotonic() + FIRST_PAGE_MS / 1000
-    page = first = grep(0, 1, PART_MS)
+    page = first = grep(0, size, FIRST_PAGE_MS)
     budget = max(PART_MS, first.candidates // CANDIDATES_PER_MS)
-    held: list[str] = []  # the first match waits for others, while there is time
+    early: list[str] = []  # what the first page has besides those of `page`
+    if first.next_offset and first.candidates < FEW_CANDIDATES and len(first.paths) < size:
+        early, page = first.paths, grep(first.next_offset, size - len(first.paths), budget)
+    elif first.next_offset and not first.paths:
+        early = grep(0, 1, SMALL_FILES_MS, max_bytes=min(largest, SMALL_FILE_BYTES)).paths
+
+    sent: list[str] = []  # each page as one string, since the cursor may be abandoned with most of the tree in it
+    paths = early + page.paths
     while page.candidates == first.candidates and epoch() == started:
-        paths = held + page.paths
-        left_ms = budget if page.candidates < FEW_CANDIDATES else int((due - time.monotonic()) * 1000)
-        if paths and not (sent or held) and page.next_offset and len(paths) < size and left_ms > 0:
-            held = paths
-            page = grep(page.next_offset, size - len(held), left_ms)
-            continue
         if paths:
             sent.append("\0".join(paths))
-        held = []
         yield ResultPage(paths, page.next_offset > 0)
         page = grep(page.next_offset, size if sent else 1, budget)
+        paths = [path for path in page.paths if path not in early]
 
     # The offsets no longer mean what they did: take the rest from one uninterrupted search.
     known = set("\0".join(sent).split("\0"))
