@@ -191,23 +191,23 @@ def test_alt_c_with_the_kitty_protocol_turned_off(launch, repo):
 
 
 LOG_KEYS = """
-from textual import events
 from textual.app import App
 from fff_tui.ui.textual_internals.posix_drivers import build_driver
 
 class Logger(App, inherit_bindings=False):
     def _build_driver(self, headless, inline, mouse, size):
-        self._driver = build_driver(self, inline=inline, mouse=mouse, size=size)
+        self._driver = build_driver(self, inline=inline, mouse=mouse, size=size, keyboard=self)
         return self._driver
 
     def on_ready(self):
         open("keys", "w").close()
 
-    async def on_event(self, event):
-        if not isinstance(event, events.Key):
-            return await super().on_event(event)
+    def pauses_after(self, key):
+        return False
+
+    def receive(self, events):
         with open("keys", "a") as log:
-            print(event.key, event.character, file=log)
+            log.writelines(f"{event.key} {event.character}\\n" for event in events)
 
 Logger().run()
 """
