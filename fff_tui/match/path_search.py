@@ -87,7 +87,11 @@ class _Shard:
         if not conditions:
             return self.paths
         keys = self._name_keys if by_name else self._path_keys
-        found = [{match.index for each in matchers for match in each.match_list(keys)} for matchers in conditions]
+        found = []
+        for matchers in conditions:
+            if not (numbers := {match.index for each in matchers for match in each.match_list(keys)}):
+                return ()
+            found.append(numbers)
         return [self.paths[number] for number in sorted(set.intersection(*found))]
 
     def select_by_regex(self, tests: list[RegexTest], *, by_name: bool) -> Sequence[str]:

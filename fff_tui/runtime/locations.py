@@ -1,6 +1,7 @@
 """Where fff-tui keeps its files, and how paths are spelled for the user."""
 
 import os
+from functools import cache
 from pathlib import Path
 
 import platformdirs
@@ -25,6 +26,7 @@ def log_folder() -> Path:
     return platformdirs.user_log_path(APP, appauthor=False)
 
 
+@cache  # the status line asks at every paint
 def abbreviate(path: Path) -> str:
     """The path with `~` for the home directory."""
     home = Path.home()

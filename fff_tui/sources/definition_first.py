@@ -2,13 +2,20 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import cached_property
 
 from fff_tui.match.lines import Matcher
 from fff_tui.match.symbol_names import NameTier, SymbolQuery
 from fff_tui.query.options import Case, Output
 from fff_tui.repo import disk
 from fff_tui.sources.definition_order import RankedDefinition
-from fff_tui.sources.definition_prefilter import COMMON_NAME_FILES, FileToParse, literal_pattern, public_headers
+from fff_tui.sources.definition_prefilter import (
+    COMMON_NAME_FILES,
+    DefinitionPrefilter,
+    FileToParse,
+    literal_pattern,
+    public_headers,
+)
 from fff_tui.sources.definitions import DefinitionFinder
 from fff_tui.sources.listing import Ranking, SearchContext
 from fff_tui.sources.rows import MatchRow, Row, SymbolRow
@@ -30,7 +37,6 @@ class DefinitionFirst:
         self._scope = scope
         self._matcher = matcher
         self._finder = DefinitionFinder(context, scope, name, keep_case=keep_case, least=NameTier.ANY_CASE)
-        self._prefilter = self._finder.prefilter(NameTier.ANY_CASE)
         may_add_row = request.policy.has_extras and request.options.output is Output.LINES
         self._class = name[: -len(self._finder.query.name)].rstrip(".:") if may_add_row else ""
         self.reads_other_files = self._class[:1].isupper()
@@ -39,6 +45,10 @@ class DefinitionFirst:
         self._early_bytes_left: float = SHAPED_BYTES
         self._shapes: dict[str, list[FileToParse]] = {}  # what the prefilter said of each file
         self.defining: dict[str, dict[int, Row]] = {}  # by path and line
+
+    @cached_property
+    def _prefilter(self) -> DefinitionPrefilter:
+        return self._finder.prefilter(NameTier.ANY_CASE)
 
     async def look_early(self, paths: list[str]) -> bool:
         """Parses matching files while others are still being counted. Says whether a better definition came."""

@@ -252,7 +252,7 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         picker.notify(f"Diffs now {'ignore' if picker.ignores_space else 'show'} changes of whitespace.")
 
     def _current_modal(self) -> Modal | None:
-        if isinstance(self.screen, Modal):
+        if self.screen.is_modal and isinstance(self.screen, Modal):  # the second test is slow
             return self.screen
         if self._picker.page:
             return self._reader.prompt if self._reader else None

@@ -70,21 +70,21 @@ class QueryBar(Canvas):
     def _modes_line(self) -> Strip:
         active = self._active_tab
         chips = [part for chip in self._chips for part in (self.text(f" {chip} ", "chip"), self.text(" "))]
-        room = self.size.width - Segment.get_line_length(chips)
+        room = self.width - Segment.get_line_length(chips)
         self._tabs = list(TABS) if room > sum(len(tab) + 2 for tab in TABS) else [active]
         tabs = [self.text(f" {tab} ", "active" if tab == active else "muted") for tab in self._tabs]
-        return self.line([self.text(" "), *tabs], Strip(chips).crop(0, max(0, self.size.width - len(active) - 4)))
+        return self.line([self.text(" "), *tabs], Strip(chips).crop(0, max(0, self.width - len(active) - 4)))
 
     def _query_line(self) -> Strip:
         fields, placeholder = self._fields, self._placeholder
         left = [self.text(PROMPT, "prompt")]
         if fields.narrow:
-            left += [self.text(fields.main.text[: self.size.width // 3], "muted"), self.text("  narrow ❯ ", "prompt")]
+            left += [self.text(fields.main.text[: self.width // 3], "muted"), self.text("  narrow ❯ ", "prompt")]
             placeholder = "words that the rows must also hold"
         used = Segment.get_line_length(left)
-        field, cursor = draw_field(self, fields.current, self.size.width - used, placeholder)
+        field, cursor = draw_field(self, fields.current, self.width - used, placeholder)
         self.app.cursor_position = self.region.offset + Offset(used + cursor, self.size.height - 1)  # for input methods
-        room = min(self.size.width // 2, self.size.width - Segment.get_line_length(left + field) - 4)
+        room = min(self.width // 2, self.width - Segment.get_line_length(left + field) - 4)
         trail = draw_trail(self, self._trail, room)
         return self.line(left + field, [*trail, self.text(" ")] if trail else [])
 

@@ -1,8 +1,8 @@
 """The list: its scrolling, its titles, and what it says when it is empty. Only the lines in view are ever drawn."""
 
+import asyncio
 import math
 import textwrap
-import time
 from collections.abc import Callable
 
 from rich.cells import cell_len
@@ -69,7 +69,8 @@ class ResultList(Canvas):
         self._results = Results(Listing())
         self._top = 0
         self._restored_line: int | None = None
-        self._searching_since: float | None = None
+        self._has_waited = False
+        self._waiting: asyncio.TimerHandle | None = None
         self._lines: list[ListLine] = []  # those in view
         self._strips: dict[ListLine, Strip] = {}
         self._empty_text: list[list[Segment]] = []
@@ -208,11 +209,19 @@ class ResultList(Canvas):
     def _is_slow(self) -> bool:
         """Says whether the search has gone on long enough for a sign of waiting."""
         if self._picker.phase.is_final:
-            self._searching_since = None
-        elif self._searching_since is None:
-            self._searching_since = time.monotonic()
-            self.app.set_timer(delays.GLANCE * 1.1, self.redraw)  # a timer may fire a little early
-        return self._searching_since is not None and time.monotonic() - self._searching_since >= delays.GLANCE
+            self._stop_waiting()
+        elif not self._waiting:
+            self._waiting = asyncio.get_running_loop().call_later(delays.GLANCE, self._show_wait)
+        return self._has_waited
+
+    def _show_wait(self) -> None:
+        self._has_waited = True
+        self._picker.update()
+
+    def _stop_waiting(self) -> None:
+        if self._waiting:
+            self._waiting.cancel()
+        self._waiting, self._has_waited = None, False
 
     def _scroll_to_selection(self) -> None:
         picker, results, height = self._picker, self._picker.results, self.size.height

@@ -77,10 +77,10 @@ class StatusLine(Canvas):
         def spare() -> int:
             keys = (f"{hint.key} {hint.effect}" for hint in hints)
             texts = filter(None, (connection, server, root, files, activity, *keys))
-            return self.size.width - MARGINS - cell_len(GAP.join(texts))
+            return self.width - MARGINS - cell_len(GAP.join(texts))
 
         # What matters least goes first when the line is short.
-        if self.size.width < COLUMNS_FOR_SERVER or spare() < 0:
+        if self.width < COLUMNS_FOR_SERVER or spare() < 0:
             server, root = "", shortened(root, max(ROOT_CELLS, cell_len(root) + spare() + cell_len(server + GAP)))
         while spare() < 0 and len(hints) > LEAST_HINTS + 1:
             del hints[-2]  # the last is the help
