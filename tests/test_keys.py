@@ -190,24 +190,35 @@ def test_alt_c_with_the_kitty_protocol_turned_off(launch, repo):
     app.see("1 of 1", "❯ word ")
 
 
+@pytest.mark.parametrize(("button", "picked"), [(0, "b.txt"), (65, "d.txt")], ids=["click", "wheel"])
+def test_enter_does_not_overtake_the_mouse(launch, repo, recorder, button, picked):
+    editor, arguments = recorder()
+    app = launch(repo({f"{letter}.txt": "" for letter in "abcde"}), "txt", env={"EDITOR": f"{editor} {{path}}"})
+    app.see("1 of 5")
+    y = next(y for y, line in enumerate(app.lines, 1) if "b.txt" in line)
+    app.send(f"\x1b[<{button};6;{y}M" + (f"\x1b[<0;6;{y}m" if button == 0 else "") + "\r")
+    app.until(arguments)
+    assert arguments()[0].endswith(picked)
+
+
 LOG_KEYS = """
+from textual import events
 from textual.app import App
 from fff_tui.ui.textual_internals.posix_drivers import build_driver
 
 class Logger(App, inherit_bindings=False):
     def _build_driver(self, headless, inline, mouse, size):
-        self._driver = build_driver(self, inline=inline, mouse=mouse, size=size, keyboard=self)
+        self._driver = build_driver(self, inline=inline, mouse=mouse, size=size)
         return self._driver
 
     def on_ready(self):
         open("keys", "w").close()
 
-    def pauses_after(self, key):
-        return False
-
-    def receive(self, events):
+    async def on_event(self, event):
+        if not isinstance(event, events.Key):
+            return await super().on_event(event)
         with open("keys", "a") as log:
-            log.writelines(f"{event.key} {event.character}\\n" for event in events)
+            print(event.key, event.character, file=log)
 
 Logger().run()
 """

@@ -82,7 +82,8 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         self._reader_actions: ReaderActions | None = None
 
         self._key_map = visits.settings.keymap
-        self._keyboard = self.key_receiver = Keyboard(self, picker, self._key_map)
+        self._keyboard = Keyboard(self, picker, self._key_map)
+        self.pauses_after = self._keyboard.pauses_after
         self._jobs = JobControl(self, picker, self._keyboard, tasks, prints=prints, is_inline=bool(height))
         self._query_actions = QueryActions(picker)
         self._query_bar = QueryBar(self._query_actions.set_tab)
@@ -132,8 +133,8 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         await self._picker.close()
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key | events.Paste):  # from Textual's own drivers; ours need not queue them here
-            self._keyboard.receive([event])
+        if isinstance(event, events.Key | events.Paste):
+            self._keyboard.receive(event)
         else:
             await super().on_event(event)
 
@@ -252,7 +253,7 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         picker.notify(f"Diffs now {'ignore' if picker.ignores_space else 'show'} changes of whitespace.")
 
     def _current_modal(self) -> Modal | None:
-        if self.screen.is_modal and isinstance(self.screen, Modal):  # the second test is slow
+        if self.screen.is_modal and isinstance(self.screen, Modal):  # testing for a protocol is slow
             return self.screen
         if self._picker.page:
             return self._reader.prompt if self._reader else None

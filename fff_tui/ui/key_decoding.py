@@ -7,9 +7,9 @@ asked for. A sequence that it does not know is dropped, never typed. Keys have t
 import re
 import sys
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from enum import IntFlag
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from textual.events import Key, Paste
 from textual.keys import KEY_NAME_REPLACEMENTS
@@ -28,12 +28,6 @@ class TerminalReport(NamedTuple):
 
 
 Decoded = Key | Paste | TerminalReport
-
-
-class KeyReceiver(Protocol):
-    def receive(self, events: Iterable[Key | Paste]) -> None: ...
-
-    def pauses_after(self, key: Key) -> bool: ...
 
 
 class Modifier(IntFlag):

@@ -6,7 +6,7 @@ Textual would give each key to a different handler, and a burst such as `x` + En
 import asyncio
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from contextlib import suppress
 from itertools import islice
 from typing import Any, NoReturn, Protocol, TypeVar, runtime_checkable
@@ -79,10 +79,9 @@ class Keyboard:
         self._arrived = asyncio.Event()
         self._is_paused = False  # the terminal is read no further until the queue is empty
 
-    def receive(self, events: Iterable[Key | Paste]) -> None:
-        for event in events:
-            self._is_paused |= isinstance(event, Key) and self.pauses_after(event)
-            self.send(TypedText(event.text, is_paste=True) if isinstance(event, Paste) else event)
+    def receive(self, event: Key | Paste) -> None:
+        self._is_paused |= isinstance(event, Key) and self.pauses_after(event)
+        self.send(TypedText(event.text, is_paste=True) if isinstance(event, Paste) else event)
 
     def pauses_after(self, key: Key) -> bool:
         """Says whether the terminal may go to another program, along with the keys that follow."""

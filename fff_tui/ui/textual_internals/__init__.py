@@ -1,7 +1,7 @@
 """Everything that touches Textual's private parts. The drivers stand apart only because Windows cannot import them."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from rich.console import Console
@@ -10,12 +10,13 @@ from textual._styles_cache import StylesCache
 from textual.app import App
 from textual.dom import DOMNode
 from textual.driver import Driver
+from textual.events import Key
 from textual.geometry import Region
 from textual.screen import Screen
 from textual.strip import Strip
 from textual.widget import Widget
 
-from fff_tui.ui.key_decoding import Decoded, KeyReceiver
+from fff_tui.ui.key_decoding import Decoded
 
 if TYPE_CHECKING:
     from fff_tui.ui.textual_internals.posix_drivers import PausingDriver
@@ -26,7 +27,7 @@ Result = TypeVar("Result")
 class BaseApp(App[Result], inherit_bindings=False):
     """An app that on POSIX stops reading after some keys, so that an editor can read those that follow."""
 
-    key_receiver: KeyReceiver
+    pauses_after: Callable[[Key], bool]
     _input: "PausingDriver | None" = None
 
     @property
@@ -62,7 +63,7 @@ class BaseApp(App[Result], inherit_bindings=False):
             return super()._build_driver(headless, inline, mouse, size)
         from fff_tui.ui.textual_internals.posix_drivers import build_driver
 
-        driver = build_driver(self, inline=inline, mouse=mouse, size=size, keyboard=self.key_receiver)
+        driver = build_driver(self, inline=inline, mouse=mouse, size=size, pauses_after=self.pauses_after)
         self._driver = self._input = driver
         return driver
 

@@ -15,7 +15,7 @@ import termios
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from io import TextIOWrapper
 from typing import Any
@@ -34,7 +34,7 @@ from textual.message import Message
 from textual.messages import TerminalSupportsSynchronizedOutput
 
 from fff_tui.errors import ERROR
-from fff_tui.ui.key_decoding import Decoded, KeyDecoder, KeyReceiver, TerminalReport
+from fff_tui.ui.key_decoding import Decoded, KeyDecoder, TerminalReport
 
 POSITION_SECONDS = 0.25
 POLL_SECONDS = 0.003
@@ -69,10 +69,10 @@ def build_driver(
     inline: bool,
     mouse: bool,
     size: tuple[int, int] | None,
-    keyboard: KeyReceiver,
+    pauses_after: Callable[[events.Key], bool] = lambda key: False,
 ) -> "PausingDriver":
     driver = (InlineDriver if inline else FullScreenDriver)(app, mouse=mouse, size=size)
-    driver.exit_event, driver.keyboard = _ExitEvent(), keyboard
+    driver.exit_event, driver.pauses_after = _ExitEvent(), pauses_after
     return driver
 
 
@@ -81,7 +81,7 @@ class PausingDriver(Driver):
 
     fileno: int
     exit_event: threading.Event
-    keyboard: KeyReceiver
+    pauses_after: Callable[[events.Key], bool]
     _key_thread: Any
     _enable_mouse_support: Callable[[], None]
     _disable_mouse_support: Callable[[], None]
@@ -149,12 +149,21 @@ class PausingDriver(Driver):
             if self._has_pausing_key(decoded):
                 self._is_paused = True
                 self._loop.call_soon_threadsafe(self._ask_for_plain_keys)
-            for report in (item for item in decoded if isinstance(item, TerminalReport)):
-                for message in reports.feed(report.sequence):
-                    self.process_message(message)
-            # In one call, so that a burst is searched for and painted only once.
-            if typed := [item for item in decoded if not isinstance(item, TerminalReport)]:
-                self._loop.call_soon_threadsafe(self.keyboard.receive, typed)
+            self._pass_on(decoded, reports)
+
+    def _pass_on(self, decoded: list[Decoded], reports: XTermParser) -> None:
+        """Keys go through Textual's queue as clicks do, or they would overtake them."""
+        keys = [item for item in decoded if not isinstance(item, TerminalReport)]
+        if len(keys) == len(decoded):  # in one turn of the loop, so that a burst is searched for and painted once
+            self._loop.call_soon_threadsafe(self._post_all, keys)
+            return
+        for item in decoded:
+            for message in reports.feed(item.sequence) if isinstance(item, TerminalReport) else [item]:
+                self.process_message(message)
+
+    def _post_all(self, messages: Iterable[Message]) -> None:
+        for message in messages:
+            self._app.post_message(message)
 
     def _read_burst(self, keys: KeyDecoder, decode: Callable[[bytes], str]) -> list[Decoded]:
         """Reads what has arrived, up to a key that pauses."""
@@ -170,7 +179,7 @@ class PausingDriver(Driver):
         return decoded
 
     def _has_pausing_key(self, decoded: list[Decoded]) -> bool:
-        return any(isinstance(item, events.Key) and self.keyboard.pauses_after(item) for item in decoded)
+        return any(isinstance(item, events.Key) and self.pauses_after(item) for item in decoded)
 
     def _ask_for_plain_keys(self) -> None:
         """Turns off the reports and the key protocol, which an editor would take for typing."""
