@@ -43,7 +43,7 @@ REST_SECONDS = 9
 KEY_INTERVAL_SECONDS = 0.08
 TABS = ("Files", "Symbols", "Text", "Commits", "Smart", "About")
 IDLE_SECONDS = {"CPU in the first minute after a key, of one core": 60, "In the next four minutes": 240}
-MORE_KEYS = (5_000, 10_000, 15_000)
+MORE_KEYS = (5_000, 10_000, 20_000)
 QUICK_KEY_SECONDS = 0.015
 
 Timer = Callable[[Terminal, Timed], float]
