@@ -71,16 +71,17 @@ def test_cursors_lose_and_repeat_nothing_when_files_change_between_pages(repo):
     asyncio.run(check())
 
 
-def test_a_match_in_a_small_file_comes_first_and_only_once(repo):
+@pytest.mark.parametrize(("count", "order"), [(400, ["small.txt", "large.txt"]), (200, ["large.txt", "small.txt"])])
+def test_a_small_files_match_comes_first_only_among_many_candidates(repo, count, order):
     near_misses = "needl eedle\n" * 8000  # the index cannot rule these out
-    decoys = {f"decoy{number}.txt": near_misses for number in range(400)}
+    decoys = {f"decoy{number}.txt": near_misses for number in range(count)}
     root = repo(decoys | {"large.txt": f"{near_misses}needle\n", "small.txt": "needle\n"})
     for name, seconds in (("large.txt", 2000), ("small.txt", 1000)):  # FFF reads the oldest files last
         os.utime(root / name, (seconds, seconds))
 
     async def check():
         async with connected(root) as (client, _):
-            assert await all_pages(client, "grep", {"query": "needle"}) == ["small.txt", "large.txt"]
+            assert await all_pages(client, "grep", {"query": "needle"}) == order
 
     asyncio.run(check())
 

@@ -22,7 +22,7 @@ EVERYTHING = 2**31 - 1
 # A grep cannot be cancelled and holds its matches until it ends, so a slow one comes in short parts.
 PART_MS = 100
 CANDIDATES_PER_MS = 1000  # each part sorts all candidates anew, so with very many the parts are longer
-# The first page has what is found in this time. A search of few files is always finished first.
+# The first page has what is found in this time, if anything is. A search of few files is always finished first.
 FIRST_PAGE_MS = 1
 FEW_CANDIDATES = 300
 # Large files pass the index most often and take most of the time, so a first match is looked for in the small ones.
@@ -93,20 +93,21 @@ def _grep_pages(index: FffIndex, query: str, size: int, largest: int, epoch: Cal
     started = epoch()
     page = first = grep(0, size, FIRST_PAGE_MS)
     budget = max(PART_MS, first.candidates // CANDIDATES_PER_MS)
-    early: list[str] = []  # what the first page has besides those of `page`
-    if first.next_offset and first.candidates < FEW_CANDIDATES and len(first.paths) < size:
-        early, page = first.paths, grep(first.next_offset, size - len(first.paths), budget)
-    elif first.next_offset and not first.paths:
-        early = grep(0, 1, SMALL_FILES_MS, max_bytes=min(largest, SMALL_FILE_BYTES)).paths
+    paths = first.paths
+    out_of_turn: list[str] = []
+    if first.next_offset and first.candidates < FEW_CANDIDATES and len(paths) < size:
+        page = grep(first.next_offset, size - len(paths), budget)
+        paths = paths + page.paths
+    elif first.next_offset and not paths:
+        paths = out_of_turn = grep(0, 1, SMALL_FILES_MS, max_bytes=min(largest, SMALL_FILE_BYTES)).paths
 
     sent: list[str] = []  # each page as one string, since the cursor may be abandoned with most of the tree in it
-    paths = early + page.paths
     while page.candidates == first.candidates and epoch() == started:
         if paths:
             sent.append("\0".join(paths))
         yield ResultPage(paths, page.next_offset > 0)
         page = grep(page.next_offset, size if sent else 1, budget)
-        paths = [path for path in page.paths if path not in early]
+        paths = [path for path in page.paths if path not in out_of_turn]
 
     # The offsets no longer mean what they did: take the rest from one uninterrupted search.
     known = set("\0".join(sent).split("\0"))

@@ -70,7 +70,7 @@ class ResultList(Canvas):
         self._top = 0
         self._restored_line: int | None = None
         self._has_waited = False
-        self._waiting: asyncio.TimerHandle | None = None
+        self._wait_timer: asyncio.TimerHandle | None = None
         self._lines: list[ListLine] = []  # those in view
         self._strips: dict[ListLine, Strip] = {}
         self._empty_text: list[list[Segment]] = []
@@ -210,8 +210,8 @@ class ResultList(Canvas):
         """Says whether the search has gone on long enough for a sign of waiting."""
         if self._picker.phase.is_final:
             self._stop_waiting()
-        elif not self._waiting:
-            self._waiting = asyncio.get_running_loop().call_later(delays.GLANCE, self._show_wait)
+        elif not self._wait_timer:
+            self._wait_timer = asyncio.get_running_loop().call_later(delays.GLANCE, self._show_wait)
         return self._has_waited
 
     def _show_wait(self) -> None:
@@ -219,9 +219,9 @@ class ResultList(Canvas):
         self._picker.update()
 
     def _stop_waiting(self) -> None:
-        if self._waiting:
-            self._waiting.cancel()
-        self._waiting, self._has_waited = None, False
+        if self._wait_timer:
+            self._wait_timer.cancel()
+        self._wait_timer, self._has_waited = None, False
 
     def _scroll_to_selection(self) -> None:
         picker, results, height = self._picker, self._picker.results, self.size.height
