@@ -5,7 +5,7 @@ import random
 import re
 import sys
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -244,15 +244,18 @@ class Run:
     def _time(
         self, measure: str, timer: Timer, timed: Sequence[Timed], peer: Terminal | None = None, floor: str = ""
     ) -> None:
-        """`floor` is the kind of query for the bare app."""
+        """`floor` is the kind of query for the bare app. Each program is first as often as the others."""
         seconds: dict[str, list[float]] = defaultdict(list)
+        floor_timer = to_preview if floor == "preview" else to_row
+        turns = deque((self._apps | ({PEER: peer} if peer else {}) | ({FLOOR: self._bare} if floor else {})).items())
         for each in timed:
-            for column, terminal in (self._apps | ({PEER: peer} if peer else {})).items():
-                seconds[column].append(timer(terminal, each))
+            for column, terminal in turns:
+                if column == FLOOR:
+                    seconds[column].append(floor_timer(terminal, each._replace(query=f"{floor} {each.query}")))
+                else:
+                    seconds[column].append(timer(terminal, each))
                 wait_until_idle(terminal)
-            if floor:
-                floor_timer = to_preview if floor == "preview" else to_row
-                seconds[FLOOR].append(floor_timer(self._bare, each._replace(query=f"{floor} {each.query}")))
+            turns.rotate()
         self._note(measure, seconds)
 
     def _note(self, measure: str, seconds: dict[str, list[float]]) -> None:
