@@ -1,7 +1,9 @@
 """What the app asks of a running server, and how the bundled and the official one each answer it."""
 
 import asyncio
+import math
 import re
+import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable, Collection, Container
 from contextlib import suppress
@@ -29,7 +31,7 @@ MATCHES_NOTHING = "*.fff-tui-count"
 RECHECK_AFTER_SECONDS = (0.5, 1, 2, 4, 8, 16)
 LONG_WORD = re.compile(rb"\b[A-Za-z_]\w{15,60}\b")
 SAMPLED_FILES = 40
-TRIED_WORDS = 3
+TRIED_WORDS = 12
 RARE_WORD_FILES = 2
 
 
@@ -173,13 +175,17 @@ class OfficialAdapter(Adapter):
                 last_counts, last_stamps = counts, stamps
 
     async def _choose_rare_word(self) -> None:
+        """Takes the word that the server finds soonest, since every search pays for it."""
+        quickest = math.inf
         for word in await asyncio.to_thread(_longest_words, self._root.path, self._known()):
+            started = time.monotonic()
             page = await anext(self._pages("grep", _grep_arguments(word), self._known(), is_search=False))
-            if 0 < len(page.paths) <= RARE_WORD_FILES and not page.cursor:
+            seconds = time.monotonic() - started
+            if 0 < len(page.paths) <= RARE_WORD_FILES and not page.cursor and seconds < quickest:
                 self.rare_word_files.update(page.paths)
-                self._rare_word = word
-                return
-        self._rare_word = ""
+                self._rare_word, quickest = word, seconds
+        if quickest == math.inf:
+            self._rare_word = ""
 
     async def _poll(self) -> tuple[object, dict[str, Stamp | None]]:
         # The empty query lists the newest files, but each of its cursors pushes out one of a search's.
