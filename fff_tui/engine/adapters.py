@@ -182,7 +182,7 @@ class OfficialAdapter(Adapter):
             page = await anext(self._pages("grep", _grep_arguments(word), self._known(), is_search=False))
             seconds = time.monotonic() - started
             if 0 < len(page.paths) <= RARE_WORD_FILES and not page.cursor and seconds < quickest:
-                self.rare_word_files.update(page.paths)
+                self.rare_word_files.update(page.paths)  # a search under way may still use an earlier word
                 self._rare_word, quickest = word, seconds
         if quickest == math.inf:
             self._rare_word = ""

@@ -108,8 +108,16 @@ class PausingDriver(Driver):
             self._enable_mouse_support()
 
     def send_message(self, message: Message) -> None:
-        """Posts it in one turn of the loop. Textual's coroutine takes two, and each may wait behind a paint."""
-        self._loop.call_soon_threadsafe(self._app.post_message, message)
+        self._send_together([message])
+
+    def _send_together(self, messages: Iterable[Message]) -> None:
+        """Posts them in one turn of the loop. Textual takes two for each, and a turn may wait behind a paint."""
+
+        def post() -> None:
+            for message in messages:
+                self._app.post_message(message)
+
+        self._loop.call_soon_threadsafe(post)
 
     def run_input_thread(self) -> None:
         try:
@@ -154,16 +162,12 @@ class PausingDriver(Driver):
     def _pass_on(self, decoded: list[Decoded], reports: XTermParser) -> None:
         """Keys go through Textual's queue as clicks do, or they would overtake them."""
         keys = [item for item in decoded if not isinstance(item, TerminalReport)]
-        if len(keys) == len(decoded):  # in one turn of the loop, so that a burst is searched for and painted once
-            self._loop.call_soon_threadsafe(self._post_all, keys)
+        if len(keys) == len(decoded):
+            self._send_together(keys)  # so that a burst is searched for and painted once
             return
         for item in decoded:
             for message in reports.feed(item.sequence) if isinstance(item, TerminalReport) else [item]:
                 self.process_message(message)
-
-    def _post_all(self, messages: Iterable[Message]) -> None:
-        for message in messages:
-            self._app.post_message(message)
 
     def _read_burst(self, keys: KeyDecoder, decode: Callable[[bytes], str]) -> list[Decoded]:
         """Reads what has arrived, up to a key that pauses."""
