@@ -1,12 +1,16 @@
 """Definitions, uses and implementations of a name, as lists and on screen."""
 
+import time
+
 import pytest
 
 from fff_tui.query.options import NameInFile, SearchPolicy
+from fff_tui.runtime import delays
 from fff_tui.sources.rows import GroupRow
 from fff_tui.syntax.languages import MAX_PARSED_BYTES
 from tests.support.marked import read_marked
 from tests.support.repos import make_repo, write
+from tests.support.terminal import FRAME_END, key
 
 SHOP = read_marked("""
 --- shop/base.py
@@ -208,6 +212,20 @@ def test_past_the_budget_it_goes_by_name_and_says_so(repo, drive):
     driver.search("a", "text", origin="c.py", line=2, policy=SearchPolicy(parse_bytes=1))
     assert driver.picker.listing.gaps.cut
     assert "c.py:2" in shown(driver.rows)
+
+
+def test_a_list_from_the_reader_does_not_inherit_the_wait_of_the_search_before(launch, repo):
+    app = launch(repo({"a.py": "save()\nsave()\n", "b.py": "def save(): ...\n"}), "a.p")
+    app.see("1 of", "connected")
+    app.send("y" + key("alt+enter"))  # the reader opens before the list has drawn the search's end
+    app.see("gd definition")
+    opened = time.monotonic()
+    app.until(lambda: time.monotonic() - opened > 2 * delays.GLANCE)
+    before = len(app.output)
+    app.send("gr")
+    app.see("❯ save")
+    first_with_list = next(frame for frame in app.output[before:].split(FRAME_END) if "❯".encode() in frame)
+    assert b"searching" not in first_with_list
 
 
 def test_from_the_reader_to_a_definition_its_callers_and_theirs(launch, root):

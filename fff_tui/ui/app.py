@@ -279,6 +279,7 @@ class PickerApp(BaseApp[Outcome], inherit_bindings=False):
         if self._reader and self._panes.display == is_reading:
             self._query_bar.display = self._panes.display = not is_reading
             self._reader.display = is_reading
+            self._panes.results.stop_waiting()  # a hidden list does not learn that its search has ended
 
     async def _run_in_reader(self, action: ReaderAction) -> None:
         self._show_list_or_reader()

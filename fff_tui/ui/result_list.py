@@ -99,6 +99,11 @@ class ResultList(Canvas):
         """Says where in the pane the next results will have their selection."""
         self._restored_line = selected_line
 
+    def stop_waiting(self) -> None:
+        if self._wait_timer:
+            self._wait_timer.cancel()
+        self._wait_timer, self._has_waited = None, False
+
     def redraw(self) -> None:
         picker, earlier, is_slow = self._picker, self._results, self._is_slow()
         self._scroll_to_selection()
@@ -209,7 +214,7 @@ class ResultList(Canvas):
     def _is_slow(self) -> bool:
         """Says whether the search has gone on long enough for a sign of waiting."""
         if self._picker.phase.is_final:
-            self._stop_waiting()
+            self.stop_waiting()
         elif not self._wait_timer:
             self._wait_timer = asyncio.get_running_loop().call_later(delays.GLANCE, self._show_wait)
         return self._has_waited
@@ -217,11 +222,6 @@ class ResultList(Canvas):
     def _show_wait(self) -> None:
         self._has_waited = True
         self._picker.update()
-
-    def _stop_waiting(self) -> None:
-        if self._wait_timer:
-            self._wait_timer.cancel()
-        self._wait_timer, self._has_waited = None, False
 
     def _scroll_to_selection(self) -> None:
         picker, results, height = self._picker, self._picker.results, self.size.height
