@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from fff_tui.engine.adapters import COMPARE_WORDS_AFTER_SECONDS
 from fff_tui.engine.fff_query import engine_query
 from fff_tui.engine.missed_files import MissedFiles
 from fff_tui.model import results
@@ -14,6 +15,7 @@ from fff_tui.repo.disk import BLOCK_BYTES
 from fff_tui.sources import scan
 from fff_tui.sources.rows import FileRow, MatchRow
 from tests.conftest import needs
+from tests.support.driving import StoppedClock
 from tests.support.oracle import ripgrep
 from tests.support.repos import commit, git, write
 
@@ -308,3 +310,16 @@ def test_the_rare_word_that_spares_the_official_server_its_suggestions_is_never_
     assert driver.paths("penguin", "text") == []
     assert driver.paths("walrus penguin", "about") == ["rare.py"]
     assert driver.picker.listing.absent_words == ("penguin",)
+
+
+def test_no_file_is_lost_when_another_rare_word_is_chosen(repo, drive):
+    root = repo({"a.py": "THE_LONGEST_WORD_IN_THE_TREE = walrus\n", "b.py": "A_SOMEWHAT_SHORTER_ONE = walrus\n"})
+    driver = drive(root, clock=(clock := StoppedClock()))
+    driver.warm_up()
+    adapter = driver.run(driver.engine.adapter())
+    driver.until(lambda: adapter.rare_word_files == {"a.py"} or adapter.child.server.is_bundled)
+    write(root, {"a.py": "walrus\n"})
+    clock.time += COMPARE_WORDS_AFTER_SECONDS + 1
+    driver.until(lambda: "b.py" in adapter.rare_word_files or adapter.child.server.is_bundled)
+    assert sorted(driver.paths("walrus", "text")) == ["a.py", "b.py"]
+    assert driver.paths("penguin", "text") == []

@@ -33,6 +33,8 @@ LONG_WORD = re.compile(rb"\b[A-Za-z_]\w{15,60}\b")
 SAMPLED_FILES = 40
 TRIED_WORDS = 12
 RARE_WORD_FILES = 2
+# Until its index is ready each trial of a word reads every file, and a search would wait behind it.
+COMPARE_WORDS_AFTER_SECONDS = 15
 
 
 class Adapter(ABC):
@@ -158,6 +160,7 @@ class OfficialAdapter(Adapter):
     async def watch(self, report: ChangeReport) -> NoReturn:
         """Polls the server's number of files and its modified files, which cost little to ask for."""
         rechecks = [self._clock.now() + seconds for seconds in RECHECK_AFTER_SECONDS]
+        compare_words_at = self._clock.now() + COMPARE_WORDS_AFTER_SECONDS
         last_counts: object = None
         last_stamps: dict[str, Stamp | None] = {}
         while True:
@@ -168,14 +171,17 @@ class OfficialAdapter(Adapter):
                 report([])
             with suppress(CursorLost, Refused):
                 if self._rare_word is None and self._known():
-                    await self._choose_rare_word()
+                    await self._choose_rare_word(takes_first=True)
+                elif self._rare_word and self._clock.now() > compare_words_at:
+                    compare_words_at = math.inf
+                    await self._choose_rare_word(takes_first=False)
                 counts, stamps = await self._poll()
                 if last_counts is not None and (counts, stamps) != (last_counts, last_stamps):
                     report([path for path, now in stamps.items() if last_stamps.get(path) != now])
                 last_counts, last_stamps = counts, stamps
 
-    async def _choose_rare_word(self) -> None:
-        """Takes the word that the server finds soonest, since every search pays for it."""
+    async def _choose_rare_word(self, *, takes_first: bool) -> None:
+        """Takes the first word that is rare, or else the one found soonest, since every search pays for it."""
         quickest = math.inf
         for word in await asyncio.to_thread(_longest_words, self._root.path, self._known()):
             started = time.monotonic()
@@ -184,6 +190,8 @@ class OfficialAdapter(Adapter):
             if 0 < len(page.paths) <= RARE_WORD_FILES and not page.cursor and seconds < quickest:
                 self.rare_word_files.update(page.paths)  # a search under way may still use an earlier word
                 self._rare_word, quickest = word, seconds
+                if takes_first:
+                    return
         if quickest == math.inf:
             self._rare_word = ""
 
